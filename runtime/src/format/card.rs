@@ -1,0 +1,54 @@
+//! Cards: the rows of a table, each of which is also a sprite.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Named, Record, Tag};
+
+/// What a game needs to know of a card. Its picture is the [`Sprite`](super::Sprite) of the same name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card<'a> {
+    /// The table's path without its extension, then `/` and the row's id.
+    pub name: &'a str,
+    /// Each column's name, in lower case, with the row's cell as typed. In the order of the columns.
+    #[serde(borrow)]
+    pub fields: Vec<(&'a str, &'a str)>,
+    /// The boxes that its template marks for the game to draw in, in the template's order.
+    #[serde(borrow)]
+    pub boxes: Vec<CardBox<'a>>,
+}
+
+/// A named place on a card, for something that changes in play.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CardBox<'a> {
+    /// The `data-box` attribute that marked it.
+    pub name: &'a str,
+    /// Left, top, width and height, in the card's logical pixels from its top left corner.
+    pub rect: [f32; 4],
+}
+
+impl<'a> Card<'a> {
+    /// The cell in this column, whose name may be in any letter case; `None` if the table has no such column.
+    pub fn field(&self, column: &str) -> Option<&'a str> {
+        let same = |name: &str| match column.is_ascii() {
+            true => name.eq_ignore_ascii_case(column),
+            false => name == column.to_lowercase(),
+        };
+        self.fields.iter().find(|(name, _)| same(name)).map(|&(_, cell)| cell)
+    }
+
+    /// The [`CardBox::rect`] of the box with this name, if the card shows one.
+    pub fn rect(&self, name: &str) -> Option<[f32; 4]> {
+        self.boxes.iter().find(|found| found.name == name).map(|found| found.rect)
+    }
+}
+
+impl<'a> Record<'a> for Card<'a> {
+    const TAG: Tag = *b"CARD";
+    const KIND: &'static str = "card";
+}
+
+impl<'a> Named<'a> for Card<'a> {
+    fn name(&self) -> &str {
+        self.name
+    }
+}
