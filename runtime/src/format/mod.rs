@@ -1,0 +1,23 @@
+//! The blob's layout and records, shared by the compiler and the reader. `docs/format.md`
+//! describes the same bytes in prose.
+//!
+//! A blob is a [`Header`], one table for each kind of [`Record`], and then the pixel chunks. A new
+//! kind of asset is a type that implements [`Record`] and [`Named`]; nothing here lists the kinds.
+
+mod atlas;
+mod card;
+mod header;
+mod sprite;
+mod table;
+
+pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat};
+pub use card::{Card, CardBox};
+pub use header::{Header, PIXELS, Section, Tag, VERSION};
+pub use sprite::{Filter, Piece, Sequence, Sprite, Tier};
+pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};
+
+/// The longest side of a sprite's tier, in pixels.
+pub const MAX_SIDE: u32 = 16_384;
+
+/// The longest side of a sheet, in pixels: the largest texture within wgpu's default limits.
+pub const MAX_SHEET_SIDE: u32 = 8192;

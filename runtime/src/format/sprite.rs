@@ -1,0 +1,113 @@
+//! Sprites, and numbered sequences of them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Id, Named, Record, Rect, Tag};
+
+/// How a sprite is sampled between its pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Filter {
+    /// Smoothly.
+    #[default]
+    Linear,
+    /// As hard squares, for pixel art.
+    Nearest,
+}
+
+/// A named picture, at one or more resolutions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sprite<'a> {
+    /// Its path in the content folder, without the extension.
+    pub name: &'a str,
+    /// Width and height before trimming, in logical pixels: its size on screen at scale 1.
+    pub size: [u32; 2],
+    /// The point that it is placed by and turns about, in fractions of `size` from the top left.
+    pub pivot: [f32; 2],
+    /// The left, top, right and bottom edges that do not stretch, in logical pixels.
+    pub nine_slice: Option<[u32; 4]>,
+    /// How it is sampled, unless a draw says otherwise.
+    pub filter: Filter,
+    /// The group whose sprites share its sheet.
+    pub group: Option<&'a str>,
+    /// Its resolutions, largest first. A sprite with no visible pixel has none.
+    pub tiers: Vec<Tier>,
+    /// For a streamed sprite, a tiny copy that is cheap enough to decode in the middle of a frame.
+    pub stand_in: Option<Tier>,
+}
+
+impl<'a> Record<'a> for Sprite<'a> {
+    const TAG: Tag = *b"SPRT";
+    const KIND: &'static str = "sprite";
+}
+
+impl<'a> Named<'a> for Sprite<'a> {
+    fn name(&self) -> &str {
+        self.name
+    }
+}
+
+/// A sprite at one resolution.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tier {
+    /// Width and height before trimming, in this tier's own pixels.
+    pub size: [u32; 2],
+    /// What is left after trimming: one piece, or several if that is larger than a sheet.
+    /// Everything outside the pieces is clear.
+    pub pieces: Vec<Piece>,
+}
+
+/// The part of a tier that one [`Image`](super::Image) holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Piece {
+    /// The image, which identical pieces of other sprites share.
+    pub image: Id,
+    /// Where the image's top left corner lies in the untrimmed tier.
+    pub offset: [u32; 2],
+    /// Whether another piece joins on the left, top, right and bottom. There the image's outermost
+    /// line of pixels repeats the neighbour's: it is sampled, so that no seam shows, but not drawn.
+    pub joined: [bool; 4],
+}
+
+impl Piece {
+    /// The part that this piece draws of a rectangle of its image's size.
+    pub fn drawn(&self, image: Rect) -> Rect {
+        let [left, top, right, bottom] = self.joined.map(u32::from);
+        Rect {
+            x: image.x.saturating_add(left),
+            y: image.y.saturating_add(top),
+            width: image.width.saturating_sub(left + right),
+            height: image.height.saturating_sub(top + bottom),
+        }
+    }
+}
+
+/// Sprites whose names differ only in a number at the end: `walk_1` to `walk_10` are `walk`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sequence<'a> {
+    /// What the names share, without the separator before the number.
+    pub name: &'a str,
+    /// Frames a second, if a rule made this an animation.
+    pub fps: Option<f32>,
+    /// The sprites, in the order of their numbers.
+    pub frames: Vec<Id>,
+}
+
+impl Sequence<'_> {
+    /// The sprite that shows `seconds` after the start, looping; `None` if this is no animation.
+    pub fn frame_at(&self, seconds: f64) -> Option<Id> {
+        let frame = (seconds * f64::from(self.fps?)).floor() as i64;
+        Some(self.frames[frame.checked_rem_euclid(self.frames.len() as i64)? as usize])
+    }
+}
+
+impl<'a> Record<'a> for Sequence<'a> {
+    const TAG: Tag = *b"SEQU";
+    const KIND: &'static str = "sequence";
+}
+
+impl<'a> Named<'a> for Sequence<'a> {
+    fn name(&self) -> &str {
+        self.name
+    }
+}

@@ -1,0 +1,90 @@
+//! Decompression of chunks.
+
+use zstd::zstd_safe::DCtx;
+
+use super::{demultiply, write_cell};
+use crate::format::{Chunk, Encoding, Id, Image, MAX_SHEET_SIDE, MAX_SIDE, Rect, Tier};
+use crate::{Blob, Error, Result};
+
+/// No chunk holds more than the largest sheet does.
+const MAX_CHUNK_LEN: u32 = MAX_SHEET_SIDE * MAX_SHEET_SIDE * 4;
+
+/// Decompresses chunks, and keeps the last: images read in the order of their ids share that work.
+/// Use one for each thread.
+#[derive(Default)]
+pub struct Decoder {
+    context: DCtx<'static>,
+    bytes: Vec<u8>,
+    /// The chunk in `bytes`. Its checksum tells it from those of other blobs.
+    held: Option<Chunk>,
+}
+
+impl Decoder {
+    /// The decompressed bytes of a chunk.
+    pub fn chunk(&mut self, blob: &Blob, id: Id) -> Result<&[u8]> {
+        let chunk: Chunk = blob.get(id)?;
+        if self.held != Some(chunk) {
+            self.held = None;
+            self.bytes.clear();
+            self.bytes.reserve(chunk.raw_len.min(MAX_CHUNK_LEN) as usize);
+            if self.context.decompress(&mut self.bytes, blob.chunk_bytes(&chunk)?)
+                != Ok(chunk.raw_len as usize)
+            {
+                return Err(Error::damaged(format!("chunk {id} cannot be decompressed")));
+            }
+            self.held = Some(chunk);
+        }
+        Ok(&self.bytes)
+    }
+
+    /// The stored bytes of an image, in its [`Encoding`]. An image that passes is safe to give to
+    /// [`write_cell`].
+    pub fn image(&mut self, blob: &Blob, image: &Image) -> Result<&[u8]> {
+        let cell = image.cell();
+        let in_blocks = [cell.x, cell.y, cell.width, cell.height].iter().all(|n| n % 4 == 0);
+        let sound = !image.rect.size().contains(&0)
+            && image.rect.x >= image.border[0].into()
+            && image.rect.y >= image.border[1].into()
+            && cell.fits([MAX_SHEET_SIDE; 2])
+            && (in_blocks || image.encoding != Encoding::Bc7);
+        self.chunk(blob, image.chunk)?
+            .get(image.at as usize..)
+            .filter(|_| sound)
+            .and_then(|rest| rest.get(..image.stored_len() as usize))
+            .ok_or_else(|| Error::damaged(format!("an image does not fit chunk {}", image.chunk)))
+    }
+
+    /// A whole tier of a sprite, untrimmed, as straight RGBA in rows from the top.
+    pub fn tier(&mut self, blob: &Blob, tier: &Tier) -> Result<Vec<u8>> {
+        if tier.size.iter().any(|&side| side > MAX_SIDE) {
+            return Err(Error::damaged("a sprite is larger than any can be"));
+        }
+        let stride = tier.size[0] as usize * 4;
+        let mut picture = vec![0; stride * tier.size[1] as usize];
+        let mut decoded = Vec::new();
+        for piece in &tier.pieces {
+            let image: Image = blob.get(piece.image)?;
+            if !Rect::new(piece.offset, image.rect.size()).fits(tier.size) {
+                return Err(Error::damaged("a piece lies outside its sprite"));
+            }
+            let row_len = image.rect.width as usize * 4;
+            let (mut source, mut source_stride) = (self.image(blob, &image)?, row_len);
+            if image.encoding == Encoding::Bc7 {
+                source_stride = image.cell().width as usize * 4;
+                decoded.resize(source_stride * image.cell().height as usize, 0);
+                write_cell(&image, source, &mut decoded, source_stride);
+                let [left, top, ..] = image.border.map(usize::from);
+                source = &decoded[top * source_stride + left * 4..];
+            }
+            let [x, y] = piece.offset.map(|n| n as usize);
+            for row in 0..image.rect.height as usize {
+                let to = &mut picture[(y + row) * stride + x * 4..][..row_len];
+                to.copy_from_slice(&source[row * source_stride..][..row_len]);
+                if matches!(image.encoding, Encoding::Premultiplied | Encoding::Bc7) {
+                    demultiply(to);
+                }
+            }
+        }
+        Ok(picture)
+    }
+}
