@@ -1,0 +1,200 @@
+//! One build, from a content folder to a blob: the stages, in order.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use deckle_runtime::{Blob, Error};
+use rustc_hash::FxHashSet;
+
+use crate::config::{self, Config};
+use crate::discover::Folder;
+use crate::fault::{Fault, Faults, Level, Note};
+use crate::import::svg::Fonts;
+use crate::import::{self, Plan};
+use crate::job::{Content, Done, Runner};
+use crate::pack::Packing;
+use crate::report::Report;
+use crate::store::{Held, Last, Store};
+use crate::write::{self, Assets, Replacement};
+
+/// How far a build has come, in jobs: a file, a card, a rig. The total can grow on the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// Jobs that are finished.
+    pub done: usize,
+    /// Jobs that are known.
+    pub total: usize,
+}
+
+/// A build of one content folder into one blob. It runs on the current rayon thread pool.
+#[must_use = "nothing is built until `run` is called"]
+pub struct Build<'a> {
+    dir: PathBuf,
+    output: PathBuf,
+    config: Option<PathBuf>,
+    clean: bool,
+    strict: bool,
+    progress: Box<dyn Fn(Progress) + Send + Sync + 'a>,
+}
+
+impl<'a> Build<'a> {
+    /// A build of the folder `dir` into the file `output`, which is also its cache.
+    pub fn new(dir: impl Into<PathBuf>, output: impl Into<PathBuf>) -> Self {
+        let progress = Box::new(|_| ());
+        Self { dir: dir.into(), output: output.into(), config: None, clean: false, strict: false, progress }
+    }
+
+    /// Takes the settings from `file` and not from the folder's `deckle.toml`. Paths in it are
+    /// still relative to the folder.
+    pub fn config(self, file: impl Into<PathBuf>) -> Self {
+        Self { config: Some(file.into()), ..self }
+    }
+
+    /// Reuses nothing from the last blob. The result is the same.
+    pub fn clean(self, clean: bool) -> Self {
+        Self { clean, ..self }
+    }
+
+    /// Fails on any warning.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Calls `progress` after each job, from any thread.
+    pub fn on_progress(self, progress: impl Fn(Progress) + Send + Sync + 'a) -> Self {
+        Self { progress: Box::new(progress), ..self }
+    }
+
+    /// Builds the blob.
+    ///
+    /// # Errors
+    ///
+    /// Every fault in the content and its settings. The last blob is then untouched.
+    pub fn run(&self) -> Result<Report, Faults> {
+        let started = Instant::now();
+        let mut faults = Vec::new();
+        let open_last = || if self.clean { None } else { Last::open(&self.output) };
+        let (content, last) = rayon::join(|| self.discover(&mut faults), open_last);
+        let content = content.and_then(|content| self.prepare_output().map(|()| content));
+        let content = content.map_err(|fault| Faults([faults.as_slice(), &[fault]].concat()))?;
+
+        let store = Store::new(last, Replacement::folder(&self.output));
+        let (mut report, replacement) = self.compile(&content, &store, faults)?;
+        // Windows does not replace a file that is mapped.
+        drop(store);
+        replacement.map(Replacement::commit).transpose()?;
+        report.watched = [self.dir.clone()].into_iter().chain(self.config.clone()).collect();
+        report.watched.extend(content.config.linked_folders.iter().map(|folder| self.dir.join(folder)));
+        report.time = started.elapsed();
+        Ok(report)
+    }
+
+    fn discover(&self, faults: &mut Vec<Fault>) -> Result<Content, Fault> {
+        let config = Config::load(&self.dir, self.config.as_deref(), faults)?;
+        let folder = Folder::list(&self.dir, &config.linked_folders, faults)?;
+        faults.extend(config.check_sprite_rules(&folder));
+        let fonts = Fonts::new(&folder, faults);
+        Ok(Content { folder, config, fonts })
+    }
+
+    /// Makes the output's folder, and refuses to replace a file that is somebody's work.
+    fn prepare_output(&self) -> Result<(), Fault> {
+        let fault = |cause: &str| {
+            Fault::new(self.output.display(), cause).help("name the blob itself, as in `-o art.deckle`")
+        };
+        if self.output.is_dir() {
+            return Err(fault("is a folder"));
+        }
+        let named_as_blob = self.output.extension().is_none_or(|extension| {
+            ["deckle", "blob", "bin", "dat", "pak"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        });
+        if !named_as_blob && matches!(Blob::open(&self.output), Err(Error::NotABlob)) {
+            return Err(fault("is there already and is not a blob, so it is left alone"));
+        }
+        let folder = Replacement::folder(&self.output);
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Fault::new(folder.display(), format!("cannot be made: {cause}")))
+    }
+
+    /// Everything up to the new blob, written beside the last; there is none if it would be the same.
+    fn compile(
+        &self,
+        content: &Content,
+        store: &Store,
+        mut faults: Vec<Fault>,
+    ) -> Result<(Report, Option<Replacement>), Faults> {
+        let Plan { jobs: mut asset_jobs, consumed, mut notes, faults: planned } =
+            import::plan_assets(content);
+        faults.extend(planned);
+        let mut sprite_jobs;
+        let mut runner = Runner::new(content, store, &*self.progress);
+        runner.run(&mut asset_jobs)?;
+        sprite_jobs = import::plan_sprites(
+            content,
+            &runner.done().flat_map(Done::paths).chain(consumed.iter().copied()).collect(),
+        );
+        runner.run(&mut sprite_jobs)?;
+
+        let done: Vec<&Done<'_>> = runner.done().collect();
+        faults.extend(done.iter().flat_map(|done| &done.product.faults).cloned());
+        notes.extend(done.iter().flat_map(|done| &done.product.notes).cloned());
+        notes.sort();
+        notes.dedup();
+        let refused = notes.iter().filter(|note| self.strict && note.level == Level::Warning);
+        faults.extend(refused.map(|Note { file, message, .. }| {
+            Fault::new(file, message).help("a strict build fails on any warning")
+        }));
+
+        let assets = Assets::new(&done, &mut faults);
+        let (packing, chunks) = rayon::join(
+            || Packing::new(&assets.sprites, &content.config),
+            || faults.is_empty().then(|| store.settle(runner.chunks())).transpose(),
+        );
+        let packing = packing.map_err(|unfit| faults.extend(unfit)).unwrap_or_default();
+        Faults::check(faults)?;
+        let chunks = chunks?.unwrap_or_default();
+
+        let mut report = Report::new(&done, &assets, &packing, notes, self.unused(content, &done, consumed));
+        let head = write::head(content, &done, &assets, packing, &chunks).ok_or_else(|| {
+            Fault::new(self.output.display(), "would have a table of over 4 GiB").help("split the content")
+        })?;
+        report.bytes = head.len() as u64 + chunks.iter().map(|held| u64::from(held.len)).sum::<u64>();
+        report.written = !(chunks.iter().all(Held::is_reused)
+            && store.last().is_some_and(|last| last.blob.as_bytes().starts_with(&head)));
+        let replacement = report.written.then(|| write(&self.output, &head, &chunks, store)).transpose()?;
+        Ok((report, replacement))
+    }
+
+    /// The files that nothing used and no rule ignores, counted by extension.
+    fn unused<'c>(
+        &self,
+        content: &Content,
+        done: &[&'c Done<'c>],
+        mut used: FxHashSet<&'c str>,
+    ) -> BTreeMap<String, usize> {
+        let mut unused = BTreeMap::new();
+        let others: Vec<_> = content.folder.files().iter().filter(|file| !import::is_picture(file)).collect();
+        if !others.is_empty() {
+            used.extend(done.iter().flat_map(|done| done.paths()));
+        }
+        let fonts: FxHashSet<&str> = content.folder.fonts().map(|font| font.path.as_str()).collect();
+        for file in others {
+            let path = file.path.as_str();
+            let settings = path == config::FILE_NAME || self.config.as_ref() == Some(&self.dir.join(path));
+            let known =
+                settings || used.contains(path) || fonts.contains(path) || self.output == self.dir.join(path);
+            if !known && !content.config.settings(file).ignore {
+                *unused.entry(file.extension().to_lowercase()).or_default() += 1;
+            }
+        }
+        unused
+    }
+}
+
+fn write(output: &Path, head: &[u8], chunks: &[Held], store: &Store) -> Result<Replacement, Fault> {
+    let mut file = Replacement::begin(output)?;
+    file.write(head)?;
+    chunks.iter().try_for_each(|held| file.write(&store.bytes(held)?))?;
+    Ok(file)
+}

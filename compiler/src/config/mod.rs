@@ -1,0 +1,56 @@
+//! `deckle.toml`: what each table may say, and where it said it.
+
+mod atlas;
+mod globs;
+mod parse;
+pub mod sprites;
+
+use std::path::Path;
+
+pub use atlas::{Atlas, Compression, Packer};
+pub use globs::Globs;
+pub use parse::{Rule, within};
+pub use sprites::{Resize, SpriteRule, SpriteSettings};
+
+use crate::fault::Fault;
+
+/// The name of the settings file in a content folder.
+pub const FILE_NAME: &str = "deckle.toml";
+
+#[derive(Debug, Default)]
+pub struct Config {
+    /// The settings file, as messages name it.
+    pub file: String,
+    /// Folders outside the content folder that links may lead to.
+    pub linked_folders: Vec<String>,
+    pub atlas: Atlas,
+    pub sprites: Vec<Rule<SpriteRule>>,
+}
+
+impl Config {
+    /// Reads `path`, or else the folder's own settings if it has any. What is at fault is left out
+    /// of the result, so that the build can go on to find the other faults.
+    pub fn load(root: &Path, path: Option<&Path>, faults: &mut Vec<Fault>) -> Result<Self, Fault> {
+        let own = root.join(FILE_NAME);
+        let file = path.map_or(FILE_NAME.into(), |path| path.display().to_string());
+        if path.is_none() && !own.exists() {
+            return Ok(Self { file, ..Self::default() });
+        }
+        let text = std::fs::read_to_string(path.unwrap_or(&own))
+            .map_err(|cause| Fault::new(&file, format!("cannot be read: {cause}")))?;
+        let mut document = parse::Document::new(&file, &text, faults)?;
+        let config = Self {
+            linked_folders: document.value("linked_folders").unwrap_or_default(),
+            atlas: document.value("atlas").unwrap_or_default(),
+            sprites: document.rules("sprites"),
+            file: file.clone(),
+        };
+        document.finish();
+        Ok(config)
+    }
+
+    /// A fault in one of the rules.
+    pub fn fault<T>(&self, rule: &Rule<T>, cause: impl std::fmt::Display) -> Fault {
+        Fault::new(&self.file, cause).at(format!("line {}", rule.line))
+    }
+}

@@ -1,0 +1,81 @@
+//! One file of the content folder: its names, its bytes and their hash.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use crate::fault::Fault;
+use crate::hash::{self, Hash};
+
+/// The most bytes that a source file may have.
+const MAX_LEN: u64 = 1 << 30;
+
+#[derive(Debug)]
+pub struct File {
+    /// From the content folder, with `/`, in NFC.
+    pub path: String,
+    disk: PathBuf,
+    /// The hash of the bytes as this build first read them.
+    hash: OnceLock<Hash>,
+}
+
+impl File {
+    pub(super) fn new(path: String, disk: PathBuf) -> Self {
+        Self { path, disk, hash: OnceLock::new() }
+    }
+
+    /// The name of the asset that it makes: its path without the last extension.
+    pub fn name(&self) -> &str {
+        without_extension(&self.path)
+    }
+
+    /// The last extension, as written and without its dot; empty if there is none.
+    pub fn extension(&self) -> &str {
+        self.path.get(self.name().len() + 1..).unwrap_or_default()
+    }
+
+    /// Whether the extension is one of `extensions`, in any letter case.
+    pub fn has_extension(&self, extensions: &[&str]) -> bool {
+        extensions.iter().any(|extension| self.extension().eq_ignore_ascii_case(extension))
+    }
+
+    /// The folder that it is in; empty at the top.
+    pub fn folder(&self) -> &str {
+        self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    /// The file's bytes. A job reads through [`Context::read`](crate::job::Context::read) instead,
+    /// which also records that it depends on them.
+    pub fn read(&self) -> Result<Vec<u8>, Fault> {
+        let unreadable = |cause: std::io::Error| self.fault(format!("cannot be read: {cause}"));
+        let file = std::fs::File::open(&self.disk).map_err(unreadable)?;
+        let len = file.metadata().map_err(unreadable)?.len();
+        if len > MAX_LEN {
+            return Err(self.fault("is larger than 1 GiB").help("split it, or move it out of the folder"));
+        }
+        let mut bytes = Vec::with_capacity(len as usize);
+        file.take(len).read_to_end(&mut bytes).map_err(unreadable)?;
+        let hash = hash::of_bytes(&bytes);
+        if *self.hash.get_or_init(|| hash) != hash {
+            return Err(self.fault("changed while the build ran").help("build again"));
+        }
+        Ok(bytes)
+    }
+
+    /// The hash of the file's bytes, read at most once; `None` if they cannot be read.
+    pub fn hash(&self) -> Option<Hash> {
+        if self.hash.get().is_none() {
+            self.read().ok()?;
+        }
+        self.hash.get().copied()
+    }
+
+    pub fn fault(&self, cause: impl std::fmt::Display) -> Fault {
+        Fault::new(&self.path, cause)
+    }
+}
+
+/// `path` without its last extension.
+pub fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(path, |(name, _)| name)
+}

@@ -1,0 +1,73 @@
+//! The first stage: lists the content folder. Every later stage reads files through that list, so
+//! a path means the same on every system and nothing outside the folder is read.
+
+mod file;
+mod links;
+mod walk;
+
+use std::path::Path;
+
+pub use file::{File, without_extension};
+pub use links::nfc;
+
+use crate::fault::Fault;
+
+/// The files of a content folder, less hidden ones and editors' litter.
+pub struct Folder {
+    /// Sorted by path.
+    files: Vec<File>,
+    /// Files in the folders that `linked_folders` names, which only links reach. Sorted by path.
+    outside: Vec<File>,
+    /// The folder's absolute path, in the form of [`File::path`].
+    absolute: String,
+}
+
+impl Folder {
+    /// Lists `root`, and the `linked` folders, which are given from `root`.
+    pub fn list(root: &Path, linked: &[String], faults: &mut Vec<Fault>) -> Result<Self, Fault> {
+        let real = |path: &Path| {
+            path.canonicalize()
+                .and_then(|real| {
+                    if real.is_dir() { Ok(real) } else { Err(std::io::ErrorKind::NotADirectory.into()) }
+                })
+                .map_err(|cause| Fault::new(path.display(), format!("cannot open this folder: {cause}")))
+        };
+        let mut allowed = vec![real(root)?];
+        for folder in linked {
+            allowed.push(real(&root.join(folder)).map_err(|fault| fault.help("correct `linked_folders`"))?);
+        }
+        let files = walk::files(&allowed[0], "", &allowed, faults);
+        let mut outside = Vec::new();
+        for (folder, real) in linked.iter().zip(&allowed[1..]) {
+            outside.extend(walk::files(real, &format!("{}/", links::join("", folder)), &allowed, faults));
+        }
+        outside.sort_by(|a, b| a.path.cmp(&b.path));
+        let absolute = allowed[0].to_string_lossy();
+        Ok(Self { files, outside, absolute: links::join("", absolute.trim_start_matches(r"\\?\")) })
+    }
+
+    /// Every file, sorted by path.
+    pub fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    /// The files in a folder and the folders below it, sorted by path.
+    pub fn files_under(&self, folder: &str) -> &[File] {
+        let folder = links::join("", folder);
+        let prefix = if folder.is_empty() { folder } else { folder + "/" };
+        let rest = &self.files[self.files.partition_point(|file| file.path < prefix)..];
+        &rest[..rest.partition_point(|file| file.path.starts_with(&prefix))]
+    }
+
+    /// The file whose [`File::path`] is exactly `path`.
+    pub fn get(&self, path: &str) -> Option<&File> {
+        [&self.files, &self.outside].into_iter().find_map(|files| {
+            files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &files[index])
+        })
+    }
+
+    /// The content's font files.
+    pub fn fonts(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|file| file.has_extension(&["ttf", "otf", "ttc", "otc"]))
+    }
+}

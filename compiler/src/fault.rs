@@ -1,0 +1,130 @@
+//! The one way that the compiler reports things: faults, which fail a build, and notes, which don't.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Something wrong with the content, the settings or a blob.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The file at fault; a content file is named by its path from the content folder.
+    pub file: String,
+    /// Where in the file, such as `line 4` or ``row 7, column `art` ``.
+    pub place: Option<String>,
+    /// What is wrong.
+    pub cause: String,
+    /// What to do about it.
+    pub help: Option<String>,
+}
+
+impl Fault {
+    /// A fault in `file`, with no place or help yet.
+    pub fn new(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self { file: file.to_string(), place: None, cause: cause.to_string(), help: None }
+    }
+
+    pub(crate) fn at(self, place: impl fmt::Display) -> Self {
+        Self { place: Some(place.to_string()), ..self }
+    }
+
+    pub(crate) fn help(self, help: impl fmt::Display) -> Self {
+        Self { help: Some(help.to_string()), ..self }
+    }
+
+    /// Offers the `known` names that are nearest to `wanted` as the help, if any is near.
+    pub(crate) fn suggest<'a>(self, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        /// How alike two names must be, from 0 to 1, for one to pass as a slip for the other.
+        const NEAR: f64 = 0.55;
+        const MOST: usize = 3;
+        let wanted = wanted.to_lowercase();
+        let mut near: Vec<(f64, &str)> = known
+            .into_iter()
+            .filter(|name| name.len().abs_diff(wanted.len()) <= name.len().max(wanted.len()) / 2)
+            .map(|name| (strsim::normalized_damerau_levenshtein(&wanted, &name.to_lowercase()), name))
+            .filter(|(likeness, _)| *likeness >= NEAR)
+            .collect();
+        near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+        near.dedup();
+        let Some(&(best, _)) = near.first() else { return self };
+        let names: Vec<String> = near
+            .iter()
+            .take(MOST)
+            .filter(|near| near.0 == best)
+            .map(|near| format!("`{}`", near.1))
+            .collect();
+        self.help(format!("did you mean {}?", names.join(" or ")))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file)?;
+        if let Some(place) = &self.place {
+            write!(f, ", {place}")?;
+        }
+        write!(f, ": {}", self.cause)?;
+        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// Every fault that one run found.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Faults(pub Vec<Fault>);
+
+impl Faults {
+    /// Fails if there are any `faults`, sorting them by file and place and dropping repeats.
+    pub(crate) fn check(mut faults: Vec<Fault>) -> Result<(), Self> {
+        faults.sort_by(|a, b| {
+            let [first, second] = [a, b].map(|fault| fault.place.as_deref().unwrap_or_default());
+            a.file.cmp(&b.file).then_with(|| natord::compare(first, second)).then_with(|| a.cmp(b))
+        });
+        faults.dedup();
+        if faults.is_empty() { Ok(()) } else { Err(Self(faults)) }
+    }
+}
+
+impl From<Fault> for Faults {
+    fn from(fault: Fault) -> Self {
+        Self(vec![fault])
+    }
+}
+
+impl fmt::Display for Faults {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.0.iter().map(|fault| format!("error: {fault}")).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+/// As `Display`, because this is what a build script prints when it unwraps or returns the error.
+impl fmt::Debug for Faults {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Faults {}
+
+/// How much a [`Note`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Level {
+    /// The result may not be what was meant. A strict build fails on it.
+    Warning,
+    /// The result is as a browser or an image viewer shows it, but a setting could improve it.
+    Hint,
+}
+
+/// Something worth knowing about a file that did build.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Note {
+    /// How much it matters.
+    pub level: Level,
+    /// What there is to know. It does not name the file, so that files can be listed under it.
+    pub message: String,
+    /// The file, by its path from the content folder.
+    pub file: String,
+}

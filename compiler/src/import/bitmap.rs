@@ -1,0 +1,41 @@
+//! PNG, JPEG and WebP.
+
+use std::io::Cursor;
+
+use deckle_runtime::format::MAX_SIDE;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
+
+use crate::bake::{Alpha, Bitmap, check_size};
+use crate::fault::Fault;
+
+pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "webp"];
+
+/// Decodes a bitmap, by its bytes and not its extension, the way up that an image viewer shows it.
+/// Faults name `file`.
+pub fn decode(file: &str, bytes: &[u8]) -> Result<Bitmap, Fault> {
+    let broken = |error: ImageError| {
+        Fault::new(
+            file,
+            format!("is not a readable PNG, JPEG or WebP picture: {}", error.to_string().trim_end()),
+        )
+        .help(if bytes.starts_with(b"version https://git-lfs") {
+            "it is a Git LFS pointer; run `git lfs pull`"
+        } else {
+            "export it again, or leave it out with a rule that says `ignore = true`"
+        })
+    };
+    let mut reader =
+        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| broken(error.into()))?;
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(u64::from(MAX_SIDE).pow(2) * 8);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder().map_err(broken)?;
+    let (width, height) = decoder.dimensions();
+    check_size([width, height].map(f64::from))
+        .map_err(|cause| Fault::new(file, cause).help("make it smaller"))?;
+    let orientation = decoder.orientation().map_err(broken)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
+    image.apply_orientation(orientation);
+    let image = image.into_rgba8();
+    Ok(Bitmap { size: image.dimensions().into(), alpha: Alpha::Straight, pixels: image.into_raw() })
+}

@@ -1,0 +1,34 @@
+//! The second stage: one module for each source format or kind of asset, which plans jobs.
+//! Later stages never see a source format.
+
+pub mod bitmap;
+mod sprites;
+pub mod svg;
+
+use rustc_hash::FxHashSet;
+
+pub use sprites::{is_picture, plan_sprites};
+
+use crate::fault::{Fault, Note};
+use crate::job::{Content, Job};
+
+/// What the importers of everything but plain sprites want done.
+#[derive(Default)]
+pub struct Plan<'a> {
+    /// A picture that one of these reads is not also a sprite, unless a rule asks for it.
+    pub jobs: Vec<Job<'a>>,
+    /// The paths of files that planning used up in the same way, such as tables and rigs.
+    pub consumed: FxHashSet<&'a str>,
+    pub notes: Vec<Note>,
+    pub faults: Vec<Fault>,
+}
+
+/// Plans every kind of asset that can consume files. Plain sprites follow, from what is left.
+pub fn plan_assets(content: &Content) -> Plan<'_> {
+    let importers: &[for<'a> fn(&'a Content, &mut Plan<'a>)] = &[];
+    let mut plan = Plan::default();
+    for importer in importers {
+        importer(content, &mut plan);
+    }
+    plan
+}

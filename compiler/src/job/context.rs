@@ -1,0 +1,124 @@
+//! A job's only way to read the content and to hand in results.
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use deckle_runtime::format::Named;
+
+use super::{Content, Encoded, Input, Job, Product};
+use crate::bake::{self, Picture};
+use crate::config::SpriteSettings;
+use crate::discover::File;
+use crate::fault::{Fault, Level, Note};
+use crate::hash;
+use crate::import::svg::Fonts;
+use crate::store::Store;
+
+/// Shared between the threads that work on one job.
+pub struct Context<'a> {
+    content: &'a Content,
+    job: &'a Job<'a>,
+    store: &'a Store,
+    product: Mutex<Product>,
+}
+
+/// Work that several jobs need and only the first does. See [`Context::shared`].
+pub struct Shared<T>(OnceLock<(Result<T, Fault>, Product)>);
+
+impl<T> Default for Shared<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(content: &'a Content, job: &'a Job<'a>, store: &'a Store) -> Self {
+        Self { content, job, store, product: Mutex::default() }
+    }
+
+    pub fn read(&self, file: &File) -> Result<Vec<u8>, Fault> {
+        self.depend(&file.path);
+        file.read()
+    }
+
+    /// The file that `link`, written in the file `from`, names from the folder `base`.
+    pub fn link(&self, from: &str, base: &str, link: &str) -> Result<&'a File, Fault> {
+        self.content.folder.resolve(from, base, link, |path| self.depend(path))
+    }
+
+    /// The content's fonts. Ask only once there is text to set: a change of font redoes the job.
+    pub fn fonts(&self) -> &'a Fonts {
+        self.product().inputs.push(Input::Fonts);
+        &self.content.fonts
+    }
+
+    /// Makes the job depend on the file at `path`, or on there being none.
+    pub fn depend(&self, path: &str) {
+        self.product().inputs.push(Input::File(path.into()));
+    }
+
+    /// The value in `cell`, made by `make` if this job is the first to ask. Whatever `make` read,
+    /// noted or found at fault counts for every job that asks.
+    ///
+    /// Other jobs wait meanwhile, so `make` must not use rayon: a waiting thread could be its own.
+    pub fn shared<'c, T>(
+        &self,
+        cell: &'c Shared<T>,
+        make: impl FnOnce(&Context<'a>) -> Result<T, Fault>,
+    ) -> Result<&'c T, Fault> {
+        let (value, made) = cell.0.get_or_init(|| {
+            let context = Self::new(self.content, self.job, self.store);
+            (make(&context), context.into_product())
+        });
+        let mut product = self.product();
+        product.inputs.extend_from_slice(&made.inputs);
+        product.notes.extend_from_slice(&made.notes);
+        product.faults.extend_from_slice(&made.faults);
+        value.as_ref().map_err(Fault::clone)
+    }
+
+    /// Draws `picture` at each tier, and adds it to the blob as a sprite.
+    pub fn sprite(
+        &self,
+        name: &str,
+        picture: &dyn Picture,
+        settings: &SpriteSettings<'_>,
+    ) -> Result<(), Fault> {
+        let sprite = bake::sprite(name, picture, settings, &self.content.config.atlas, self.store, self.job)?;
+        let mut product = self.product();
+        if sprite.depends_on_atlas() {
+            product.inputs.push(Input::Atlas);
+        }
+        product.sprites.push(sprite);
+        Ok(())
+    }
+
+    /// Adds any other kind of asset to the blob.
+    pub fn record<'r, T: Named<'r>>(&self, record: &T) {
+        let encoded = Encoded { tag: T::TAG, name: record.name().into(), bytes: hash::encode(record) };
+        self.product().records.push(encoded);
+    }
+
+    /// Fails the build, but lets the job go on to find further faults.
+    pub fn fault(&self, fault: Fault) {
+        self.product().faults.push(fault);
+    }
+
+    pub fn note(&self, level: Level, file: &str, message: impl Into<String>) {
+        self.product().notes.push(Note { level, message: message.into(), file: file.into() });
+    }
+
+    pub(super) fn into_product(self) -> Product {
+        let mut product = self.product.into_inner().unwrap_or_else(PoisonError::into_inner);
+        product.inputs.sort();
+        product.inputs.dedup();
+        product.sprites.sort_by(|a, b| a.name.cmp(&b.name));
+        product.records.sort_by(|a, b| (a.tag, &a.name).cmp(&(b.tag, &b.name)));
+        product.notes.sort();
+        product.notes.dedup();
+        product
+    }
+
+    fn product(&self) -> MutexGuard<'_, Product> {
+        self.product.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

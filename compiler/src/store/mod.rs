@@ -1,0 +1,198 @@
+//! Compressed pixels, from the moment that a job makes them until the blob is written.
+//!
+//! Which images share a chunk is settled by [`runs`] from names and hashes alone. Workers compress
+//! as they go, on the guess that what they see is that final plan, so memory stays flat and nobody
+//! waits. [`Store::settle`] then redoes the few chunks where the guess was wrong, and an
+//! incremental build mends the runs that an edit touched in the same way.
+
+mod last;
+pub mod runs;
+mod spool;
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use deckle_runtime::format::{Chunk, Id, checksum};
+pub use last::{Contents, Item, Last};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use spool::{Spool, Spooled};
+use zstd::zstd_safe::{self, CCtx};
+
+use crate::fault::Fault;
+use crate::hash::{self, Hash};
+use crate::job::Product;
+
+const ZSTD_LEVEL: i32 = 3;
+
+/// Identifies the stored bytes of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Key {
+    hash: Hash,
+    /// Decompressed.
+    pub len: u32,
+    /// Whether they are a chunk by themselves, being large or streamed.
+    alone: bool,
+}
+
+/// A compressed chunk, and the images in it.
+#[derive(Clone, Debug)]
+pub struct Held {
+    pub keys: Vec<Key>,
+    pub len: u32,
+    pub checksum: u64,
+    place: Place,
+}
+
+#[derive(Clone, Debug)]
+enum Place {
+    New(Spooled),
+    Last(Chunk),
+}
+
+pub struct Store {
+    last: Option<Last>,
+    spool: Spool,
+    made: Mutex<Vec<Held>>,
+    /// The first segment of jobs that is known so far to hold each small image.
+    claims: Mutex<FxHashMap<Key, usize>>,
+}
+
+impl Store {
+    /// What outgrows memory goes to a nameless file in `scratch`.
+    pub fn new(last: Option<Last>, scratch: &Path) -> Self {
+        Self { last, spool: Spool::new(scratch), made: Mutex::default(), claims: Mutex::default() }
+    }
+
+    pub fn last(&self) -> Option<&Last> {
+        self.last.as_ref()
+    }
+
+    /// Takes an image's bytes. Those of a small one come back, to wait for [`Self::add_runs`].
+    pub fn add_image(&self, bytes: Vec<u8>, streamed: bool) -> Result<(Key, Option<Vec<u8>>), Fault> {
+        let len = bytes.len() as u32;
+        if !streamed && len < runs::MEAN_LEN {
+            return Ok((Key { hash: hash::of_bytes(&bytes), len, alone: false }, Some(bytes)));
+        }
+        // Equal pixels compress to equal bytes, and there are far fewer of those to hash.
+        let compressed = compress(&bytes);
+        let key = Key { hash: hash::of_bytes(&compressed), len, alone: true };
+        let held = self.hold(vec![key], compressed)?;
+        lock(&self.made).push(held);
+        Ok((key, None))
+    }
+
+    /// Compresses the pending pixels of one `segment` of jobs, in the runs that they seem to form.
+    pub fn add_runs(&self, segment: usize, products: &mut [&mut Product]) -> Result<(), Fault> {
+        let runs = {
+            let mut claims = lock(&self.claims);
+            runs::cut(products.iter().map(|product| &**product), |key| {
+                let first = claims.entry(key).or_insert(usize::MAX);
+                let claimed = segment < *first;
+                *first = segment.min(*first);
+                claimed
+            })
+        };
+        let pending: FxHashMap<Key, Vec<u8>> = products
+            .iter_mut()
+            .flat_map(|product| &mut product.sprites)
+            .flat_map(|sprite| sprite.pieces_mut())
+            .filter_map(|piece| Some((piece.image.key, piece.pending.take()?)))
+            .collect();
+        runs.into_par_iter().try_for_each(|mut keys| {
+            keys.retain(|key| pending.contains_key(key));
+            if !keys.is_empty() {
+                let parts: Vec<&[u8]> = keys.iter().map(|key| pending[key].as_slice()).collect();
+                let held = self.hold(keys, compress(&parts.concat()))?;
+                lock(&self.made).push(held);
+            }
+            Ok(())
+        })
+    }
+
+    /// One chunk for each of the final `runs`: one that exists if possible, or else a new one
+    /// gathered from the chunks that hold its images.
+    pub fn settle(&self, runs: Vec<Vec<Key>>) -> Result<Vec<Held>, Fault> {
+        let mut known = std::mem::take(&mut *lock(&self.made));
+        known.extend(self.last.iter().flat_map(Last::checked_chunks).map(|(chunk, keys)| Held {
+            keys: keys.to_vec(),
+            len: chunk.len,
+            checksum: chunk.checksum,
+            place: Place::Last(chunk),
+        }));
+        let whole: FxHashMap<&[Key], &Held> = known.iter().map(|held| (held.keys.as_slice(), held)).collect();
+        let homes = homes(&known);
+        let settle = |keys: Vec<Key>| {
+            if let Some(&held) = whole.get(keys.as_slice()) {
+                return Ok(held.clone());
+            }
+            let (mut bytes, mut opened) = (Vec::new(), FxHashMap::<Id, Vec<u8>>::default());
+            for key in &keys {
+                let (home, at) = homes[key];
+                if let std::collections::hash_map::Entry::Vacant(entry) = opened.entry(home) {
+                    let raw = zstd::decode_all(&*self.bytes(&known[home as usize])?);
+                    entry.insert(raw.map_err(|cause| self.spool.fault(cause))?);
+                }
+                bytes.extend_from_slice(&opened[&home][at as usize..][..key.len as usize]);
+            }
+            self.hold(keys, compress(&bytes))
+        };
+        runs.into_par_iter().map(settle).collect()
+    }
+
+    /// A chunk's compressed bytes.
+    pub fn bytes<'a>(&'a self, held: &'a Held) -> Result<Cow<'a, [u8]>, Fault> {
+        match (&held.place, &self.last) {
+            (Place::New(spooled), _) => self.spool.read(spooled),
+            (Place::Last(chunk), last) => {
+                let bytes = last.as_ref().and_then(|last| last.blob.chunk_bytes(chunk).ok());
+                bytes
+                    .map(Cow::Borrowed)
+                    .ok_or_else(|| self.spool.fault("the last blob changed while the build ran"))
+            }
+        }
+    }
+
+    fn hold(&self, keys: Vec<Key>, compressed: Vec<u8>) -> Result<Held, Fault> {
+        let (len, checksum) = (compressed.len() as u32, checksum(&compressed));
+        Ok(Held { keys, len, checksum, place: Place::New(self.spool.add(compressed)?) })
+    }
+}
+
+impl Held {
+    pub fn is_reused(&self) -> bool {
+        matches!(self.place, Place::Last(_))
+    }
+}
+
+/// Which of `chunks` holds each image, and where in it the image starts.
+pub fn homes(chunks: &[Held]) -> FxHashMap<Key, (Id, u32)> {
+    let mut homes = FxHashMap::default();
+    for (id, held) in chunks.iter().enumerate() {
+        let mut at = 0;
+        for key in &held.keys {
+            homes.insert(*key, (id as Id, at));
+            at += key.len;
+        }
+    }
+    homes
+}
+
+fn compress(bytes: &[u8]) -> Vec<u8> {
+    thread_local! {
+        static CONTEXT: RefCell<CCtx<'static>> = RefCell::default();
+    }
+    let mut compressed = Vec::with_capacity(zstd_safe::compress_bound(bytes.len()));
+    CONTEXT
+        .with_borrow_mut(|context| context.compress(&mut compressed, bytes, ZSTD_LEVEL))
+        .expect("the buffer has room for the worst case");
+    // A copy, so that the large buffer is used again and not kept for the sake of its first bytes.
+    compressed.as_slice().to_vec()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

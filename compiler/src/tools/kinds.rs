@@ -1,0 +1,23 @@
+//! The kinds of asset that the tools know. A new kind is one row here and a module beside this one.
+
+use deckle_runtime::format::Tag;
+use deckle_runtime::{Blob, Id, Result};
+use serde_json::Value;
+
+use super::{Error, Query, sprites};
+
+pub struct Kind {
+    /// The section of its records, which are named.
+    pub tag: Tag,
+    /// Its key in `inspect --json`, and its word in a build's summary.
+    pub plural: &'static str,
+    /// Its entry in the list of all assets: an object with at least a `name`.
+    pub entry: fn(&Blob, Id) -> Result<Value>,
+    /// The object that `inspect FILE NAME` gives; `None` if no asset of this kind has that name.
+    /// Where kinds share a name, as a card does with its sprite, their keys are merged.
+    pub detail: fn(&Blob, &str, &Query) -> Result<Option<Value>, Error>,
+    /// Checks that one record makes sense, and that what it refers to is there.
+    pub verify: fn(&Blob, Id) -> Result<()>,
+}
+
+pub const KINDS: &[Kind] = &[sprites::SEQUENCES, sprites::SPRITES];

@@ -1,0 +1,44 @@
+//! Tools that read a blob. They go through the runtime's public calls, as a game does.
+
+mod extract;
+mod inspect;
+mod kinds;
+mod sprites;
+mod verify;
+
+pub use extract::extract;
+pub use inspect::{Query, inspect, inspect_asset};
+pub(crate) use kinds::{KINDS, Kind};
+pub use verify::verify;
+
+/// Why a tool could not do its work.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The blob cannot be read.
+    #[error(transparent)]
+    Blob(#[from] deckle_runtime::Error),
+    /// What was asked cannot be done: a name is unknown, or a file cannot be written.
+    #[error(transparent)]
+    Faults(#[from] crate::Faults),
+}
+
+impl From<crate::Fault> for Error {
+    fn from(fault: crate::Fault) -> Self {
+        Self::Faults(fault.into())
+    }
+}
+
+/// The fault of asking for a `name` that no asset in the sections `tags` has.
+fn unknown(
+    blob: &deckle_runtime::Blob,
+    name: &str,
+    what: &str,
+    tags: &[deckle_runtime::format::Tag],
+) -> crate::Fault {
+    let tables = tags.iter().map(|&tag| blob.table(tag));
+    let names = tables.flat_map(|table| (0..table.count()).filter_map(move |id| table.decode(id).ok()));
+    crate::Fault::new(name, format!("the blob has no {what} of this name"))
+        .help("`deckle inspect FILE` lists what it holds")
+        .suggest(name, names)
+}

@@ -1,0 +1,42 @@
+//! Finds the sprites whose names differ only in a number at the end.
+
+use std::collections::BTreeMap;
+
+use deckle_runtime::{Id, Sequence};
+
+use crate::pack::Made;
+
+/// What may stand between a name and its number.
+const SEPARATORS: [char; 6] = ['_', '-', '.', ' ', '/', '('];
+
+/// The sequences among `sprites`, which are sorted by name; sorted by name too.
+pub fn find<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
+    let mut by_prefix: BTreeMap<&str, Vec<(&str, Id)>> = BTreeMap::new();
+    for (id, (sprite, _)) in sprites.iter().enumerate() {
+        let name = sprite.name.strip_suffix(')').unwrap_or(&sprite.name);
+        let prefix = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        if prefix.len() < name.len() {
+            by_prefix
+                .entry(prefix)
+                .or_default()
+                .push((name[prefix.len()..].trim_start_matches('0'), id as Id));
+        }
+    }
+    let fps = |frames: &[(&str, Id)]| frames.iter().find_map(|&(_, id)| sprites[id as usize].1.fps);
+    by_prefix.retain(|_, frames| frames.len() > 1 || fps(frames).is_some());
+
+    let mut claims: BTreeMap<&str, usize> = BTreeMap::new();
+    for prefix in by_prefix.keys() {
+        *claims.entry(prefix.trim_end_matches(SEPARATORS)).or_default() += 1;
+    }
+    let sequence = |(prefix, mut frames): (&'a str, Vec<(&str, Id)>)| {
+        frames.sort_by_key(|&(digits, id)| (digits.len(), digits, id));
+        // `walk_1` and `walk-1` are two sequences, and then each keeps its separator.
+        let short = prefix.trim_end_matches(SEPARATORS);
+        let name = if claims[short] == 1 { short } else { prefix };
+        Sequence { name, fps: fps(&frames), frames: frames.iter().map(|&(_, id)| id).collect() }
+    };
+    let mut sequences: Vec<Sequence<'a>> = by_prefix.into_iter().map(sequence).collect();
+    sequences.sort_by_key(|sequence| sequence.name);
+    sequences
+}

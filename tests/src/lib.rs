@@ -1,0 +1,10 @@
+//! What the end-to-end tests share: temporary content folders, pictures to fill them with, and the
+//! comparison with golden pictures.
+
+pub mod golden;
+#[cfg(feature = "gpu")]
+pub mod gpu;
+pub mod pictures;
+mod project;
+
+pub use project::{Project, sample_content};

@@ -1,0 +1,43 @@
+//! Pictures for tests to compile, and ways to compare them.
+
+use std::io::Cursor;
+
+use fastrand::Rng;
+use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
+
+pub fn solid(width: u32, height: u32, colour: [u8; 4]) -> RgbaImage {
+    RgbaImage::from_pixel(width, height, Rgba(colour))
+}
+
+/// Opaque noise: no two seeds are alike, and nothing is trimmed.
+pub fn noise(width: u32, height: u32, seed: u64) -> RgbaImage {
+    let mut rng = Rng::with_seed(seed);
+    RgbaImage::from_fn(width, height, |_, _| Rgba((rng.u32(..) | 0xff00_0000).to_le_bytes()))
+}
+
+/// `picture` at `[x, y]` on a clear canvas.
+pub fn placed(picture: &RgbaImage, width: u32, height: u32, [x, y]: [u32; 2]) -> RgbaImage {
+    let mut canvas = RgbaImage::new(width, height);
+    image::imageops::replace(&mut canvas, picture, x.into(), y.into());
+    canvas
+}
+
+pub fn encode(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    picture.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+/// `picture` with black under alpha 0: all that anybody can see of it.
+pub fn visible(picture: &RgbaImage) -> RgbaImage {
+    let mut picture = picture.clone();
+    picture.pixels_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = Rgba([0; 4]));
+    picture
+}
+
+/// The largest difference in any channel of any pixel.
+#[track_caller]
+pub fn max_difference(a: &RgbaImage, b: &RgbaImage) -> u8 {
+    assert_eq!(a.dimensions(), b.dimensions());
+    a.iter().zip(b.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0)
+}
