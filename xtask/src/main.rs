@@ -1,1 +1,76 @@
-fn main() {}
+//! The project's chores. This crate stays small, so that `cargo xtask` starts at once and builds
+//! only what the chore needs.
+
+mod system;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+/// Where the sample game's blob goes, from the workspace's root.
+const BLOB: &str = "target/content.deckle";
+
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Chore {
+    /// Compile content/ into target/content.deckle with an optimised compiler
+    BuildContent(Rest),
+    /// Build the content, and open it in the player
+    Play(Rest),
+    /// Run every test, first installing a software GPU adapter and Xvfb if they are missing
+    Test(Rest),
+    /// Measure Deckle beside its peers and against its targets; see `bench -- --help`
+    Bench(Rest),
+}
+
+#[derive(clap::Args)]
+struct Rest {
+    /// Passed on to the program that the chore runs
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<String>,
+}
+
+fn main() -> Result<()> {
+    match Chore::parse() {
+        Chore::BuildContent(rest) => build_content(&rest.arguments),
+        Chore::Play(rest) => {
+            build_content(&[])?;
+            run(cargo("run --release --package deckle-play --").arg(BLOB).args(rest.arguments))
+        }
+        Chore::Test(rest) => {
+            system::prepare_for_tests()?;
+            run(cargo("test --workspace --no-fail-fast").args(rest.arguments))
+        }
+        Chore::Bench(rest) => {
+            system::prepare_for_drawing()?;
+            run(&mut cargo("build --release --workspace --bins"))?;
+            run(Command::new(binary("release", "deckle-bench")?).args(rest.arguments))
+        }
+    }
+}
+
+fn build_content(arguments: &[String]) -> Result<()> {
+    run(cargo("run --release --package deckle -- build content --output").arg(BLOB).args(arguments))
+}
+
+/// A command that runs Cargo in the workspace's root.
+fn cargo(words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.args(words.split(' ')).current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    command
+}
+
+/// A program that Cargo has built, in the target folder that this one is in.
+fn binary(profile: &str, name: &str) -> Result<PathBuf> {
+    let this = std::env::current_exe()?;
+    Ok(this.ancestors().nth(2).context("xtask is not in a target folder")?.join(profile).join(name))
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("cannot start {program}"))?;
+    ensure!(status.success(), "{program} ended with {status}");
+    Ok(())
+}

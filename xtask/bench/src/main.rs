@@ -1,1 +1,57 @@
-fn main() {}
+//! Measures Deckle beside its peers, and reports each target as met or missed. `cargo xtask bench`
+//! builds the release binaries and runs this.
+
+mod build;
+mod groups;
+mod harness;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::Parser;
+use harness::{Bench, measure};
+
+type Area = (&'static str, fn(&mut Bench) -> Result<()>);
+
+const AREAS: &[Area] = &[
+    ("build", build::cold),
+    ("memory", build::memory),
+    ("rebuild", build::rebuild),
+    ("groups", groups::run),
+];
+
+#[derive(Parser)]
+#[command(name = "cargo xtask bench")]
+struct Arguments {
+    /// What to measure [default: everything]
+    #[arg(value_parser = AREAS.iter().map(|area| area.0).collect::<Vec<_>>())]
+    areas: Vec<String>,
+    /// Run the slow peers too, and not only the fastest on each set
+    #[arg(long)]
+    slow_peers: bool,
+    /// Run no peer, and skip the targets that need one; for tuning
+    #[arg(long, conflicts_with = "slow_peers")]
+    no_peers: bool,
+    /// A folder that has the sets already [default: fetch them]
+    #[arg(long, value_name = "DIR")]
+    sets: Option<PathBuf>,
+}
+
+fn main() -> Result<ExitCode> {
+    if let Some(result) = measure::serve() {
+        return result.map(|()| ExitCode::SUCCESS);
+    }
+    let arguments = Arguments::parse();
+    if cfg!(debug_assertions) {
+        bail!("a debug build measures nothing of use; run `cargo xtask bench`");
+    }
+    let mut bench = Bench::new(arguments.sets, !arguments.no_peers, arguments.slow_peers)?;
+    for (name, run) in AREAS {
+        if arguments.areas.is_empty() || arguments.areas.iter().any(|area| area == name) {
+            println!("\n## {name}");
+            run(&mut bench)?;
+        }
+    }
+    Ok(bench.report.finish())
+}

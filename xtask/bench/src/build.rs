@@ -1,0 +1,186 @@
+//! `deckle build` on the three sets: time, sheet area, size, memory and rebuilds.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use deckle_runtime::Blob;
+use deckle_runtime::format::Sheet;
+use rayon::prelude::*;
+
+use crate::harness::measure::{self, median, median_of};
+use crate::harness::peers::Peer;
+use crate::harness::{self, Bench, sets};
+
+const RUNS: usize = 9;
+
+struct Targets {
+    set: &'static str,
+    /// The fastest first.
+    peers: &'static [Peer],
+    times_peer: f64,
+    times_floor: f64,
+    area_mpx: f64,
+    /// The smallest output of any peer, which does not vary from run to run; `--slow-peers` checks it.
+    size_mb: f64,
+}
+
+const TARGETS: [Targets; 3] = {
+    use Peer::{AssetPack, FreeTexPacker, Spreet};
+    [
+        Targets {
+            set: "cards",
+            peers: &[AssetPack, FreeTexPacker, Spreet],
+            times_peer: 15.0,
+            times_floor: 1.6,
+            area_mpx: 160.0,
+            size_mb: 21.5,
+        },
+        Targets {
+            set: "emoji",
+            peers: &[FreeTexPacker, AssetPack, Spreet],
+            times_peer: 20.0,
+            times_floor: 1.6,
+            area_mpx: 56.0,
+            size_mb: 12.0,
+        },
+        Targets {
+            set: "sprites",
+            peers: &[FreeTexPacker, AssetPack],
+            times_peer: 40.0,
+            times_floor: 3.0,
+            area_mpx: 14.5,
+            size_mb: 9.3,
+        },
+    ]
+};
+
+pub fn cold(bench: &mut Bench) -> Result<()> {
+    for targets in &TARGETS {
+        let (set, dir) = (targets.set, bench.set(targets.set)?);
+        let (mut ours, mut floors, mut peak, mut blob) = (Vec::new(), Vec::new(), 0f64, Default::default());
+        for _ in 0..RUNS {
+            blob = bench.scratch("build")?.join("set.deckle");
+            let usage = measure::process(&bench.build(&dir, &blob))?;
+            ours.push(usage.seconds);
+            peak = peak.max(usage.peak_mb);
+            floors.push(measure::process(bench.binary("deckle-floor").arg(&dir))?.seconds);
+        }
+        let (ours, floor) = (median(ours), median(floors));
+        bench.report.figure(&format!("{set}: cold build"), ours, "s");
+        bench.report.figure(&format!("{set}: floor"), floor, "s");
+
+        let count = if bench.slow_peers { targets.peers.len() } else { usize::from(bench.peers) };
+        let (mut fastest, mut smallest) = (f64::INFINITY, targets.size_mb);
+        for peer in &targets.peers[..count] {
+            let outcome = peer.pack(bench, &dir)?;
+            bench.report.figure(
+                &format!("{set}: {peer:?}, which writes {:.1} MB", outcome.output_mb),
+                outcome.seconds,
+                "s",
+            );
+            (fastest, smallest) = (fastest.min(outcome.seconds), smallest.min(outcome.output_mb));
+        }
+        let (report, blob) = (&mut bench.report, Blob::open(blob)?);
+        if count > 0 {
+            report.at_least(
+                &format!("{set}: faster than the fastest peer"),
+                fastest / ours,
+                targets.times_peer,
+                "x",
+            );
+        }
+        report.at_most(&format!("{set}: time over the floor's"), ours / floor, targets.times_floor, "x");
+        report.at_most(&format!("{set}: sheet area"), sheet_area(&blob)? / 1e6, targets.area_mpx, "Mpx");
+        report.at_most(&format!("{set}: blob size"), blob.as_bytes().len() as f64 / 1e6, smallest, "MB");
+        report.at_most(&format!("{set}: peak memory"), peak, 200.0, "MB");
+    }
+    Ok(())
+}
+
+/// The pixels of all sheets, which are layers of one size.
+pub fn sheet_area(blob: &Blob) -> Result<f64> {
+    blob.iter::<Sheet>().map(|sheet| Ok(sheet?.size.map(f64::from).iter().product::<f64>())).sum()
+}
+
+/// Ten times as many distinct files as each set has.
+pub fn memory(bench: &mut Bench) -> Result<()> {
+    for set in sets::NAMES {
+        let (source, scratch) = (bench.set(set)?, bench.scratch("memory")?);
+        let (dir, blob) = (scratch.join("art"), scratch.join("art.deckle"));
+        harness::files(&source)?.par_iter().try_for_each(|file| {
+            (0..10).try_for_each(|copy| {
+                harness::write(&dir.join(copy.to_string()).join(file), variant(&source.join(file), copy)?)
+            })
+        })?;
+        let usage = measure::process(&bench.build(&dir, &blob))?;
+        bench.report.figure(
+            &format!("{set} x10: cold build, {:.0} Mpx", sheet_area(&Blob::open(&blob)?)? / 1e6),
+            usage.seconds,
+            "s",
+        );
+        bench.report.at_most(&format!("{set} x10: peak memory"), usage.peak_mb, 300.0, "MB");
+        bench.report.at_most(
+            &format!("{set} x10: peak memory of a rebuild"),
+            measure::process(&bench.build(&dir, &blob))?.peak_mb,
+            300.0,
+            "MB",
+        );
+    }
+    bench.scratch("memory").map(drop)
+}
+
+/// The picture at `path`, changed so that each `copy` has pixels of its own.
+fn variant(path: &Path, copy: u8) -> Result<Vec<u8>> {
+    if path.extension().is_some_and(|extension| extension == "svg") {
+        let mut text = fs::read_to_string(path)?;
+        let document = roxmltree::Document::parse_with_options(
+            &text,
+            roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() },
+        )?;
+        let view = document.root_element().attribute("viewBox").unwrap_or_default().split_whitespace();
+        let view: Vec<f64> = view.map(str::parse).collect::<Result<_, _>>()?;
+        let (x, y, radius) = (view[0] + view[2] / 2.0, view[1] + view[3] / 2.0, view[2] / 50.0);
+        let dot = format!(r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="rgb({},0,99)"/>"#, copy * 20);
+        text.insert_str(text.rfind("</").unwrap_or_default(), &dot);
+        return Ok(text.into());
+    }
+    let mut picture = image::open(path)?.into_rgba8();
+    picture.pixels_mut().for_each(|pixel| pixel[0] ^= copy);
+    Ok(deckle_tests::pictures::encode(picture, image::ImageFormat::Png))
+}
+
+pub fn rebuild(bench: &mut Bench) -> Result<()> {
+    let scratch = bench.scratch("rebuild")?;
+    let (dir, blob) = (scratch.join("art"), scratch.join("art.deckle"));
+    harness::copy_folder(&bench.set("sprites")?, &dir)?;
+    let build = || Ok(measure::process(&bench.build(&dir, &blob))?.seconds);
+    build()?;
+    let unchanged = median_of(RUNS, build)?;
+    let files = harness::files(&dir)?;
+    let mut edited = files.iter().step_by(files.len() / RUNS).map(|file| dir.join(file));
+    let one_changed = median_of(RUNS, || {
+        let path = edited.next().unwrap_or_default();
+        fs::write(&path, variant(&path, 1)?)?;
+        build()
+    })?;
+
+    let mut peer = None;
+    if bench.peers {
+        Peer::AssetPack.pack(bench, &dir)?;
+        peer = Some(median_of(3, || Ok(Peer::AssetPack.pack_again(bench, &dir)?.seconds))?);
+    }
+    peer.inspect(|&peer| bench.report.figure("sprites: AssetPack, nothing changed", peer, "s"));
+    for (what, ours) in [("nothing changed", unchanged), ("one file changed", one_changed)] {
+        bench.report.figure(&format!("sprites: rebuild, {what}"), ours, "s");
+        if let Some(peer) = peer {
+            bench.report.at_least(
+                &format!("sprites: {what}, faster than AssetPack's"),
+                peer / ours,
+                10.0,
+                "x",
+            );
+        }
+    }
+    Ok(())
+}

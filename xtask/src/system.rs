@@ -1,0 +1,86 @@
+//! What drawing needs from a Linux system that has no GPU and no screen. Windows and macOS always
+//! have an adapter.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, bail};
+
+use crate::run;
+
+/// Something that the system must have, and the Debian packages that provide it.
+struct Need {
+    what: &'static str,
+    present: fn() -> bool,
+    packages: &'static str,
+}
+
+const ADAPTER: Need =
+    Need { what: "a GPU adapter", present: has_adapter, packages: "mesa-vulkan-drivers libvulkan1" };
+
+const WINDOW: Need = Need {
+    what: "a virtual screen for the window tests",
+    present: || {
+        let libraries = ["libxkbcommon-x11.so.0", "libXcursor.so.1", "libXi.so.6", "libX11-xcb.so.1"];
+        ["Xvfb", "xvfb-run", "xauth", "xdotool"].into_iter().all(on_path)
+            && libraries.into_iter().all(has_library)
+    },
+    packages: "xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1",
+};
+
+pub fn prepare_for_drawing() -> Result<()> {
+    provide(&[ADAPTER])
+}
+
+pub fn prepare_for_tests() -> Result<()> {
+    provide(&[ADAPTER, WINDOW])
+}
+
+/// Installs what is missing, as root on Debian. Anywhere else it fails, with the command to run.
+fn provide(needs: &[Need]) -> Result<()> {
+    let missing: Vec<&Need> =
+        needs.iter().filter(|need| cfg!(target_os = "linux") && !(need.present)()).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let what = missing.iter().map(|need| need.what).collect::<Vec<_>>().join(" and ");
+    let packages = missing.iter().map(|need| need.packages).collect::<Vec<_>>().join(" ");
+    if !on_path("apt-get") || output("id", "-u").trim() != "0" {
+        bail!(
+            "this machine lacks {what}. Run this, or its equivalent for your system:\n\n    sudo apt-get install {packages}"
+        );
+    }
+    eprintln!("installing {what}");
+    let apt = |words: &str| {
+        run(Command::new("apt-get")
+            .args(words.split(' '))
+            .env("DEBIAN_FRONTEND", "noninteractive")
+            .stdout(Stdio::null()))
+    };
+    apt("update -qq")?;
+    apt(&format!("install -qq --no-install-recommends {packages}"))
+}
+
+/// Whether Vulkan has a driver that can work here: any for a machine with a GPU, else the software one.
+fn has_adapter() -> bool {
+    let gpu = ["/dev/dri/renderD128", "/dev/nvidia0"].iter().any(|device| Path::new(device).exists());
+    let folders = ["/usr/share/vulkan/icd.d", "/etc/vulkan/icd.d"];
+    let mut drivers = folders.into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    has_library("libvulkan.so.1")
+        && drivers.any(|driver| gpu || driver.file_name().to_string_lossy().starts_with("lvp"))
+}
+
+fn has_library(name: &str) -> bool {
+    output("/sbin/ldconfig", "-p").contains(name)
+}
+
+fn on_path(program: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(program).is_file())
+}
+
+/// What a program prints; nothing if it cannot be run.
+fn output(program: &str, argument: &str) -> String {
+    let output = Command::new(program).arg(argument).output();
+    output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+}
