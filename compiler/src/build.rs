@@ -94,7 +94,7 @@ impl<'a> Build<'a> {
         let config = Config::load(&self.dir, self.config.as_deref(), faults)?;
         let folder = Folder::list(&self.dir, &config.linked_folders, faults)?;
         faults.extend(config.check_sprite_rules(&folder));
-        let fonts = Fonts::new(&folder, faults);
+        let fonts = Fonts::default();
         Ok(Content { folder, config, fonts })
     }
 

@@ -1,6 +1,6 @@
 //! A job's only way to read the content and to hand in results.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use deckle_runtime::format::Named;
 
@@ -10,7 +10,7 @@ use crate::config::SpriteSettings;
 use crate::discover::File;
 use crate::fault::{Fault, Level, Note};
 use crate::hash;
-use crate::import::svg::Fonts;
+use crate::import::svg::Library;
 use crate::store::Store;
 
 /// Shared between the threads that work on one job.
@@ -46,9 +46,12 @@ impl<'a> Context<'a> {
     }
 
     /// The content's fonts. Ask only once there is text to set: a change of font redoes the job.
-    pub fn fonts(&self) -> &'a Fonts {
-        self.product().inputs.push(Input::Fonts);
-        &self.content.fonts
+    pub fn fonts(&self) -> Arc<Library> {
+        let library = self.content.fonts.library(&self.content.folder);
+        let mut product = self.product();
+        product.inputs.push(Input::Fonts);
+        product.faults.extend_from_slice(&library.faults);
+        library
     }
 
     /// Makes the job depend on the file at `path`, or on there being none.

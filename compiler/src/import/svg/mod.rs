@@ -1,46 +1,45 @@
-//! SVG and SVGZ, through resvg.
+//! SVG and SVGZ, through resvg, with nothing left to vanish in silence.
+//!
+//! [`load`] is the way in for other importers. A file goes from bytes to a [`Document`] (`document`),
+//! which a `survey` holds to the limits; the [`Loader`] then resolves its pictures and `fonts` into a
+//! [`Drawing`]. An `excerpt` writes part of a document as an SVG of its own, which is how `elements`
+//! cuts a deck and how a card template is split into layers.
 
-use std::borrow::Cow;
+mod art;
+mod document;
+mod drawing;
+mod elements;
+pub mod excerpt;
+mod fallback;
+mod fonts;
+pub mod geometry;
+mod loader;
+pub mod markup;
+mod survey;
 
-use resvg::{tiny_skia, usvg};
+pub use art::Art;
+pub use document::{Document, Styles, decode};
+pub use drawing::Drawing;
+pub use fonts::{Fonts, Library};
+pub use loader::{AbsentFamily, Loader, Trouble};
+pub use survey::Cost;
 
-use crate::bake::{Alpha, Bitmap, Picture};
 use crate::config::SpriteSettings;
-use crate::discover::{File, Folder};
+use crate::discover::File;
 use crate::fault::Fault;
 use crate::job::Context;
 
 pub const EXTENSIONS: &[&str] = &["svg", "svgz"];
 
-/// The content's fonts and the bundled one.
-pub struct Fonts;
-
-impl Fonts {
-    pub fn new(_folder: &Folder, _faults: &mut Vec<Fault>) -> Self {
-        Self
-    }
+/// Reads a picture of any format, with all that it links to. `color` is the value of `currentColor`.
+pub fn load(cx: &Context<'_>, file: &File, color: Option<[u8; 4]>) -> Result<Art, Fault> {
+    Loader::new(cx, color).file(file)
 }
 
 /// Adds the sprite that `file` is, or the sprites that `elements` cuts from it.
 pub fn sprites(cx: &Context<'_>, file: &File, settings: &SpriteSettings<'_>) -> Result<(), Fault> {
-    let tree = usvg::Tree::from_data(&cx.read(file)?, &usvg::Options::default(), &usvg::Resolvers::default());
-    cx.sprite(file.name(), &tree.map_err(|error| file.fault(error))?, settings)
-}
-
-impl Picture for usvg::Tree {
-    fn size(&self) -> [f32; 2] {
-        [self.size().width(), self.size().height()]
-    }
-
-    fn draw(&self, size: [u32; 2], _: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
-        let mut bitmap = Bitmap::clear(size, Alpha::Premultiplied);
-        let scale = tiny_skia::Transform::from_scale(
-            size[0] as f32 / self.size().width(),
-            size[1] as f32 / self.size().height(),
-        );
-        if let Some(mut pixmap) = tiny_skia::PixmapMut::from_bytes(&mut bitmap.pixels, size[0], size[1]) {
-            resvg::render(self, scale, &mut pixmap);
-        }
-        Ok(Cow::Owned(bitmap))
+    match settings.elements {
+        Some(patterns) => elements::cut(cx, file, patterns, settings),
+        None => cx.sprite(file.name(), load(cx, file, settings.color)?.picture(), settings),
     }
 }

@@ -1,0 +1,225 @@
+//! An SVG file as XML: unzipped, decoded and parsed, with its ids and style sheets.
+
+use std::io::Read;
+use std::sync::OnceLock;
+
+use encoding_rs::{Encoding, UTF_8};
+use roxmltree::{Node, NodeId, ParsingOptions};
+use rustc_hash::FxHashMap;
+use simplecss::{AttributeOperator, PseudoClass, StyleSheet};
+
+use super::markup;
+use crate::discover::File;
+use crate::fault::{Fault, Level};
+use crate::job::Context;
+
+/// The most bytes of XML in one file, once it is unzipped and its entities are written out.
+const MAX_LEN: usize = 256 << 20;
+
+/// The text of an SVG or SVGZ file, in the encoding that it declares.
+pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
+    if bytes.starts_with(&[0x1f, 0x8b]) {
+        let zipped = std::mem::take(&mut bytes);
+        let unzipped =
+            flate2::read::GzDecoder::new(&zipped[..]).take(MAX_LEN as u64 + 1).read_to_end(&mut bytes);
+        unzipped
+            .map_err(|cause| file.fault(format!("cannot be unzipped: {cause}")).help("export it again"))?;
+    }
+    if bytes.len() > MAX_LEN {
+        return Err(too_long(file));
+    }
+    let declaration = bytes.strip_prefix(b"<?xml").and_then(|rest| rest.split(|&byte| byte == b'>').next());
+    let mut words = declaration.unwrap_or_default().split(|byte| b"\"'".contains(byte));
+    let label = words.find(|word| word.trim_ascii().starts_with(b"encoding")).and_then(|_| words.next());
+    let declared = label.and_then(Encoding::for_label).map_or(UTF_8, Encoding::output_encoding);
+    match declared.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, encoding, true) => Err(file
+            .fault(format!("is not SVG text in the {} encoding", encoding.name()))
+            .help("save it as SVG, in UTF-8")),
+    }
+}
+
+fn too_long(file: &File) -> Fault {
+    file.fault(format!("holds more than {} MiB of XML", MAX_LEN >> 20))
+        .help("split it, or link to its bitmaps")
+}
+
+/// A bound on the length of `text` with its entities written out.
+fn expanded_len(text: &str) -> usize {
+    let mut lengths = FxHashMap::default();
+    let measure = |text: &str, lengths: &FxHashMap<&str, usize>, unknown: usize| {
+        let names = text.split('&').skip(1).filter_map(|rest| Some(rest.split_once(';')?.0));
+        names.fold(text.len(), |sum, name| sum.saturating_add(lengths.get(name).copied().unwrap_or(unknown)))
+    };
+    let entities = text.split("<!ENTITY").skip(1).filter_map(|rest| {
+        let (name, quoted) = rest.split_at(rest.find(['"', '\''])?);
+        Some((name.trim(), quoted[1..].split(&quoted[..1]).next()?))
+    });
+    let entities: Vec<_> = entities.collect();
+    // An entity may name one that is declared after it, which counts as the longest.
+    let longest = entities.iter().map(|(_, value)| value.len()).max().unwrap_or(0);
+    for (name, value) in entities {
+        let len = measure(value, &lengths, longest);
+        lengths.entry(name).or_insert(len);
+    }
+    measure(text, &lengths, 0)
+}
+
+/// Parses XML, with the entities that Illustrator declares.
+pub fn xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
+    roxmltree::Document::parse_with_options(
+        text,
+        ParsingOptions { allow_dtd: true, ..ParsingOptions::default() },
+    )
+}
+
+pub struct Document<'t> {
+    pub file: &'t File,
+    pub xml: roxmltree::Document<'t>,
+    /// The style sheets that it links to.
+    pub linked_css: String,
+    /// Those, and then its own.
+    pub css: String,
+    ids: OnceLock<FxHashMap<String, NodeId>>,
+}
+
+impl<'t> Document<'t> {
+    pub fn parse(cx: &Context<'_>, file: &'t File, text: &'t str) -> Result<Self, Fault> {
+        if text.contains("<!ENTITY") && expanded_len(text) > MAX_LEN {
+            return Err(too_long(file));
+        }
+        let xml = xml(text).map_err(|error| malformed(file, text, &error))?;
+        let mut document =
+            Self { file, xml, linked_css: String::new(), css: String::new(), ids: OnceLock::new() };
+        let root = document.xml.root_element();
+        if markup::tag(root) != "svg" {
+            let cause = format!("is not SVG: it starts with `<{}>`", root.tag_name().name());
+            let help = format!("an SVG file is one `<svg xmlns=\"{}\">` element", markup::NAMESPACE);
+            return Err(document.fault(root, cause).help(help));
+        }
+        let sheets = document.xml.descendants().filter(|node| node.has_tag_name("style"));
+        let own: String = sheets.flat_map(|sheet| sheet.children()).filter_map(|node| node.text()).collect();
+        document.linked_css = document.read_linked_sheets(cx, &own)?;
+        document.css = format!("{}{own}", document.linked_css);
+        Ok(document)
+    }
+
+    /// The sheets that `<?xml-stylesheet?>` and `@import` name.
+    fn read_linked_sheets(&self, cx: &Context<'_>, own: &str) -> Result<String, Fault> {
+        fn first_link(text: &str) -> Option<&str> {
+            let text = text.trim_start().trim_start_matches("url(").trim_start();
+            text.trim_start_matches(['"', '\'']).split(['"', '\'', ')']).next()
+        }
+        let instructions = self.xml.root().children().filter_map(|node| node.pi());
+        let sheets = instructions.filter(|pi| pi.target == "xml-stylesheet").filter_map(|pi| pi.value);
+        let links =
+            sheets.filter_map(|value| Some(value.split_once("href=")?.1)).chain(own.split("@import").skip(1));
+        let mut css = String::new();
+        for link in links.filter_map(first_link) {
+            if link.starts_with("http:") || link.starts_with("https:") || link.starts_with("//") {
+                let message =
+                    format!("the style sheet `{link}` is left out, as nothing is fetched from a network");
+                cx.note(Level::Warning, &self.file.path, message);
+                continue;
+            }
+            let sheet = cx.link(&self.file.path, self.file.folder(), link)?;
+            let text = decode(sheet, cx.read(sheet)?)?;
+            if text.contains("@import") {
+                cx.note(Level::Warning, &sheet.path, "`@import` is followed only from the SVG file itself");
+            }
+            css.push_str(&text);
+        }
+        Ok(css)
+    }
+
+    /// The first element with this id.
+    pub fn by_id(&self, id: &str) -> Option<Node<'_, 't>> {
+        self.xml.get_node(*self.ids().get(id)?)
+    }
+
+    pub fn ids(&self) -> &FxHashMap<String, NodeId> {
+        self.ids.get_or_init(|| {
+            let named = |node: Node<'_, '_>| Some((node.attribute("id")?.to_owned(), node.id()));
+            self.xml.descendants().rev().filter_map(named).collect()
+        })
+    }
+
+    /// Where `node` starts, for a message.
+    pub fn place(&self, node: Node<'_, '_>) -> String {
+        place(self.xml.text_pos_at(node.range().start))
+    }
+
+    pub fn fault(&self, node: Node<'_, '_>, cause: impl std::fmt::Display) -> Fault {
+        self.file.fault(cause).at(self.place(node))
+    }
+}
+
+fn place(position: roxmltree::TextPos) -> String {
+    format!("line {}, column {}", position.row, position.col)
+}
+
+fn malformed(file: &File, text: &str, error: &roxmltree::Error) -> Fault {
+    use roxmltree::Error::{NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
+    if text.starts_with("version https://git-lfs") {
+        return file.fault("is a Git LFS pointer, not a picture").help("run `git lfs pull`");
+    }
+    let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
+    let fault = file.fault(format!("is not well-formed XML: {cause}"));
+    match error {
+        NoRootNode | UnclosedRootNode | UnexpectedEndOfStream => fault
+            .at(format!("line {}", text.lines().count().max(1)))
+            .help("it ends too early; export it again"),
+        _ => fault.at(place(error.pos())).help("correct it there, or export it again"),
+    }
+}
+
+/// Looks up the CSS properties of elements, for the few that matter before usvg has read a file.
+pub struct Styles<'a>(StyleSheet<'a>);
+
+impl<'a> Styles<'a> {
+    pub fn new(css: &'a str) -> Self {
+        Self(StyleSheet::parse(css))
+    }
+
+    /// What the element itself is given, by its `style`, a sheet or an attribute.
+    pub fn own(&self, node: Node<'a, '_>, property: &str) -> Option<&'a str> {
+        let inline = markup::declarations(node.attribute("style").unwrap_or_default());
+        let rules = self.0.rules.iter().rev().filter(|rule| rule.selector.matches(&Selectable(node)));
+        let sheet =
+            rules.flat_map(|rule| rule.declarations.iter().rev()).map(|found| (found.name, found.value));
+        let found =
+            inline.rev().chain(sheet).chain(markup::attributes(node)).find(|(name, _)| *name == property);
+        found.map(|(_, value)| value.trim_end_matches("!important").trim())
+    }
+
+    /// What the element or its nearest ancestor is given.
+    pub fn inherited(&self, node: Node<'a, '_>, property: &str) -> Option<&'a str> {
+        let elements = node.ancestors().filter(Node::is_element);
+        elements.filter_map(|node| self.own(node, property)).find(|value| *value != "inherit")
+    }
+}
+
+struct Selectable<'a, 't>(Node<'a, 't>);
+
+impl simplecss::Element for Selectable<'_, '_> {
+    fn parent_element(&self) -> Option<Self> {
+        self.0.parent_element().map(Self)
+    }
+
+    fn prev_sibling_element(&self) -> Option<Self> {
+        self.0.prev_sibling_element().map(Self)
+    }
+
+    fn has_local_name(&self, name: &str) -> bool {
+        markup::tag(self.0) == name
+    }
+
+    fn attribute_matches(&self, name: &str, operator: AttributeOperator<'_>) -> bool {
+        self.0.attribute(name).is_some_and(|value| operator.matches(value))
+    }
+
+    fn pseudo_class_matches(&self, class: PseudoClass<'_>) -> bool {
+        class == PseudoClass::FirstChild && self.prev_sibling_element().is_none()
+    }
+}

@@ -1,0 +1,135 @@
+//! Cuts one file into a sprite for each element whose id matches.
+
+use rayon::prelude::*;
+use resvg::tiny_skia::Rect;
+use roxmltree::Node;
+
+use super::excerpt::{Excerpt, Role, Writer};
+use super::{Document, Loader, decode, markup};
+use crate::config::{Globs, SpriteSettings};
+use crate::discover::{File, nfc};
+use crate::fault::Fault;
+use crate::job::Context;
+
+pub fn cut(
+    cx: &Context<'_>,
+    file: &File,
+    patterns: &Globs,
+    settings: &SpriteSettings<'_>,
+) -> Result<(), Fault> {
+    let text = decode(file, cx.read(file)?)?;
+    let document = Document::parse(cx, file, &text)?;
+    let loader = Loader::new(cx, settings.color);
+    let cost = loader.survey(&document)?;
+
+    let elements = document.xml.root_element().descendants().skip(1);
+    let drawable = elements.filter(|&node| markup::is_graphic(node) || markup::tag(node) == "symbol");
+    let named: Vec<_> = drawable.filter_map(|node| Some((name(node.attribute("id")?), node))).collect();
+    for pattern in patterns.idle(named.iter().map(|(name, _)| name.as_str())) {
+        cx.fault(unmatched(file, pattern, named.iter().map(|(name, _)| name.as_str())));
+    }
+    let mut chosen: Vec<&(String, Node<'_, '_>)> = Vec::new();
+    for found in named.iter().filter(|(name, _)| patterns.matches(name)) {
+        if chosen.last().is_none_or(|(_, outer)| !found.1.ancestors().any(|ancestor| ancestor == *outer)) {
+            chosen.push(found);
+        }
+    }
+
+    let lookup =
+        |target: &str| target.strip_prefix('#').and_then(|id| document.by_id(id)).into_iter().collect();
+    let sprite = |name: &str, node| {
+        let mut shown = Shown(String::new());
+        Excerpt::new(&document, &[node], &[], &lookup).write(&mut shown);
+        let mut drawing =
+            loader.excerpt(file, cost, &shown.0).map_err(|troubles| loader.report(&document, troubles))?;
+        // An element that draws nothing keeps its name, as one clear pixel.
+        let frame = drawing.bounds().filter(|area| area.width() > 0.0 && area.height() > 0.0);
+        drawing.reframe(frame.or(Rect::from_xywh(0.0, 0.0, 1.0, 1.0)).unwrap_or(drawing.frame()));
+        cx.sprite(&format!("{}/{name}", file.name()), &drawing, settings)
+    };
+    chosen.par_iter().filter_map(|(name, node)| sprite(name, *node).err()).for_each(|fault| cx.fault(fault));
+    Ok(())
+}
+
+/// An id as its artist typed it: Illustrator saves `club_1` as `club_x5F_1`.
+fn name(id: &str) -> String {
+    let mut parts = id.split("_x");
+    let mut name = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let code =
+            part.get(..2).filter(|code| code.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'A'..=b'F')));
+        let escaped = code
+            .and_then(|code| u8::from_str_radix(code, 16).ok())
+            .filter(|byte| (0x20..0x7f).contains(byte));
+        match escaped.zip(part.get(2..).and_then(|rest| rest.strip_prefix('_'))) {
+            Some((byte, rest)) if !byte.is_ascii_alphanumeric() || name.is_empty() => {
+                name.push(char::from(byte));
+                name.push_str(rest);
+            }
+            _ => name.extend(["_x", part]),
+        }
+    }
+    nfc(&name).into_owned()
+}
+
+fn unmatched<'a>(file: &File, pattern: &str, ids: impl Iterator<Item = &'a str>) -> Fault {
+    let mut near: Vec<String> = ids.map(str::to_owned).collect();
+    let some = near.iter().take(8).map(|id| format!("`{id}`")).collect::<Vec<_>>().join(", ");
+    if pattern.contains('*') {
+        // Patterns that would match: an id with a star before or after one of its separators.
+        let starred = |id: &String| {
+            let cuts = id.match_indices(['_', '-', '.', ' ']);
+            cuts.flat_map(|(at, _)| [format!("{}*", &id[..=at]), format!("*{}", &id[at..])])
+                .collect::<Vec<_>>()
+        };
+        let patterns: Vec<String> = near.iter().flat_map(starred).collect();
+        near.extend(patterns);
+    }
+    let help =
+        if some.is_empty() { "give its elements ids".into() } else { format!("its first ids are {some}") };
+    let fault = file.fault(format!("`{pattern}`, in `elements`, matches no id")).help(help);
+    fault.suggest(pattern, near.iter().map(String::as_str))
+}
+
+/// Writes an excerpt so that its target shows, even from inside definitions or hidden layers.
+struct Shown(String);
+
+impl Writer for Shown {
+    fn out(&mut self) -> &mut String {
+        &mut self.0
+    }
+
+    fn element(&mut self, node: Node<'_, '_>, role: Role, children: &mut dyn FnMut(&mut Self)) {
+        const SHOW: &str =
+            "display:inline!important;visibility:visible!important;background-color:none!important;";
+        let on_show = matches!(role, Role::Target | Role::Around);
+        let view_box = node.attribute("viewBox").and_then(|text| text.parse::<svgtypes::ViewBox>().ok());
+        let symbol = view_box.filter(|_| role == Role::Target && markup::tag(node) == "symbol");
+        let is_group = on_show
+            && symbol.is_none()
+            && (!markup::is_graphic(node) || markup::tag(node) == "switch" && role == Role::Around);
+        let tag = if is_group { "g" } else { markup::tag(node) };
+        markup::start_tag(&mut self.0, tag, markup::attributes(node), if on_show { SHOW } else { "" });
+        children(self);
+        markup::end_tag(&mut self.0, tag);
+        // A symbol is as large as it says, and not as its shapes are.
+        if let Some(view_box) = symbol {
+            let side = |name, own: f64| {
+                node.attribute(name).filter(|side| !side.contains('%')).map_or(own.to_string(), Into::into)
+            };
+            let (width, height) = (side("width", view_box.w), side("height", view_box.h));
+            let link = format!("#{}", node.attribute("id").unwrap_or_default());
+            for (tag, extra) in
+                [("use", ("href", link.as_str())), ("rect", ("style", "fill:none;stroke:none"))]
+            {
+                markup::start_tag(
+                    &mut self.0,
+                    tag,
+                    [("width", &*width), ("height", &*height), extra].into_iter(),
+                    "",
+                );
+                markup::end_tag(&mut self.0, tag);
+            }
+        }
+    }
+}

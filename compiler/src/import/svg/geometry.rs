@@ -1,0 +1,87 @@
+//! Where the nodes of a usvg tree lie. usvg's own absolute boxes miss clips, and some transforms.
+
+use resvg::tiny_skia::{Rect, Transform};
+use resvg::usvg::{Group, Node, Paint, Path};
+
+/// Calls `visit` with each node under `group` and the transform of its content, in patterns, masks
+/// and clips too, but not in linked pictures.
+pub fn walk(group: &Group, transform: Transform, visit: &mut dyn FnMut(&Node, Transform)) {
+    for node in group.children() {
+        match node {
+            Node::Group(inner) => {
+                let transform = transform.pre_concat(inner.transform());
+                visit(node, transform);
+                node.subroots(|root| walk(root, transform, visit));
+                walk(inner, transform, visit);
+            }
+            Node::Path(path) => {
+                visit(node, transform);
+                patterns(path)
+                    .for_each(|tile| walk(tile.root(), transform.pre_concat(tile.transform()), visit));
+            }
+            Node::Text(text) => {
+                visit(node, transform);
+                walk(text.flattened(), transform, visit);
+            }
+            Node::Image(_) => visit(node, transform),
+        }
+    }
+}
+
+pub fn patterns(path: &Path) -> impl Iterator<Item = &resvg::usvg::Pattern> {
+    let paints =
+        path.fill().map(|fill| fill.paint()).into_iter().chain(path.stroke().map(|stroke| stroke.paint()));
+    paints.filter_map(|paint| if let Paint::Pattern(pattern) = paint { Some(&**pattern) } else { None })
+}
+
+/// How much `transform` stretches along x and along y.
+pub fn stretch(transform: Transform) -> [f32; 2] {
+    [transform.sx.hypot(transform.ky), transform.kx.hypot(transform.sy)]
+}
+
+/// All that `group` can paint, with strokes and filter regions, within its clip and mask. Shapes
+/// with no paint count, since artists use them as frames. `transform` is that of its content.
+pub fn bounds(group: &Group, transform: Transform) -> Option<Rect> {
+    let child = |node: &Node| match node {
+        Node::Group(inner) => bounds(inner, transform.pre_concat(inner.transform())),
+        Node::Text(text) => bounds(text.flattened(), transform),
+        Node::Image(image) => image.bounding_box().transform(transform),
+        Node::Path(path) => path_bounds(path, transform),
+    };
+    let mut area = match group.filters_bounding_box() {
+        Some(region) => region.to_rect().transform(transform),
+        None => group.children().iter().filter_map(child).reduce(union),
+    }?;
+    if let Some(clip) = group.clip_path() {
+        area = area.intersect(&bounds(clip.root(), transform.pre_concat(clip.transform()))?)?;
+    }
+    match group.mask() {
+        Some(mask) => area.intersect(&mask.rect().to_rect().transform(transform)?),
+        None => Some(area),
+    }
+}
+
+fn path_bounds(path: &Path, transform: Transform) -> Option<Rect> {
+    if !transform.has_skew() {
+        return path.stroke_bounding_box()?.transform(transform);
+    }
+    let stroked = path.stroke().and_then(|stroke| path.data().stroke(&stroke.to_tiny_skia(), 1.0));
+    let outlines = stroked.into_iter().chain([path.data().clone()]);
+    outlines.filter_map(|outline| outline.transform(transform)?.compute_tight_bounds()).reduce(union)
+}
+
+fn union(a: Rect, b: Rect) -> Rect {
+    let (left, top) = (a.left().min(b.left()), a.top().min(b.top()));
+    Rect::from_ltrb(left, top, a.right().max(b.right()), a.bottom().max(b.bottom())).unwrap_or(a)
+}
+
+/// Whether `inner` reaches no further out of `outer` than `slack`.
+pub fn is_within(inner: Rect, outer: Rect, slack: f32) -> bool {
+    let overhang = [
+        outer.left() - inner.left(),
+        outer.top() - inner.top(),
+        inner.right() - outer.right(),
+        inner.bottom() - outer.bottom(),
+    ];
+    overhang.into_iter().all(|overhang| overhang <= slack)
+}
