@@ -40,6 +40,9 @@ pub enum Error {
     /// A checksum fails, or records contradict each other.
     #[error("the blob is damaged ({0}); copy or build it again")]
     Damaged(String),
+    /// A blob was used after it was removed from its renderer.
+    #[error("that blob is no longer in the renderer; add it again")]
+    Removed,
     /// Nothing of that kind has that name.
     #[error("the blob has no {kind} named `{name}`; `deckle inspect` lists what it holds")]
     NotFound {
@@ -48,6 +51,9 @@ pub enum Error {
         /// The name that was asked for.
         name: String,
     },
+    /// A skin, clip or pose was used with an armature that it does not fit.
+    #[error("{0}")]
+    Misfit(String),
 }
 
 impl Error {

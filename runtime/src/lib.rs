@@ -14,10 +14,15 @@
 
 #![warn(missing_docs)]
 
+pub mod armature;
 mod blob;
 mod error;
 pub mod format;
+#[cfg(feature = "paint")]
+pub mod paint;
 pub mod pixels;
+#[cfg(feature = "render")]
+pub mod render;
 
 pub use blob::Blob;
 pub use error::{Error, Result};

@@ -2,12 +2,24 @@
 
 use zstd::zstd_safe::DCtx;
 
-use super::{demultiply, write_cell};
+use super::{decode_bc7, demultiply, premultiply, write_cell};
 use crate::format::{Chunk, Encoding, Id, Image, MAX_SHEET_SIDE, MAX_SIDE, Rect, Tier};
 use crate::{Blob, Error, Result};
 
 /// No chunk holds more than the largest sheet does.
 const MAX_CHUNK_LEN: u32 = MAX_SHEET_SIDE * MAX_SHEET_SIDE * 4;
+
+/// The most memory that [`Decoder::reset`] leaves in each buffer.
+const KEPT_LEN: usize = 4 << 20;
+
+/// What becomes of BC7 blocks on their way to the GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bc7 {
+    /// The device samples them as they are.
+    Keep,
+    /// They are decoded to RGBA.
+    Decode,
+}
 
 /// Decompresses chunks, and keeps the last: images read in the order of their ids share that work.
 /// Use one for each thread.
@@ -17,6 +29,8 @@ pub struct Decoder {
     bytes: Vec<u8>,
     /// The chunk in `bytes`. Its checksum tells it from those of other blobs.
     held: Option<Chunk>,
+    /// The last image that needed converting.
+    converted: Vec<u8>,
 }
 
 impl Decoder {
@@ -40,18 +54,41 @@ impl Decoder {
     /// The stored bytes of an image, in its [`Encoding`]. An image that passes is safe to give to
     /// [`write_cell`].
     pub fn image(&mut self, blob: &Blob, image: &Image) -> Result<&[u8]> {
-        let cell = image.cell();
-        let in_blocks = [cell.x, cell.y, cell.width, cell.height].iter().all(|n| n % 4 == 0);
-        let sound = !image.rect.size().contains(&0)
-            && image.rect.x >= image.border[0].into()
-            && image.rect.y >= image.border[1].into()
-            && cell.fits([MAX_SHEET_SIDE; 2])
-            && (in_blocks || image.encoding != Encoding::Bc7);
         self.chunk(blob, image.chunk)?
             .get(image.at as usize..)
-            .filter(|_| sound)
+            .filter(|_| is_sound(image))
             .and_then(|rest| rest.get(..image.stored_len() as usize))
             .ok_or_else(|| Error::damaged(format!("an image does not fit chunk {}", image.chunk)))
+    }
+
+    /// An image as the GPU samples it, in rows without gaps: premultiplied RGBA for its `rect`, or,
+    /// if it is stored as BC7, its whole [cell](Image::cell).
+    pub fn texels(&mut self, blob: &Blob, image: &Image, bc7: Bc7) -> Result<&[u8]> {
+        let len = self.image(blob, image)?.len();
+        let stored = &self.bytes[image.at as usize..][..len];
+        let len = match (image.encoding, bc7) {
+            (Encoding::Straight, _) => len,
+            (Encoding::Bc7, Bc7::Decode) => len * 4,
+            _ => return Ok(stored),
+        };
+        self.converted.resize(len.max(self.converted.len()), 0);
+        let converted = &mut self.converted[..len];
+        match image.encoding {
+            Encoding::Bc7 => {
+                decode_bc7(stored, image.cell().width, converted, image.cell().width as usize * 4)
+            }
+            _ => premultiply(stored, converted),
+        }
+        Ok(converted)
+    }
+
+    /// Forgets the last chunk, and gives back the memory that an unusually large one took.
+    pub fn reset(&mut self) {
+        self.held = None;
+        for buffer in [&mut self.bytes, &mut self.converted] {
+            buffer.truncate(KEPT_LEN);
+            buffer.shrink_to(KEPT_LEN);
+        }
     }
 
     /// A whole tier of a sprite, untrimmed, as straight RGBA in rows from the top.
@@ -87,4 +124,15 @@ impl Decoder {
         }
         Ok(picture)
     }
+}
+
+/// Whether an image's record is one that can be decoded and put in a texture.
+pub(crate) fn is_sound(image: &Image) -> bool {
+    let cell = image.cell();
+    let in_blocks = [cell.x, cell.y, cell.width, cell.height].iter().all(|n| n % 4 == 0);
+    !image.rect.size().contains(&0)
+        && image.rect.x >= image.border[0].into()
+        && image.rect.y >= image.border[1].into()
+        && cell.fits([MAX_SHEET_SIDE; 2])
+        && (in_blocks || image.encoding != Encoding::Bc7)
 }

@@ -1,0 +1,182 @@
+//! One frame's draws, laid out as the shader reads them. The vectors keep their room between
+//! frames, so a steady frame allocates nothing.
+
+use std::ops::{Bound, Range, RangeBounds};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::catalog::Entry;
+use super::{Affine, Blend, Bounds, Paint, Vertex};
+use crate::Filter;
+
+/// A place between two draws of one frame, from [`Renderer::mark`](super::Renderer::mark).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mark(u32);
+
+impl Mark {
+    /// The items between two marks.
+    pub(super) fn items(range: impl RangeBounds<Self>) -> Range<u32> {
+        let at = |bound: Bound<&Self>, open| match bound {
+            Bound::Included(mark) | Bound::Excluded(mark) => mark.0,
+            Bound::Unbounded => open,
+        };
+        at(range.start_bound(), 0)..at(range.end_bound(), u32::MAX)
+    }
+}
+
+/// Six vertices of the one draw call: a quad, or two triangles.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Item {
+    /// For a quad, the matrix that takes the unit square to the target. For triangles, the
+    /// indices of their corners.
+    pub shape: [u32; 6],
+    pub tint: [u8; 4],
+    /// Flags, and under them the number of a use, or of an [`Extra`].
+    pub word: u32,
+}
+
+impl Item {
+    pub const TRIANGLES: u32 = 1 << 31;
+    const EXTRA: u32 = 1 << 30;
+    const NEAREST: u32 = 1 << 29;
+    const ADD: u32 = 1 << 28;
+
+    #[inline(always)]
+    pub fn quad(quad: Affine, paint: &Paint, word: u32) -> Self {
+        Self { shape: bytemuck::cast([quad.x_axis, quad.y_axis, quad.origin]), tint: paint.tint.0, word }
+    }
+}
+
+/// What only some items need, kept apart so that the others stay small.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Extra {
+    /// The part of the sprite that the quad shows, in fractions of its untrimmed size.
+    part: [f32; 4],
+    /// In pixels of the target.
+    clip: [f32; 4],
+    offset: [i16; 4],
+    use_number: u32,
+    /// Rounds the size up to the shader's alignment.
+    spare: u32,
+}
+
+impl Extra {
+    #[inline]
+    pub fn new(use_number: u32, part: Bounds, clip: Bounds, paint: &Paint) -> Self {
+        Self { part: part.to_array(), clip: clip.to_array(), offset: paint.offset, use_number, spare: 0 }
+    }
+}
+
+/// The state of the GPU that a draw call fixes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Normal and additive blending.
+    Over,
+    Multiply,
+    Screen,
+}
+
+/// One draw call: the items from `start` up to the next batch.
+#[derive(Clone, Copy)]
+pub struct Batch {
+    pub start: u32,
+    pub mode: Mode,
+}
+
+pub struct List {
+    pub items: Vec<Item>,
+    pub extras: Vec<Extra>,
+    pub vertices: Vec<Vertex>,
+    pub batches: Vec<Batch>,
+    /// The distinct pieces that the items show. Residency decides later what stands for each.
+    pub uses: Vec<u32>,
+    /// Draws of sprites that no blob has any longer.
+    pub missing: u32,
+    pub size: [u32; 2],
+    pub transform: Affine,
+    pub clip: Bounds,
+    /// Whether `clip` hides any of the target.
+    pub clipping: bool,
+    /// The part of the target inside `clip`.
+    pub visible: Bounds,
+    /// The mode of the batch that is open, if one is.
+    mode: Option<Mode>,
+}
+
+impl List {
+    pub fn new() -> Self {
+        Self {
+            items: Vec::new(),
+            extras: Vec::new(),
+            vertices: Vec::new(),
+            batches: Vec::new(),
+            uses: Vec::new(),
+            missing: 0,
+            size: [0; 2],
+            transform: Affine::IDENTITY,
+            clip: Bounds::EVERYWHERE,
+            clipping: false,
+            visible: Bounds::around([]),
+            mode: None,
+        }
+    }
+
+    pub fn begin(&mut self, size: [u32; 2]) {
+        self.clear();
+        self.size = size;
+        self.transform = Affine::IDENTITY;
+        self.set_clip(Bounds::EVERYWHERE);
+    }
+
+    pub fn clear(&mut self) {
+        self.items.clear();
+        self.extras.clear();
+        self.vertices.clear();
+        self.batches.clear();
+        self.uses.clear();
+        self.missing = 0;
+        self.mode = None;
+    }
+
+    pub fn set_clip(&mut self, clip: Bounds) {
+        let target = Bounds::new([0.0; 2], self.size.map(|side| side as f32));
+        self.clip = clip.intersect(&Bounds::EVERYWHERE);
+        self.clipping = !clip.contains(&target);
+        self.visible = clip.intersect(&target);
+    }
+
+    pub fn mark(&mut self) -> Mark {
+        self.mode = None;
+        Mark(self.items.len() as u32)
+    }
+
+    /// The flags of the next item; starts a batch if that needs one.
+    #[inline(always)]
+    pub fn style(&mut self, entry: &Entry, paint: &Paint) -> u32 {
+        let mode = match paint.blend {
+            Blend::Normal | Blend::Add => Mode::Over,
+            Blend::Multiply => Mode::Multiply,
+            Blend::Screen => Mode::Screen,
+        };
+        if self.mode != Some(mode) {
+            self.open(mode);
+        }
+        let nearest = paint.filter.unwrap_or(entry.filter) == Filter::Nearest;
+        (u32::from(nearest) * Item::NEAREST) | (u32::from(paint.blend == Blend::Add) * Item::ADD)
+    }
+
+    /// Keeps `extra`, and gives the bits by which an item refers to it.
+    #[inline]
+    pub fn push_extra(&mut self, extra: Extra) -> u32 {
+        self.extras.push(extra);
+        Item::EXTRA | (self.extras.len() as u32 - 1)
+    }
+
+    #[cold]
+    fn open(&mut self, mode: Mode) {
+        self.mode = Some(mode);
+        self.batches.push(Batch { start: self.items.len() as u32, mode });
+    }
+}

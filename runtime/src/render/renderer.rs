@@ -1,0 +1,143 @@
+//! The renderer and its frame: `begin`, draw, `prepare`, `render`.
+
+use std::ops::RangeBounds;
+
+use super::catalog::Catalog;
+use super::list::{List, Mark};
+use super::pipeline::Pipeline;
+use super::residency::{Patience, Streamer};
+use crate::Result;
+
+/// What a [`Renderer`] draws into, and the memory that it may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// The colour format of the passes that it records into. A format that is not sRGB blends as
+    /// image editors do; an sRGB one blends in linear light.
+    pub format: wgpu::TextureFormat,
+    /// Their samples for each pixel. Default: 1.
+    pub sample_count: u32,
+    /// Their depth or stencil format, if they have one. It is neither tested nor written.
+    pub depth_format: Option<wgpu::TextureFormat>,
+    /// The most bytes of textures that it ever holds. Default: 512 MiB.
+    pub budget: u64,
+    /// The most bytes of background loading that one frame uploads, unless one image is larger.
+    /// Default: 8 MiB.
+    pub upload_cap: u64,
+}
+
+impl Options {
+    /// The defaults, for passes whose colour target has this format.
+    pub const fn new(format: wgpu::TextureFormat) -> Self {
+        Self { format, sample_count: 1, depth_format: None, budget: 512 << 20, upload_cap: 8 << 20 }
+    }
+}
+
+/// Figures about the frame that was prepared last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// The draw calls that rendering all of it takes, counting one more for each [`Mark`] that
+    /// parts two draws.
+    pub draw_calls: u32,
+    /// The quads, and pairs of triangles, that reach the target.
+    pub quads: u32,
+    /// The bytes of all textures, as allocated.
+    pub gpu_bytes: u64,
+    /// Images that were due on screen and had nothing to show.
+    pub blank: u32,
+    /// Images on screen that show a stand-in or another tier while the right one loads.
+    pub waiting: u32,
+    /// Images on screen that were given a lower tier, to stay within the budget.
+    pub lowered: u32,
+    /// Images that were uploaded.
+    pub uploads: u32,
+    /// Their bytes.
+    pub upload_bytes: u64,
+}
+
+impl Stats {
+    /// Whether everything on screen has the best tier that it will get.
+    pub fn is_sharp(&self) -> bool {
+        self.blank == 0 && self.waiting == 0
+    }
+}
+
+/// Draws the sprites of any number of blobs, in painter's order, within one GPU budget.
+pub struct Renderer {
+    pub(super) catalog: Catalog,
+    pub(super) list: List,
+    pub(super) streamer: Streamer,
+    pipeline: Pipeline,
+    stats: Stats,
+}
+
+impl Renderer {
+    /// A renderer without blobs. Request [`wgpu::Features::TEXTURE_COMPRESSION_BC`] for the device
+    /// where the adapter has it: without it, BC7 art is decoded and takes four times the memory.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: Options) -> Self {
+        Self {
+            catalog: Catalog::new(),
+            list: List::new(),
+            streamer: Streamer::new(device, queue, &options),
+            pipeline: Pipeline::new(device, queue, options),
+            stats: Stats::default(),
+        }
+    }
+
+    /// Starts an empty frame for a target of `size` pixels, with no camera and no clip rectangle.
+    pub fn begin(&mut self, size: [u32; 2]) {
+        self.list.begin(size);
+    }
+
+    /// Loads what the frame needs and uploads its draws. Call it once a frame, before
+    /// [`render`](Self::render), and submit the pass before the next call.
+    ///
+    /// # Errors
+    ///
+    /// Once for any pixels that turn out to be damaged. The frame can be rendered without them.
+    pub fn prepare(&mut self) -> Result<()> {
+        self.prepare_with(Patience::None)
+    }
+
+    /// As [`prepare`](Self::prepare), but waits until everything on screen has its right tier: for
+    /// screenshots.
+    pub fn prepare_sharp(&mut self) -> Result<()> {
+        self.prepare_with(Patience::UntilSharp)
+    }
+
+    fn prepare_with(&mut self, patience: Patience) -> Result<()> {
+        let unbind = |banks: &_| self.pipeline.unbind_if_stale(banks);
+        self.stats = self.streamer.resolve(&mut self.catalog, &self.list.uses, patience, unbind);
+        let drawn = self.pipeline.upload(&self.list, self.streamer.placements(), self.streamer.banks());
+        self.stats.quads = drawn;
+        self.stats.draw_calls = self.pipeline.draw_calls();
+        self.stats.blank += self.list.missing + (self.list.items.len() as u32 - drawn);
+        self.streamer.take_error()
+    }
+
+    /// Records the prepared frame into `pass`. This sets the pass's pipeline, its first bind group
+    /// and its viewport, and respects its scissor rectangle.
+    pub fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.render_range(pass, ..);
+    }
+
+    /// The place between what has been drawn in this frame and what will be.
+    pub fn mark(&mut self) -> Mark {
+        self.list.mark()
+    }
+
+    /// Records the part of the prepared frame between two [marks](Self::mark), so that something
+    /// else, such as a user interface, can be drawn between the parts.
+    pub fn render_range(&self, pass: &mut wgpu::RenderPass<'_>, range: impl RangeBounds<Mark>) {
+        self.pipeline.render(pass, Mark::items(range));
+    }
+
+    /// Figures about the frame that was prepared last.
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+
+    /// Forgets the prepared frame if textures that it shows are gone, so that their memory is freed.
+    pub(super) fn unbind_freed(&mut self) {
+        self.pipeline.unbind_if_stale(self.streamer.banks());
+    }
+}

@@ -1,0 +1,312 @@
+//! Which image lies where, and which leaves when room is needed.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use super::banks::{Banks, Place, SHEET_BANKS};
+use super::source::{BlobId, ImageKey, Slot, Source};
+use crate::format::{Encoding, Image, Rect, SheetFormat};
+use crate::{Blob, Error, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    /// The unit holds no image.
+    Vacant,
+    /// Being decoded in the background.
+    Loading,
+    /// To be decoded before this frame is drawn.
+    Rushed,
+    Ready,
+}
+
+/// Room that belongs to one image.
+#[derive(Clone, Copy)]
+pub struct Unit {
+    pub image: ImageKey,
+    pub state: State,
+    /// Where its upload starts.
+    pub place: Place,
+    /// From there to the image itself: BC7 is uploaded with its border.
+    pub inset: [u8; 2],
+    /// Whether it is on a page, and so can be evicted.
+    pub loose: bool,
+    /// Tells the images that have had this unit apart.
+    serial: u32,
+    pub last_used: u64,
+}
+
+/// Names a unit for as long as one image has it, so that late pixels cannot land on another's.
+#[derive(Clone, Copy, Debug)]
+pub struct Ticket {
+    pub unit: u32,
+    serial: u32,
+}
+
+pub struct Cache {
+    pub sources: Vec<Source>,
+    pub(super) banks: Banks,
+    pub(super) units: Vec<Unit>,
+    vacant: Vec<u32>,
+    /// Images to prefetch.
+    pub(super) queue: VecDeque<ImageKey>,
+    /// Loose units, most recently used first; listed when a frame first needs room.
+    victims: Vec<(u64, u32)>,
+    victims_listed: bool,
+    /// The bytes of each format that the frame needs on pages, which guide their growth.
+    pub(super) demand: [u64; 2],
+    /// The bytes of pages that were given up in order to be laid out afresh.
+    regrow: u64,
+    budget: u64,
+    next_id: u32,
+}
+
+impl Cache {
+    pub(super) fn new(device: &wgpu::Device, budget: u64) -> Self {
+        let mut banks = Banks::new(device);
+        banks.page_limit = budget;
+        Self {
+            sources: Vec::new(),
+            banks,
+            units: Vec::new(),
+            vacant: Vec::new(),
+            queue: VecDeque::new(),
+            victims: Vec::new(),
+            victims_listed: false,
+            demand: [0; 2],
+            regrow: 0,
+            budget,
+            next_id: 0,
+        }
+    }
+
+    #[inline]
+    pub fn index_of(&self, id: BlobId) -> Result<usize> {
+        match self.sources.iter().position(|source| source.id == id) {
+            Some(index) => Ok(index),
+            None => Err(Error::Removed),
+        }
+    }
+
+    pub fn add(&mut self, blob: Blob) -> Result<BlobId> {
+        let id = BlobId(self.next_id);
+        self.sources.push(Source::new(id, blob, &self.banks)?);
+        self.next_id += 1;
+        self.set_budget(self.budget);
+        Ok(id)
+    }
+
+    /// Gives the old blob back.
+    pub fn replace(&mut self, id: BlobId, blob: Blob) -> Result<Blob> {
+        let (index, source) = (self.index_of(id)?, Source::new(id, blob, &self.banks)?);
+        self.release_blob(id);
+        let old = std::mem::replace(&mut self.sources[index], source);
+        self.set_budget(self.budget);
+        Ok(old.blob)
+    }
+
+    pub fn remove(&mut self, id: BlobId) {
+        let Ok(index) = self.index_of(id) else { return };
+        self.release_blob(id);
+        self.sources.remove(index);
+        for image in self.units.iter_mut().map(|unit| &mut unit.image).chain(&mut self.queue) {
+            image.source -= u32::from(image.source as usize > index);
+        }
+        self.set_budget(self.budget);
+    }
+
+    /// Divides the budget between whole sheets and pages, and frees what no longer has room.
+    pub fn set_budget(&mut self, budget: u64) {
+        self.budget = budget;
+        let alone = |source: &Source| source.footprint(&self.banks).filter(|_| !source.streams());
+        let all = self
+            .sources
+            .iter()
+            .map(alone)
+            .try_fold((0, 0), |sum, next| Some((sum.0 + next?.0, sum.1 + next?.1)));
+        let needs_pages = all.is_none_or(|(banks, bytes)| banks > SHEET_BANKS || bytes > budget);
+        let share = if needs_pages { budget / 2 } else { budget };
+        let (mut banks, mut bytes) = (0, 0);
+        for index in 0..self.sources.len() {
+            let source = &self.sources[index];
+            let total = source.footprint(&self.banks).map(|more| (banks + more.0, bytes + more.1));
+            let total = total.filter(|&(banks, bytes)| banks <= SHEET_BANKS && bytes <= share);
+            (banks, bytes) = total.unwrap_or((banks, bytes));
+            if source.whole != total.is_some() {
+                self.release_blob(source.id);
+                self.sources[index].whole = total.is_some();
+            }
+        }
+        self.banks.page_limit = budget - bytes;
+        if self.banks.page_bytes() > self.banks.page_limit {
+            self.evict_where(|unit| unit.loose);
+        }
+    }
+
+    pub fn release(&mut self, images: impl Iterator<Item = ImageKey>) {
+        for image in images {
+            match self.slot(image) {
+                Slot::Held(unit) if self.units[unit as usize].loose => self.evict(unit),
+                Slot::Queued => self.set_slot(image, Slot::Absent),
+                _ => {}
+            }
+        }
+        self.banks.remove_empty();
+    }
+
+    pub fn release_blob(&mut self, id: BlobId) {
+        let Ok(index) = self.index_of(id) else { return };
+        self.evict_where(|unit| unit.image.source as usize == index);
+        self.unqueue(|image| image.source as usize == index);
+        let source = &mut self.sources[index];
+        source.sheets.iter_mut().for_each(|sheet| sheet.loaded = false);
+        source.sets.iter_mut().filter_map(|set| set.bank.take()).for_each(|bank| self.banks.remove(bank));
+    }
+
+    pub fn clear_queue(&mut self) {
+        self.unqueue(|_| true);
+    }
+
+    /// Gives up all pages, so that the frame's images are laid out afresh in as few banks as can be.
+    pub(super) fn repack(&mut self) {
+        self.regrow = self.banks.page_limit.min(self.banks.page_bytes() * 2);
+        self.evict_where(|unit| unit.loose);
+    }
+
+    pub(super) fn start_frame(&mut self) {
+        self.victims_listed = false;
+    }
+
+    /// The built-in white pixel is no image, and counts as failed.
+    #[inline]
+    pub(super) fn slot(&self, image: ImageKey) -> Slot {
+        self.sources.get(image.source as usize).map_or(Slot::Failed, |source| source.slot(image.id))
+    }
+
+    pub(super) fn set_slot(&mut self, image: ImageKey, slot: Slot) {
+        self.sources[image.source as usize].set_slot(image.id, slot);
+    }
+
+    /// The unit of an image, if it has one, marked as used at `time`.
+    #[inline]
+    pub(super) fn touch(&mut self, image: ImageKey, time: u64) -> Option<&mut Unit> {
+        let Slot::Held(unit) = self.slot(image) else { return None };
+        let unit = &mut self.units[unit as usize];
+        unit.last_used = unit.last_used.max(time);
+        Some(unit)
+    }
+
+    pub(super) fn ticket(&self, unit: u32) -> Ticket {
+        Ticket { unit, serial: self.units[unit as usize].serial }
+    }
+
+    pub(super) fn redeem(&mut self, ticket: Ticket) -> Option<&mut Unit> {
+        Some(&mut self.units[ticket.unit as usize]).filter(|unit| unit.serial == ticket.serial)
+    }
+
+    /// Finds room for an image that has none, evicting only what was last used before `time`.
+    pub(super) fn reserve(
+        &mut self,
+        key: ImageKey,
+        image: &Image,
+        state: State,
+        time: u64,
+    ) -> Result<Option<u32>> {
+        let (area, format) = (uploaded(image), self.banks.format(image.encoding == Encoding::Bc7));
+        let source = &self.sources[key.source as usize];
+        let loose = !source.whole || image.sheet >= source.shared_count;
+        let place = match loose {
+            true => self.place_loose(format, area.size(), time),
+            false => self.place_on_sheet(key, image, format)?,
+        };
+        let Some(place) = place else { return Ok(None) };
+        let inset = [image.rect.x - area.x, image.rect.y - area.y].map(|n| n as u8);
+        let unit = Unit { image: key, state, place, inset, loose, serial: 0, last_used: time };
+        let index = self.vacant.pop().unwrap_or(self.units.len() as u32);
+        match self.units.get_mut(index as usize) {
+            Some(old) => *old = Unit { serial: old.serial, ..unit },
+            None => self.units.push(unit),
+        }
+        self.set_slot(key, Slot::Held(index));
+        Ok(Some(index))
+    }
+
+    pub(super) fn evict(&mut self, index: u32) {
+        let unit = &mut self.units[index as usize];
+        (unit.state, unit.serial) = (State::Vacant, unit.serial.wrapping_add(1));
+        let Unit { image, place, .. } = *unit;
+        self.banks.free(place);
+        self.set_slot(image, Slot::Absent);
+        self.vacant.push(index);
+    }
+
+    fn evict_where(&mut self, leaves: impl Fn(&Unit) -> bool) {
+        for index in 0..self.units.len() {
+            if self.units[index].state != State::Vacant && leaves(&self.units[index]) {
+                self.evict(index as u32);
+            }
+        }
+        self.banks.remove_empty();
+    }
+
+    fn unqueue(&mut self, leaves: impl Fn(&ImageKey) -> bool) {
+        self.queue.retain(|image| {
+            let source = &mut self.sources[image.source as usize];
+            if leaves(image) && source.slot(image.id) == Slot::Queued {
+                source.set_slot(image.id, Slot::Absent);
+            }
+            !leaves(image)
+        });
+    }
+
+    fn place_on_sheet(&mut self, key: ImageKey, image: &Image, format: SheetFormat) -> Result<Option<Place>> {
+        let source = &mut self.sources[key.source as usize];
+        let (sheet, area) = (source.sheets[image.sheet as usize], uploaded(image));
+        let set = &mut source.sets[sheet.format as usize];
+        if !area.fits(set.size) || (sheet.format == SheetFormat::Bc7) != (image.encoding == Encoding::Bc7) {
+            return Err(Error::damaged(format!("image {} does not fit its sheet", key.id)));
+        }
+        set.bank = set.bank.or_else(|| self.banks.add_sheets(format, set.size, set.layers));
+        Ok(set.bank.map(|bank| Place { bank, layer: sheet.layer as u16, at: [area.x as u16, area.y as u16] }))
+    }
+
+    fn place_loose(&mut self, format: SheetFormat, size: [u32; 2], time: u64) -> Option<Place> {
+        if let Some(place) = self.banks.place(format, size) {
+            return Some(place);
+        }
+        if self.banks.grow(format, size, self.demand, self.regrow) {
+            self.regrow = 0;
+            return self.banks.place(format, size);
+        }
+        if !std::mem::replace(&mut self.victims_listed, true) {
+            let loose =
+                self.units.iter().zip(0..).filter(|(unit, _)| unit.loose && unit.state != State::Vacant);
+            self.victims.clear();
+            self.victims.extend(loose.map(|(unit, index)| (unit.last_used, index)));
+            self.victims.sort_unstable_by_key(|&victim| Reverse(victim));
+        }
+        // Those of the other format are of no help here, and stay listed.
+        for at in (0..self.victims.len()).rev() {
+            let (listed, index) = self.victims[at];
+            let unit = self.units[index as usize];
+            if listed >= time {
+                break;
+            }
+            let stale = unit.state == State::Vacant || unit.last_used != listed;
+            if stale || self.banks.is_page(unit.place, format) {
+                self.victims.remove(at);
+                if !stale {
+                    self.evict(index);
+                    if let Some(place) = self.banks.place_near(unit.place, size) {
+                        return Some(place);
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+/// The part of its sheet that an image's [texels](crate::pixels::Decoder::texels) fill.
+pub fn uploaded(image: &Image) -> Rect {
+    if image.encoding == Encoding::Bc7 { image.cell() } else { image.rect }
+}

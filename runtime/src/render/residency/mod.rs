@@ -1,0 +1,21 @@
+//! Which images are on the GPU, and where.
+//!
+//! Textures are [`Banks`]: arrays that are all bound at once, so that memory grows and shrinks
+//! without copying and nothing starts a draw call. A bank holds either the shared sheets of a blob,
+//! laid out as the compiler packed them, or pages on whose `shelves` loose images come and go. The
+//! `cache` knows what lies where and evicts; the [`Streamer`] decides what a frame needs; the
+//! `loader` decodes and uploads it.
+
+mod banks;
+mod cache;
+mod loader;
+mod placement;
+mod plan;
+mod shelves;
+mod source;
+mod streamer;
+
+pub use banks::{BANKS, Banks};
+pub use placement::Placement;
+pub use source::{BlobId, ImageKey, Source};
+pub use streamer::{Patience, Progress, Streamer};

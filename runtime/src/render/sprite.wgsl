@@ -1,0 +1,187 @@
+// One shader for quads and triangles. `pipeline.rs` appends the banks' bindings and `filtered`.
+//
+// A quad's fragments find their place in the untrimmed sprite from their place on the target, and
+// texels are filtered by hand. So nothing depends on the quad's corners or on where the image lies
+// in its texture, and trimming cannot change a bit.
+
+// The records of `list.rs` and `placement.rs`.
+struct Item { a: vec2u, b: vec2u, c: vec2u, tint: u32, word: u32 }
+struct Extra { part: vec4f, clip: vec4f, offset: vec2u, use_number: u32 }
+struct Placement { domain: vec4f, tier_size: u32, offset: u32, size: u32, origin: u32, layer_bank: u32, joined: u32 }
+
+const TRIANGLES = 1u << 31;
+const EXTRA = 1u << 30;
+const NEAREST = 1u << 29;
+const ADD = 1u << 28;
+const EVERYWHERE = vec4f(-1e30, -1e30, 1e30, 1e30);
+// Taps along each axis when a sprite is shrunk; each covers two texels.
+const MAX_TAPS = 4.0;
+// In texels: more than rounding errors, so that they never decide a tie.
+const NUDGE = 1.0 / 256.0;
+
+@group(0) @binding(0) var<uniform> target_size: vec4f;
+@group(0) @binding(1) var<storage> items: array<Item>;
+@group(0) @binding(2) var<storage> extras: array<Extra>;
+@group(0) @binding(3) var<storage> vertices: array<vec4f>;
+@group(0) @binding(4) var<storage> placements: array<Placement>;
+
+struct Fragment {
+    @builtin(position) position: vec4f,
+    // The place in the untrimmed sprite, from 0 to 1, is `uv + to_uv * (position - anchor)`.
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) to_uv: vec4f,
+    // The anchor, and the uv there: for quads, whose `uv` is 0.
+    @location(2) @interpolate(flat) anchor: vec4f,
+    @location(3) @interpolate(flat) tint: vec4f,
+    @location(4) @interpolate(flat) offset: vec4f,
+    @location(5) @interpolate(flat) clip: vec4f,
+    @location(6) @interpolate(flat) domain: vec4f,
+    // In texels of the tier, first and last: beyond `limits` the edge repeats, and what is left
+    // outside `image` is clear.
+    @location(7) @interpolate(flat) limits: vec4i,
+    @location(8) @interpolate(flat) image: vec4i,
+    // From texels of the tier to those of the layer; the layer; the bank.
+    @location(9) @interpolate(flat) place: vec4i,
+    // The tier's size; the item's flags.
+    @location(10) @interpolate(flat) tier_flags: vec3u,
+}
+
+fn halves(word: u32) -> vec2i {
+    return vec2i(vec2u(word & 0xffffu, word >> 16));
+}
+
+fn signed_halves(word: u32) -> vec2f {
+    return vec2f(vec2i(bitcast<i32>(word << 16), bitcast<i32>(word)) >> vec2u(16));
+}
+
+// The part of a quad's unit square that can show anything, which is what trimming saves.
+fn coloured(out: Fragment, part: vec4f) -> vec4f {
+    let tier = vec2f(out.tier_flags.xy);
+    let margin = 0.51 / tier + abs(out.to_uv.xy) + abs(out.to_uv.zw);
+    let low = max(vec2f(out.image.xy) / tier, out.domain.xy) - margin;
+    let high = min(vec2f(out.image.zw + 1) / tier, out.domain.zw) + margin;
+    let box = saturate((vec4f(low, high) - part.xyxy) / (part.zw - part.xy).xyxy);
+    if any(box.xy >= box.zw) {
+        return vec4f();
+    }
+    // A hard edge keeps its whole length, so that it is rasterised as it is without trimming.
+    let hard = (box.xy == vec2f(0.0)) | (box.zw == vec2f(1.0));
+    let whole = all(abs(out.domain) > vec4f(1e29));
+    return select(box, vec4f(0.0, 0.0, 1.0, 1.0), hard.yxyx & vec4(whole));
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
+    let item = items[index / 6u];
+    let corner = index % 6u;
+    var extra = Extra(vec4f(0.0, 0.0, 1.0, 1.0), EVERYWHERE, vec2u(), item.word & (ADD - 1u));
+    if (item.word & EXTRA) != 0u {
+        extra = extras[extra.use_number];
+    }
+    let placement = placements[extra.use_number];
+
+    var out: Fragment;
+    let tier = halves(placement.tier_size);
+    let first = halves(placement.offset);
+    out.tint = unpack4x8unorm(item.tint);
+    out.offset = vec4f(signed_halves(extra.offset.x), signed_halves(extra.offset.y)) / 255.0;
+    out.clip = extra.clip;
+    out.domain = placement.domain;
+    out.image = vec4i(first, first + halves(placement.size) - 1);
+    out.place = vec4i(halves(placement.origin) - first, halves(placement.layer_bank));
+    out.tier_flags = vec3u(vec2u(tier), item.word);
+    let part = extra.part * vec2f(tier).xyxy;
+    let limits = vec4i(vec2i(floor(part.xy + NUDGE)), vec2i(ceil(part.zw - NUDGE)) - 1);
+    let in_image = vec4i(max(limits.xy, out.image.xy), min(limits.zw, out.image.zw));
+    out.limits = select(limits, in_image, unpack4x8unorm(placement.joined) > vec4f());
+
+    var position: vec2f;
+    if (item.word & TRIANGLES) != 0u {
+        let pair = select(select(item.a, item.b, corner >= 2u), item.c, corner >= 4u);
+        let chosen = vertices[select(pair.x, pair.y, (corner & 1u) != 0u)];
+        position = chosen.xy;
+        out.uv = chosen.zw;
+    } else {
+        let x_axis = bitcast<vec2f>(item.a);
+        let y_axis = bitcast<vec2f>(item.b);
+        let origin = bitcast<vec2f>(item.c);
+        let area = x_axis.x * y_axis.y - x_axis.y * y_axis.x;
+        if area != 0.0 {
+            let span = extra.part.zw - extra.part.xy;
+            out.to_uv = vec4f(y_axis.y, -x_axis.y, -y_axis.x, x_axis.x) * span.xyxy / area;
+            out.anchor = vec4f(origin, extra.part.xy);
+            let box = coloured(out, extra.part);
+            let at = select(box.xy, box.zw, ((vec2u(0x1au, 0x34u) >> vec2u(corner)) & vec2u(1)) != vec2u());
+            position = origin + at.x * x_axis + at.y * y_axis;
+        }
+    }
+    // An image that is not resident has no size, and nothing is drawn.
+    position = select(position, vec2f(), placement.size == 0u);
+    out.position = vec4f((position / target_size.xy * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
+    return out;
+}
+
+// Four texels of one layer, weighted: left and right columns in `at.xz`, top and bottom rows in `at.yw`.
+fn weighted(bank: texture_2d_array<f32>, layer: i32, at: vec4i, weights: vec4f) -> vec4f {
+    let top = textureLoad(bank, at.xy, layer, 0) * weights.x + textureLoad(bank, at.zy, layer, 0) * weights.z;
+    let bottom = textureLoad(bank, at.xw, layer, 0) * weights.x + textureLoad(bank, at.zw, layer, 0) * weights.z;
+    return top * weights.y + bottom * weights.w;
+}
+
+// The colour at a point of the untrimmed tier, in texels.
+fn tap(in: Fragment, point: vec2f) -> vec4f {
+    let centred = select(point - 0.5, floor(point + NUDGE), (in.tier_flags.z & NEAREST) != 0u);
+    let before = floor(centred);
+    let past = centred - before;
+    let at = min(max(vec2i(before).xyxy + vec4i(0, 0, 1, 1), in.limits.xyxy), in.limits.zwzw);
+    let stored = clamp(at, in.image.xyxy, in.image.zwzw);
+    let weights = select(vec4f(), vec4f(1.0 - past, past), at == stored);
+    return filtered(in.place.w, in.place.z, stored + in.place.xyxy, weights);
+}
+
+// The premultiplied colour of a fragment, before blending.
+fn shade(in: Fragment) -> vec4f {
+    let from_anchor = in.position.xy - in.anchor.xy;
+    let uv = in.uv + in.anchor.zw + in.to_uv.xy * from_anchor.x + in.to_uv.zw * from_anchor.y;
+    let tier = vec2f(in.tier_flags.xy);
+    let across = (in.to_uv.xy + dpdx(in.uv)) * tier;
+    let down = (in.to_uv.zw + dpdy(in.uv)) * tier;
+    let here = vec4f(in.position.xy, uv);
+    if any(here < vec4f(in.clip.xy, in.domain.xy)) || any(here >= vec4f(in.clip.zw, in.domain.zw)) {
+        return vec4f();
+    }
+
+    let wanted = clamp(ceil(vec2f(length(across), length(down)) * 0.5 - 0.01), vec2f(1.0), vec2f(MAX_TAPS));
+    let taps = select(wanted, vec2f(1.0), (in.tier_flags.z & NEAREST) != 0u);
+    var texel = vec4f();
+    for (var i = 0.5; i < taps.x * taps.y; i += 1.0) {
+        let row = floor(i / taps.x);
+        let step = vec2f(i - row * taps.x, row + 0.5) / taps - 0.5;
+        texel += tap(in, uv * tier + across * step.x + down * step.y);
+    }
+    texel /= taps.x * taps.y;
+
+    var colour = texel.rgb * in.tint.rgb;
+    if any(in.offset.rgb != vec3f()) {
+        colour = clamp(colour + in.offset.rgb * texel.a, vec3f(), vec3f(texel.a));
+    }
+    return vec4f(colour, texel.a) * saturate(in.tint.a + in.offset.a);
+}
+
+// Premultiplied colour without alpha adds to what is there.
+fn blended(in: Fragment, colour: vec4f) -> vec4f {
+    return vec4f(colour.rgb, select(colour.a, 0.0, (in.tier_flags.z & ADD) != 0u));
+}
+
+@fragment
+fn to_gamma_target(in: Fragment) -> @location(0) vec4f {
+    return blended(in, shade(in));
+}
+
+@fragment
+fn to_srgb_target(in: Fragment) -> @location(0) vec4f {
+    let colour = shade(in);
+    let straight = saturate(colour.rgb / max(colour.a, 1e-6));
+    let light = select(pow((straight + 0.055) / 1.055, vec3f(2.4)), straight / 12.92, straight <= vec3f(0.04045));
+    return blended(in, vec4f(light * colour.a, colour.a));
+}
