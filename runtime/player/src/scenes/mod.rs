@@ -1,0 +1,77 @@
+//! The scenes. A new one is a folder here, and an entry in [`SCENES`].
+
+mod deck;
+mod gallery;
+pub mod show;
+
+use anyhow::Result;
+use deckle_runtime::Blob;
+use egui::{Color32, Ui, Vec2};
+
+use crate::stage::Stage;
+
+/// Every scene that `--scene` and [`Stage::go`] can open.
+pub const SCENES: &[Entry] = &[gallery::ENTRY, deck::ENTRY];
+
+/// The scene that opens by default, and that Back leads to when there is no other.
+pub const HOME: &str = "gallery";
+
+pub struct Entry {
+    pub name: &'static str,
+    /// What a button that leads to it says.
+    pub title: &'static str,
+    /// Whether a blob has what the scene needs, so that other scenes should offer it.
+    pub suits: fn(&Blob) -> bool,
+    pub open: fn(&mut Stage) -> Result<Box<dyn Scene>>,
+}
+
+pub fn find(name: &str) -> Option<&'static Entry> {
+    SCENES.iter().find(|entry| entry.name == name)
+}
+
+/// Where a run of `--bench` has got to.
+#[derive(Clone, Copy, Debug)]
+pub struct Stress {
+    pub frame: u32,
+    pub frames: u32,
+    /// `--count`.
+    pub count: u32,
+}
+
+/// Something that fills the window.
+pub trait Scene {
+    /// Takes the frame's input from `ui`, and draws. The next frame comes with the next input,
+    /// unless the scene asks `ui` for a repaint.
+    fn frame(&mut self, ui: &mut Ui, stage: &mut Stage) -> Result<()>;
+
+    /// One frame of the stress load, in place of [`Self::frame`]. Until the first frame's art has
+    /// loaded, that frame is repeated.
+    fn stress(&mut self, ui: &mut Ui, stage: &mut Stage, _: Stress) -> Result<()> {
+        self.frame(ui, stage)
+    }
+
+    /// The scene's own additions to the figures of `--bench`.
+    fn figures(&mut self) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
+
+    /// Saves what it can, as the scene is about to be left. If something would still be lost, says
+    /// what, and the player is asked whether to leave all the same.
+    fn settle(&mut self) -> Option<String> {
+        None
+    }
+
+    /// How much to enlarge everything in a window of this logical size.
+    fn zoom(&self, _window: Vec2) -> f32 {
+        1.0
+    }
+
+    fn background(&self) -> Color32 {
+        crate::look::PAPER
+    }
+
+    /// The logical size that the scene has of itself, which `--size` overrides.
+    fn size(&self) -> Option<Vec2> {
+        None
+    }
+}

@@ -1,0 +1,51 @@
+//! `--show`: one asset of any kind, alone.
+
+use anyhow::Result;
+use egui::{Color32, Rect, Ui, Vec2};
+
+use super::Scene;
+use crate::kinds::{KINDS, View};
+use crate::look::backdrop::Backdrop;
+use crate::stage::Stage;
+
+pub struct Show {
+    view: Box<dyn View>,
+    /// A window cannot be clear, so it has squares behind the asset.
+    in_window: bool,
+}
+
+impl Show {
+    pub fn open(stage: &mut Stage, name: &str, in_window: bool) -> Result<Box<dyn Scene>> {
+        let name: String = unicode_normalization::UnicodeNormalization::nfc(name).collect();
+        match KINDS.iter().find_map(|kind| (kind.open)(stage, &name).transpose()) {
+            Some(view) => Ok(Box::new(Self { view: view?, in_window })),
+            None => Err(deckle_runtime::Error::NotFound { kind: "asset", name }.into()),
+        }
+    }
+}
+
+impl Scene for Show {
+    fn frame(&mut self, ui: &mut Ui, stage: &mut Stage) -> Result<()> {
+        let (screen, size) = (stage.screen(), self.view.size());
+        if self.in_window {
+            Backdrop::default().paint(ui.painter(), screen);
+        }
+        // A picture that is the asset's own size, to the nearest pixel, is filled to its edges.
+        let own_size = ((screen.size() - size) * ui.pixels_per_point()).abs().max_elem() < 1.0;
+        let fitted = Rect::from_center_size(screen.center(), size * (screen.size() / size).min_elem());
+        self.view.draw(stage, if own_size { screen } else { fitted }, screen)?;
+        stage.flush(ui.painter());
+        if self.view.is_animated() {
+            ui.ctx().request_repaint();
+        }
+        Ok(())
+    }
+
+    fn background(&self) -> Color32 {
+        Color32::TRANSPARENT
+    }
+
+    fn size(&self) -> Option<Vec2> {
+        Some(self.view.size())
+    }
+}

@@ -1,0 +1,89 @@
+//! The player with no display. Its clock counts frames, so a picture is the same on every run.
+
+use anyhow::{Context, Result, ensure};
+use egui::{Pos2, RawInput, Rect, Vec2, ViewportId};
+
+use super::gpu::{Gpu, Offscreen};
+use super::{FRAME_RATE, Launch, Player, Target, scaled};
+use crate::scenes::Stress;
+
+/// Frames run before a picture, with the clock stopped: egui sizes some things by the frame before.
+const SETTLING_FRAMES: u32 = 2;
+
+/// Plays the script, then runs `--bench`, then takes `--shot`.
+pub fn run(launch: Launch) -> Result<()> {
+    let options = &launch.options;
+    let (shot, bench, count, time) = (options.shot.clone(), options.bench, options.count, options.time);
+    let (scale, started) = (options.scale.unwrap_or(1.0), launch.started);
+    let instance = super::gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+    let player = Player::new(launch, Gpu::new(&instance, None)?, Offscreen::FORMAT)?;
+    let screen = Offscreen::new(&player.gpu, scaled(player.size, scale))?;
+    let mut headless = Headless { player, screen, scale, time: 0.0, stress: None };
+
+    while headless.player.is_playing() && !headless.player.director.is_closed() {
+        headless.frame(1.0 / FRAME_RATE, Effort::Unseen)?;
+    }
+    if headless.player.director.is_closed() {
+        return Ok(());
+    }
+    if let Some(frames) = bench {
+        headless.time += time;
+        super::bench::run(&mut headless, Stress { frame: 0, frames, count }, started)?;
+    }
+    if let Some(path) = shot {
+        headless.frame(if bench.is_some() { 0.0 } else { time }, Effort::UnseenSharp)?;
+        (1..SETTLING_FRAMES).try_for_each(|_| headless.frame(0.0, Effort::UnseenSharp))?;
+        headless.frame(0.0, Effort::Sharp)?;
+        let picture = headless.screen.read(&headless.player.gpu)?;
+        picture
+            .save_with_format(&path, image::ImageFormat::Png)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    let loss = headless.player.director.settle_all();
+    ensure!(loss.is_empty(), "{}", loss.join("\n"));
+    Ok(())
+}
+
+/// How much of a frame's work is done.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Input is handled and art is loaded, but nothing is drawn.
+    Unseen,
+    UnseenSharp,
+    /// As in a window.
+    Drawn,
+    /// Drawn once all art has its right tier.
+    Sharp,
+}
+
+pub struct Headless {
+    pub(super) player: Player,
+    screen: Offscreen,
+    scale: f32,
+    time: f64,
+    /// Set while the stress load runs.
+    pub stress: Option<Stress>,
+}
+
+impl Headless {
+    /// Runs one frame to its end on the GPU, `elapsed` seconds after the last.
+    pub fn frame(&mut self, elapsed: f64, effort: Effort) -> Result<()> {
+        let size = self.screen.size();
+        self.player.fit(size, self.scale, self.scale);
+        let points = Vec2::from(size.map(|side| side as f32)) / (self.scale * self.player.egui.zoom_factor());
+        self.time += elapsed;
+        let mut input = RawInput {
+            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, points)),
+            time: Some(self.time),
+            ..Default::default()
+        };
+        input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(self.scale);
+        let view = matches!(effort, Effort::Drawn | Effort::Sharp).then_some(&self.screen.view);
+        let sharp = matches!(effort, Effort::UnseenSharp | Effort::Sharp);
+        let outcome = self.player.frame(input, Target { view, size, sharp, elapsed, stress: self.stress })?;
+        if let Some(size) = outcome.resize {
+            self.screen = Offscreen::new(&self.player.gpu, scaled(size, self.scale))?;
+        }
+        self.player.gpu.finish()
+    }
+}

@@ -1,0 +1,193 @@
+//! What runs a scene: in a [`window`], or [`headless`] for a picture or a [`bench`](mod@bench).
+//!
+//! All three feed input to one [`Player`], so a script tests the code that a window runs.
+
+mod bench;
+mod compositor;
+mod director;
+mod gpu;
+mod headless;
+mod script;
+mod window;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use deckle_runtime::Blob;
+use deckle_runtime::render::{self, Renderer};
+use egui::{PlatformOutput, RawInput, Vec2, ViewportId};
+
+use self::compositor::Compositor;
+use self::director::Director;
+use self::gpu::Gpu;
+use self::script::{Request, Script};
+pub use self::script::{mark, mark_widget};
+use crate::cli::{Options, Usage};
+use crate::scenes::{self, HOME, Stress, show::Show};
+use crate::stage::Stage;
+
+/// Frames a second, where there is no display to set the pace.
+const FRAME_RATE: f64 = 60.0;
+const DEFAULT_SIZE: [u32; 2] = [1280, 800];
+
+pub fn run(options: Options) -> Result<()> {
+    let launch = Launch::new(options)?;
+    if launch.options.is_headless() { headless::run(launch) } else { window::run(launch) }
+}
+
+/// All that can be read and checked before there is a GPU.
+struct Launch {
+    options: Options,
+    blobs: Vec<Blob>,
+    script: Option<Script>,
+    started: Instant,
+}
+
+impl Launch {
+    fn new(options: Options) -> Result<Self> {
+        let started = Instant::now();
+        let legible =
+            options.show.is_some() || options.scale.is_none_or(|scale| (0.125..=8.0).contains(&scale));
+        ensure!(legible, Usage("a scene's --scale is from 0.125 to 8".into()));
+        let open = |path: &std::path::PathBuf| {
+            Blob::open(path).map_err(|error| match error {
+                deckle_runtime::Error::Io { .. } => error.to_string(),
+                _ => format!("{}: {error}", path.display()),
+            })
+        };
+        let (blobs, faults): (Vec<_>, Vec<_>) = options.files.iter().map(open).partition(Result::is_ok);
+        let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
+        let script = options.script.as_deref().map(Script::read).transpose();
+        faults.extend(script.as_ref().err().map(|fault| format!("{fault:#}")));
+        ensure!(faults.is_empty(), "{}", faults.join("\n"));
+        Ok(Self { blobs: blobs.into_iter().flatten().collect(), script: script?, options, started })
+    }
+}
+
+/// What one frame is drawn to, and how.
+#[derive(Clone, Copy, Default)]
+struct Target<'a> {
+    /// `None` runs the frame without drawing it.
+    view: Option<&'a wgpu::TextureView>,
+    size: [u32; 2],
+    /// Whether to wait until all art has its right tier.
+    sharp: bool,
+    /// Seconds since the last frame.
+    elapsed: f64,
+    stress: Option<Stress>,
+}
+
+/// What a frame asks of the window.
+struct Outcome {
+    platform: PlatformOutput,
+    /// How long the next frame can wait, if there is no input.
+    next_frame: Duration,
+    resize: Option<[u32; 2]>,
+}
+
+struct Player {
+    egui: egui::Context,
+    director: Director,
+    stage: Stage,
+    script: Option<Script>,
+    compositor: Compositor,
+    gpu: Gpu,
+    /// The logical size to begin with.
+    size: [u32; 2],
+}
+
+impl Player {
+    fn new(
+        Launch { options, blobs, script, .. }: Launch,
+        gpu: Gpu,
+        format: wgpu::TextureFormat,
+    ) -> Result<Self> {
+        let mut settings = render::Options::new(format);
+        settings.budget = options.budget.map_or(settings.budget, |mebibytes| u64::from(mebibytes) << 20);
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings);
+        for blob in blobs {
+            renderer.add(blob)?;
+        }
+        let mut stage = Stage::new(renderer, options.save_folder());
+        let (name, scene) = match &options.show {
+            Some(name) => ("show", Show::open(&mut stage, name, !options.is_headless())?),
+            None => {
+                let entry =
+                    scenes::find(options.scene.as_deref().unwrap_or(HOME)).context("no such scene")?;
+                (entry.name, (entry.open)(&mut stage)?)
+            }
+        };
+        let own_size =
+            scene.size().map(|size| <[f32; 2]>::from(size.ceil()).map(|side| (side as u32).max(1)));
+        let egui = egui::Context::default();
+        crate::look::install(&egui);
+        // A scene acts on its input as it draws, so a frame must not be run twice.
+        egui.options_mut(|options| options.max_passes = std::num::NonZeroUsize::MIN);
+        Ok(Self {
+            egui,
+            size: options.size.or(own_size).unwrap_or(DEFAULT_SIZE),
+            director: Director::new(name, scene),
+            stage,
+            script,
+            compositor: Compositor::new(&gpu, format),
+            gpu,
+        })
+    }
+
+    /// Sets egui's zoom for a target of `size` pixels, with `scale` of them to a logical pixel, on
+    /// a display whose own scale is `native`.
+    fn fit(&mut self, size: [u32; 2], scale: f32, native: f32) {
+        let logical = Vec2::from(size.map(|side| side as f32)) / scale;
+        let zoom = self.director.scene().map_or(1.0, |scene| scene.zoom(logical));
+        self.egui.options_mut(|options| options.zoom_factor = zoom * scale / native);
+        self.script.iter_mut().for_each(|script| script.set_zoom(zoom));
+    }
+
+    fn is_playing(&self) -> bool {
+        self.script.as_ref().is_some_and(|script| !script.is_done())
+    }
+
+    fn frame(&mut self, mut input: RawInput, target: Target) -> Result<Outcome> {
+        let request =
+            self.script.as_mut().map_or(Ok(None), |script| script.play(&self.egui, &mut input.events))?;
+        if request == Some(Request::Close) {
+            self.director.ask_to_close();
+        }
+        let background = self.director.scene().map(|scene| scene.background()).unwrap_or_default();
+        input.max_texture_side = Some(self.gpu.device.limits().max_texture_dimension_2d.min(4096) as usize);
+        let mut result = Ok(());
+        let mut output = self.egui.run_ui(input, |ui| {
+            self.stage.begin(
+                target.size,
+                ui.pixels_per_point(),
+                ui.input(|input| input.time),
+                target.elapsed,
+            );
+            result = self.director.frame(ui, &mut self.stage, target.stress);
+        });
+        self.compositor.take_textures(&self.gpu, &mut output.textures_delta);
+        result?;
+        self.stage.runtime(if target.sharp { Renderer::prepare_sharp } else { Renderer::prepare })?;
+        let jobs =
+            target.view.map(|view| (view, self.egui.tessellate(output.shapes, output.pixels_per_point)));
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: target.size,
+            pixels_per_point: output.pixels_per_point,
+        };
+        self.compositor.submit(&self.gpu, &mut self.stage, jobs, &screen, background);
+        self.stage.end(!target.sharp);
+
+        let loading = self.stage.report().stats.waiting > 0 || !self.stage.renderer().progress().is_done();
+        let wait = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
+        Ok(Outcome {
+            platform: output.platform_output,
+            next_frame: wait.filter(|_| !loading && !self.is_playing()).unwrap_or_default(),
+            resize: if let Some(Request::Resize(size)) = request { Some(size) } else { None },
+        })
+    }
+}
+
+/// A logical size in pixels.
+pub fn scaled(size: [u32; 2], scale: f32) -> [u32; 2] {
+    size.map(|side| ((side as f32 * scale).round() as u32).max(1))
+}
