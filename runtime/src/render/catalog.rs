@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::residency::{BlobId, ImageKey, Source};
+use super::residency::{BlobId, ImageKey, Source, uploaded};
 use super::{Affine, Bounds};
 use crate::format::{self, Encoding, Image, MAX_SIDE, Rect, Sheet};
 use crate::{Error, Filter, Id, Result, Sprite};
@@ -84,8 +84,17 @@ pub struct Piece {
     pub joined: [bool; 4],
     pub streamed: bool,
     pub bc7: bool,
+    /// The columns and rows of border that are uploaded with it.
+    margin: [u8; 2],
     /// Lets a sum over a frame count the piece once.
     pub counted: u32,
+}
+
+impl Piece {
+    /// The room that its image takes on a page.
+    pub fn area(&self) -> [u32; 2] {
+        [0, 1].map(|i| u32::from(self.size[i]) + u32::from(self.margin[i]))
+    }
 }
 
 pub struct Catalog {
@@ -272,6 +281,7 @@ impl Catalog {
             joined: [false; 4],
             streamed: false,
             bc7: false,
+            margin: [0; 2],
             counted: 0,
         });
         self.use_numbers.push(0);
@@ -325,6 +335,7 @@ impl Catalog {
                     joined: piece.joined,
                     streamed: image.sheet >= source.shared_count,
                     bc7: image.encoding == Encoding::Bc7,
+                    margin: [0, 1].map(|i| (uploaded(&image).size()[i] - area.size()[i]) as u8),
                     counted: 0,
                 });
             }

@@ -140,11 +140,17 @@ impl List {
         self.mode = None;
     }
 
+    pub fn target(&self) -> Bounds {
+        Bounds::new([0.0; 2], self.size.map(|side| side as f32))
+    }
+
     pub fn set_clip(&mut self, clip: Bounds) {
-        let target = Bounds::new([0.0; 2], self.size.map(|side| side as f32));
+        let target = self.target();
         self.clip = clip.intersect(&Bounds::EVERYWHERE);
         self.clipping = !clip.contains(&target);
-        self.visible = clip.intersect(&target);
+        let visible = clip.intersect(&target);
+        // A rectangle without area would still overlap what lies across it.
+        self.visible = if visible.size().contains(&0.0) { Bounds::around([]) } else { visible };
     }
 
     pub fn mark(&mut self) -> Mark {

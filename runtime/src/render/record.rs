@@ -28,7 +28,7 @@ impl Renderer {
 
     /// The part of the target that draws can reach: all of it, or the clip rectangle.
     pub fn clip(&self) -> Bounds {
-        self.list.visible
+        self.list.clip.intersect(&self.list.target())
     }
 
     /// Draws a sprite over what has been drawn so far. One that is out of view costs nothing more.

@@ -20,6 +20,21 @@ pub struct Place {
     pub at: [u16; 2],
 }
 
+/// What a frame needs on pages of one format, which guides their growth.
+#[derive(Clone, Copy, Default)]
+pub struct Demand {
+    pub bytes: u64,
+    /// The greatest width, and the greatest height.
+    pub largest: [u32; 2],
+}
+
+impl Demand {
+    pub fn add(&mut self, format: SheetFormat, size: [u32; 2]) {
+        self.bytes += gpu_bytes(format, size);
+        self.largest = [0, 1].map(|i| self.largest[i].max(size[i]));
+    }
+}
+
 struct Bank {
     view: wgpu::TextureView,
     format: SheetFormat,
@@ -120,15 +135,16 @@ impl Banks {
             .is_some_and(|bank| bank.format == format && !bank.pages.is_empty())
     }
 
-    /// Adds pages that can hold an image of `size`, if the limit allows. `demand` is the bytes of each
-    /// format that the frame needs, and `at_least` the bytes to add in any case.
-    pub fn grow(&mut self, format: SheetFormat, size: [u32; 2], demand: [u64; 2], at_least: u64) -> bool {
+    /// Adds pages that can hold an image of `size`, if the limit allows. `demand` is by format,
+    /// and `at_least` the bytes to add in any case.
+    pub fn grow(&mut self, format: SheetFormat, size: [u32; 2], demand: [Demand; 2], at_least: u64) -> bool {
         let banks_left = PAGE_BANKS - self.paged().count();
         if banks_left == 0 {
             return false;
         }
         let held: u64 = self.paged().filter(|bank| bank.format == format).map(|bank| bank.bytes).sum();
-        let (all, mine, others) = (self.page_bytes(), demand[format as usize], demand[1 - format as usize]);
+        let Demand { bytes: mine, largest } = demand[format as usize];
+        let (all, others) = (self.page_bytes(), demand[1 - format as usize].bytes);
         // The other format keeps its share of the limit, as far as it is not there already.
         let others_share = self.page_limit as f64 * others as f64 / (mine + others).max(1) as f64;
         let kept = (others_share as u64).min(others * 2 + MIN_PAGE_BYTES).saturating_sub(all - held);
@@ -140,7 +156,10 @@ impl Banks {
         // What would be left over too small to use is taken now.
         let texels = if wanted + wanted / 2 > room { room } else { wanted } / gpu_bytes(format, [1; 2]);
 
-        let Some((page, layers)) = self.shape(texels, size) else { return false };
+        let largest = [0, 1].map(|i| largest[i].max(size[i]));
+        let Some((page, layers)) = self.shape(texels, largest).or(self.shape(texels, size)) else {
+            return false;
+        };
         let page = if format == SheetFormat::Bc7 { page.map(|side| side & !3) } else { page };
         self.add(format, page, layers, (0..layers).map(|_| Shelves::new(page)).collect()).is_some()
     }
@@ -151,14 +170,16 @@ impl Banks {
         self.generation += 1;
     }
 
-    /// Drops the banks of pages that nothing lies on.
-    pub fn remove_empty(&mut self) {
+    /// Drops the banks of pages that nothing lies on, and says whether there were any.
+    pub fn remove_empty(&mut self) -> bool {
+        let before = self.generation;
         for index in 0..BANKS {
             let pages = self.banks[index].as_ref().map_or(&[][..], |bank| &bank.pages);
             if !pages.is_empty() && pages.iter().all(Shelves::is_empty) {
                 self.remove(index as u8);
             }
         }
+        self.generation != before
     }
 
     /// The size and number of pages of at most `texels` in all: about square, and a whole number of

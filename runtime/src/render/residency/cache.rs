@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::banks::{Banks, Place, SHEET_BANKS};
+use super::banks::{Banks, Demand, Place, SHEET_BANKS};
 use super::source::{BlobId, ImageKey, Slot, Source};
 use crate::format::{Encoding, Image, Rect, SheetFormat};
 use crate::{Blob, Error, Result};
@@ -52,8 +52,8 @@ pub struct Cache {
     /// Loose units, most recently used first; listed when a frame first needs room.
     victims: Vec<(u64, u32)>,
     victims_listed: bool,
-    /// The bytes of each format that the frame needs on pages, which guide their growth.
-    pub(super) demand: [u64; 2],
+    /// By format.
+    pub(super) demand: [Demand; 2],
     /// The bytes of pages that were given up in order to be laid out afresh.
     regrow: u64,
     budget: u64,
@@ -72,7 +72,7 @@ impl Cache {
             queue: VecDeque::new(),
             victims: Vec::new(),
             victims_listed: false,
-            demand: [0; 2],
+            demand: Default::default(),
             regrow: 0,
             budget,
             next_id: 0,

@@ -16,6 +16,7 @@ mod source;
 mod streamer;
 
 pub use banks::{BANKS, Banks};
+pub use cache::uploaded;
 pub use placement::Placement;
 pub use source::{BlobId, ImageKey, Source};
 pub use streamer::{Patience, Progress, Streamer};

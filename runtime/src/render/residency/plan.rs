@@ -1,6 +1,5 @@
 //! Chooses tiers that fit: lowers every sprite on screen by as few tiers as the pages allow.
 
-use super::banks::gpu_bytes;
 use super::cache::Cache;
 use crate::render::catalog::Catalog;
 
@@ -84,7 +83,7 @@ impl Plan {
     fn aim(&mut self, bias: u8, needs: &mut [Need], catalog: &mut Catalog, cache: &mut Cache) {
         self.pass = self.pass.wrapping_add(1);
         self.can_lower = false;
-        cache.demand = [0; 2];
+        cache.demand = Default::default();
         for need in needs {
             let tier = catalog.pieces[need.drawn as usize].tier;
             let last = tier + u32::from(catalog.tiers[tier as usize].coarser);
@@ -98,10 +97,10 @@ impl Plan {
                 let piece = &mut catalog.pieces[piece as usize];
                 if std::mem::replace(&mut piece.counted, self.pass) != self.pass {
                     let format = cache.banks.format(piece.bc7);
-                    cache.demand[format as usize] += gpu_bytes(format, piece.size.map(u32::from));
+                    cache.demand[format as usize].add(format, piece.area());
                 }
             }
         }
-        self.planned = cache.demand.iter().sum();
+        self.planned = cache.demand.iter().map(|demand| demand.bytes).sum();
     }
 }

@@ -116,7 +116,7 @@ impl Streamer {
     pub fn load_shared(&mut self, blob: BlobId) -> Result<()> {
         self.cache.start_frame();
         for image in self.shared_images(blob)? {
-            // Not the time of the last frame, whose images must stay: it may not be rendered yet.
+            // As of the last frame, so that its images stay: it may not have been rendered yet.
             self.request(image, State::Rushed, self.prefetch_time() - 1);
         }
         self.loader.finish(&mut self.rushed, &mut self.cache);
@@ -139,10 +139,17 @@ impl Streamer {
         for repacks in 0..=MAX_REPACKS {
             self.plan.choose(&mut self.loose, catalog, &mut self.cache);
             let fits = self.request_loose(catalog, patience);
-            if fits || repacks == MAX_REPACKS || !self.plan.crowded(self.frame, self.cache.banks.page_limit) {
+            if fits || repacks == MAX_REPACKS {
                 break;
             }
-            self.cache.repack();
+            // All that the frame does not use has been evicted. Banks that are now empty may make
+            // room in another shape or format; failing that, everything has to move.
+            if repacks > 0 || !self.cache.banks.remove_empty() {
+                if !self.plan.crowded(self.frame, self.cache.banks.page_limit) {
+                    break;
+                }
+                self.cache.repack();
+            }
             unbind(&self.cache.banks);
         }
         self.start_prefetching();

@@ -1,0 +1,203 @@
+//! The faults that atlases are known for: bleeding, halos, seams, and trimming that moves art.
+
+use deckle_runtime::render::{Affine, Draw, Paint, Vertex};
+use deckle_runtime::{Filter, Sequence};
+use deckle_tests::Project;
+use deckle_tests::gpu::{Gpu, premultiplied};
+use deckle_tests::pictures::{max_difference, noise, placed, solid};
+use fastrand::Rng;
+use image::{Rgba, RgbaImage, imageops};
+
+use crate::support::*;
+
+const UNTRIMMED: &str = "[[sprites]]\nfiles = 'whole*'\ntrim = false\n";
+
+#[test]
+fn neighbours_do_not_bleed_and_copies_show_no_seam() {
+    for padding in [0, 2] {
+        let files = [("a", solid(8, 8, GREEN)), ("red", solid(8, 8, RED)), ("z", solid(8, 9, GREEN))];
+        let mut renderer = renderer(&format!("[atlas]\npadding = {padding}"), &files);
+        for scale in [3.3, 3.0, 0.5, 0.25, 0.125] {
+            let picture = shot(&mut renderer, [64, 32], |renderer| {
+                put(renderer, "red", corner(2.5, 2.5).scale(scale));
+                put(renderer, "red", corner(2.5 + 8.0 * scale, 2.5).scale(scale));
+            });
+            assert!(picture.pixels().all(|pixel| pixel.0 == RED || pixel.0 == [0; 4]), "at {scale}");
+            let row: Vec<u32> = (0..64).filter(|&x| picture[(x, 2)].0 == RED).collect();
+            assert_eq!(row, (2..2 + (16.0 * scale).ceil() as u32).collect::<Vec<_>>(), "at {scale}");
+        }
+    }
+}
+
+#[test]
+fn colour_under_clear_pixels_leaves_no_halo() {
+    let disc = |under: [u8; 4]| {
+        let inside = |x: u32, y: u32| (x as f32 - 15.5).hypot(y as f32 - 15.5) < 12.0;
+        RgbaImage::from_fn(32, 32, |x, y| Rgba(if inside(x, y) { [255; 4] } else { under }))
+    };
+    let mut renderer = renderer("", &[("black", disc([0; 4])), ("magenta", disc([255, 0, 255, 0]))]);
+    for (name, scale) in [("black", 0.6), ("black", 2.5), ("magenta", 0.6), ("magenta", 2.5)] {
+        let draw = |renderer: &mut _| put(renderer, name, Draw::at([48.3, 48.0]).scale(scale));
+        let picture = Gpu::shared().shot(&mut renderer, [96, 96], wgpu::Color::WHITE, draw);
+        assert!(max_difference(&picture, &solid(96, 96, [255; 4])) <= 1);
+        assert_eq!(shot(&mut renderer, [96, 96], draw)[(48, 48)].0, [255; 4]);
+    }
+}
+
+#[test]
+fn alpha_is_applied_once() {
+    let project = Project::new();
+    for (name, level) in [("white", 255), ("black", 0)] {
+        let rect = format!(r#"<rect width="4" height="4" fill="{name}" opacity="0.502"/>"#);
+        let svg = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="4" height="4">{rect}</svg>"#);
+        project.file(&format!("svg/{name}.svg"), svg);
+        project.png(&format!("png/{name}.png"), &solid(4, 4, [level, level, level, 128]));
+    }
+    let mut renderer = Gpu::shared().renderer(&project.build());
+    for kind in ["png", "svg"] {
+        for (name, under, level) in [("white", wgpu::Color::BLACK, 128), ("black", wgpu::Color::WHITE, 127)] {
+            let draw = |renderer: &mut _| put(renderer, &format!("{kind}/{name}"), corner(0.0, 0.0));
+            let picture = Gpu::shared().shot(&mut renderer, [4, 4], under, draw);
+            assert_eq!(picture, solid(4, 4, [level, level, level, 255]), "{kind}/{name}");
+        }
+    }
+}
+
+#[test]
+fn drawing_at_its_own_size_gives_the_source_exactly() {
+    let mut rng = Rng::with_seed(1);
+    let mut art = RgbaImage::from_fn(301, 67, |_, _| Rgba(rng.u32(..).to_le_bytes()));
+    // The outermost pixels are what trimming could eat.
+    (0..301).for_each(|x| (art[(x, 0)], art[(x, 66)]) = (Rgba([0, 0, 0, 255]), Rgba([255, 255, 255, 1])));
+    let art = placed(&art, 320, 80, [7, 5]);
+    for keys in ["", "filter = 'nearest'", "stream = true"] {
+        let mut renderer = renderer(&format!("[[sprites]]\nfiles = '*'\n{keys}"), &[("art", art.clone())]);
+        let picture = shot(&mut renderer, [320, 80], |renderer| put(renderer, "art", corner(0.0, 0.0)));
+        assert!(picture == premultiplied(&art), "with `{keys}`");
+    }
+}
+
+#[test]
+fn trimming_changes_no_pixel() {
+    // Clear on all sides; and touching the bottom and the left, where the edges are hard.
+    for (block, at) in [(noise(3, 5, 1), [2, 1]), (noise(6, 9, 2), [0, 15])] {
+        let art = placed(&block, 16, 24, at);
+        let mut renderer = renderer(UNTRIMMED, &[("trimmed", art.clone()), ("whole", art)]);
+        let mut both = |name: &str| {
+            let mut rng = Rng::with_seed(7);
+            shot(&mut renderer, [512, 512], |renderer| {
+                for index in 0..256 {
+                    let at = [index % 16, index / 16].map(|cell| cell as f32 * 32.0 + 16.0 + rng.f32());
+                    let draw = Draw::at(at)
+                        .pivot([rng.f32(), rng.f32()])
+                        .rotation(if index % 4 == 0 { 0.0 } else { rng.f32() * 7.0 })
+                        .scale_xy([0.1 + rng.f32().powi(2) * 3.0, 0.1 + rng.f32().powi(2) * 3.0])
+                        .flip(rng.bool(), rng.bool())
+                        .filter(if index % 3 == 0 { Filter::Nearest } else { Filter::Linear });
+                    put(renderer, name, draw);
+                }
+            })
+        };
+        let (trimmed, whole) = (both("trimmed"), both("whole"));
+        assert!(whole.pixels().filter(|pixel| pixel[3] > 0).count() > 2000);
+        assert_eq!(max_difference(&trimmed, &whole), 0);
+    }
+}
+
+#[test]
+fn trimming_changes_no_pixel_of_a_mesh() {
+    let art = placed(&noise(5, 7, 3), 16, 16, [4, 6]);
+    let mut renderer = renderer(UNTRIMMED, &[("trimmed", art.clone()), ("whole", art)]);
+    let vertices = [
+        ([3.0, 2.0], [0.0, 0.0]),
+        ([60.0, 9.0], [1.0, 0.0]),
+        ([50.0, 61.0], [1.0, 1.0]),
+        ([8.0, 44.0], [0.0, 1.0]),
+    ];
+    let [trimmed, whole] = ["trimmed", "whole"].map(|name| {
+        shot(&mut renderer, [64, 64], |renderer| {
+            let (sprite, vertices) =
+                (renderer.sprite(name).unwrap(), vertices.map(|(position, uv)| Vertex { position, uv }));
+            renderer.draw_mesh(sprite, vertices, &[0u16, 1, 2, 0, 2, 3], Affine::IDENTITY, Paint::PLAIN);
+        })
+    });
+    assert!(whole.pixels().any(|pixel| pixel[3] == 255) && trimmed == whole);
+}
+
+#[test]
+fn nine_slice_keeps_its_corners_with_and_without_trim() {
+    let panel = placed(&noise(24, 24, 4), 32, 32, [4, 4]);
+    let config = format!("[[sprites]]\nfiles = '*'\nnine_slice = [12, 12, 12, 12]\n{UNTRIMMED}");
+    let mut renderer = renderer(&config, &[("trimmed", panel.clone()), ("whole", panel.clone())]);
+    let mut stretched =
+        |name: &str, draw: Draw| shot(&mut renderer, [100, 60], |renderer| put(renderer, name, draw));
+    let upright = Draw::rect([0.0; 2], [100.0, 60.0]);
+    for draw in [upright, upright.rotation(0.3).scale(0.83), Draw::rect([3.0; 2], [17.0, 40.0])] {
+        assert!(stretched("trimmed", draw) == stretched("whole", draw));
+    }
+
+    let picture = stretched("trimmed", upright);
+    let crop = |picture: &RgbaImage, x, y| imageops::crop_imm(picture, x, y, 12, 12).to_image();
+    for ((x, y), (u, v)) in [((0, 0), (0, 0)), ((88, 0), (20, 0)), ((0, 48), (0, 20)), ((88, 48), (20, 20))] {
+        assert!(crop(&picture, x, y) == crop(&panel, u, v));
+    }
+    let inside = |x, y| (4..96).contains(&x) && (4..56).contains(&y);
+    assert!(picture.enumerate_pixels().all(|(x, y, pixel)| pixel[3] == 255 * u8::from(inside(x, y))));
+}
+
+#[test]
+fn an_empty_frame_keeps_its_size_and_draws_nothing() {
+    let blob = compile(
+        "",
+        &[("walk_1", solid(6, 4, RED)), ("walk_2", solid(6, 4, [0; 4])), ("walk_3", solid(6, 4, BLUE))],
+    );
+    let mut renderer = Gpu::shared().renderer(&blob);
+    let (id, walk) = renderer.find::<Sequence>("walk").unwrap().unwrap();
+    let shown = walk.frames.into_iter().map(|frame| {
+        let sprite = renderer.sprite_by_id(id, frame).unwrap();
+        assert_eq!(renderer.info(sprite).unwrap().size, [6.0, 4.0]);
+        let picture = shot(&mut renderer, [6, 4], |renderer| renderer.draw(sprite, corner(0.0, 0.0)));
+        assert_eq!(renderer.stats().blank, 0);
+        picture
+    });
+    assert!(shown.eq([RED, [0; 4], BLUE].map(|colour| solid(6, 4, colour))));
+}
+
+#[test]
+fn sprites_that_share_pixels_keep_their_own_pivots_and_offsets() {
+    let shape = noise(4, 3, 5);
+    let (here, shifted) = (placed(&shape, 10, 10, [1, 2]), placed(&shape, 10, 10, [5, 6]));
+    let mirror = imageops::flip_horizontal(&here);
+    let files = [("a", here.clone()), ("b", here), ("shifted", shifted), ("mirror", mirror)];
+    let mut renderer = renderer(
+        "[[sprites]]\nfiles = '*'\npivot = [0, 0]\n[[sprites]]\nfiles = 'b.png'\npivot = [1, 0.5]",
+        &files,
+    );
+    for ((name, source), at) in files.iter().zip([[10, 10], [0, 5], [10, 10], [10, 10]]) {
+        let picture = shot(&mut renderer, [20, 20], |renderer| put(renderer, name, Draw::at([10.0; 2])));
+        assert!(picture == placed(source, 20, 20, at), "{name}");
+    }
+}
+
+#[test]
+fn a_sprite_larger_than_a_page_draws_whole_without_seams() {
+    let mut art = noise(150, 140, 6);
+    art.pixels_mut().for_each(|pixel| pixel[3] = 140);
+    let files = [("large", placed(&art, 160, 150, [6, 0])), ("small", solid(9, 9, GREEN))];
+    let mut whole = renderer("", &files);
+    for config in ["[atlas]\npage = 64", "[atlas]\npage = 64\n[[sprites]]\nfiles = '*'\nstream = true"] {
+        let mut cut = renderer(config, &files);
+        let picture = shot(&mut cut, [160, 150], |renderer| put(renderer, "large", corner(0.0, 0.0)));
+        assert!(picture == premultiplied(&files[0].1));
+        assert!(cut.stats().quads > 4 && cut.stats().draw_calls == 1);
+
+        for draw in [Draw::at([100.5, 100.5]).scale(1.37), Draw::at([90.0, 110.0]).rotation(0.5).scale(0.71)]
+        {
+            let [cut, whole] =
+                [&mut cut, &mut whole].map(|r| shot(r, [200, 200], |renderer| put(renderer, "large", draw)));
+            // Only the outer, hard edge may be rasterised otherwise.
+            let differing = cut.pixels().zip(whole.pixels()).filter(|(a, b)| a != b).count();
+            assert!(differing <= 2, "{differing} pixels differ");
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What a steady frame costs.
+
+use allocation_counter::measure;
+use deckle_runtime::render::{Affine, Blend, Bounds, Draw, Paint, Renderer, Vertex};
+use deckle_tests::gpu::Gpu;
+
+use crate::support::*;
+
+#[test]
+fn a_steady_frame_allocates_nothing_beyond_wgpus_buffer_writes() {
+    // A device of its own, so that other tests do not change what wgpu has to allocate.
+    let gpu = Gpu::new(wgpu::Features::empty());
+    let mut renderer = gpu.renderer(&cards(8, "stream = true\ntiers = 3"));
+    let names: Vec<String> = (0..8).map(|number| format!("card/{number}")).collect();
+    let triangle = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]].map(|uv| Vertex { position: uv, uv });
+    let draw = |renderer: &mut Renderer, step: usize| {
+        renderer.begin(TABLE);
+        renderer.set_clip(Some(Bounds::new([10.0; 2], [200.0; 2])));
+        let ui = renderer.sprite("ui").unwrap();
+        for (index, name) in names.iter().cycle().take(1000).enumerate() {
+            let card = renderer.sprite(name).unwrap();
+            renderer.prefetch(card, 1.0);
+            renderer.draw(card, Draw::at([100.0; 2]).rotation((index + step) as f32).blend(Blend::Add));
+            renderer.draw(ui, Draw::rect([20.0; 2], [50.0; 2]).nine_slice([2.0; 4]));
+            renderer.draw_mesh(card, triangle, &[0u16, 1, 2], Affine::scale([150.0; 2]), Paint::PLAIN);
+        }
+    };
+    // Items, extras, vertices and placements are one write each.
+    let buffers = [(); 4].map(|()| {
+        gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 4,
+            usage: wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        })
+    });
+    let (mut drawing, mut preparing, mut writing) = (Vec::new(), Vec::new(), Vec::new());
+    for step in 0..8 {
+        drawing.push(measure(|| draw(&mut renderer, step)).count_total);
+        let prepare = if step == 0 { Renderer::prepare_sharp } else { Renderer::prepare };
+        preparing.push(measure(|| prepare(&mut renderer).unwrap()).count_total);
+        gpu.queue.submit([]);
+        gpu.wait();
+        writing.push(
+            measure(|| buffers.iter().for_each(|buffer| gpu.queue.write_buffer(buffer, 0, &[0; 4])))
+                .count_total,
+        );
+        gpu.queue.submit([]);
+        gpu.wait();
+    }
+    assert!(drawing[0] > 0 && drawing[2..].iter().all(|&count| count == 0), "{drawing:?}");
+    assert!(preparing[4..].iter().min() <= writing[4..].iter().min(), "{preparing:?} against {writing:?}");
+    assert_eq!(
+        (renderer.stats().draw_calls, renderer.stats().uploads, renderer.stats().is_sharp()),
+        (1, 0, true)
+    );
+}
+
+#[test]
+fn a_hundred_thousand_sprites_are_one_draw_call() {
+    let mut renderer = Gpu::shared().renderer(&cards(1, ""));
+    let ui = renderer.sprite("ui").unwrap();
+    let picture = shot(&mut renderer, [400, 250], |renderer| {
+        (0..100_000)
+            .for_each(|i| renderer.draw(ui, Draw::rect([(i % 400) as f32, (i / 400) as f32], [1.0; 2])));
+    });
+    assert!(picture.pixels().all(|pixel| pixel.0 == RED));
+    assert_eq!((renderer.stats().draw_calls, renderer.stats().quads), (1, 100_000));
+}
+
+#[test]
+fn a_renderer_can_be_shared_between_threads() {
+    let renderer = Gpu::shared().renderer(&cards(1, ""));
+    let count = std::thread::scope(|scope| scope.spawn(|| renderer.blobs().count()).join().unwrap());
+    assert_eq!(std::thread::spawn(move || renderer.blobs().count()).join().unwrap(), count);
+}
