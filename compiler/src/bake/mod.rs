@@ -79,12 +79,10 @@ pub fn sprite(
     store: &Store,
     job: &Job<'_>,
 ) -> Result<BakedSprite, Fault> {
-    let exact = logical_size(picture.size(), settings.resize);
-    check_size(exact.map(|side| side.round() * f64::from(settings.density))).map_err(|cause| {
+    let (size, sizes) = sizes(picture.size(), settings).map_err(|cause| {
         job.fault(format!("`{name}` {cause}"))
             .help("give it a smaller `height` or `scale` in a [[sprites]] rule")
     })?;
-    let size = whole(exact);
     if let Some([left, top, right, bottom]) = settings.nine_slice
         && (left.saturating_add(right) > size[0] || top.saturating_add(bottom) > size[1])
     {
@@ -96,7 +94,6 @@ pub fn sprite(
     }
 
     let baker = Baker { settings, atlas, store };
-    let sizes = tier_sizes(size, settings);
     let (mut tiers, mut stand_in) = (Vec::new(), None);
     for (index, &tier_size) in sizes.iter().enumerate() {
         let bitmap = picture.draw(tier_size, settings)?;
@@ -121,6 +118,13 @@ pub fn sprite(
         tiers,
         stand_in,
     })
+}
+
+/// The logical size and the tiers' sizes of a picture whose `own` size this is, or why it is too large.
+pub fn sizes(own: [f32; 2], settings: &SpriteSettings<'_>) -> Result<([u32; 2], Vec<[u32; 2]>), String> {
+    let exact = logical_size(own, settings.resize);
+    check_size(exact.map(|side| side.round() * f64::from(settings.density)))?;
+    Ok((whole(exact), tier_sizes(whole(exact), settings)))
 }
 
 fn logical_size(own: [f32; 2], resize: Resize) -> [f64; 2] {

@@ -1,6 +1,7 @@
 //! `deckle.toml`: what each table may say, and where it said it.
 
 mod atlas;
+mod cards;
 mod globs;
 mod parse;
 pub mod sprites;
@@ -8,6 +9,7 @@ pub mod sprites;
 use std::path::Path;
 
 pub use atlas::{Atlas, Compression, Packer};
+pub use cards::CardRule;
 pub use globs::Globs;
 pub use parse::{Rule, within};
 pub use sprites::{Resize, SpriteRule, SpriteSettings};
@@ -25,6 +27,7 @@ pub struct Config {
     pub linked_folders: Vec<String>,
     pub atlas: Atlas,
     pub sprites: Vec<Rule<SpriteRule>>,
+    pub cards: Vec<Rule<CardRule>>,
 }
 
 impl Config {
@@ -43,6 +46,7 @@ impl Config {
             linked_folders: document.value("linked_folders").unwrap_or_default(),
             atlas: document.value("atlas").unwrap_or_default(),
             sprites: document.rules("sprites"),
+            cards: document.rules("cards"),
             file: file.clone(),
         };
         document.finish();

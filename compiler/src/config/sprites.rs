@@ -201,7 +201,7 @@ fn pivot<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[f32; 2]>,
     ))
 }
 
-fn color<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u8; 4]>, D::Error> {
+pub fn color<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u8; 4]>, D::Error> {
     let text = String::deserialize(deserializer)?;
     let color: svgtypes::Color = text
         .parse()

@@ -2,6 +2,7 @@
 //! Later stages never see a source format.
 
 pub mod bitmap;
+mod cards;
 mod sprites;
 pub mod svg;
 
@@ -25,7 +26,7 @@ pub struct Plan<'a> {
 
 /// Plans every kind of asset that can consume files. Plain sprites follow, from what is left.
 pub fn plan_assets(content: &Content) -> Plan<'_> {
-    let importers: &[for<'a> fn(&'a Content, &mut Plan<'a>)] = &[];
+    let importers: &[for<'a> fn(&'a Content, &mut Plan<'a>)] = &[cards::plan];
     let mut plan = Plan::default();
     for importer in importers {
         importer(content, &mut plan);

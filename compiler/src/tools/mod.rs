@@ -1,5 +1,6 @@
 //! Tools that read a blob. They go through the runtime's public calls, as a game does.
 
+mod cards;
 mod extract;
 mod inspect;
 mod kinds;

@@ -39,7 +39,7 @@ pub fn cut(
         |target: &str| target.strip_prefix('#').and_then(|id| document.by_id(id)).into_iter().collect();
     let sprite = |name: &str, node| {
         let mut shown = Shown(String::new());
-        Excerpt::new(&document, &[node], &[], &lookup).write(&mut shown);
+        Excerpt::new(&document, &[node], Role::Target, &[], &lookup).write(&mut shown);
         let mut drawing =
             loader.excerpt(file, cost, &shown.0).map_err(|troubles| loader.report(&document, troubles))?;
         // An element that draws nothing keeps its name, as one clear pixel.

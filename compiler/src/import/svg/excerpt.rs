@@ -50,10 +50,12 @@ pub struct Excerpt<'a, 't> {
 pub type Lookup<'f, 'a, 't> = &'f dyn Fn(&str) -> Vec<Node<'a, 't>>;
 
 impl<'a, 't> Excerpt<'a, 't> {
-    /// `also` are elements to include as though they were referred to.
+    /// `role` is [`Role::Around`] to leave out what is in the `targets`. `also` are elements to include
+    /// as though they were referred to.
     pub fn new(
         document: &'a Document<'t>,
         targets: &[Node<'a, 't>],
+        role: Role,
         also: &[Node<'a, 't>],
         lookup: Lookup<'_, 'a, 't>,
     ) -> Self {
@@ -62,7 +64,7 @@ impl<'a, 't> Excerpt<'a, 't> {
         let mut todo: Vec<_> =
             markup::urls(&document.css).flat_map(lookup).chain(also.iter().copied()).collect();
         for &target in targets {
-            excerpt.keep(target, Role::Target, Role::Around, lookup, &mut todo);
+            excerpt.keep(target, role, Role::Around, lookup, &mut todo);
         }
         while let Some(node) = todo.pop() {
             let is_whole =
@@ -91,7 +93,7 @@ impl<'a, 't> Excerpt<'a, 't> {
             );
         };
         self.roles.insert(node.id().get(), role);
-        node.descendants().for_each(&mut follow);
+        node.descendants().take(if role == Role::Around { 1 } else { usize::MAX }).for_each(&mut follow);
         for (child, parent) in node.ancestors().zip(node.ancestors().skip(1).filter(Node::is_element)) {
             self.kept.entry(parent.id().get()).or_default().insert(child.id().get());
             if self.role(parent).is_some() {

@@ -1,0 +1,87 @@
+//! One row's job: its layers, its sprite and its record.
+
+use std::borrow::Cow;
+
+use deckle_runtime::format::{Card, CardBox};
+use rustc_hash::FxHashMap;
+
+use super::Slip;
+use super::links::Links;
+use super::paint::{self, Painted};
+use super::table::{Row, Table};
+use super::template::{Filler, Template};
+use crate::bake::{self, Bitmap, Picture};
+use crate::config::SpriteSettings;
+use crate::discover::File;
+use crate::fault::Fault;
+use crate::job::{Context, Shared};
+
+/// What the rows of one rule share.
+pub struct Deck<'a> {
+    pub settings: SpriteSettings<'a>,
+    pub table: Table<'a>,
+    /// The template of each row.
+    pub chosen: Vec<Option<&'a File>>,
+    /// By path.
+    pub templates: FxHashMap<&'a str, Shared<Template>>,
+    pub links: Links<'a>,
+}
+
+/// A card whose layers are drawn at each tier.
+struct Layered {
+    size: [f32; 2],
+    tiers: Vec<[u32; 2]>,
+    layers: Vec<Painted>,
+}
+
+impl Deck<'_> {
+    /// Adds the card of the row at `index`, whose template is `file`.
+    pub fn card(&self, cx: &Context<'_>, name: &str, index: usize, file: &File) -> Result<(), Fault> {
+        let row = &self.table.rows[index];
+        let template = cx.shared(&self.templates[file.path.as_str()], |cx| {
+            let uses_it =
+                |(_, chosen): &(_, &Option<&File>)| chosen.is_some_and(|chosen| chosen.path == file.path);
+            let rows: Vec<&Row> =
+                self.table.rows.iter().zip(&self.chosen).filter(uses_it).map(|(row, _)| row).collect();
+            Template::read(cx, file, &self.table, &rows, self.settings.color.is_some())
+        })?;
+        let filler =
+            Filler { cx, file, template, cells: &row.cells, links: &self.links, settings: &self.settings };
+        let report = |slips: Vec<Slip>| slips.into_iter().for_each(|slip| cx.fault(self.fault(row, slip)));
+
+        let Ok(outline) = template.outline(&filler).map_err(report) else { return Ok(()) };
+        let (size, tiers) = bake::sizes(outline.size, &self.settings).map_err(|cause| {
+            file.fault(format!("makes a card that {cause}"))
+                .help("give the [[cards]] rule a smaller `height`")
+        })?;
+        let Ok(layers) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
+        cx.sprite(name, &Layered { size: outline.size, tiers, layers }, &self.settings)?;
+
+        let [x, y] = [0, 1].map(|axis| size[axis] as f32 / outline.size[axis]);
+        let boxes = outline.boxes.iter().map(|(name, area)| CardBox {
+            name,
+            rect: [area.x() * x, area.y() * y, area.width() * x, area.height() * y],
+        });
+        let fields = self.table.columns.iter().zip(&row.cells).map(|(column, cell)| (&**column, &**cell));
+        cx.record(&Card { name, fields: fields.collect(), boxes: boxes.collect() });
+        Ok(())
+    }
+
+    fn fault(&self, row: &Row, Slip { column, fault }: Slip) -> Fault {
+        let Some(column) = column else { return fault };
+        let cause = Fault { help: None, ..fault.clone() };
+        Fault { help: fault.help, ..self.table.fault(row, column, cause) }
+    }
+}
+
+impl Picture for Layered {
+    fn size(&self) -> [f32; 2] {
+        self.size
+    }
+
+    fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
+        let tier =
+            self.tiers.iter().position(|tier| *tier == size).expect("a card is drawn at its tiers alone");
+        paint::card(&self.layers, tier, size, settings).map(Cow::Owned)
+    }
+}

@@ -1,0 +1,69 @@
+//! The pictures that a card can show beyond the files that its template links to.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::table::fold;
+use crate::config::{CardRule, Rule};
+use crate::discover::File;
+use crate::fault::Fault;
+use crate::import::is_picture;
+use crate::import::svg::{self, Art};
+use crate::job::{Content, Context, Shared};
+
+/// Starts the link by which rules text shows a file of the `icons` folder.
+pub const ICON: &str = "icon:";
+
+pub struct Links<'a> {
+    content: &'a Content,
+    color: Option<[u8; 4]>,
+    /// By folded path from the `icons` folder, without the extension.
+    icons: BTreeMap<String, (&'a File, Shared<Arc<Art>>)>,
+}
+
+impl<'a> Links<'a> {
+    pub fn new(content: &'a Content, rule: &Rule<CardRule>) -> Result<Self, Fault> {
+        let mut icons = BTreeMap::new();
+        if let Some(folder) = &rule.icons {
+            let depth = folder.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).count();
+            for file in content.folder.files_under(folder).iter().filter(|file| is_picture(file)) {
+                let name = file.name().splitn(depth + 1, '/').last().unwrap_or_default();
+                icons.insert(fold(name), (file, Shared::default()));
+            }
+            if icons.is_empty() {
+                let fault = content
+                    .config
+                    .fault(rule, format!("`icons`: there is no picture in a folder `{folder}`"));
+                return Err(fault.suggest(folder, content.folder.files().iter().map(File::folder)));
+            }
+        }
+        Ok(Self { content, color: rule.settings(&content.config).color, icons })
+    }
+
+    /// What [`Links::resolve`] depends on and does not read through its [`Context`].
+    pub fn recipe(&self) -> impl Serialize {
+        self.icons.values().map(|(file, _)| &file.path).collect::<Vec<_>>()
+    }
+
+    /// Whether the `icons` folder has a picture with this folded name.
+    pub fn has_icon(&self, name: &str) -> bool {
+        self.icons.contains_key(name)
+    }
+
+    /// The picture that `<image href>` means by a link with a scheme; `None` for a path.
+    pub fn resolve(&self, cx: &Context<'_>, link: &str) -> Option<Result<Arc<Art>, Fault>> {
+        if let Some(pose) = link.strip_prefix("pose:") {
+            let (name, skin) = pose.split_once('#').unwrap_or((pose, ""));
+            return Some(self.pose(cx, name, Some(skin).filter(|skin| !skin.is_empty())).map(Arc::new));
+        }
+        let (file, art) = self.icons.get(link.strip_prefix(ICON)?)?;
+        Some(cx.shared(art, |cx| svg::load(cx, file, self.color).map(Arc::new)).cloned())
+    }
+
+    /// The picture of `pose:NAME#SKIN`, as an [`Art::Other`].
+    fn pose(&self, _cx: &Context<'_>, name: &str, _skin: Option<&str>) -> Result<Art, Fault> {
+        Err(Fault::new(&self.content.config.file, format!("there is no pose `{name}`")))
+    }
+}

@@ -1,0 +1,120 @@
+//! Cards: an SVG template, filled in from each row of a table. `docs/cards.md` has the syntax.
+//!
+//! Each row is a job. A `template` is read once and split into layers, by the cells that each part
+//! depends on. A layer that comes out the same for many rows is drawn once, and a card is its layers
+//! laid over each other (`paint`).
+
+mod card;
+mod links;
+mod paint;
+mod pattern;
+mod table;
+mod template;
+mod text;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::card::Deck;
+use self::links::Links;
+use self::pattern::Pattern;
+use self::table::Table;
+use super::{Plan, svg};
+use crate::config::{CardRule, Rule};
+use crate::discover::{File, nfc};
+use crate::fault::{Fault, Level, Note};
+use crate::hash;
+use crate::job::{Content, Context, Job, Shared};
+
+/// A fault that does not say which row it is in, so that rows with equal cells can share it.
+#[derive(Clone)]
+struct Slip {
+    /// The column at fault; `None` if it is the template alone.
+    column: Option<usize>,
+    fault: Fault,
+}
+
+pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
+    for rule in &content.config.cards {
+        if let Err(fault) = plan_rule(content, rule, plan) {
+            plan.faults.push(fault);
+        }
+    }
+}
+
+fn plan_rule<'a>(content: &'a Content, rule: &'a Rule<CardRule>, plan: &mut Plan<'a>) -> Result<(), Fault> {
+    let config = &content.config;
+    if rule.has_two_sizes() {
+        let fault = config.fault(rule, "this rule gives both `scale` and a `width` or `height`");
+        plan.faults.push(fault.help("keep one of them"));
+    }
+    let file = find(content, rule, "table", &rule.table)?;
+    plan.consumed.insert(&file.path);
+    let table = Table::read(file, rule.id.as_deref().unwrap_or("id"), &mut plan.faults)?;
+    if table.rows.is_empty() {
+        let message = "the table has a header, but no cards".into();
+        plan.notes.push(Note { level: Level::Warning, message, file: file.path.clone() });
+    }
+    let chosen = choose_templates(content, rule, &table, &mut plan.faults)?;
+    plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
+
+    let templates = chosen.iter().flatten().map(|file| (file.path.as_str(), Shared::default())).collect();
+    let links = Links::new(content, rule)?;
+    let deck = Arc::new(Deck { settings: rule.settings(config), table, chosen, templates, links });
+    let prefix = nfc(rule.name.as_deref().unwrap_or(file.name()).trim_matches('/'));
+    let common = hash::of_value(&(&deck.settings, &deck.table.columns, deck.links.recipe()));
+    for (index, row) in deck.table.rows.iter().enumerate() {
+        let Some(template) = deck.chosen[index] else { continue };
+        let id = &row.cells[deck.table.id];
+        let name = if prefix.is_empty() { id.clone() } else { format!("{prefix}/{id}") };
+        let (shared, own_name) = (deck.clone(), name.clone());
+        let work = move |cx: &Context<'_>| shared.card(cx, &own_name, index, template);
+        let mut job = Job::new(name, &file.path, &(common, &template.path, &row.cells), work);
+        job.place = Some(format!("row {}", row.number));
+        plan.jobs.push(job);
+    }
+    Ok(())
+}
+
+/// The file that the rule's `key` names.
+fn find<'a>(content: &'a Content, rule: &Rule<CardRule>, key: &str, path: &str) -> Result<&'a File, Fault> {
+    let found = content.folder.resolve(&content.config.file, "", path, |_| {});
+    found.map_err(|fault| {
+        Fault { cause: format!("`{key}` {}", fault.cause), ..fault }.at(format!("line {}", rule.line))
+    })
+}
+
+/// The template of each row; `None` where that is at fault.
+fn choose_templates<'a>(
+    content: &'a Content,
+    rule: &Rule<CardRule>,
+    table: &Table<'_>,
+    faults: &mut Vec<Fault>,
+) -> Result<Vec<Option<&'a File>>, Fault> {
+    let mut unknown = Vec::new();
+    let pattern = Pattern::parse(&rule.template, &mut |name| {
+        table.column(name).map_err(|fault| unknown.push(fault)).ok()
+    });
+    if let Some(fault) = unknown.pop() {
+        return Err(Fault { file: content.config.file.clone(), ..fault }.at(format!("line {}", rule.line)));
+    }
+    let template = |path: &str| {
+        let file = find(content, rule, "template", path)?;
+        match file.has_extension(svg::EXTENSIONS) {
+            true => Ok(file),
+            false => Err(content.config.fault(rule, format!("the template `{path}` is not an SVG file"))),
+        }
+    };
+    let Some(column) = pattern.columns().next() else {
+        return Ok(vec![Some(template(&rule.template)?); table.rows.len()]);
+    };
+    let mut found = FxHashMap::default();
+    let choose = |row: &table::Row| {
+        let file = found.entry(pattern.fill(&row.cells)).or_insert_with_key(|path| template(path));
+        let in_row =
+            |fault: &Fault| Fault { help: fault.help.clone(), ..table.fault(row, column, &fault.cause) };
+        file.as_ref().map_err(|fault| faults.push(in_row(fault))).ok().copied()
+    };
+    Ok(table.rows.iter().map(choose).collect())
+}

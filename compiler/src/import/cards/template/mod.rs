@@ -1,0 +1,144 @@
+//! A template, read once and split into layers that each depend on few cells.
+
+mod builder;
+mod memo;
+mod reader;
+mod split;
+mod stencil;
+mod tag;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use resvg::tiny_skia::{Rect, Transform};
+use resvg::usvg::Node;
+use rustc_hash::FxHashSet;
+
+pub use self::builder::Mode;
+use self::memo::Memo;
+pub use self::reader::Reader;
+use self::split::Part;
+pub use self::stencil::{Filled, Filler, Stencil};
+pub use self::tag::Tag;
+use super::Slip;
+use super::paint::{Drawn, Painted};
+use super::table::{Row, Table};
+use crate::bake::Picture;
+use crate::discover::File;
+use crate::fault::Fault;
+use crate::import::svg::{self, Cost, Document, Drawing, geometry};
+use crate::job::Context;
+
+/// Starts the id of the group around a named box.
+const BOX: &str = "deckle box ";
+
+pub struct Template {
+    /// The root and the named boxes.
+    outline: Memo<Outline>,
+    layers: Vec<Layer>,
+    cost: Cost,
+    ids: FxHashSet<String>,
+    /// The bytes of drawn layers that are kept though few rows share them.
+    kept: AtomicUsize,
+}
+
+enum Layer {
+    Plain(Memo<Drawn>),
+    /// A group with a clip or an opacity, which the matte has.
+    Group {
+        matte: Memo<Drawn>,
+        layers: Vec<Layer>,
+    },
+}
+
+/// A card's size and named boxes, in the template's pixels.
+pub struct Outline {
+    pub size: [f32; 2],
+    pub boxes: Vec<(String, Rect)>,
+}
+
+impl Template {
+    /// Reads `file`, for these `rows` of `table`.
+    pub fn read(
+        cx: &Context<'_>,
+        file: &File,
+        table: &Table<'_>,
+        rows: &[&Row],
+        has_color: bool,
+    ) -> Result<Self, Fault> {
+        let text = svg::decode(file, cx.read(file)?)?;
+        let document = Document::parse(cx, file, &text)?;
+        let cost = document.survey(cx)?;
+        if !has_color {
+            document.check_current_color(cx);
+        }
+        let root = document.xml.root_element();
+        let is_given = |side| root.attribute(side).is_some_and(|length| !length.contains('%'));
+        if !(root.has_attribute("viewBox") || is_given("width") && is_given("height")) {
+            return Err(document.fault(root, "a card's template needs a size").help("give it a `viewBox`"));
+        }
+
+        let css = reader::plain_css(&document.css);
+        let reader = Reader::new(&document, &css, table);
+        let boxes: Vec<_> = root.descendants().filter(|node| node.has_attribute("data-box")).collect();
+        let template = Self {
+            outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows),
+            layers: layers(&reader, split::parts(&reader), rows),
+            cost,
+            ids: document.ids().keys().cloned().collect(),
+            kept: AtomicUsize::new(0),
+        };
+        let mut faults = reader.finish();
+        let Some(last) = faults.pop() else { return Ok(template) };
+        faults.into_iter().for_each(|fault| cx.fault(fault));
+        Err(last)
+    }
+
+    pub fn outline(&self, filler: &Filler<'_>) -> Result<Arc<Outline>, Vec<Slip>> {
+        self.outline.get(filler, |_| 0, |drawing| Ok(outline(&drawing)))
+    }
+
+    /// The layers of a row's card, drawn at each of its `tiers`.
+    pub fn layers(&self, filler: &Filler<'_>, tiers: &[[u32; 2]]) -> Result<Vec<Painted>, Vec<Slip>> {
+        let mut slips = Vec::new();
+        let painted = paint(&self.layers, filler, tiers, &mut slips);
+        if slips.is_empty() { Ok(painted) } else { Err(slips) }
+    }
+}
+
+fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Row]) -> Vec<Layer> {
+    let layer = |part| match part {
+        Part::Run(nodes, _) => Layer::Plain(Memo::new(reader.stencil(&nodes, Mode::Layer), rows)),
+        Part::Group(node, parts) => Layer::Group {
+            matte: Memo::new(reader.stencil(&[node], Mode::Matte(node.id())), rows),
+            layers: layers(reader, parts, rows),
+        },
+    };
+    parts.into_iter().map(layer).collect()
+}
+
+fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut Vec<Slip>) -> Vec<Painted> {
+    let draw = |memo: &Memo<Drawn>, is_lowest: bool, slips: &mut Vec<Slip>| {
+        let drawn =
+            memo.get(filler, Drawn::bytes, |drawing| Drawn::new(drawing, tiers, is_lowest, filler.settings));
+        drawn.map_err(|found| slips.extend(found)).ok()
+    };
+    let painted = |(index, layer): (usize, &Layer)| match layer {
+        Layer::Plain(memo) => draw(memo, index == 0, slips).map(Painted::Layer),
+        Layer::Group { matte, layers } => {
+            let layers = paint(layers, filler, tiers, slips);
+            Some(Painted::Group { matte: draw(matte, true, slips)?, layers })
+        }
+    };
+    layers.iter().enumerate().filter_map(painted).collect()
+}
+
+fn outline(drawing: &Drawing) -> Outline {
+    let mut boxes = Vec::new();
+    geometry::walk(drawing.tree().root(), Transform::identity(), &mut |node, transform| {
+        if let (Node::Group(group), Some(name)) = (node, node.id().strip_prefix(BOX)) {
+            boxes.extend(geometry::bounds(group, transform).map(|area| (name.to_owned(), area)));
+        }
+    });
+    Outline { size: drawing.size(), boxes }
+}

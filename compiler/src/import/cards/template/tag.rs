@@ -1,0 +1,144 @@
+//! A start tag whose attributes hold placeholders.
+
+use std::str::FromStr;
+
+use roxmltree::Node;
+
+use super::{Filled, Filler, Reader};
+use crate::import::cards::Slip;
+use crate::import::cards::pattern::{Part, Pattern, with_braces};
+use crate::import::svg::markup;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tag {
+    pub name: String,
+    attributes: Vec<(String, Pattern)>,
+    /// The declarations of its `style`.
+    style: Vec<(String, Pattern)>,
+    /// Declarations that win over those, each with its `;`.
+    pub forced: &'static str,
+}
+
+impl Tag {
+    /// The tag of `node`, with the attributes that `keep` gives a value for.
+    pub fn new<'n>(
+        reader: &Reader<'_, '_>,
+        node: Node<'n, '_>,
+        keep: impl Fn(&str, &'n str) -> Option<&'n str>,
+    ) -> Self {
+        let mut tag = Self { name: markup::tag(node).into(), ..Self::default() };
+        let parse =
+            |(name, value): (&str, &str)| (name.to_owned(), reader.pattern(node, &with_braces(value)));
+        for (name, value) in
+            markup::attributes(node).filter(|(name, _)| !matches!(*name, "data-if" | "data-box"))
+        {
+            match keep(name, value) {
+                Some(style) if name == "style" => tag.style.extend(markup::declarations(style).map(parse)),
+                Some(value) => tag.attributes.push(parse((name, value))),
+                None => {}
+            }
+        }
+        tag
+    }
+
+    /// A `<g>` with this id.
+    pub fn group(id: Pattern) -> Self {
+        Self { name: "g".into(), attributes: vec![("id".into(), id)], ..Self::default() }
+    }
+
+    /// Whether it has no attributes.
+    pub fn is_bare(&self) -> bool {
+        self.attributes.is_empty() && self.style.is_empty()
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.attributes.iter().chain(&self.style).flat_map(|(_, pattern)| pattern.columns())
+    }
+
+    /// Writes the tag, with `transform` applied before its own.
+    pub fn write(&self, filler: &Filler<'_>, transform: &str, out: &mut Filled) -> Result<(), Slip> {
+        let mut attributes = Vec::with_capacity(self.attributes.len() + 2);
+        for (name, pattern) in &self.attributes {
+            attributes.extend(self.value(filler, name, pattern, out)?.map(|value| (name.as_str(), value)));
+        }
+        match attributes.iter_mut().find(|(name, _)| *name == "transform") {
+            Some((_, own)) => own.extend([" ", transform]),
+            None if !transform.is_empty() => attributes.push(("transform", transform.into())),
+            None => {}
+        }
+        let mut style = String::new();
+        for (name, pattern) in &self.style {
+            pattern.columns().try_for_each(|column| filler.css_value(column).map(drop))?;
+            if let Some(value) = self.value(filler, name, pattern, out)?.filter(|value| !value.is_empty()) {
+                style.extend([name, ":", &value, ";"]);
+            }
+        }
+        let attributes =
+            attributes.iter().map(|(name, value)| (*name, value.as_str())).chain([("style", &*style)]);
+        markup::start_tag(&mut out.text, &self.name, attributes, self.forced);
+        Ok(())
+    }
+
+    /// An attribute's value; `None` if its cells are all empty, and it is to be left out.
+    fn value(
+        &self,
+        filler: &Filler<'_>,
+        name: &str,
+        pattern: &Pattern,
+        out: &mut Filled,
+    ) -> Result<Option<String>, Slip> {
+        let value = pattern.fill(filler.cells);
+        let Some(column) = pattern.columns().find(|&column| !filler.cells[column].is_empty()) else {
+            return Ok((pattern.columns().next().is_none() || name == "class").then_some(value));
+        };
+        if let Err(kind) = check(name, &value) {
+            let cause = format!("`{value}` is not {kind}, which the `{name}` of a `<{}>` must be", self.name);
+            return Err(filler.slip(Some(column), cause, "correct the cell"));
+        }
+        let ids = || markup::targets(name, &value).filter_map(|target| target.strip_prefix('#'));
+        if ids().next().is_some()
+            && !pattern.0.iter().any(|part| matches!(part, Part::Text(text) if text.contains('#')))
+        {
+            let help =
+                "put the id alone in the cell, and `#{{column}}` or `url(#{{column}})` in the template";
+            return Err(filler.slip(
+                Some(column),
+                format!("`{value}` is a reference, and cells are text"),
+                help,
+            ));
+        }
+        if let Some(id) = ids().find(|id| !filler.template.ids.contains(*id)) {
+            let slip = filler.slip(Some(column), format!("no element has the id `{id}`"), "correct the cell");
+            return Err(Slip {
+                fault: slip.fault.suggest(id, filler.template.ids.iter().map(String::as_str)),
+                ..slip
+            });
+        }
+        if matches!(name, "href" | "font-family" | "font") {
+            out.origins.push((value.clone(), column));
+        }
+        Ok(Some(value))
+    }
+}
+
+/// usvg takes a value that it cannot read as absent, which would leave a misspelt colour black.
+/// The error is what `value` should have been.
+fn check(name: &str, value: &str) -> Result<(), &'static str> {
+    const NUMBERS: &[&str] =
+        &["x", "y", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "offset", "font-size"];
+    let (sound, kind) = match name {
+        "fill" | "stroke" => (svgtypes::Paint::from_str(value).is_ok(), "a colour"),
+        "color" | "stop-color" | "flood-color" => (svgtypes::Color::from_str(value).is_ok(), "a colour"),
+        "transform" => (svgtypes::Transform::from_str(value).is_ok(), "a transform"),
+        _ if NUMBERS.contains(&name)
+            || ["width", "height", "opacity"].iter().any(|end| name.ends_with(end)) =>
+        {
+            (
+                value.split_whitespace().all(|part| svgtypes::Length::from_str(part).is_ok()),
+                "a number such as 2.5",
+            )
+        }
+        _ => (true, ""),
+    };
+    if sound || matches!(value, "inherit" | "currentColor" | "normal") { Ok(()) } else { Err(kind) }
+}

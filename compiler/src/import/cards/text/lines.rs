@@ -1,0 +1,145 @@
+//! Puts measured pieces in lines, at the largest size at which they fit a region.
+
+use unicode_bidi::BidiInfo;
+
+use super::measure::Metrics;
+use super::pieces::{Kind, Paragraph, Piece};
+use super::region::Region;
+
+/// What each try shrinks the text by.
+const SHRINK: f32 = 0.985;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Align {
+    Start,
+    End,
+    Left,
+    Center,
+    Right,
+    Justify,
+}
+
+/// A piece at its place on a baseline, in the region's units.
+pub struct Placed<'a> {
+    pub piece: &'a Piece,
+    pub x: f32,
+    pub y: f32,
+}
+
+pub struct Setter<'a> {
+    pub paragraphs: &'a [Paragraph],
+    pub metrics: &'a Metrics<'a>,
+    pub region: &'a Region,
+    pub align: Align,
+    /// The part of the spare height that goes above the text.
+    pub drop: f32,
+}
+
+struct Layout<'a> {
+    placed: Vec<Placed<'a>>,
+    top: f32,
+    bottom: f32,
+}
+
+impl<'a> Setter<'a> {
+    /// The largest scale, down to `least`, at which the text fits, and its pieces at that scale.
+    pub fn fit(&self, least: f32) -> Option<(f32, Vec<Placed<'a>>)> {
+        let scales =
+            std::iter::successors(Some(1.0), |&scale| (scale > least).then(|| least.max(scale * SHRINK)));
+        let (scale, mut layout) =
+            scales.into_iter().find_map(|scale| Some((scale, self.set(scale, self.region.top)?)))?;
+        // In a shape that is no rectangle, lines that move down break anew, so it takes a few rounds.
+        for _ in 0..if self.drop > 0.0 { 3 } else { 0 } {
+            let spare = self.region.bottom - self.region.top - (layout.bottom - layout.top);
+            let Some(lower) = self.set(scale, self.region.top + spare * self.drop) else { break };
+            layout = lower;
+        }
+        Some((scale, layout.placed))
+    }
+
+    fn set(&self, scale: f32, mut y: f32) -> Option<Layout<'a>> {
+        let (mut placed, mut top) = (Vec::new(), None);
+        for paragraph in self.paragraphs {
+            let [height, baseline] = self.metrics.line(&paragraph.pieces).map(|length| length * scale);
+            let mut rest = &paragraph.pieces[..];
+            y += if rest.is_empty() { height } else { 0.0 };
+            while !rest.is_empty() {
+                if y + height > self.region.bottom + 0.01 || height <= 0.0 {
+                    return None;
+                }
+                let span = self.region.span(y, y + height);
+                let count = span.map_or(0, |[left, right]| self.take(rest, (right - left) / scale));
+                let Some(span) = span.filter(|_| count > 0) else {
+                    // The shape may be wider further down.
+                    y += (height / 4.0).max((self.region.bottom - self.region.top) / 256.0);
+                    continue;
+                };
+                let (line, after) = rest.split_at(count);
+                let align = self.align_of(paragraph, after.is_empty());
+                let pieces = self.place(line, align, span.map(|x| x / scale));
+                placed.extend(pieces.map(|(piece, x)| Placed { piece, x: x * scale, y: y + baseline }));
+                top = top.or(Some(y));
+                (rest, y) = (after, y + height);
+            }
+        }
+        Some(Layout { placed, top: top.unwrap_or(y), bottom: y })
+    }
+
+    /// How many of `pieces` make a line that is no wider than `room`.
+    fn take(&self, pieces: &[Piece], room: f32) -> usize {
+        let (mut count, mut advance, mut width) = (0, 0.0, 0.0);
+        for (index, piece) in pieces.iter().enumerate() {
+            let own = self.metrics.of(piece).width;
+            advance += if piece.kind == Kind::Hyphen { 0.0 } else { own };
+            width = if matches!(piece.kind, Kind::Space | Kind::Hyphen) { width } else { advance };
+            if width > room + 0.01 {
+                break;
+            }
+            if piece.may_end_line && (piece.kind != Kind::Hyphen || width + own <= room) {
+                count = index + 1;
+            }
+        }
+        count
+    }
+
+    fn align_of(&self, paragraph: &Paragraph, is_last: bool) -> Align {
+        let [start, end] = if paragraph.is_right_to_left {
+            [Align::Right, Align::Left]
+        } else {
+            [Align::Left, Align::Right]
+        };
+        match self.align {
+            Align::Start => start,
+            Align::Justify if is_last => start,
+            Align::End => end,
+            other => other,
+        }
+    }
+
+    /// The pieces of a line that show, from left to right, each with its x.
+    fn place(
+        &self,
+        line: &'a [Piece],
+        align: Align,
+        [left, right]: [f32; 2],
+    ) -> impl Iterator<Item = (&'a Piece, f32)> {
+        let end = line.iter().rposition(|piece| piece.kind != Kind::Space).map_or(0, |last| last + 1);
+        let shows = |(index, piece): &(usize, &Piece)| piece.kind != Kind::Hyphen || index + 1 == line.len();
+        let shown: Vec<&Piece> =
+            line[..end].iter().enumerate().filter(shows).map(|(_, piece)| piece).collect();
+        let spare = right - left - shown.iter().map(|piece| self.metrics.of(piece).width).sum::<f32>();
+        let spaces = shown.iter().filter(|piece| piece.kind == Kind::Space).count().max(1) as f32;
+        let (mut x, stretch) = match align {
+            Align::Center => (left + spare / 2.0, 0.0),
+            Align::Right => (left + spare, 0.0),
+            Align::Justify => (left, spare / spaces),
+            _ => (left, 0.0),
+        };
+        let levels: Vec<_> = shown.iter().map(|piece| piece.level).collect();
+        BidiInfo::reorder_visual(&levels).into_iter().map(move |index| {
+            let (piece, at) = (shown[index], x);
+            x += self.metrics.of(piece).width + if piece.kind == Kind::Space { stretch } else { 0.0 };
+            (piece, at)
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Cuts a paragraph into the pieces that are shaped by themselves: wherever a line may break, and
+//! wherever the look or the direction changes.
+
+use unicode_bidi::{Level, ParagraphBidiInfo};
+
+use super::emphasis::{Letter, Look};
+
+const SOFT_HYPHEN: char = '\u{ad}';
+const RIGHT_TO_LEFT_MARK: char = '\u{200f}';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Word,
+    /// Takes no room at the end of a line.
+    Space,
+    /// Shows only at the end of a line.
+    Hyphen,
+    Icon(usize),
+}
+
+#[derive(Debug)]
+pub struct Piece {
+    pub text: String,
+    pub look: Look,
+    pub kind: Kind,
+    pub level: Level,
+    pub may_end_line: bool,
+}
+
+pub struct Paragraph {
+    pub pieces: Vec<Piece>,
+    pub is_right_to_left: bool,
+}
+
+impl Paragraph {
+    pub fn new(letters: &[Letter]) -> Self {
+        let text: String = letters.iter().map(|letter| letter.character).collect();
+        let directions = ParagraphBidiInfo::new(&text, None);
+        let mut breaks = unicode_linebreak::linebreaks(&text).map(|(at, _)| at).peekable();
+        let mut pieces: Vec<Piece> = Vec::new();
+        for ((at, character), letter) in text.char_indices().zip(letters) {
+            let kind = match character {
+                ' ' => Kind::Space,
+                SOFT_HYPHEN => Kind::Hyphen,
+                _ => letter.icon.map_or(Kind::Word, Kind::Icon),
+            };
+            let (look, level) = (letter.look, directions.levels[at]);
+            let may_end_line = breaks.next_if_eq(&(at + character.len_utf8())).is_some();
+            let joins = |last: &&mut Piece| {
+                kind == Kind::Word
+                    && !last.may_end_line
+                    && (last.kind, last.look, last.level) == (kind, look, level)
+            };
+            if let Some(last) = pieces.last_mut().filter(joins) {
+                last.text.push(character);
+                last.may_end_line = may_end_line;
+            } else {
+                let shown = match kind {
+                    Kind::Hyphen => '-',
+                    Kind::Icon(_) => ' ',
+                    Kind::Word | Kind::Space => character,
+                };
+                pieces.push(Piece { text: shown.into(), look, kind, level, may_end_line });
+            }
+        }
+        // usvg takes each piece for a paragraph from left to right, which would put punctuation on the wrong side.
+        for piece in pieces.iter_mut().filter(|piece| piece.kind == Kind::Word && piece.level.is_rtl()) {
+            piece.text = format!("{RIGHT_TO_LEFT_MARK}{}{RIGHT_TO_LEFT_MARK}", piece.text);
+        }
+        Self { pieces, is_right_to_left: directions.paragraph_level.is_rtl() }
+    }
+}

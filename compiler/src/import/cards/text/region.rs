@@ -1,0 +1,71 @@
+//! The shape that text flows in, and how wide it is at each height.
+
+use resvg::tiny_skia::{Path, PathSegment, Point};
+
+/// The straight edges that stand for one curve.
+const CURVE_STEPS: u8 = 16;
+
+/// Keeps a line that ends on the shape's edge from being taken for one that crosses it.
+const SLACK: f32 = 0.01;
+
+pub struct Region {
+    edges: Vec<[Point; 2]>,
+    padding: f32,
+    pub top: f32,
+    pub bottom: f32,
+}
+
+impl Region {
+    pub fn new(path: &Path, padding: f32) -> Self {
+        let (mut edges, mut start, mut last) = (Vec::new(), Point::zero(), Point::zero());
+        for segment in path.segments().chain([PathSegment::Close]) {
+            let (controls, steps) = match segment {
+                PathSegment::MoveTo(_) | PathSegment::Close => (vec![last, start], 1),
+                PathSegment::LineTo(end) => (vec![last, end], 1),
+                PathSegment::QuadTo(control, end) => (vec![last, control, end], CURVE_STEPS),
+                PathSegment::CubicTo(first, second, end) => (vec![last, first, second, end], CURVE_STEPS),
+            };
+            for step in 1..=steps {
+                let next = on_curve(controls.clone(), f32::from(step) / f32::from(steps));
+                edges.push([std::mem::replace(&mut last, next), next]);
+            }
+            if let PathSegment::MoveTo(point) = segment {
+                (start, last) = (point, point);
+            }
+        }
+        let heights = || edges.iter().map(|[from, _]| from.y);
+        let (top, bottom) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
+        edges.retain(|[from, to]| from.y != to.y);
+        Self { edges, padding, top: top + padding, bottom: bottom - padding }
+    }
+
+    /// The left and right ends of the room for a line between two heights.
+    pub fn span(&self, top: f32, bottom: f32) -> Option<[f32; 2]> {
+        let (top, bottom) = (top + SLACK, bottom - SLACK);
+        let mut span = [f32::MIN, f32::MAX];
+        for step in 0..5u8 {
+            let [left, right] = self.widest(top + (bottom - top) * f32::from(step) / 4.0)?;
+            span = [span[0].max(left + self.padding), span[1].min(right - self.padding)];
+        }
+        (span[0] < span[1] && bottom <= self.bottom).then_some(span)
+    }
+
+    fn widest(&self, y: f32) -> Option<[f32; 2]> {
+        let crossing = self.edges.iter().filter(|[from, to]| (from.y <= y) != (to.y <= y));
+        let mut ends: Vec<f32> =
+            crossing.map(|[from, to]| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y)).collect();
+        ends.sort_by(f32::total_cmp);
+        ends.as_chunks::<2>().0.iter().copied().max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))
+    }
+}
+
+/// The point at `t` on the Bézier curve with these control points.
+fn on_curve(mut points: Vec<Point>, t: f32) -> Point {
+    let between = |pair: &[Point]| {
+        Point::from_xy(pair[0].x * (1.0 - t) + pair[1].x * t, pair[0].y * (1.0 - t) + pair[1].y * t)
+    };
+    while points.len() > 1 {
+        points = points.windows(2).map(between).collect();
+    }
+    points[0]
+}
