@@ -41,3 +41,14 @@ pub fn max_difference(a: &RgbaImage, b: &RgbaImage) -> u8 {
     assert_eq!(a.dimensions(), b.dimensions());
     a.iter().zip(b.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0)
 }
+
+/// The peak signal-to-noise ratio in decibels, over all four channels as the GPU gets them.
+pub fn psnr(a: &RgbaImage, b: &RgbaImage) -> f64 {
+    let [a, b] = [a, b].map(|picture| {
+        let mut premultiplied = vec![0; picture.len()];
+        deckle_runtime::pixels::premultiply(picture, &mut premultiplied);
+        premultiplied
+    });
+    let squares: u64 = a.iter().zip(&b).map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2)).sum();
+    10.0 * (255.0 * 255.0 * a.len() as f64 / squares as f64).log10()
+}

@@ -78,7 +78,7 @@ impl Store {
             return Ok((Key { hash: hash::of_bytes(&bytes), len, alone: false }, Some(bytes)));
         }
         // Equal pixels compress to equal bytes, and there are far fewer of those to hash.
-        let compressed = compress(&bytes);
+        let compressed = compress(&[&bytes]);
         let key = Key { hash: hash::of_bytes(&compressed), len, alone: true };
         let held = self.hold(vec![key], compressed)?;
         lock(&self.made).push(held);
@@ -106,7 +106,7 @@ impl Store {
             keys.retain(|key| pending.contains_key(key));
             if !keys.is_empty() {
                 let parts: Vec<&[u8]> = keys.iter().map(|key| pending[key].as_slice()).collect();
-                let held = self.hold(keys, compress(&parts.concat()))?;
+                let held = self.hold(keys, compress(&parts))?;
                 lock(&self.made).push(held);
             }
             Ok(())
@@ -138,7 +138,7 @@ impl Store {
                 }
                 bytes.extend_from_slice(&opened[&home][at as usize..][..key.len as usize]);
             }
-            self.hold(keys, compress(&bytes))
+            self.hold(keys, compress(&[&bytes]))
         };
         runs.into_par_iter().map(settle).collect()
     }
@@ -181,16 +181,25 @@ pub fn homes(chunks: &[Held]) -> FxHashMap<Key, (Id, u32)> {
     homes
 }
 
-fn compress(bytes: &[u8]) -> Vec<u8> {
+/// One zstd frame of `parts`, end to end.
+fn compress(parts: &[&[u8]]) -> Vec<u8> {
     thread_local! {
-        static CONTEXT: RefCell<CCtx<'static>> = RefCell::default();
+        /// A context, a run's joined images, and room for the worst result.
+        static SCRATCH: RefCell<(CCtx<'static>, Vec<u8>, Vec<u8>)> = RefCell::default();
     }
-    let mut compressed = Vec::with_capacity(zstd_safe::compress_bound(bytes.len()));
-    CONTEXT
-        .with_borrow_mut(|context| context.compress(&mut compressed, bytes, ZSTD_LEVEL))
-        .expect("the buffer has room for the worst case");
-    // A copy, so that the large buffer is used again and not kept for the sake of its first bytes.
-    compressed.as_slice().to_vec()
+    SCRATCH.with_borrow_mut(|(context, joined, compressed)| {
+        let bytes = if let [only] = parts {
+            only
+        } else {
+            joined.clear();
+            parts.iter().for_each(|part| joined.extend_from_slice(part));
+            joined.as_slice()
+        };
+        compressed.clear();
+        compressed.reserve(zstd_safe::compress_bound(bytes.len()));
+        context.compress(compressed, bytes, ZSTD_LEVEL).expect("there is room for the worst result");
+        compressed.clone()
+    })
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,0 +1,32 @@
+//! The compiler from end to end, on bitmaps and plain shapes: through the library and the command.
+
+mod bc7;
+mod bitmaps;
+mod command;
+mod damage;
+mod incremental;
+mod names;
+mod packing;
+mod settings;
+mod sprites;
+
+use deckle_runtime::format::Image;
+use deckle_runtime::{Blob, Sprite};
+
+const RED: [u8; 4] = [255, 0, 0, 255];
+
+/// The image of a sprite's largest tier.
+fn image_of(blob: &Blob, name: &str) -> Image {
+    blob.get(blob.require::<Sprite>(name).unwrap().tiers[0].pieces[0].image).unwrap()
+}
+
+fn names(blob: &Blob) -> Vec<&str> {
+    blob.iter::<Sprite>().map(|sprite| sprite.unwrap().name).collect()
+}
+
+#[track_caller]
+fn assert_says(message: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(message.contains(part), "`{part}` is not in:\n{message}");
+    }
+}

@@ -1,0 +1,78 @@
+//! Which files become sprites, and under what names.
+
+use deckle_tests::Project;
+use deckle_tests::pictures::solid;
+
+use crate::{RED, assert_says, names};
+
+#[test]
+fn litter_is_passed_over_and_other_files_are_counted() {
+    let project = Project::new();
+    for path in ["a.b.png", "pin\u{303}ata.png", "drafts/x.png"] {
+        project.png(path, &solid(2, 2, RED));
+    }
+    for path in
+        [".hidden.png", ".git/a.png", "a.svg~", "#a.svg#", "Thumbs.db", "__MACOSX/a.png", "old.deckle"]
+    {
+        project.file(path, "junk");
+    }
+    for path in ["a.psd", "b.PSD", "LICENSE", "drafts/notes.txt"] {
+        project.file(path, "other");
+    }
+    let report = project.config("[[sprites]]\nfiles = 'drafts/**'\nignore = true").report();
+    assert_eq!(names(&project.blob()), ["a.b", "pi\u{f1}ata"]);
+    assert_eq!(report.unused, [(String::new(), 1), ("psd".into(), 2)].into());
+}
+
+#[test]
+fn an_empty_folder_makes_an_empty_blob() {
+    let blob = Project::new().build();
+    assert_eq!(blob.find::<deckle_runtime::Sprite>("a").unwrap(), None);
+}
+
+#[test]
+fn two_files_of_one_name_are_both_named() {
+    let project = Project::new();
+    project.png("small/main.png", &solid(2, 2, RED));
+    project.file("small/main.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" width="2" height="2"/>"#);
+    assert_says(&project.faults(), &["small/main.png", "small/main.svg", "`small/main`"]);
+}
+
+#[test]
+fn a_build_does_not_replace_somebodys_file() {
+    let project = Project::new();
+    let source = project.png("a.png", &solid(2, 2, RED)).dir().join("a.png");
+    let faults = deckle::Build::new(project.dir(), &source).run().unwrap_err();
+    assert_says(&faults.to_string(), &["a.png", "left alone"]);
+    assert_eq!(image::open(source).unwrap().into_rgba8(), solid(2, 2, RED));
+}
+
+#[test]
+fn what_a_killed_build_left_is_swept_up() {
+    let project = Project::new();
+    let litter = project.scratch(".art.deckle.a1B2c3.tmp");
+    std::fs::write(&litter, "half a blob").unwrap();
+    project.build();
+    assert!(!litter.exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn symbolic_links_end_their_loops_and_leave_the_folder_only_by_permission() {
+    use std::os::unix::fs::symlink;
+    let project = Project::new();
+    project.png("sub/a.png", &solid(2, 2, RED));
+    symlink("..", project.dir().join("sub/loop")).unwrap();
+    symlink("sub/a.png", project.dir().join("alias.png")).unwrap();
+    symlink("nowhere", project.dir().join(".#a.png")).unwrap();
+    assert_eq!(names(&project.build()), ["alias", "sub/a"]);
+
+    std::fs::create_dir(project.scratch("shared")).unwrap();
+    solid(2, 2, RED).save(project.scratch("shared/b.png")).unwrap();
+    symlink("../shared", project.dir().join("more")).unwrap();
+    assert_says(&project.faults(), &["more", "linked_folders"]);
+    assert_eq!(
+        names(&project.config("linked_folders = ['../shared']").build()),
+        ["alias", "more/b", "sub/a"]
+    );
+}
