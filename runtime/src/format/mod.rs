@@ -7,14 +7,18 @@
 mod atlas;
 mod card;
 mod header;
+mod material;
 mod sprite;
 mod table;
+mod tile;
 
 pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat};
 pub use card::{Card, CardBox};
 pub use header::{Header, PIXELS, Section, Tag, VERSION};
+pub use material::{Edge, Grid, Level, Material, Pattern};
 pub use sprite::{Filter, Piece, Sequence, Sprite, Tier};
 pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};
+pub use tile::{PackedTile, Rib, Strip, Tile, union};
 
 /// The longest side of a sprite's tier, in pixels.
 pub const MAX_SIDE: u32 = 16_384;

@@ -1,0 +1,212 @@
+//! A material's bits, and all that follows from them.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::bits::{self, Bits};
+use super::border::Border;
+use super::contour::{Contour, Crossing, to_cells};
+use super::fill::Filler;
+use super::{cross, sub};
+use crate::format::{Edge, Grid, Material, Tile};
+use crate::{Error, Result};
+
+/// Samples that make it worth starting one more thread.
+const SAMPLES_PER_THREAD: usize = 1 << 17;
+
+/// A material's shape: what the mesher needs, and what a game asks questions of.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surface {
+    pub(super) grid: Grid,
+    pub(super) edge: Edge,
+    pub(super) bits: Bits,
+    pub(super) entrances: Option<Bits>,
+    pub(super) border: Option<[f32; 2]>,
+}
+
+impl Surface {
+    /// A surface with no border.
+    ///
+    /// # Panics
+    ///
+    /// If `bits` is not of the grid's size.
+    pub fn new(grid: Grid, edge: Edge, bits: Bits) -> Self {
+        assert_eq!(grid.size, bits.size(), "the bits must be of the grid's size");
+        Self { grid, edge, bits, entrances: None, border: None }
+    }
+
+    /// The surface that a material's meshes were made from.
+    pub fn of(material: &Material<'_>) -> Result<Self> {
+        let Material { name, grid, edge, .. } = *material;
+        let read = |bytes| {
+            let bits = Bits::from_packed(grid.size, bytes).filter(|_| grid.is_sound());
+            bits.ok_or_else(|| Error::damaged(format!("the bits of `{name}` do not fit its grid")))
+        };
+        let entrances = (!material.entrances.is_empty()).then(|| read(material.entrances)).transpose()?;
+        let border = material.border.map(|border| border.size);
+        Ok(Self { grid, edge, bits: read(material.bits)?, entrances, border })
+    }
+
+    /// With a border, of which one repeat has this length and width in pixels; or with none.
+    #[must_use]
+    pub fn with_border(self, border: Option<[f32; 2]>) -> Self {
+        Self { border, ..self }
+    }
+
+    /// With the border left open where `entrances` is set. It panics as [`Surface::new`] does.
+    #[must_use]
+    pub fn with_entrances(self, entrances: Option<Bits>) -> Self {
+        assert!(
+            entrances.iter().all(|bits| bits.size() == self.grid.size),
+            "entrances must be of the grid's size"
+        );
+        Self { entrances, ..self }
+    }
+
+    /// Where its samples lie.
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// How its outline is shaped.
+    pub fn edge(&self) -> Edge {
+        self.edge
+    }
+
+    /// Which samples are painted.
+    pub fn bits(&self) -> &Bits {
+        &self.bits
+    }
+
+    /// Where the border is left open, if anywhere.
+    pub fn entrances(&self) -> Option<&Bits> {
+        self.entrances.as_ref().filter(|bits| !bits.is_blank())
+    }
+
+    /// Whether a point, in pixels, is inside the fill as it is drawn. It looks at one cell.
+    pub fn contains(&self, point: [f32; 2]) -> bool {
+        let point = self.grid.to_cells(point);
+        if !(0..2).all(|axis| (-1.0..self.grid.size[axis] as f32).contains(&point[axis])) {
+            return false;
+        }
+        let (mut first, mut last, mut inside) = (None, None, false);
+        self.contour().cell(point.map(|cells| cells.floor() as i32), |corner, _| {
+            let corner = sub(to_cells(corner), point);
+            let Some(first) = first else { return first = Some(corner) };
+            if let Some(last) = last.replace(corner) {
+                inside |= [cross(first, last), cross(last, corner), cross(corner, first)]
+                    .iter()
+                    .all(|&turn| turn >= 0.0);
+            }
+        });
+        inside
+    }
+
+    /// Every outline, in pixels, through the same vertices as the fill.
+    pub fn outlines(&self) -> Outlines {
+        let (contour, grid) = (self.contour(), self.grid);
+        let mut outlines = Outlines::default();
+        contour.walk(
+            &mut outlines,
+            |outlines, at| contour.points(at, |point| outlines.points.push(grid.to_pixels(to_cells(point)))),
+            |outlines, hole| outlines.ends.push((outlines.points.len(), hole)),
+        );
+        outlines
+    }
+
+    /// Every tile, row by row, with its fill but no border; and the outlines.
+    pub fn fill_and_outlines(&self) -> (Vec<Tile>, Outlines) {
+        self.fill_beside(|| self.outlines())
+    }
+
+    /// Every tile, row by row, with its fill and its border.
+    pub fn mesh(&self) -> Vec<Tile> {
+        let (mut tiles, strips) = self.fill_beside(|| {
+            let mut strips = Vec::new();
+            if let Some(mut border) = Border::new(self) {
+                border.all(|anchor, strip| strips.push((self.tile_of(anchor), strip)));
+            }
+            strips
+        });
+        for (tile, strip) in strips {
+            tiles[tile].strips.push(strip);
+        }
+        for tile in &mut tiles {
+            tile.strips.sort_by_key(|strip| strip.anchor);
+        }
+        tiles
+    }
+
+    /// Fills the tiles on all cores, while this thread first does `other`.
+    fn fill_beside<T>(&self, other: impl FnOnce() -> T) -> (Vec<Tile>, T) {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let [across, down] = bits::tiles(self.grid.size);
+        let blank =
+            |at: usize| Tile { place: [at % across, at / across].map(|at| at as u16), ..Tile::default() };
+        let mut tiles: Vec<Tile> = (0..across * down).map(blank).collect();
+        let rows = Mutex::new(tiles.chunks_mut(across));
+        let work = || {
+            let (contour, mut filler) = (self.contour(), Filler::new());
+            let next = || rows.lock().unwrap_or_else(PoisonError::into_inner).next();
+            std::iter::from_fn(next).flatten().for_each(|tile| filler.fill(&contour, tile));
+        };
+        let worthwhile = self.grid.size[0] as usize * self.grid.size[1] as usize / SAMPLES_PER_THREAD;
+        let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let result = std::thread::scope(|scope| {
+            for _ in 1..worthwhile.min(cores) {
+                // If a thread cannot start, the others do its share.
+                _ = std::thread::Builder::new().spawn_scoped(scope, work);
+            }
+            let result = other();
+            work();
+            result
+        });
+        (tiles, result)
+    }
+
+    pub(super) fn contour(&self) -> Contour<'_> {
+        Contour::new(&self.bits, self.edge)
+    }
+
+    /// The index of the tile that holds the strips of this anchor.
+    pub(super) fn tile_of(&self, anchor: Crossing) -> usize {
+        let [x, y] = anchor.sample.map(|sample| ((sample + 1) / Tile::SIDE) as usize);
+        y * bits::tiles(self.grid.size)[0] + x
+    }
+}
+
+/// The closed outlines of a [`Surface`]. They never touch or cross.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outlines {
+    points: Vec<[f32; 2]>,
+    /// Where each outline's points end, and whether it is a hole's.
+    ends: Vec<(usize, bool)>,
+}
+
+/// One closed outline, with the inside on its right.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outline<'a> {
+    /// In pixels. The last is joined to the first.
+    pub points: &'a [[f32; 2]],
+    /// Whether it runs round a hole, and so anticlockwise on a screen.
+    pub hole: bool,
+}
+
+impl Outlines {
+    /// Each outline, in the order of their top rows. One comes before any that lies within it.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Outline<'_>> {
+        self.ends.iter().enumerate().map(|(index, &(end, hole))| {
+            let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
+            Outline { points: &self.points[start..end], hole }
+        })
+    }
+
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether nothing is painted.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+}
