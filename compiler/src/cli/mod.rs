@@ -42,6 +42,19 @@ pub enum Command {
         #[arg(long, default_value_t = 0, value_name = "N")]
         tier: usize,
     },
+    /// Write materials out as DIR/NAME.svg: smooth paths to edit, which compile back as sources
+    Trace {
+        /// The blob
+        file: PathBuf,
+        /// Materials or levels [default: all]
+        names: Vec<String>,
+        /// The folder to write to
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+        /// Replace files that are there already
+        #[arg(long)]
+        force: bool,
+    },
     /// Check every byte of a blob
     Verify {
         /// The blob
@@ -79,6 +92,11 @@ impl Command {
                     if count == 1 { "file" } else { "files" },
                     output.display()
                 );
+            }
+            Self::Trace { file, names, output, force } => {
+                let count = with_blob(&file, |blob| tools::trace(blob, &names, &output, force))?;
+                let files = if count == 1 { "file" } else { "files" };
+                eprintln!("wrote {count} SVG {files} to {}", output.display());
             }
             Self::Verify { file } => {
                 let faults = with_blob(&file, |blob| Ok(tools::verify(blob)))?;

@@ -57,6 +57,11 @@ impl Globs {
         self.accepts(&self.set.matches(name))
     }
 
+    /// Whether something matches that goes by all of these names.
+    pub fn matches_any(&self, names: &[&str]) -> bool {
+        self.accepts(&names.iter().flat_map(|name| self.set.matches(name)).collect::<Vec<_>>())
+    }
+
     /// Whether a file's path matches, with its extension as written or in lower case.
     pub fn matches_file(&self, file: &File) -> bool {
         self.accepts(&self.hits(file))

@@ -3,7 +3,9 @@
 mod atlas;
 mod cards;
 mod globs;
+pub mod materials;
 mod parse;
+mod rigs;
 pub mod sprites;
 
 use std::path::Path;
@@ -12,6 +14,7 @@ pub use atlas::{Atlas, Compression, Packer};
 pub use cards::CardRule;
 pub use globs::Globs;
 pub use parse::{Rule, within};
+pub use rigs::{PoseRule, SkinRule};
 pub use sprites::{Resize, SpriteRule, SpriteSettings};
 
 use crate::fault::Fault;
@@ -27,6 +30,9 @@ pub struct Config {
     pub linked_folders: Vec<String>,
     pub atlas: Atlas,
     pub sprites: Vec<Rule<SpriteRule>>,
+    pub skins: Vec<Rule<SkinRule>>,
+    pub poses: Vec<Rule<PoseRule>>,
+    pub materials: Vec<Rule<materials::MaterialRule>>,
     pub cards: Vec<Rule<CardRule>>,
 }
 
@@ -46,7 +52,10 @@ impl Config {
             linked_folders: document.value("linked_folders").unwrap_or_default(),
             atlas: document.value("atlas").unwrap_or_default(),
             sprites: document.rules("sprites"),
+            skins: document.rules("skins"),
+            poses: document.rules("poses"),
             cards: document.rules("cards"),
+            materials: document.rules("materials"),
             file: file.clone(),
         };
         document.finish();

@@ -3,6 +3,9 @@
 
 pub mod bitmap;
 mod cards;
+mod materials;
+mod dragonbones;
+pub mod rigs;
 mod sprites;
 pub mod svg;
 
@@ -26,7 +29,7 @@ pub struct Plan<'a> {
 
 /// Plans every kind of asset that can consume files. Plain sprites follow, from what is left.
 pub fn plan_assets(content: &Content) -> Plan<'_> {
-    let importers: &[for<'a> fn(&'a Content, &mut Plan<'a>)] = &[cards::plan];
+    let importers: &[for<'a> fn(&'a Content, &mut Plan<'a>)] = &[rigs::plan, cards::plan, materials::plan];
     let mut plan = Plan::default();
     for importer in importers {
         importer(content, &mut plan);

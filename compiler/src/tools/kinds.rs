@@ -4,7 +4,7 @@ use deckle_runtime::format::Tag;
 use deckle_runtime::{Blob, Id, Result};
 use serde_json::Value;
 
-use super::{Error, Query, cards, sprites};
+use super::{Error, Query, cards, materials, sprites};
 
 pub struct Kind {
     /// The section of its records, which are named.
@@ -20,4 +20,4 @@ pub struct Kind {
     pub verify: fn(&Blob, Id) -> Result<()>,
 }
 
-pub const KINDS: &[Kind] = &[cards::CARDS, sprites::SEQUENCES, sprites::SPRITES];
+pub const KINDS: &[Kind] = &[cards::CARDS, materials::LEVELS, materials::MATERIALS, sprites::SEQUENCES, sprites::SPRITES, super::armatures::ARMATURES, super::armatures::POSES];

@@ -1,15 +1,18 @@
 //! Tools that read a blob. They go through the runtime's public calls, as a game does.
 
 mod cards;
+mod armatures;
 mod extract;
 mod inspect;
 mod kinds;
+mod materials;
 mod sprites;
 mod verify;
 
 pub use extract::extract;
 pub use inspect::{Query, inspect, inspect_asset};
 pub(crate) use kinds::{KINDS, Kind};
+pub use materials::trace;
 pub use verify::verify;
 
 /// Why a tool could not do its work.

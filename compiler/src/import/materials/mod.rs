@@ -1,0 +1,122 @@
+//! Painted materials: masks, paths and Dungeondraft maps become bits, and the runtime's mesher makes
+//! their meshes. Each material, level and texture is a job.
+
+mod compile;
+mod dungeondraft;
+mod paths;
+mod stand_ins;
+mod textures;
+
+use std::collections::BTreeMap;
+
+use deckle_runtime::format::Level;
+use rayon::prelude::*;
+
+use super::{Plan, is_picture, svg};
+use crate::discover::File;
+use crate::job::{Content, Job};
+use compile::{Planned, Source};
+use textures::Textures;
+
+/// What a mask's name ends in if it holds the entrances of the mask beside it.
+const ENTRANCES: &str = ".entrances";
+
+/// The level of the masks and paths that are in no folder.
+const TOP_LEVEL: &str = "materials";
+
+pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
+    let Content { folder, config, .. } = content;
+    let mut textures = Textures::new(content, &mut plan.faults);
+    let is_map = |file: &File| file.has_extension(&[dungeondraft::EXTENSION]);
+    let wanted = |file: &&File| {
+        let is_source = || {
+            is_picture(file)
+                && config.materials.iter().any(|rule| rule.matches(file, &[]))
+                && !file.name().ends_with(ENTRANCES)
+                && !textures.has(file)
+        };
+        (is_map(file) || is_source()) && !config.settings(file).ignore
+    };
+    let (maps, pictures): (Vec<&File>, Vec<&File>) =
+        folder.files().iter().filter(wanted).partition(|file| is_map(file));
+    let read: Vec<_> = maps.par_iter().map(|file| dungeondraft::read(file)).collect();
+    check_rules(content, maps.iter().copied().zip(&read), plan);
+
+    // By name: its label, and its materials in the order of their file.
+    let mut levels = BTreeMap::<String, (&File, String, Vec<Planned<'a>>)>::new();
+    for (file, map) in maps.into_iter().zip(read) {
+        plan.consumed.insert(&file.path);
+        plan.faults.extend(map.faults);
+        for level in map.levels {
+            let name = format!("{}/{}", file.name(), level.number);
+            let planned = level.paintings.into_iter().map(|painting| {
+                let settings = config.material_settings(file, &painting.names());
+                let name = format!("{name}/{}", painting.name);
+                Planned::new(name, file, Source::Map(painting), settings, &mut textures)
+            });
+            let planned = planned.collect();
+            levels.insert(name, (file, level.label, planned));
+        }
+    }
+    for file in pictures {
+        let settings = config.material_settings(file, &[]);
+        let level =
+            settings.level.unwrap_or(if file.folder().is_empty() { TOP_LEVEL } else { file.folder() });
+        let entrances = format!("{}{ENTRANCES}.{}", file.name(), file.extension());
+        let source = match file.has_extension(svg::EXTENSIONS) {
+            true => Source::Paths,
+            false => Source::Mask { entrances: folder.get(&entrances) },
+        };
+        let planned = Planned::new(file.name().into(), file, source, settings, &mut textures);
+        levels.entry(level.into()).or_insert_with(|| (file, level.into(), Vec::new())).2.push(planned);
+    }
+
+    for (name, (file, label, mut materials)) in levels {
+        materials.sort_by_key(Planned::layer);
+        let level = (name, label, materials.iter().map(|material| material.name.clone()).collect::<Vec<_>>());
+        plan.jobs.push(Job::new(level.0.clone(), &file.path, &("level", level.clone()), move |cx| {
+            let (name, label, materials) = &level;
+            cx.record(&Level { name, label, materials: materials.iter().map(String::as_str).collect() });
+            Ok(())
+        }));
+        plan.jobs.extend(materials.into_iter().map(Planned::job));
+    }
+    plan.jobs.extend(textures.jobs());
+}
+
+/// Reports each pattern of a rule that matches nothing which a material could be made from.
+fn check_rules<'m>(
+    content: &Content,
+    maps: impl Iterator<Item = (&'m File, &'m dungeondraft::Map)> + Clone,
+    plan: &mut Plan<'_>,
+) {
+    let Content { folder, config, .. } = content;
+    for rule in &config.materials {
+        let idle = rule.files.check_files(folder, |cause| config.fault(rule, cause));
+        let is_source = |file: &File| is_picture(file) || file.has_extension(&[dungeondraft::EXTENSION]);
+        let maps = maps.clone().filter(|(file, _)| rule.files.matches_file(file)).map(|(_, map)| map);
+        if !idle.is_empty() {
+            plan.faults.extend(idle);
+        } else if !folder.files().iter().any(|file| is_source(file) && rule.files.matches_file(file)) {
+            let fault = config.fault(rule, "`files` matches nothing that a material can be made from");
+            plan.faults.push(fault.help("name PNG masks, SVG files or .dungeondraft_map files"));
+        } else if let Some(globs) =
+            rule.texture.as_ref().filter(|_| maps.clone().all(|map| map.faults.is_empty()))
+        {
+            let paintings: Vec<_> =
+                maps.flat_map(|map| &map.levels).flat_map(|level| &level.paintings).collect();
+            let mut known: Vec<&str> = paintings.iter().map(|painting| painting.kind.as_str()).collect();
+            known.sort_unstable();
+            known.dedup();
+            for pattern in globs.idle(paintings.iter().flat_map(|painting| painting.names())) {
+                let help = match known.is_empty() {
+                    true => "`texture` picks among what is painted in Dungeondraft maps".into(),
+                    false => format!("they have `{}`", known.join("`, `")),
+                };
+                let fault =
+                    config.fault(rule, format!("`{pattern}` matches no texture in the maps of this rule"));
+                plan.faults.push(fault.help(help).suggest(pattern, known.iter().copied()));
+            }
+        }
+    }
+}

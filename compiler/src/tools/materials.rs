@@ -1,0 +1,136 @@
+//! Materials and their levels, as the tools show, check and trace them.
+
+use std::path::Path;
+
+use deckle_runtime::format::{Level, Material, PackedTile, Pattern, Record, Tile};
+use deckle_runtime::paint::Surface;
+use deckle_runtime::{Blob, Id, Result, Sprite};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::extract::path_under;
+use super::sprites::short;
+use super::{Error, Kind, unknown};
+use crate::discover::nfc;
+use crate::fault::{Fault, Faults};
+use crate::write::Replacement;
+
+pub const MATERIALS: Kind = Kind {
+    tag: Material::TAG,
+    plural: "materials",
+    entry: |blob, id| Ok(entry(&blob.get(id)?)),
+    detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(detail).transpose()?),
+    verify,
+};
+
+pub const LEVELS: Kind = Kind {
+    tag: Level::TAG,
+    plural: "levels",
+    entry: |blob, id| Ok(level(&blob.get(id)?)),
+    detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(level)),
+    verify: |blob, id| {
+        blob.get::<Level>(id)?.materials.iter().try_for_each(|name| blob.require::<Material>(name).map(drop))
+    },
+};
+
+fn level(level: &Level<'_>) -> Value {
+    json!({"name": level.name, "label": level.label, "materials": level.materials})
+}
+
+fn entry(material: &Material<'_>) -> Value {
+    let Material { name, grid, edge, layer, texture, fill, border, .. } = *material;
+    let pattern =
+        |Pattern { sprite, size, color }| json!({"sprite": sprite, "size": size.map(short), "color": color});
+    json!({
+        "name": name, "layer": layer, "texture": texture,
+        "size": grid.size, "origin": grid.origin.map(short), "cell": short(grid.cell),
+        "jitter": short(edge.jitter), "seed": edge.seed, "smooth": edge.smooth,
+        "fill": pattern(fill), "border": border.map(pattern),
+    })
+}
+
+fn detail(material: &Material<'_>) -> Result<Value> {
+    let surface = Surface::of(material)?;
+    let tiles = material.tiles.iter().map(PackedTile::unpack).collect::<Result<Vec<_>>>()?;
+    let mut value = entry(material);
+    add_geometry(&mut value, &surface, &tiles);
+    if let Some(bits) = surface.entrances() {
+        let entrances = Surface::new(surface.grid(), surface.edge(), bits.clone());
+        add_geometry(&mut value["entrances"], &entrances, &entrances.mesh());
+    }
+    Ok(value)
+}
+
+/// The tiles' fills as one mesh, in which the two sides of a seam share their vertices.
+fn add_geometry(value: &mut Value, surface: &Surface, tiles: &[Tile]) {
+    let (mut vertices, mut triangles, mut numbers) = (Vec::new(), Vec::new(), FxHashMap::default());
+    for tile in tiles {
+        for &corner in tile.triangles.as_flattened() {
+            let position = tile.position(tile.vertices[usize::from(corner)]);
+            triangles.push(*numbers.entry(position.map(f32::to_bits)).or_insert_with(|| {
+                vertices.push(surface.grid().to_pixels(position));
+                vertices.len() - 1
+            }));
+        }
+    }
+    let loops: Vec<Value> =
+        surface.outlines().iter().map(|outline| outline.points.as_flattened().into()).collect();
+    value["set_bits"] = surface.bits().count().into();
+    value["vertices"] = vertices.as_flattened().into();
+    value["triangles"] = triangles.into();
+    value["loops"] = loops.into();
+}
+
+fn verify(blob: &Blob, id: Id) -> Result<()> {
+    let material: Material = blob.get(id)?;
+    Surface::of(&material)?;
+    material.tiles.iter().try_for_each(|tile| tile.unpack().map(drop))?;
+    material
+        .border
+        .iter()
+        .chain([&material.fill])
+        .try_for_each(|pattern| blob.require::<Sprite>(pattern.sprite).map(drop))
+}
+
+/// Writes each material to `dir/NAME.svg` as [smooth paths](Surface::trace), and returns how many. A
+/// name may be that of a level; no names means every material.
+///
+/// These files are made to be edited, so one that is there and differs is replaced only if
+/// `overwrite` is set. Otherwise it is a fault, and nothing is written.
+pub fn trace(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, overwrite: bool) -> Result<usize, Error> {
+    let (mut wanted, mut faults) = (Vec::new(), Vec::new());
+    for name in names.iter().map(|name| nfc(name.as_ref())) {
+        match (blob.id_of::<Material>(&name)?, blob.find::<Level>(&name)?) {
+            (Some(id), _) => wanted.push(blob.name_of::<Material>(id)?),
+            (None, Some(level)) => wanted.extend(level.materials),
+            (None, None) => faults.push(unknown(blob, &name, "material", &[Material::TAG, Level::TAG])),
+        }
+    }
+    if names.is_empty() {
+        wanted =
+            (0..blob.count::<Material>()).map(|id| blob.name_of::<Material>(id)).collect::<Result<_>>()?;
+    }
+    wanted.sort_unstable();
+    wanted.dedup();
+    let traced = |name: &&str| {
+        Ok((path_under(dir, &format!("{name}.svg"))?, Surface::of(&blob.require(name)?)?.trace()))
+    };
+    let files = wanted.par_iter().map(traced).collect::<Result<Vec<_>, Error>>()?;
+    for (path, svg) in files.iter().filter(|(path, _)| !overwrite && path.exists()) {
+        if !std::fs::read(path).is_ok_and(|old| old == svg.as_bytes()) {
+            let fault = Fault::new(path.display(), "is there already, and may have been edited");
+            faults.push(fault.help("trace into another folder, or pass `--force` to replace it"));
+        }
+    }
+    Faults::check(faults)?;
+    for (path, svg) in &files {
+        let folder = Replacement::folder(path);
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Fault::new(folder.display(), format!("cannot be made: {cause}")))?;
+        let mut file = Replacement::begin(path)?;
+        file.write(svg.as_bytes())?;
+        file.commit()?;
+    }
+    Ok(files.len())
+}
