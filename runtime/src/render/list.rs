@@ -41,6 +41,9 @@ impl Item {
     const EXTRA: u32 = 1 << 30;
     const NEAREST: u32 = 1 << 29;
     const ADD: u32 = 1 << 28;
+    /// The sprite, which is untrimmed and in one piece, tiles along this axis.
+    pub const REPEAT_X: u32 = 1 << 27;
+    pub const REPEAT_Y: u32 = 1 << 26;
 
     #[inline(always)]
     pub fn quad(quad: Affine, paint: &Paint, word: u32) -> Self {

@@ -30,6 +30,7 @@ mod pipeline;
 mod record;
 mod renderer;
 mod residency;
+mod terrain;
 
 pub use catalog::{SpriteId, SpriteInfo};
 pub use draw::{Blend, Color, Draw, Paint, Vertex};
@@ -37,4 +38,5 @@ pub use geometry::{Affine, Bounds, Camera};
 pub use list::Mark;
 pub use renderer::{Options, Renderer, Stats};
 pub use residency::{BlobId, Progress};
+pub use terrain::{Coating, Terrain};
 pub use wgpu;

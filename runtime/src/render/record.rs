@@ -1,6 +1,7 @@
 //! Drawing: turns sprites, quads and meshes into the items of the frame's list.
 
 use super::catalog::Entry;
+use super::geometry::sin_cos;
 use super::list::{Extra, Item};
 use super::{Affine, Bounds, Camera, Color, Draw, Paint, Renderer, SpriteId, Vertex};
 
@@ -35,17 +36,25 @@ impl Renderer {
     #[inline(always)]
     pub fn draw(&mut self, sprite: SpriteId, draw: Draw) {
         let Some(entry) = self.entry(sprite) else { return };
-        let signed = |i: usize| if draw.flip[i] { -draw.scale[i] } else { draw.scale[i] };
-        let turn = if draw.rotation == 0.0 { Affine::IDENTITY } else { Affine::rotate(draw.rotation) };
-        let scaled = turn.onto(Bounds { min: [0.0; 2], max: [signed(0), signed(1)] });
-        let local = self.list.transform * Affine { origin: draw.position, ..scaled };
-
         let (size, pivot) = (draw.size.unwrap_or(entry.size), draw.pivot.unwrap_or(entry.pivot));
-        let mut quad = local.onto(Bounds { min: [0.0; 2], max: size });
-        quad.origin = local.apply([-pivot[0] * size[0], -pivot[1] * size[1]]);
+        let [width, height] =
+            [0, 1].map(|i| size[i] * if draw.flip[i] { -draw.scale[i] } else { draw.scale[i] });
+        let (sin, cos) = if draw.rotation == 0.0 { (0.0, 1.0) } else { sin_cos(draw.rotation) };
+        let Affine { x_axis: right, y_axis: down, .. } = self.list.transform;
+        let x_axis = [0, 1].map(|i| cos * (right[i] * width) + sin * (down[i] * width));
+        let y_axis = [0, 1].map(|i| cos * (down[i] * height) - sin * (right[i] * height));
+        let at = self.list.transform.apply(draw.position);
+        let quad = Affine {
+            x_axis,
+            y_axis,
+            origin: [0, 1].map(|i| at[i] - (pivot[0] * x_axis[i] + pivot[1] * y_axis[i])),
+        };
+        // This is known long before the corners are, which lets the processor run on to the next draw.
+        let in_view =
+            self.list.visible.surrounds(at) & Bounds::UNIT.contains(&Bounds { min: pivot, max: pivot });
         match draw.size.and_then(|_| draw.nine_slice.or_else(|| self.catalog.nine_slice(sprite))) {
             Some(insets) => self.push_slices(&entry, quad, size, insets, &draw.paint),
-            None => self.push_quad(&entry, quad, &draw.paint),
+            None => self.push_quad(&entry, quad, in_view, &draw.paint),
         }
     }
 
@@ -55,7 +64,7 @@ impl Renderer {
     pub fn draw_affine(&mut self, sprite: SpriteId, matrix: Affine, paint: Paint) {
         let Some(entry) = self.entry(sprite) else { return };
         let quad = (self.list.transform * matrix).onto(Bounds { min: [0.0; 2], max: entry.size });
-        self.push_quad(&entry, quad, &paint);
+        self.push_quad(&entry, quad, false, &paint);
     }
 
     /// Draws the `region` of a sprite, in its logical pixels, under a matrix that takes those
@@ -123,7 +132,7 @@ impl Renderer {
     }
 
     #[inline(always)]
-    fn entry(&mut self, sprite: SpriteId) -> Option<Entry> {
+    pub(super) fn entry(&mut self, sprite: SpriteId) -> Option<Entry> {
         let entry = self.catalog.entry(sprite).copied();
         if entry.is_none() {
             self.list.missing += 1;
@@ -133,7 +142,7 @@ impl Renderer {
 
     /// The frame's number for a piece, which it gets when it is first drawn.
     #[inline(always)]
-    fn use_of(&mut self, piece: u32) -> u32 {
+    pub(super) fn use_of(&mut self, piece: u32) -> u32 {
         let number = &mut self.catalog.use_numbers[piece as usize];
         // A number left from an earlier frame points past the end, or at another piece.
         if self.list.uses.get(*number as usize) != Some(&piece) {
@@ -144,13 +153,14 @@ impl Renderer {
     }
 
     /// Draws a whole sprite where `quad` takes the unit square. Most draws end here, as one item.
+    /// `in_view` spares the test for that.
     #[inline(always)]
-    fn push_quad(&mut self, entry: &Entry, quad: Affine, paint: &Paint) {
-        let bounds = quad.bounds();
-        if !bounds.overlaps(&self.list.visible) {
+    fn push_quad(&mut self, entry: &Entry, quad: Affine, in_view: bool, paint: &Paint) {
+        if !in_view && !quad.bounds().overlaps(&self.list.visible) {
             return;
         }
-        let plain = paint.offset == [0; 4] && (!self.list.clipping || self.list.clip.contains(&bounds));
+        let plain =
+            paint.offset == [0; 4] && (!self.list.clipping || self.list.clip.contains(&quad.bounds()));
         match self.catalog.sole_piece(entry, &quad) {
             Some(piece) if plain => {
                 let word = self.list.style(entry, paint) | self.use_of(piece);

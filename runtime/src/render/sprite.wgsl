@@ -13,6 +13,7 @@ const TRIANGLES = 1u << 31;
 const EXTRA = 1u << 30;
 const NEAREST = 1u << 29;
 const ADD = 1u << 28;
+const REPEAT = vec2u(1u << 27, 1u << 26);
 const EVERYWHERE = vec4f(-1e30, -1e30, 1e30, 1e30);
 // Taps along each axis when a sprite is shrunk; each covers two texels.
 const MAX_TAPS = 4.0;
@@ -74,7 +75,7 @@ fn coloured(out: Fragment, part: vec4f) -> vec4f {
 fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let item = items[index / 6u];
     let corner = index % 6u;
-    var extra = Extra(vec4f(0.0, 0.0, 1.0, 1.0), EVERYWHERE, vec2u(), item.word & (ADD - 1u));
+    var extra = Extra(vec4f(0.0, 0.0, 1.0, 1.0), EVERYWHERE, vec2u(), item.word & (REPEAT.y - 1u));
     if (item.word & EXTRA) != 0u {
         extra = extras[extra.use_number];
     }
@@ -106,7 +107,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
         let y_axis = bitcast<vec2f>(item.b);
         let origin = bitcast<vec2f>(item.c);
         let area = x_axis.x * y_axis.y - x_axis.y * y_axis.x;
-        if area != 0.0 {
+        if abs(area) > 0.0 {
             let span = extra.part.zw - extra.part.xy;
             out.to_uv = vec4f(y_axis.y, -x_axis.y, -y_axis.x, x_axis.x) * span.xyxy / area;
             out.anchor = vec4f(origin, extra.part.xy);
@@ -133,7 +134,13 @@ fn tap(in: Fragment, point: vec2f) -> vec4f {
     let centred = select(point - 0.5, floor(point + NUDGE), (in.tier_flags.z & NEAREST) != 0u);
     let before = floor(centred);
     let past = centred - before;
-    let at = min(max(vec2i(before).xyxy + vec4i(0, 0, 1, 1), in.limits.xyxy), in.limits.zwzw);
+    var wanted = before.xyxy + vec4f(0.0, 0.0, 1.0, 1.0);
+    let repeats = (in.tier_flags.zz & REPEAT) != vec2u();
+    if any(repeats) {
+        let tier = vec2f(in.tier_flags.xy).xyxy;
+        wanted = select(wanted, wanted - floor((wanted + 0.5) / tier) * tier, repeats.xyxy);
+    }
+    let at = min(max(vec4i(wanted), in.limits.xyxy), in.limits.zwzw);
     let stored = clamp(at, in.image.xyxy, in.image.zwzw);
     let weights = select(vec4f(), vec4f(1.0 - past, past), at == stored);
     return filtered(in.place.w, in.place.z, stored + in.place.xyxy, weights);

@@ -2,6 +2,7 @@
 //! an entry in [`KINDS`].
 
 mod card;
+mod material;
 mod sequence;
 mod sheet;
 mod sprite;
@@ -12,7 +13,7 @@ use egui::{Painter, Rect, Ui, Vec2};
 use crate::stage::Stage;
 
 /// In the order of the gallery's tabs. Of assets with one name, `--show` draws the first.
-pub const KINDS: &[Kind] = &[sprite::KIND, card::KIND, sequence::KIND, sheet::KIND];
+pub const KINDS: &[Kind] = &[sprite::KIND, card::KIND, sequence::KIND, material::MATERIALS, material::LEVELS, sheet::KIND];
 
 pub struct Kind {
     /// What its tab says.

@@ -2,6 +2,7 @@
 
 mod deck;
 mod gallery;
+mod paint;
 pub mod show;
 
 use anyhow::Result;
@@ -11,7 +12,7 @@ use egui::{Color32, Ui, Vec2};
 use crate::stage::Stage;
 
 /// Every scene that `--scene` and [`Stage::go`] can open.
-pub const SCENES: &[Entry] = &[gallery::ENTRY, deck::ENTRY];
+pub const SCENES: &[Entry] = &[gallery::ENTRY, deck::ENTRY, paint::ENTRY];
 
 /// The scene that opens by default, and that Back leads to when there is no other.
 pub const HOME: &str = "gallery";

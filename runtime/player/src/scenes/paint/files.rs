@@ -1,0 +1,151 @@
+//! Paintings on disk: `masks/NAME.png` and `paths/NAME.svg`, either of which compiles as a source,
+//! and `draft/NAME.png` for work that was not saved.
+
+use std::fs;
+use std::io::{Cursor, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use deckle_runtime::paint::Bits;
+use image::{GrayImage, ImageFormat};
+
+use super::sheet::{Layer, Planes, Sheet};
+
+const MASKS: &str = "masks";
+const PATHS: &str = "paths";
+const DRAFT: &str = "draft";
+
+/// What the mask of a material's samples and that of its entrances end in.
+const ENDINGS: [&str; 2] = ["png", "entrances.png"];
+
+/// A file and what it is to hold; `None` if it is to be absent.
+type Entry = (PathBuf, Option<Vec<u8>>);
+
+/// Saves `sheets`. Unless `overwrite` is set, any files in the way are returned, and nothing is written.
+pub fn save(folder: &Path, sheets: &mut [&mut Sheet], overwrite: bool) -> Result<Vec<PathBuf>> {
+    let mut entries = Vec::new();
+    for layer in sheets.iter().flat_map(|sheet| &sheet.layers) {
+        entries.extend(masks(&folder.join(MASKS), layer)?);
+        entries.push((
+            path(&folder.join(PATHS), layer, "svg")?,
+            Some(layer.canvas.surface().trace().into_bytes()),
+        ));
+    }
+    let in_the_way: Vec<PathBuf> =
+        entries.iter().map(|(path, _)| path.clone()).filter(|path| path.exists()).collect();
+    if !overwrite && !in_the_way.is_empty() {
+        return Ok(in_the_way);
+    }
+    write(entries)?;
+    for sheet in sheets {
+        sheet.layers.iter_mut().for_each(Layer::mark_kept);
+        keep_draft(folder, sheet)?;
+    }
+    Ok(Vec::new())
+}
+
+/// Puts the saved masks on the sheet, as one step to undo; false if it has none.
+pub fn open(folder: &Path, sheet: &mut Sheet) -> Result<bool> {
+    let saved = read(&folder.join(MASKS), sheet)?;
+    sheet.replace(&saved);
+    saved.iter().for_each(|(layer, _)| sheet.layers[*layer].mark_kept());
+    Ok(!saved.is_empty())
+}
+
+/// Makes the draft hold exactly the layers that have unsaved changes.
+pub fn keep_draft(folder: &Path, sheet: &mut Sheet) -> Result<()> {
+    let folder = folder.join(DRAFT);
+    for layer in &mut sheet.layers {
+        let changed = layer.is_changed();
+        if changed || layer.owns_draft {
+            let entries = masks(&folder, layer)?;
+            // Another window may have left one since this level was opened.
+            let is_free = layer.owns_draft || !entries[0].0.exists();
+            ensure!(is_free, "{} holds other unsaved work, so save this with Save", entries[0].0.display());
+            write(entries.into_iter().map(|(path, bytes)| (path, bytes.filter(|_| changed))).collect())?;
+            layer.owns_draft = changed;
+        }
+    }
+    Ok(())
+}
+
+/// Puts the draft on the sheet, as one step to undo; false if that changes nothing.
+pub fn restore_draft(folder: &Path, sheet: &mut Sheet) -> Result<bool> {
+    let drafts = read(&folder.join(DRAFT), sheet).context("Unsaved work could not be brought back")?;
+    drafts.iter().for_each(|(layer, _)| sheet.layers[*layer].owns_draft = true);
+    Ok(sheet.replace(&drafts))
+}
+
+fn path(folder: &Path, layer: &Layer, ending: &str) -> Result<PathBuf> {
+    let name = format!("{}.{ending}", layer.name);
+    let stays_inside = Path::new(&name).components().all(|part| matches!(part, Component::Normal(_)));
+    ensure!(stays_inside, "the name `{}` would lead out of the folder for saves", layer.name);
+    Ok(folder.join(name))
+}
+
+fn masks(folder: &Path, layer: &Layer) -> Result<Vec<Entry>> {
+    let encode = |bits: &Bits| {
+        let [width, height] = bits.size();
+        let mask =
+            GrayImage::from_fn(width, height, |x, y| [255 * u8::from(bits.get(x as i32, y as i32))].into());
+        let mut bytes = Cursor::new(Vec::new());
+        mask.write_to(&mut bytes, ImageFormat::Png).map(|()| bytes.into_inner())
+    };
+    let surface = layer.canvas.surface();
+    let planes = ENDINGS.into_iter().zip([Some(surface.bits()), surface.entrances()]);
+    planes.map(|(ending, bits)| Ok((path(folder, layer, ending)?, bits.map(encode).transpose()?))).collect()
+}
+
+/// The masks that `folder` has for the layers of `sheet`.
+fn read(folder: &Path, sheet: &Sheet) -> Result<Vec<(usize, Planes)>> {
+    let mut found = Vec::new();
+    for (index, layer) in sheet.layers.iter().enumerate() {
+        let [bits, entrances] = ENDINGS.map(|ending| {
+            let path = path(folder, layer, ending)?;
+            if !path.exists() {
+                return Ok(None);
+            }
+            let mask =
+                image::open(&path).with_context(|| format!("cannot read {}", path.display()))?.into_rgba8();
+            let size @ [width, height] = layer.grid().size;
+            ensure!(
+                mask.dimensions() == (width, height),
+                "{} is not {width} by {height} pixels",
+                path.display()
+            );
+            Ok(Some(Bits::from_mask(size, mask.as_chunks().0)))
+        });
+        if let Some(bits) = bits? {
+            found.push((index, (bits, entrances?)));
+        }
+    }
+    Ok(found)
+}
+
+/// Writes every file beside its place before it renames any, so that a full disk spoils nothing.
+fn write(entries: Vec<Entry>) -> Result<()> {
+    let failed = |path: &Path| format!("cannot write {}", path.display());
+    let prepare = |path: &Path, bytes: &[u8]| {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all().map(|()| file.into_temp_path())
+    };
+    let mut ready = Vec::new();
+    for (path, bytes) in entries {
+        ensure!(!path.is_dir(), "{} is a folder", path.display());
+        ready.push((
+            bytes.map(|bytes| prepare(&path, &bytes)).transpose().with_context(|| failed(&path))?,
+            path,
+        ));
+    }
+    for (file, path) in ready {
+        match file {
+            Some(file) => file.persist(&path).with_context(|| failed(&path))?,
+            None if path.exists() => fs::remove_file(&path).with_context(|| failed(&path))?,
+            None => {}
+        }
+    }
+    Ok(())
+}

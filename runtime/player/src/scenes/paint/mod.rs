@@ -1,0 +1,182 @@
+//! The painter: the materials of a level under a round brush, with what the mesher made of them.
+//!
+//! [`sheet`] is the painting of one level, [`easel`] where it is shown and painted, [`tools`] the
+//! panel beside that, and [`files`] how it is kept.
+
+mod easel;
+mod files;
+mod overlay;
+mod sheet;
+mod tools;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use deckle_runtime::format::{Level, Material};
+use deckle_runtime::paint::{Brush, Mode};
+use egui::{Align2, Frame, Panel, Ui, vec2};
+
+use self::easel::Easel;
+use self::overlay::Overlay;
+use self::sheet::Sheet;
+use super::{Entry, Scene, Stress};
+use crate::look::{FAINT, SHEET, lettering};
+use crate::stage::Stage;
+
+pub const ENTRY: Entry =
+    Entry { name: "paint", title: "Paint", suits: |blob| blob.count::<Material>() > 0, open };
+
+const PANEL_WIDTH: f32 = 248.0;
+
+/// The smallest window that the panel and the easel fit in at full size.
+const LEAST_WINDOW: egui::Vec2 = vec2(720.0, 560.0);
+
+struct Painter {
+    /// The levels that have materials, each with its painting once it has been shown.
+    levels: Vec<(String, Option<Sheet>)>,
+    current: usize,
+    mode: Mode,
+    /// The brush's radius, in cells of the chosen material.
+    radius: f32,
+    easel: Easel,
+    overlay: Overlay,
+    /// Where paintings are kept, if anywhere.
+    folder: Option<PathBuf>,
+    /// The files that wait for leave to be replaced.
+    question: Option<Vec<PathBuf>>,
+    /// The outcome of the last save or opening.
+    notice: String,
+}
+
+fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
+    let mut levels = Vec::new();
+    for name in stage.names::<Level>()? {
+        if stage.find::<Level>(&name)?.is_some_and(|level| !level.materials.is_empty()) {
+            levels.push((name, None));
+        }
+    }
+    Ok(Box::new(Painter {
+        levels,
+        current: 0,
+        mode: Mode::Paint,
+        radius: 2.5,
+        easel: Easel::default(),
+        overlay: Overlay::default(),
+        folder: stage.save_folder().map(|folder| folder.join("painting")),
+        question: None,
+        notice: String::new(),
+    }))
+}
+
+impl Painter {
+    /// Loads the current level if this is its first showing, with any work that was left unsaved.
+    fn load(&mut self, stage: &mut Stage) -> Result<()> {
+        if let Some((name, empty @ None)) = self.levels.get_mut(self.current) {
+            let sheet = empty.insert(Sheet::open(stage, name)?);
+            match self.folder.as_deref().map(|folder| files::restore_draft(folder, sheet)) {
+                Some(Ok(true)) => self.notice = "Your unsaved work is back. Undo takes it away.".into(),
+                Some(Err(cause)) => self.notice = format!("{cause:#}"),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn sheet(&mut self) -> Option<&mut Sheet> {
+        self.levels.get_mut(self.current)?.1.as_mut()
+    }
+
+    /// Saves the level on show, and any other that has changed. Unless `overwrite` is set, it asks
+    /// before it replaces a file.
+    fn save(&mut self, overwrite: bool) {
+        let Some(folder) = &self.folder else { return self.notice = NO_FOLDER.into() };
+        let sheets = self.levels.iter_mut().enumerate().filter_map(|(index, (_, sheet))| {
+            sheet.as_mut().filter(|sheet| index == self.current || sheet.is_changed())
+        });
+        let mut sheets: Vec<&mut Sheet> = sheets.collect();
+        sheets.iter_mut().for_each(|sheet| sheet.end_stroke());
+        match files::save(folder, &mut sheets, overwrite) {
+            Ok(in_the_way) if in_the_way.is_empty() => self.notice = format!("Saved in {}", folder.display()),
+            Ok(in_the_way) => self.question = Some(in_the_way),
+            Err(cause) => self.notice = format!("Not saved: {cause:#}"),
+        }
+    }
+
+    fn open_saved(&mut self) {
+        let Some(folder) = self.folder.clone() else { return self.notice = NO_FOLDER.into() };
+        self.notice = match self.sheet().map(|sheet| files::open(&folder, sheet)) {
+            Some(Ok(true)) => "Opened. Undo brings back what was here.".into(),
+            Some(Err(cause)) => format!("Not opened: {cause:#}"),
+            _ => "This level has not been saved yet.".into(),
+        };
+    }
+}
+
+const NO_FOLDER: &str = "There is no folder for saves; give one with --data.";
+
+impl Scene for Painter {
+    fn frame(&mut self, ui: &mut Ui, stage: &mut Stage) -> Result<()> {
+        self.load(stage)?;
+        let frame = Frame::NONE.fill(SHEET).inner_margin(vec2(16.0, 12.0));
+        Panel::left("tools")
+            .frame(frame)
+            .resizable(false)
+            .exact_size(PANEL_WIDTH)
+            .show(ui, |ui| self.panel(ui, stage));
+        self.ask(ui);
+        self.load(stage)?;
+        let rect = ui.available_rect_before_wrap();
+        let Some((_, Some(sheet))) = self.levels.get_mut(self.current) else {
+            let words = "Nothing in these blobs is painted";
+            lettering::letter(ui.painter(), rect.center(), Align2::CENTER_CENTER, words, 26.0, FAINT);
+            return Ok(());
+        };
+        let brush = Brush { radius: self.radius * sheet.layer().grid().cell, mode: self.mode };
+        let cursor = self.easel.take_input(ui, stage, rect, sheet, brush);
+        let painter = ui.painter_at(rect);
+        self.easel.draw(&painter, stage, sheet);
+        self.overlay.draw(&painter, self.easel.place(), &sheet.layer().canvas);
+        if let Some((at, brush)) = cursor {
+            self.easel.draw_brush(&painter, at, brush);
+        }
+        Ok(())
+    }
+
+    /// Paints and erases in loops over the whole level, with one material after another.
+    fn stress(&mut self, ui: &mut Ui, stage: &mut Stage, Stress { frame, .. }: Stress) -> Result<()> {
+        const STROKE_FRAMES: u32 = 30;
+        self.folder = None;
+        self.load(stage)?;
+        let Some((_, Some(sheet))) = self.levels.get_mut(self.current) else { return self.frame(ui, stage) };
+        let stroke = (frame / STROKE_FRAMES) as usize;
+        sheet.choose(stroke / 2 % sheet.layers.len());
+        let mode = if stroke.is_multiple_of(2) { Mode::Paint } else { Mode::Erase };
+        let brush = Brush { radius: self.radius * sheet.layer().grid().cell, mode };
+        let sway = vec2((frame as f32 * 0.031).sin(), (frame as f32 * 0.047).sin());
+        let point = sheet.area.center() + sway * sheet.area.size() * 0.4;
+        stage.runtime(|_| sheet.stroke_to(point, brush));
+        self.easel.stand(stage.screen(), sheet);
+        self.easel.draw(ui.painter(), stage, sheet);
+        sheet.forget_changes();
+        Ok(())
+    }
+
+    /// Unsaved work is kept as a draft, which comes back the next time that its level is shown.
+    fn settle(&mut self) -> Option<String> {
+        let mut losses = Vec::new();
+        for sheet in self.levels.iter_mut().filter_map(|(_, sheet)| sheet.as_mut()) {
+            let kept = match &self.folder {
+                Some(folder) => files::keep_draft(folder, sheet).map_err(|cause| format!("{cause:#}")),
+                None => Err(NO_FOLDER.into()),
+            };
+            if let Some(cause) = kept.err().filter(|_| sheet.is_changed()) {
+                losses.push(format!("The painting of {} is not saved. {cause}", sheet.label));
+            }
+        }
+        (!losses.is_empty()).then(|| losses.join("\n"))
+    }
+
+    fn zoom(&self, window: egui::Vec2) -> f32 {
+        (window / LEAST_WINDOW).min_elem().clamp(0.5, 1.0)
+    }
+}

@@ -1,0 +1,160 @@
+//! The painting of one level: a canvas for each material, and one history over all of them.
+
+use anyhow::{Context, Result};
+use deckle_runtime::format::{Grid, Level, Material};
+use deckle_runtime::paint::{Bits, Brush, Canvas, Surface};
+use deckle_runtime::render::Coating;
+use egui::{Color32, Pos2, Rect};
+
+use crate::stage::{Art, Stage};
+
+/// A material's samples and its entrances.
+pub type Planes = (Bits, Option<Bits>);
+
+pub struct Layer {
+    pub name: String,
+    pub canvas: Canvas,
+    pub coating: Coating,
+    pub swatch: Option<(Art, Color32)>,
+    /// Whether its draft on disk was restored or written here. Any other is left alone.
+    pub owns_draft: bool,
+    /// As it was last saved, opened or compiled.
+    kept: Planes,
+}
+
+impl Layer {
+    pub fn grid(&self) -> Grid {
+        self.canvas.surface().grid()
+    }
+
+    /// The last part of its name.
+    pub fn label(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn is_changed(&self) -> bool {
+        let surface = self.canvas.surface();
+        (surface.bits(), surface.entrances()) != (&self.kept.0, self.kept.1.as_ref())
+    }
+
+    pub fn mark_kept(&mut self) {
+        self.kept = planes(self.canvas.surface());
+    }
+}
+
+fn planes(surface: &Surface) -> Planes {
+    (surface.bits().clone(), surface.entrances().cloned())
+}
+
+pub struct Sheet {
+    pub label: String,
+    /// Back to front; at least one.
+    pub layers: Vec<Layer>,
+    /// The part of the world that can be painted.
+    pub area: Rect,
+    chosen: usize,
+    /// For each step, the layers that it changed.
+    done: Vec<Vec<usize>>,
+    undone: Vec<Vec<usize>>,
+}
+
+impl Sheet {
+    pub fn open(stage: &mut Stage, name: &str) -> Result<Self> {
+        // Records borrow from a blob, and the stage is needed meanwhile.
+        let blobs: Vec<_> = stage.blobs().cloned().collect();
+        let gone = || format!("the blobs lack a part of the level `{name}`");
+        let level: Level =
+            blobs.iter().rev().find_map(|blob| blob.find(name).transpose()).with_context(gone)??;
+        let (mut layers, mut area) = (Vec::new(), Rect::NOTHING);
+        for name in level.materials {
+            let material: Material =
+                blobs.iter().rev().find_map(|blob| blob.find(name).transpose()).with_context(gone)??;
+            let (surface, [left, top, right, bottom]) = (Surface::of(&material)?, material.grid.bounds());
+            let [red, green, blue, alpha] = material.fill.color;
+            area |= Rect::from_x_y_ranges(left..=right, top..=bottom);
+            layers.push(Layer {
+                name: name.into(),
+                coating: stage.runtime(|renderer| renderer.coating(&material))?,
+                swatch: stage
+                    .sprite(material.fill.sprite)?
+                    .zip(Some(Color32::from_rgba_unmultiplied(red, green, blue, alpha))),
+                owns_draft: false,
+                kept: planes(&surface),
+                canvas: Canvas::new(surface),
+            });
+        }
+        Ok(Self { label: level.label.into(), layers, area, chosen: 0, done: Vec::new(), undone: Vec::new() })
+    }
+
+    pub fn chosen(&self) -> usize {
+        self.chosen
+    }
+
+    /// The layer under the brush.
+    pub fn layer(&self) -> &Layer {
+        &self.layers[self.chosen]
+    }
+
+    pub fn choose(&mut self, layer: usize) {
+        if layer != self.chosen && layer < self.layers.len() {
+            self.end_stroke();
+            self.chosen = layer;
+        }
+    }
+
+    pub fn stroke_to(&mut self, point: Pos2, brush: Brush) {
+        self.layers[self.chosen].canvas.stroke_to(point.into(), brush);
+    }
+
+    pub fn end_stroke(&mut self) {
+        let changed = self.layers[self.chosen].canvas.end_stroke();
+        self.record(changed.then_some(self.chosen).into_iter().collect());
+    }
+
+    /// Gives layers new samples, all as one step. The result is whether anything changed.
+    pub fn replace(&mut self, new: &[(usize, Planes)]) -> bool {
+        self.end_stroke();
+        let changed = new.iter().filter(|(layer, (bits, entrances))| {
+            self.layers[*layer].canvas.replace(bits, entrances.as_ref())
+        });
+        let changed = changed.map(|(layer, _)| *layer).collect();
+        self.record(changed)
+    }
+
+    fn record(&mut self, step: Vec<usize>) -> bool {
+        let changed = !step.is_empty();
+        if changed {
+            self.done.push(step);
+            self.undone.clear();
+        }
+        changed
+    }
+
+    /// How many steps can be undone, and how many redone.
+    pub fn steps(&self) -> [usize; 2] {
+        [self.done.len(), self.undone.len()]
+    }
+
+    pub fn undo(&mut self) {
+        self.end_stroke();
+        let Some(step) = self.done.pop() else { return };
+        step.iter().for_each(|&layer| _ = self.layers[layer].canvas.undo());
+        self.undone.push(step);
+    }
+
+    pub fn redo(&mut self) {
+        self.end_stroke();
+        let Some(step) = self.undone.pop() else { return };
+        step.iter().for_each(|&layer| _ = self.layers[layer].canvas.redo());
+        self.done.push(step);
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.layers.iter().any(Layer::is_changed)
+    }
+
+    /// Takes the painting as it is for not worth keeping.
+    pub fn forget_changes(&mut self) {
+        self.layers[self.chosen].mark_kept();
+    }
+}

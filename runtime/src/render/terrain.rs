@@ -1,0 +1,213 @@
+//! Draws painted materials: the tiles of their meshes that are in view, in the sprites' draw call.
+
+use std::ops::Range;
+
+use super::list::{Extra, Item};
+use super::{Affine, Bounds, Color, Paint, Renderer, SpriteId, Vertex};
+use crate::format::{Grid, Level, Material, PackedTile, Pattern, Record, Rib, Tile, union};
+use crate::{Blob, Error, Result};
+
+/// A border narrower than this, in pixels of the target, cannot be seen and is left out.
+const THINNEST_BORDER: f32 = 0.25;
+
+/// Where a material lies and what covers it: all that drawing needs but its tiles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Coating {
+    grid: Grid,
+    fill: Coat,
+    border: Option<Coat>,
+}
+
+/// A [`Pattern`] whose sprite has been looked up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Coat {
+    sprite: SpriteId,
+    size: [f32; 2],
+    color: Color,
+}
+
+/// A level, or one material, that is ready to draw. It follows its name when the blobs change.
+#[derive(Debug)]
+pub struct Terrain {
+    name: String,
+    is_level: bool,
+    generation: u32,
+    bounds: Option<[f32; 4]>,
+    layers: Vec<Layer>,
+}
+
+impl Terrain {
+    /// Its grids and all that it draws, in pixels; `None` for a level with no materials.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.bounds.map(to_bounds)
+    }
+}
+
+#[derive(Debug)]
+struct Layer {
+    blob: Blob,
+    coating: Coating,
+    tiles: Vec<Stored>,
+}
+
+/// A tile in its blob, decoded once it has been in view.
+#[derive(Debug)]
+struct Stored {
+    bounds: [f32; 4],
+    bytes: Range<usize>,
+    tile: Option<Tile>,
+}
+
+impl Renderer {
+    /// The level with this name. None of its meshes is decoded yet.
+    pub fn level(&mut self, name: &str) -> Result<Terrain> {
+        let (_, level) = self.find::<Level>(name)?.ok_or_else(|| not_found(Level::KIND, name))?;
+        let materials: Vec<String> = level.materials.into_iter().map(String::from).collect();
+        self.terrain(name, true, &materials)
+    }
+
+    /// The material with this name, alone.
+    pub fn material(&mut self, name: &str) -> Result<Terrain> {
+        self.terrain(name, false, &[name.into()])
+    }
+
+    /// How to draw tiles as this material's, such as those of a canvas.
+    pub fn coating(&mut self, material: &Material<'_>) -> Result<Coating> {
+        let mut coat = |Pattern { sprite, size, color }| {
+            Ok::<_, Error>(Coat { sprite: self.sprite(sprite)?, size, color: Color(color) })
+        };
+        Ok(Coating {
+            grid: material.grid,
+            fill: coat(material.fill)?,
+            border: material.border.map(coat).transpose()?,
+        })
+    }
+
+    /// Draws the part of a terrain that is in view, through the current camera or transform. It
+    /// starts no draw call, and meshes nothing.
+    ///
+    /// # Errors
+    ///
+    /// If a tile is damaged, or the blobs have changed and no longer have its name.
+    pub fn draw_terrain(&mut self, terrain: &mut Terrain) -> Result<()> {
+        if terrain.generation != self.generation() {
+            *terrain =
+                if terrain.is_level { self.level(&terrain.name)? } else { self.material(&terrain.name)? };
+        }
+        for Layer { blob, coating, tiles } in &mut terrain.layers {
+            let view = self.view_in_cells(coating.grid);
+            let in_view = |stored: &Stored| to_bounds(stored.bounds).overlaps(&view);
+            for stored in tiles.iter_mut().filter(|stored| in_view(stored) && stored.tile.is_none()) {
+                let bytes = &blob.as_bytes()[stored.bytes.clone()];
+                stored.tile = Some(PackedTile { bounds: stored.bounds, bytes }.unpack()?);
+            }
+            self.draw_tiles(
+                coating,
+                tiles.iter().filter(|stored| in_view(stored)).flat_map(|stored| &stored.tile),
+            );
+        }
+        Ok(())
+    }
+
+    /// Draws the part of a canvas that is in view, as [`draw_terrain`](Self::draw_terrain) does.
+    #[cfg(feature = "paint")]
+    pub fn draw_canvas(&mut self, canvas: &crate::paint::Canvas, coating: &Coating) {
+        let coating = Coating { grid: canvas.surface().grid(), ..*coating };
+        let view = self.view_in_cells(coating.grid);
+        self.draw_tiles(&coating, canvas.tiles_in(view.to_array()));
+    }
+
+    fn terrain(&mut self, name: &str, is_level: bool, materials: &[String]) -> Result<Terrain> {
+        let generation = self.generation();
+        let mut terrain =
+            Terrain { name: name.into(), is_level, generation, bounds: None, layers: Vec::new() };
+        for name in materials {
+            let holds = |(_, blob): (_, &Blob)| {
+                Some(blob.id_of::<Material>(name).transpose()?.map(|id| (blob.clone(), id)))
+            };
+            let (blob, id) =
+                self.blobs().rev().find_map(holds).ok_or_else(|| not_found(Material::KIND, name))??;
+            let material: Material = blob.get(id)?;
+            let stored = |tile: &PackedTile<'_>| {
+                let start = tile.bytes.as_ptr().addr() - blob.as_bytes().as_ptr().addr();
+                Stored { bounds: tile.bounds, bytes: start..start + tile.bytes.len(), tile: None }
+            };
+            let (coating, tiles) = (self.coating(&material)?, material.tiles.iter().map(stored).collect());
+            terrain.bounds = terrain.bounds.into_iter().chain([material.bounds()]).reduce(union);
+            terrain.layers.push(Layer { blob, coating, tiles });
+        }
+        Ok(terrain)
+    }
+
+    fn cells_to_target(&self, grid: Grid) -> Affine {
+        self.list.transform * Affine::translate(grid.origin) * Affine::scale([grid.cell; 2])
+    }
+
+    /// The box around what the target shows of a grid.
+    fn view_in_cells(&self, grid: Grid) -> Bounds {
+        let to_cells = self.cells_to_target(grid).inverse();
+        to_cells.map_or(Bounds::around([]), |to_cells| to_cells.onto(self.list.visible).bounds())
+    }
+
+    /// All the fills come first, since a border lies over its neighbours' fills too.
+    fn draw_tiles<'t>(&mut self, coating: &Coating, tiles: impl Iterator<Item = &'t Tile> + Clone) {
+        let Coating { grid, fill, border } = *coating;
+        let (matrix, view) = (self.cells_to_target(grid), self.view_in_cells(grid));
+        let Some(scale) = tiles.clone().next().map(|_| self.list.transform.lengths_squared()) else { return };
+        let scale = scale[0].max(scale[1]).sqrt();
+
+        if let Some(item) = self.coat_item(fill, scale, Item::REPEAT_X | Item::REPEAT_Y) {
+            let to_uv = Affine::scale(fill.size.map(f32::recip))
+                * Affine::translate(grid.origin)
+                * Affine::scale([grid.cell; 2]);
+            for tile in tiles.clone().filter(|tile| to_bounds(tile.square()).overlaps(&view)) {
+                let first = self.list.vertices.len() as u32;
+                self.list.vertices.extend(tile.vertices.iter().map(|&vertex| {
+                    let cells = tile.position(vertex);
+                    Vertex { position: matrix.apply(cells), uv: to_uv.apply(cells) }
+                }));
+                // An odd triangle is paired with one that has no area.
+                let (pairs, odd) = tile.triangles.as_chunks::<2>();
+                let pairs = pairs.iter().copied().chain(odd.iter().map(|&triangle| [triangle, [0; 3]]));
+                self.list.items.extend(pairs.map(|pair| {
+                    let corners = pair.map(|triangle| triangle.map(|corner| first + u32::from(corner)));
+                    Item { shape: bytemuck::cast(corners), ..item }
+                }));
+            }
+        }
+
+        let border = border.filter(|border| border.size[1] * scale >= THINNEST_BORDER);
+        let Some(item) = border.and_then(|border| self.coat_item(border, scale, Item::REPEAT_X)) else {
+            return;
+        };
+        for strip in
+            tiles.flat_map(|tile| &tile.strips).filter(|strip| to_bounds(strip.bounds).overlaps(&view))
+        {
+            let first = self.list.vertices.len() as u32;
+            let vertex = |[x, y, u, v]: [f32; 4]| Vertex { position: matrix.apply([x, y]), uv: [u, v] };
+            self.list.vertices.extend(strip.ribs.iter().flat_map(|rib| rib.vertices().map(vertex)));
+            let halves: [[u32; 6]; 2] = bytemuck::cast(Rib::TRIANGLES);
+            self.list.items.extend((1..strip.ribs.len() as u32).flat_map(|rib| {
+                halves.map(|half| Item { shape: half.map(|corner| first + 3 * (rib - 1) + corner), ..item })
+            }));
+        }
+    }
+
+    /// An item for triangles in `coat`, but for their corners, at `scale` pixels of the target to one.
+    fn coat_item(&mut self, coat: Coat, scale: f32, repeat: u32) -> Option<Item> {
+        let entry = self.entry(coat.sprite)?;
+        let tier = self.catalog.tier_for(&entry, coat.size.map(|side| (side * scale).powi(2)))?;
+        let paint = Paint { tint: coat.color, ..Paint::PLAIN };
+        let extra = Extra::new(self.use_of(tier.pieces().next()?), Bounds::UNIT, self.list.clip, &paint);
+        let word = self.list.style(&entry, &paint) | self.list.push_extra(extra) | Item::TRIANGLES | repeat;
+        Some(Item { shape: [0; 6], tint: coat.color.0, word })
+    }
+}
+
+fn to_bounds([left, top, right, bottom]: [f32; 4]) -> Bounds {
+    Bounds { min: [left, top], max: [right, bottom] }
+}
+
+fn not_found(kind: &'static str, name: &str) -> Error {
+    Error::NotFound { kind, name: name.into() }
+}
