@@ -95,7 +95,7 @@ impl<'a> Build<'a> {
         let folder = Folder::list(&self.dir, &config.linked_folders, faults)?;
         faults.extend(config.check_sprite_rules(&folder));
         let fonts = Fonts::default();
-        Ok(Content { folder, config, fonts })
+        Ok(Content { folder, config, fonts, rigs: Default::default() })
     }
 
     /// Makes the output's folder, and refuses to replace a file that is somebody's work.

@@ -32,6 +32,18 @@ impl Fault {
         Self { help: Some(help.to_string()), ..self }
     }
 
+    /// Offers the names among a few `known` that are nearest to `wanted`, or else lists them.
+    pub(crate) fn among(self, wanted: &str, known: &[String]) -> Self {
+        const MOST: usize = 24;
+        let listed = format!(
+            "it has `{}`{}",
+            known[..known.len().min(MOST)].join("`, `"),
+            if known.len() > MOST { " and more" } else { "" }
+        );
+        self.help(if known.is_empty() { "it has none" } else { &listed })
+            .suggest(wanted, known.iter().map(String::as_str))
+    }
+
     /// Offers the `known` names that are nearest to `wanted` as the help, if any is near.
     pub(crate) fn suggest<'a>(self, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         /// How alike two names must be, from 0 to 1, for one to pass as a slip for the other.

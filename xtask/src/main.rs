@@ -23,6 +23,8 @@ enum Chore {
     Test(Rest),
     /// Measure Deckle beside its peers and against its targets; see `bench -- --help`
     Bench(Rest),
+    /// Check a folder of samples against the reference values that come with them
+    Conformance { dir: PathBuf },
 }
 
 #[derive(clap::Args)]
@@ -42,6 +44,9 @@ fn main() -> Result<()> {
         Chore::Test(rest) => {
             system::prepare_for_tests()?;
             run(cargo("test --workspace --no-fail-fast").args(rest.arguments))
+        }
+        Chore::Conformance { dir } => {
+            run(cargo("run --package deckle-conformance --").arg(std::path::absolute(dir)?))
         }
         Chore::Bench(rest) => {
             system::prepare_for_drawing()?;

@@ -3,6 +3,7 @@
 mod bc7;
 pub mod cut;
 mod picture;
+pub mod triangles;
 mod trim;
 
 use std::borrow::Cow;

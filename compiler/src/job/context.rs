@@ -9,7 +9,6 @@ use crate::bake::{self, Picture};
 use crate::config::SpriteSettings;
 use crate::discover::File;
 use crate::fault::{Fault, Level, Note};
-use crate::hash;
 use crate::import::svg::Library;
 use crate::store::Store;
 
@@ -52,6 +51,15 @@ impl<'a> Context<'a> {
         product.inputs.push(Input::Fonts);
         product.faults.extend_from_slice(&library.faults);
         library
+    }
+
+    /// What planning saw. A job that takes anything from it says so with [`Context::input`].
+    pub fn content(&self) -> &'a Content {
+        self.content
+    }
+
+    pub fn input(&self, input: Input) {
+        self.product().inputs.push(input);
     }
 
     /// Makes the job depend on the file at `path`, or on there being none.
@@ -97,8 +105,11 @@ impl<'a> Context<'a> {
 
     /// Adds any other kind of asset to the blob.
     pub fn record<'r, T: Named<'r>>(&self, record: &T) {
-        let encoded = Encoded { tag: T::TAG, name: record.name().into(), bytes: hash::encode(record) };
-        self.product().records.push(encoded);
+        self.encoded(Encoded::new(record));
+    }
+
+    pub fn encoded(&self, record: Encoded) {
+        self.product().records.push(record);
     }
 
     /// Fails the build, but lets the job go on to find further faults.

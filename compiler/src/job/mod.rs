@@ -23,6 +23,8 @@ pub struct Content {
     pub folder: Folder,
     pub config: Config,
     pub fonts: Fonts,
+    /// Set when rigs are planned.
+    pub rigs: std::sync::OnceLock<crate::import::rigs::Rigs>,
 }
 
 type Work<'a> = Box<dyn Fn(&Context<'_>) -> Result<(), Fault> + Send + Sync + 'a>;
@@ -76,6 +78,8 @@ pub enum Input {
     Fonts,
     /// The page size and padding.
     Atlas,
+    /// What a pose draws in a skin, as a link names them.
+    Figure(String),
 }
 
 impl Content {
@@ -85,6 +89,7 @@ impl Content {
         let state = |input: &Input| match input {
             Input::Origin => file(job.origin),
             Input::File(path) => file(path),
+            Input::Figure(wanted) => self.rigs.get().map(|rigs| rigs.figure_hash(wanted)),
             Input::Fonts => {
                 let fonts: Vec<_> = self.folder.fonts().map(|font| (&font.path, font.hash())).collect();
                 Some(Some(hash::of_value(&fonts)))
@@ -102,6 +107,12 @@ pub struct Encoded {
     pub tag: deckle_runtime::format::Tag,
     pub name: String,
     pub bytes: Vec<u8>,
+}
+
+impl Encoded {
+    pub fn new<'r, T: deckle_runtime::format::Named<'r>>(record: &T) -> Self {
+        Self { tag: T::TAG, name: record.name().into(), bytes: hash::encode(record) }
+    }
 }
 
 /// What a job made, and from what. Each list is sorted, so that threads leave no trace in it.

@@ -24,7 +24,7 @@ impl Done<'_> {
         self.product.inputs.iter().filter_map(|input| match input {
             Input::Origin => Some(self.job.origin),
             Input::File(path) => Some(path.as_str()),
-            Input::Fonts | Input::Atlas => None,
+            Input::Fonts | Input::Atlas | Input::Figure(_) => None,
         })
     }
 }

@@ -37,6 +37,11 @@ pub fn groups<'a>(sprites: &[Made<'a>], config: &Config) -> Result<Vec<Group<'a>
 }
 
 impl Group<'_> {
+    /// Whether a rule made it, and not an importer that only hopes for one sheet.
+    pub fn is_asked_for(&self) -> bool {
+        self.first.group_line != usize::MAX
+    }
+
     /// The fault of a group that fits no page, with the page that would hold it.
     pub fn too_large(&self, encoding: Encoding, config: &Config, placer: &dyn Placer) -> Fault {
         // On a larger page a tier would not be cut, so each counts whole.

@@ -43,6 +43,8 @@ pub struct Packing<'a> {
     /// By image and group. Without a group, it is the first place that the image has.
     shared: FxHashMap<(BakedImage, Option<&'a str>), Place>,
     streamed: FxHashMap<BakedImage, Place>,
+    /// The groups that no rule asked for and that fit no page. Their sprites are packed as loose ones.
+    dissolved: Vec<&'a str>,
 }
 
 /// A sprite, and the job that made it.
@@ -84,8 +86,13 @@ impl<'a> Packing<'a> {
     pub fn place(&self, sprite: &'a BakedSprite, image: BakedImage) -> Place {
         match sprite.stand_in {
             Some(_) => self.streamed[&image],
-            None => self.shared[&(image, sprite.group.as_deref())],
+            None => self.shared[&(image, self.group(sprite))],
         }
+    }
+
+    /// The group that `sprite` shares its sheet with.
+    pub fn group(&self, sprite: &'a BakedSprite) -> Option<&'a str> {
+        sprite.group.as_deref().filter(|group| !self.dissolved.contains(group))
     }
 
     /// Adds the shared sheets of one format, which `encoding` stands for.
@@ -112,13 +119,25 @@ impl<'a> Packing<'a> {
                 .map(|piece| indices[&piece.image])
                 .collect()
         };
-        let set = Set::new(
-            images.iter().map(|image| cell(image.size, encoding, atlas)).collect(),
-            groups.iter().map(|group| cells_of(group)).collect(),
-        );
-
         let page = cut::page(atlas, encoding);
         let placers = placers(atlas.packer, images.len());
+        let set_of = |groups: &[&Group<'a>]| {
+            Set::new(
+                images.iter().map(|image| cell(image.size, encoding, atlas)).collect(),
+                groups.iter().map(|group| cells_of(group)).collect(),
+            )
+        };
+        let (mut set, mut kept) = (set_of(groups), Vec::new());
+        for (index, &group) in groups.iter().enumerate() {
+            match group.is_asked_for() || set.group_fits(index, [page; 2], placers[0]) {
+                true => kept.push(group),
+                false => self.dissolved.push(group.name),
+            }
+        }
+        if kept.len() < groups.len() {
+            set = set_of(&kept);
+        }
+        let groups = kept;
         let layouts = placers.iter().filter_map(|&placer| search::tightest(&set, page, placer));
         let rank = |layout: &Layout| {
             (if groups.is_empty() { 0 } else { layout.sheets.len() }, layout.shape().cost())

@@ -20,4 +20,12 @@ pub struct Kind {
     pub verify: fn(&Blob, Id) -> Result<()>,
 }
 
-pub const KINDS: &[Kind] = &[cards::CARDS, materials::LEVELS, materials::MATERIALS, sprites::SEQUENCES, sprites::SPRITES, super::armatures::ARMATURES, super::armatures::POSES];
+pub const KINDS: &[Kind] = &[
+    cards::CARDS,
+    materials::LEVELS,
+    materials::MATERIALS,
+    sprites::SEQUENCES,
+    sprites::SPRITES,
+    super::armatures::ARMATURES,
+    super::armatures::POSES,
+];

@@ -7,6 +7,7 @@ mod sequences;
 use std::collections::BTreeMap;
 
 pub use assets::Assets;
+use deckle_runtime::Blob;
 use deckle_runtime::format::{
     Bucket, Chunk, Header, Id, Image, NameKey, Named, PIXELS, Piece, Record, Section, Sprite, TableWriter,
     Tag, Tier,
@@ -16,7 +17,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::bake::BakedTier;
-use crate::job::{Content, Done};
+use crate::job::{Content, Done, Encoded};
 use crate::pack::Packing;
 use crate::store::{Contents, Held, Item, homes};
 
@@ -54,6 +55,7 @@ pub fn head<'a>(
 fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[Held]) -> Tables {
     let (mut tables, homes, mut image_ids) = (Tables::default(), homes(chunks), FxHashMap::default());
     for &(sprite, _) in &assets.sprites {
+        let group = packing.group(sprite);
         let mut tier = |tier: &BakedTier| {
             let pieces = tier.pieces.iter().map(|piece| {
                 let place = packing.place(sprite, piece.image);
@@ -81,7 +83,7 @@ fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[He
             pivot: sprite.pivot,
             nine_slice: sprite.nine_slice,
             filter: sprite.filter,
-            group: sprite.group.as_deref(),
+            group,
             tiers: sprite.tiers.iter().map(&mut tier).collect(),
             stand_in: sprite.stand_in.as_ref().map(tier),
         };
@@ -96,10 +98,17 @@ fn asset_tables(assets: &Assets<'_>) -> Tables {
     let mut tables = Tables::default();
     sequences::find(&assets.sprites).iter().for_each(|sequence| tables.push_named(sequence));
     for (record, _) in &assets.records {
-        let id = tables.writers.entry(record.tag).or_default().push(&record.bytes);
-        tables.names.push((NameKey::new(record.tag, &record.name), id));
+        tables.push_encoded(record);
     }
     tables
+}
+
+/// A blob in memory with nothing but `records`, for trying them out through the runtime.
+pub fn blob_of<'a>(records: impl IntoIterator<Item = &'a Encoded>) -> Blob {
+    let mut tables = Tables::default();
+    records.into_iter().for_each(|record| tables.push_encoded(record));
+    let bytes = tables.finish(0).or_else(|| Tables::default().finish(0));
+    Blob::from_bytes(bytes.unwrap_or_default()).expect("the runtime reads what the compiler writes")
 }
 
 /// What the next build needs to know of each job.
@@ -135,6 +144,11 @@ impl Tables {
     fn push_named<'a, T: Named<'a>>(&mut self, record: &T) {
         let id = self.push(record);
         self.names.push((NameKey::new(T::TAG, record.name()), id));
+    }
+
+    fn push_encoded(&mut self, record: &Encoded) {
+        let id = self.writers.entry(record.tag).or_default().push(&record.bytes);
+        self.names.push((NameKey::new(record.tag, &record.name), id));
     }
 
     /// Adds the index of names, and joins the tables behind their header.

@@ -1,0 +1,92 @@
+//! `[[skins]]` and `[[poses]]`. `docs/armatures.md` explains the keys.
+
+use deckle_runtime::armature::Swap;
+use serde::{Deserialize, Deserializer};
+
+use super::{sprites, within};
+use crate::discover::nfc;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SkinRule {
+    pub armature: String,
+    pub name: Option<String>,
+    pub base: Option<String>,
+    #[serde(default, deserialize_with = "swaps")]
+    pub swap: Vec<Swap>,
+    pub folder: Option<String>,
+    #[serde(default, deserialize_with = "sprites::tiers")]
+    pub tiers: Option<u32>,
+    #[serde(default, deserialize_with = "sprites::density")]
+    pub density: Option<f32>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PoseRule {
+    pub name: String,
+    pub armature: String,
+    pub clip: Option<String>,
+    #[serde(default, deserialize_with = "frame")]
+    pub frame: f64,
+    pub skin: Option<String>,
+    #[serde(default, deserialize_with = "swaps")]
+    pub swap: Vec<Swap>,
+    #[serde(default)]
+    pub flatten: bool,
+    #[serde(default, deserialize_with = "sprites::side")]
+    pub width: Option<u32>,
+    #[serde(default, deserialize_with = "sprites::side")]
+    pub height: Option<u32>,
+    #[serde(default, deserialize_with = "sprites::scale")]
+    pub scale: Option<f32>,
+    #[serde(default, deserialize_with = "sprites::tiers")]
+    pub tiers: Option<u32>,
+    #[serde(default, deserialize_with = "sprites::density")]
+    pub density: Option<f32>,
+    pub group: Option<String>,
+    pub stream: Option<bool>,
+}
+
+fn frame<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    within(deserializer, 0.0..=1e6)
+}
+
+fn swaps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Swap>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, deny_unknown_fields)]
+    enum One {
+        Name(String),
+        Table {
+            armature: String,
+            #[serde(default)]
+            exclude: Vec<String>,
+        },
+    }
+    #[derive(Deserialize)]
+    #[serde(
+        untagged,
+        expecting = "must list armatures, each as \"name\" or as { armature = \"name\", exclude = [\"slot\"] }"
+    )]
+    enum Written {
+        Many(Vec<One>),
+        One(One),
+    }
+    let all = match Written::deserialize(deserializer)? {
+        Written::Many(all) => all,
+        Written::One(one) => vec![one],
+    };
+    let swap = |one| match one {
+        One::Name(armature) => (armature, Vec::new()),
+        One::Table { armature, exclude } => (armature, exclude),
+    };
+    let tidy = |name: &String| nfc(name).into_owned();
+    Ok(all
+        .into_iter()
+        .map(swap)
+        .map(|(armature, slots)| Swap {
+            armature: tidy(&armature),
+            exclude: slots.iter().map(tidy).collect(),
+        })
+        .collect())
+}

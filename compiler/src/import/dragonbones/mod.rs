@@ -1,0 +1,221 @@
+//! DragonBones and LoongBones JSON, 4.0 to 5.6, read as the official runtime reads it.
+//!
+//! `find` pairs skeleton files with their `atlas`es. Each armature of a file then becomes a
+//! [`Model`]: its `skeleton`, the `displays` of its skins, and its `clips`, whose `keys` and
+//! `actions` have modules of their own. What the runtime cannot play is a fault that names it.
+
+mod actions;
+mod atlas;
+mod clips;
+mod displays;
+mod find;
+mod json;
+mod keys;
+mod skeleton;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use deckle_runtime::armature::{Armature, Inherit, MAX_DEPTH, MAX_NESTED, Part};
+use rayon::prelude::*;
+
+use self::find::Found;
+use self::json::{Json, Log};
+use super::Plan;
+use super::rigs::{Export, Model, Region};
+use crate::discover::Folder;
+use crate::fault::{Level, Note};
+use crate::job::Content;
+
+/// Every rig in the folder. One that is at fault is still listed, but with no models.
+pub fn import<'a>(content: &'a Content, plan: &mut Plan<'a>) -> Vec<Export<'a>> {
+    let folder = &content.folder;
+    let found = find::rigs(folder, plan, |file| content.config.settings(file).ignore);
+    let read: Vec<_> = found.par_iter().map(|found| export(folder, found)).collect();
+    let finish = |(export, (faults, warnings)): (Export<'a>, (Vec<_>, Vec<_>))| {
+        plan.faults.extend(faults);
+        plan.notes.extend(warnings.into_iter().map(|(file, message)| Note {
+            level: Level::Warning,
+            message,
+            file,
+        }));
+        plan.consumed.extend(export.atlases.iter().map(|atlas| atlas.picture.path.as_str()));
+        export
+    };
+    read.into_iter().map(finish).collect()
+}
+
+fn export<'a>(folder: &'a Folder, found: &Found<'a>) -> (Export<'a>, json::Entries) {
+    let log = Log::new(&found.file.path);
+    let mut export =
+        Export { file: found.file, name: found.name.into(), atlases: Vec::new(), models: Vec::new() };
+    for (file, name, value) in &found.atlases {
+        log.enter_file(&file.path);
+        export.atlases.extend(atlas::read(folder, file, name, log.json(value)));
+    }
+    let atlases_are_sound = log.is_clean();
+    log.enter_file(&found.file.path);
+    let root = log.json(&found.value);
+    if !is_supported(root) {
+        return (export, log.finish());
+    }
+
+    // Where two atlases have a region of one name, the first counts.
+    let regions = export.atlases.iter().rev().flat_map(|atlas| &atlas.regions);
+    let mut file = File {
+        name: found.name,
+        frame_rate: frame_rate(root, 24.0),
+        regions: regions.map(|region| (region.name(), region)).collect(),
+        armatures: root.list("armature").map(|armature| armature.text("name")).collect(),
+        used: false,
+        missing: BTreeSet::new(),
+    };
+    let mut models: Vec<Model> = Vec::new();
+    for armature in root.list("armature") {
+        let name = armature.text("name");
+        log.enter(format!("armature `{name}`"));
+        models.extend(model(armature, &name, &mut file));
+    }
+    log.enter(String::new());
+    if file.armatures.len() < root.list("armature").count() {
+        log.fault("has two armatures of one name", "rename one in the editor");
+    }
+    check_nesting(&models, &log);
+    if atlases_are_sound {
+        report_missing(&file, found, &log);
+    }
+    if log.is_clean() {
+        export.models = models;
+    }
+    (export, log.finish())
+}
+
+/// What the armatures of one file share.
+struct File<'a> {
+    /// What their names start with.
+    name: &'a str,
+    frame_rate: f64,
+    regions: BTreeMap<&'a str, &'a Region>,
+    armatures: BTreeSet<String>,
+    /// Whether any display has found its region.
+    used: bool,
+    /// The regions that displays have asked for in vain.
+    missing: BTreeSet<String>,
+}
+
+fn is_supported(root: Json<'_>) -> bool {
+    let version = root.text("version");
+    let major = version.split('.').next().and_then(|major| major.trim().parse::<u32>().ok());
+    if major.is_some_and(|major| !(4..=5).contains(&major)) {
+        root.log.fault(
+            format!("is DragonBones version {version}, and only 4.0 to 5.6 are supported"),
+            "export it as version 5.5",
+        );
+        return false;
+    }
+    if root.flag("isGlobal", false) {
+        root.log.unsupported("transforms in global coordinates (`isGlobal`)", "export it as version 5.5");
+        return false;
+    }
+    true
+}
+
+fn frame_rate(json: Json<'_>, default: f64) -> f64 {
+    Some(json.number("frameRate", default)).filter(|&rate| rate > 0.0).unwrap_or(24.0)
+}
+
+fn model(json: Json<'_>, name: &str, file: &mut File<'_>) -> Option<Model> {
+    let mut skeleton = skeleton::read(json, format!("{}/{name}", file.name))?;
+    let (skins, meshes) = displays::skins(json, &mut skeleton, file);
+    let rate = frame_rate(json, file.frame_rate);
+    let mut clips = Vec::new();
+    for clip in json.list("animation") {
+        let clip_name = clip.name_or_default("name");
+        json.log.enter(format!("armature `{name}`, clip `{clip_name}`"));
+        // Of two clips of one name, the first counts.
+        if !skeleton.armature.clips.contains(&clip_name) {
+            clips.extend(clips::read(clip, &clip_name, rate, &skeleton, &meshes));
+            skeleton.armature.clips.push(clip_name);
+        }
+    }
+    json.log.enter(format!("armature `{name}`"));
+    let skeleton::Skeleton { mut armature, solver, .. } = skeleton;
+    let position = |name: String| armature.clips.iter().position(|clip| *clip == name);
+    armature.default_clip =
+        actions::clip_names(json.get("defaultActions")).find_map(position).unwrap_or(0) as u16;
+    if let Err(bone) = solver.bake(&mut armature, &mut clips) {
+        json.log.unsupported(
+            &odd_chain(&armature, bone),
+            "give it one constraint, and let it inherit from its parent",
+        );
+    }
+    Some(Model { armature, solver, clips, skins })
+}
+
+fn odd_chain(armature: &Armature, bone: u16) -> String {
+    let bone = &armature.bones[usize::from(bone)];
+    let why = if bone.inherit == Inherit::ALL {
+        "that share a parent"
+    } else {
+        "whose last bone does not follow its parent"
+    };
+    format!("IK chains {why}, as at the bone `{}`,", bone.name)
+}
+
+/// Refuses armatures that hold themselves, or more others than the runtime takes.
+fn check_nesting(models: &[Model], log: &Log) {
+    let index: BTreeMap<&str, usize> =
+        models.iter().enumerate().map(|(index, model)| (&*model.armature.name, index)).collect();
+    let held = |model: &Model| -> Vec<usize> {
+        let parts = model.skins.iter().flat_map(|skin| &skin.outfits).flat_map(|outfit| &outfit.parts);
+        parts
+            .filter_map(|part| {
+                if let Part::Armature(_, nested) = part {
+                    index.get(&*nested.armature).copied()
+                } else {
+                    None
+                }
+            })
+            .collect()
+    };
+    let held: Vec<Vec<usize>> = models.iter().map(held).collect();
+    // How many armatures each holds down to some depth. That stops growing, unless there is a circle.
+    let deeper = |counts: &[usize]| -> Vec<usize> {
+        held.iter()
+            .map(|held| {
+                held.iter().fold(0, |sum: usize, &child| sum.saturating_add(counts[child]).saturating_add(1))
+            })
+            .collect()
+    };
+    let counts = (0..MAX_DEPTH).fold(vec![0; models.len()], |counts, _| deeper(&counts));
+    for ((model, count), next) in models.iter().zip(&counts).zip(deeper(&counts)) {
+        if next != *count || next > MAX_NESTED {
+            let cause = format!(
+                "`{}` is nested in itself, or holds armatures over {MAX_DEPTH} deep or over {MAX_NESTED} in all",
+                model.armature.name
+            );
+            return log.fault(cause, "nest fewer armatures");
+        }
+    }
+}
+
+/// A region that is missing draws nothing, as in the official runtime; an atlas may not be missing.
+fn report_missing(file: &File<'_>, found: &Found<'_>, log: &Log) {
+    if file.missing.is_empty() {
+        return;
+    }
+    let names: Vec<&str> = file.missing.iter().take(3).map(String::as_str).collect();
+    let more = if file.missing.len() > names.len() {
+        format!(" and {} more", file.missing.len() - names.len())
+    } else {
+        String::new()
+    };
+    let regions = format!("`{}`{more}", names.join("`, `"));
+    let help = "export the rig with a texture atlas as JSON, and put that and its picture beside this file";
+    match &found.lost_atlas {
+        Some(atlas) => log.fault(format!("its atlas `{atlas}` is missing, with the regions {regions}"), help),
+        None if !file.used && file.missing.len() > 1 => {
+            log.fault(format!("its atlases have none of its regions: {regions}"), help)
+        }
+        None => log.warn(format!("no atlas has a region for {regions}, so nothing is drawn there")),
+    }
+}

@@ -1,0 +1,182 @@
+//! A pose in a skin, as a picture that can be drawn at any size.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use deckle_runtime::armature::{Armature, Blend, DEFAULT_SKIN, Pose, Skin, Tint};
+use serde::Serialize;
+
+use super::Rigs;
+use super::parts::Source;
+use crate::bake::triangles::{self, Brush, Canvas};
+use crate::bake::{Bitmap, Picture};
+use crate::config::SpriteSettings;
+use crate::discover::nfc;
+use crate::fault::Fault;
+use crate::hash::{self, Hash};
+use crate::import::svg::Art;
+use crate::job::{Context, Input};
+
+/// Starts a link to a pose: `pose:NAME`, or `pose:NAME#SKIN`.
+const SCHEME: &str = "pose:";
+/// The longest side at which one part is drawn.
+const MAX_PART_SIDE: f32 = 4096.0;
+
+pub struct Figure {
+    outline: Outline,
+    /// By sprite.
+    art: BTreeMap<String, Arc<Art>>,
+}
+
+/// All of a figure but the contents of its files.
+#[derive(Serialize)]
+struct Outline {
+    bounds: [f32; 4],
+    layers: Vec<Layer>,
+}
+
+#[derive(Serialize)]
+struct Layer {
+    sprite: String,
+    source: Source,
+    vertices: Vec<[f32; 2]>,
+    uvs: Vec<[f32; 2]>,
+    triangles: Vec<u16>,
+    tint: Tint,
+    blend: Blend,
+}
+
+/// The picture for an `<image>` in the file `from` whose link is to a pose; `None` for any other link.
+pub fn linked(cx: &Context<'_>, from: &str, link: &str) -> Option<Result<Arc<Art>, Fault>> {
+    let wanted = link.trim().strip_prefix(SCHEME)?;
+    Some(load(cx, from, wanted).map(|figure| Arc::new(Art::Other(Box::new(figure)))))
+}
+
+/// The figure `wanted`, which is the name of a pose, and perhaps `#` and a skin.
+pub fn load(cx: &Context<'_>, from: &str, wanted: &str) -> Result<Figure, Fault> {
+    cx.input(Input::Figure(wanted.into()));
+    let rigs = cx.content().rigs.get().expect("rigs are planned before any job runs");
+    let outline = rigs.outline(from, wanted)?;
+    let art =
+        outline.layers.iter().map(|layer| Ok((layer.sprite.clone(), rigs.sources.art(cx, &layer.sprite)?)));
+    Ok(Figure { art: art.collect::<Result<_, Fault>>()?, outline })
+}
+
+impl Rigs {
+    /// The state of [`Input::Figure`].
+    pub fn figure_hash(&self, wanted: &str) -> Option<Hash> {
+        self.outline("", wanted).ok().map(|outline| hash::of_value(&outline))
+    }
+
+    fn outline(&self, from: &str, wanted: &str) -> Result<Outline, Fault> {
+        let wanted = nfc(wanted);
+        let (name, skin) =
+            wanted.split_once('#').map_or((wanted.trim(), ""), |(name, skin)| (name.trim(), skin.trim()));
+        let mut outline = Outline { bounds: [0.0, 0.0, 1.0, 1.0], layers: Vec::new() };
+        if name.is_empty() {
+            return Ok(outline);
+        }
+        let failed = |error| Fault::new(from, error);
+        let pose: Pose<'_> = self.blob.find(name).map_err(failed)?.ok_or_else(|| {
+            let known = self.blob.iter::<Pose<'_>>().flatten().map(|pose| pose.name);
+            Fault::new(from, format!("there is no pose `{name}`"))
+                .help("declare it under [[poses]]")
+                .suggest(name, known)
+        })?;
+        let (armature, skin) = (pose.armature, if skin.is_empty() { pose.skin } else { skin });
+        let skin = Skin::load(&self.blob, armature, skin).map_err(|error| {
+            match self.blob.require::<Armature>(armature) {
+                Ok(Armature { skins, .. })
+                    if skin != DEFAULT_SKIN && !skins.iter().any(|known| known == skin) =>
+                {
+                    Fault::new(
+                        from,
+                        format!("`{armature}`, the armature of the pose `{name}`, has no skin `{skin}`"),
+                    )
+                    .among(skin, &skins)
+                }
+                _ => failed(error),
+            }
+        })?;
+        outline.bounds = pose.posture.bounds(&skin).map_err(failed)?.unwrap_or(outline.bounds);
+        let add = |draw: &deckle_runtime::armature::Draw<'_>| {
+            if let Some(source) = self.sources.get(&draw.picture.sprite).filter(|_| draw.is_visible()) {
+                let mut vertices = Vec::new();
+                draw.vertices(&mut vertices);
+                let (sprite, uvs, triangles) =
+                    (draw.picture.sprite.clone(), draw.uvs().into(), draw.triangles().into());
+                outline.layers.push(Layer {
+                    sprite,
+                    source: source.clone(),
+                    vertices,
+                    uvs,
+                    triangles,
+                    tint: draw.tint,
+                    blend: draw.blend,
+                });
+            }
+        };
+        pose.posture.draws(&skin, add).map_err(failed)?;
+        Ok(outline)
+    }
+}
+
+impl Figure {
+    /// Where the armature's origin lies, in fractions of the figure's size.
+    pub fn origin(&self) -> [f32; 2] {
+        [0, 1].map(|axis| -self.outline.bounds[axis] / self.size()[axis])
+    }
+}
+
+impl Picture for Figure {
+    fn size(&self) -> [f32; 2] {
+        let [left, top, right, bottom] = self.outline.bounds;
+        [right - left, bottom - top]
+    }
+
+    fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
+        let mut canvas = Canvas::new(size);
+        let mut textures = BTreeMap::new();
+        let scale = [0, 1].map(|axis| size[axis] as f32 / self.size()[axis]);
+        for layer in &self.outline.layers {
+            let place = |vertex: &[f32; 2]| {
+                [0, 1].map(|axis| (vertex[axis] - self.outline.bounds[axis]) * scale[axis])
+            };
+            let vertices: Vec<[f32; 2]> = layer.vertices.iter().map(place).collect();
+            let art = &*self.art[&layer.sprite];
+            let size =
+                texture_size(art, layer, triangles::shown_area(&vertices, &layer.uvs, &layer.triangles));
+            let key = (&layer.sprite, size);
+            if !textures.contains_key(&key) {
+                let plain =
+                    SpriteSettings { raw: false, filter: deckle_runtime::Filter::Linear, ..settings.clone() };
+                textures.insert(key, art.picture().draw(size, &plain)?);
+            }
+            let brush = Brush {
+                texture: &textures[&key].premultiplied(),
+                nearest: layer.source.nearest,
+                tint: layer.tint,
+                blend: layer.blend,
+            };
+            canvas.fill(&vertices, &layer.uvs, &layer.triangles, &brush);
+        }
+        Ok(Cow::Owned(canvas.finish()))
+    }
+}
+
+/// The size to take a part's picture at, when all of it would cover `area` pixels. For a drawing that
+/// is the tier that the runtime would choose; a bitmap is only shrunk where the runtime would skip pixels.
+fn texture_size(art: &Art, layer: &Layer, area: f32) -> [u32; 2] {
+    let own = match art {
+        Art::Bitmap(bitmap) => bitmap.size(),
+        _ => layer.source.frame.map(|side| side.round().max(1.0)),
+    };
+    let tier = ((area / (own[0] * own[1])).sqrt().log2() - 0.02).ceil().exp2();
+    let scale = match art {
+        Art::Bitmap(_) if layer.source.nearest => 1.0,
+        Art::Bitmap(_) => (tier * triangles::MAX_TAPS).min(1.0),
+        _ => tier.min(MAX_PART_SIDE / own[0].max(own[1])),
+    };
+    own.map(|side| ((side * scale).round() as u32).max(1))
+}

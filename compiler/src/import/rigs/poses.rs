@@ -1,0 +1,187 @@
+//! `[[poses]]`: snapshots of clips, and the sprites that some are flattened into.
+
+use std::collections::BTreeMap;
+
+use deckle_runtime::armature::{Clock, DEFAULT_SKIN, Frame, Local, Part, Play, Pose, Rig, Skin};
+use deckle_runtime::{Blob, Result};
+
+use super::skins::{self, Declared};
+use super::{Cast, figure, records_job};
+use crate::config::{PoseRule, Resize, Rule, SpriteSettings};
+use crate::discover::nfc;
+use crate::import::Plan;
+use crate::job::{Context, Encoded, Job};
+
+/// A rule whose names all lead somewhere.
+pub struct Wanted<'a> {
+    rule: &'a Rule<PoseRule>,
+    name: String,
+    armature: String,
+    clip: Option<String>,
+    skin: String,
+}
+
+/// Checks the rules, and declares the skins that they make up from a `swap` or a folder.
+pub fn wanted<'a>(cast: &mut Cast<'a>, declared: &mut Vec<Declared>) -> Vec<Wanted<'a>> {
+    let content = cast.content;
+    content.config.poses.iter().filter_map(|rule| check(cast, rule, declared)).collect()
+}
+
+fn check<'a>(
+    cast: &mut Cast<'a>,
+    rule: &'a Rule<PoseRule>,
+    declared: &mut Vec<Declared>,
+) -> Option<Wanted<'a>> {
+    let (line, name) = (rule.line, nfc(&rule.name).into_owned());
+    let sized = rule.width.or(rule.height).is_some();
+    let for_sprite = sized
+        || rule.scale.or(rule.density).is_some()
+        || rule.tiers.is_some()
+        || rule.group.is_some()
+        || rule.stream.is_some();
+    let slips = [
+        (name.is_empty() || name.contains('#'), "a pose needs a `name` without `#`", "rename it"),
+        (rule.clip.is_none() && rule.frame != 0.0, "this pose has a `frame`, but no `clip`", "name the clip"),
+        (
+            for_sprite && !rule.flatten,
+            "this pose has the settings of a sprite, but is not flattened",
+            "add `flatten = true`",
+        ),
+        (
+            sized && rule.scale.is_some(),
+            "this pose gives both `scale` and a `width` or `height`",
+            "keep one of them",
+        ),
+    ];
+    for (_, cause, help) in slips.into_iter().filter(|slip| slip.0) {
+        cast.faults.push(cast.fault(line, cause).help(help));
+    }
+    let armature = cast.armature(line, &rule.armature)?;
+    let (clips, skins, armature) = (armature.clips.clone(), armature.skins.clone(), armature.name.clone());
+    let clip = rule.clip.as_deref().map(|clip| nfc(clip).into_owned());
+    if let Some(clip) = clip.as_ref().filter(|clip| !clips.contains(clip)) {
+        cast.lacks(line, &armature, "clip", clip, &clips);
+        return None;
+    }
+    let mut skin = rule.skin.as_deref().map_or(skins[0].clone(), |skin| nfc(skin).into_owned());
+    if skin != DEFAULT_SKIN && !skins.contains(&skin) {
+        let folder = skin.trim_end_matches('/');
+        let Some(file) = cast
+            .content
+            .folder
+            .files_under(folder)
+            .first()
+            .filter(|file| !folder.is_empty() && file.path.starts_with(folder))
+        else {
+            cast.lacks(line, &armature, "skin", &skin, &skins);
+            return None;
+        };
+        let folder = Some(file.path[..folder.len()].into());
+        declared.push(skins::declare(
+            cast,
+            Declared { line, name: skin.clone(), folder, ..Declared::default() },
+            &armature,
+            None,
+            &[],
+        )?);
+    }
+    if !rule.swap.is_empty() {
+        let same = |other: &&Declared| {
+            other.armature == armature
+                && other.folder.is_none()
+                && other.record.base.as_ref() == Some(&skin)
+                && other.record.swaps == rule.swap
+        };
+        if !declared.iter().any(|other| same(&other)) {
+            let new = Declared { line, name: name.clone(), ..Declared::default() };
+            declared.push(skins::declare(cast, new, &armature, Some(&skin), &rule.swap)?);
+        }
+        skin = declared.iter().find(same)?.name.clone();
+    }
+    Some(Wanted { rule, name, armature, clip, skin })
+}
+
+/// Plans a job for each pose and each flattened sprite, and gives the poses' records.
+pub fn plan<'a>(
+    cast: &mut Cast<'a>,
+    wanted: Vec<Wanted<'a>>,
+    blob: &Blob,
+    plan: &mut Plan<'a>,
+) -> Vec<Encoded> {
+    let config = &cast.content.config;
+    let (mut nesting, mut records) = (BTreeMap::new(), Vec::new());
+    for pose in &wanted {
+        let skins =
+            nesting.entry(&pose.armature).or_insert_with(|| nesting_skins(cast, blob, &pose.armature));
+        let record = match snapshot(cast, blob, pose, skins) {
+            Ok(record) => record,
+            Err(error) => {
+                cast.faults.push(cast.fault(pose.rule.line, error));
+                continue;
+            }
+        };
+        let jobs = [
+            Some(records_job(&pose.name, &config.file, vec![record.clone()])),
+            pose.rule.flatten.then(|| flatten(cast, pose)),
+        ];
+        for mut job in jobs.into_iter().flatten() {
+            job.place = Some(format!("line {}", pose.rule.line));
+            plan.jobs.push(job);
+        }
+        records.push(record);
+    }
+    records
+}
+
+/// The skins of an armature that nest other armatures, which a pose must have clocks for.
+fn nesting_skins(cast: &Cast<'_>, blob: &Blob, armature: &str) -> Vec<Skin> {
+    let nests = |skin: &Skin| {
+        skin.outfits().iter().flat_map(|outfit| &outfit.parts).any(|part| matches!(part, Part::Armature(..)))
+    };
+    cast.models[armature]
+        .1
+        .armature
+        .skins
+        .iter()
+        .filter_map(|skin| Skin::load(blob, armature, skin).ok())
+        .filter(nests)
+        .collect()
+}
+
+fn snapshot(cast: &Cast<'_>, blob: &Blob, pose: &Wanted<'_>, skins: &[Skin]) -> Result<Encoded> {
+    let rig = Rig::load(blob, &pose.armature)?;
+    let play = match &pose.clip {
+        Some(clip) => rig.clip(clip)?.at_frame(pose.rule.frame),
+        None => Play::SETUP,
+    };
+    let solve = |rig: &Rig, clock: &Clock<'_>, locals: &mut [Local]| {
+        cast.models[&rig.armature().name].1.solver.refine(&rig.armature().bones, clock, locals);
+    };
+    let frame = Frame::snapshot(&rig, skins, play, &solve)?;
+    Ok(Encoded::new(&Pose {
+        name: &pose.name,
+        armature: &pose.armature,
+        skin: &pose.skin,
+        posture: frame.posture(),
+    }))
+}
+
+fn flatten<'a>(cast: &Cast<'a>, pose: &Wanted<'a>) -> Job<'a> {
+    let (config, rule, name) = (&cast.content.config, pose.rule, pose.name.clone());
+    let usual = config.default_settings();
+    let settings = SpriteSettings {
+        resize: Resize::new(rule.width, rule.height, rule.scale).unwrap_or(usual.resize),
+        tiers: rule.tiers.unwrap_or(usual.tiers),
+        density: rule.density.unwrap_or(usual.density),
+        group: rule.group.clone().filter(|group| !group.is_empty()),
+        stream: rule.stream.unwrap_or(usual.stream),
+        filter: config.settings(cast.models[&pose.armature].0).filter,
+        ..usual
+    };
+    let mut job = Job::new(&pose.name, &config.file, &settings.clone(), move |cx: &Context<'_>| {
+        let figure = figure::load(cx, &config.file, &name)?;
+        cx.sprite(&name, &figure, &SpriteSettings { pivot: figure.origin(), ..settings.clone() })
+    });
+    job.group_line = rule.line;
+    job
+}

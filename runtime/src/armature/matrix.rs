@@ -1,0 +1,162 @@
+//! Affine transforms, in the single precision that plays clips and the double that solves them.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use serde::{Deserialize, Serialize};
+
+/// `f32` or `f64`.
+pub trait Real:
+    Copy
+    + PartialOrd
+    + From<f32>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// The square root.
+    fn root(self) -> Self;
+
+    /// The sines of four angles, given in whole turns.
+    fn sines(turns: [Self; 4]) -> [Self; 4];
+}
+
+impl Real for f64 {
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+
+    fn sines(turns: [Self; 4]) -> [Self; 4] {
+        turns.map(|turn| (turn * std::f64::consts::TAU).sin())
+    }
+}
+
+impl Real for f32 {
+    #[inline]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+
+    /// Has no branch and no call, so the four share the lanes of one vector register.
+    #[inline]
+    fn sines(turns: [Self; 4]) -> [Self; 4] {
+        /// Adding this pushes the fraction out of a float.
+        const ROUND: f32 = 12_582_912.0;
+        /// The series of sin(2 pi x), highest odd power first. It is within 6e-8 for a quarter turn.
+        const SERIES: [f32; 6] =
+            [-15.094_643, 42.058_693, -76.705_86, 81.605_25, -41.341_7, std::f32::consts::TAU];
+        let mut sines = [0.0; 4];
+        for (sine, turn) in sines.iter_mut().zip(turns) {
+            let x = turn - ((turn + ROUND) - ROUND);
+            let x = if x < 0.5 - x { x } else { 0.5 - x };
+            let x = if x > -0.5 - x { x } else { -0.5 - x };
+            let [k5, k4, k3, k2, k1, k0] = SERIES;
+            let (x2, x4) = (x * x, (x * x) * (x * x));
+            *sine = x * ((k0 + k1 * x2) + x4 * ((k2 + k3 * x2) + x4 * (k4 + k5 * x2)));
+        }
+        sines
+    }
+}
+
+/// `[a, b, c, d, tx, ty]`, which takes (x, y) to (ax + cy + tx, bx + dy + ty).
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Matrix<T = f32>(pub [T; 6]);
+
+impl Matrix {
+    /// Changes nothing.
+    pub const IDENTITY: Self = Self([1.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
+}
+
+impl<T: Real> Matrix<T> {
+    /// Scales about the origin, and then moves the origin `to` a point.
+    #[inline]
+    pub fn placing(to: [T; 2], scale: [T; 2]) -> Self {
+        Self([scale[0], 0.0.into(), 0.0.into(), scale[1], to[0], to[1]])
+    }
+
+    /// Turns the x axis to the unit vector `[x, y]`.
+    #[inline]
+    pub fn facing([x, y]: [T; 2]) -> Self {
+        Self([x, y, -y, x, 0.0.into(), 0.0.into()])
+    }
+
+    /// Where it takes a point.
+    #[inline]
+    pub fn apply(&self, [x, y]: [T; 2]) -> [T; 2] {
+        let [a, b, c, d, tx, ty] = self.0;
+        [a * x + c * y + tx, b * x + d * y + ty]
+    }
+
+    /// Where it takes the origin.
+    #[inline]
+    pub fn origin(&self) -> [T; 2] {
+        [self.0[4], self.0[5]]
+    }
+
+    /// The same axes, from another origin.
+    #[inline]
+    pub fn with_origin(self, [x, y]: [T; 2]) -> Self {
+        let [a, b, c, d, ..] = self.0;
+        Self([a, b, c, d, x, y])
+    }
+
+    /// Turned about its own origin.
+    #[inline]
+    pub fn turned(self, turns: T) -> Self {
+        let [cos, sin, ..] = T::sines([turns + 0.25.into(), turns, turns, turns]);
+        (Self::facing([cos, sin]) * self).with_origin(self.origin())
+    }
+
+    /// How much it scales areas; negative if it mirrors.
+    #[inline]
+    pub fn determinant(&self) -> T {
+        self.0[0] * self.0[3] - self.0[1] * self.0[2]
+    }
+
+    /// The lengths of its x and y axes.
+    #[inline]
+    pub fn scales(&self) -> [T; 2] {
+        let [a, b, c, d, ..] = self.0;
+        [(a * a + b * b).root(), (c * c + d * d).root()]
+    }
+
+    /// The transform that undoes it, unless it flattens the plane.
+    pub fn inverse(&self) -> Option<Self> {
+        let ([a, b, c, d, tx, ty], det) = (self.0, self.determinant());
+        (det != 0.0.into()).then(|| Self([d, -b, -c, a, c * ty - d * tx, b * tx - a * ty].map(|n| n / det)))
+    }
+}
+
+/// `outer * inner` applies `inner` first.
+impl<T: Real> Mul for Matrix<T> {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, inner: Self) -> Self {
+        let ([a, b, c, d, ..], [e, f, g, h, ..]) = (self.0, inner.0);
+        let [x, y] = self.apply(inner.origin());
+        Self([a * e + c * f, b * e + d * f, a * g + c * h, b * g + d * h, x, y])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_sine_is_as_good_as_a_float_allows() {
+        for step in -30_000..30_000 {
+            let turn = step as f32 / 9973.0;
+            let exact = f64::sines([turn.into(); 4])[0];
+            assert!((f64::from(f32::sines([turn; 4])[0]) - exact).abs() < 4e-7, "at {turn}");
+        }
+    }
+
+    #[test]
+    fn an_inverse_undoes_its_matrix() {
+        let matrix = Matrix([2.0, 1.0, -1.0, 0.5, 7.0, -3.0]);
+        assert_eq!(matrix.inverse().map(|inverse| inverse * matrix), Some(Matrix::IDENTITY));
+        assert_eq!(Matrix::placing([1.0, 1.0], [0.0, 2.0]).inverse(), None);
+    }
+}

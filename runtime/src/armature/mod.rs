@@ -1,0 +1,93 @@
+//! Rigged characters: poses, the skins that wear them, and clips. `docs/armatures.md` is the guide.
+//!
+//! A [`Posture`] says where each bone is and what state each slot is in; a [`Skin`] says what the
+//! slots show. Together they give a list of [`Draw`]s. A posture is either a [`Pose`] that the
+//! compiler stored, read in place, or a [`Frame`] worked out from a [`Clip`] and a time.
+//!
+//! ```no_run
+//! use deckle_runtime::Blob;
+//! use deckle_runtime::armature::{Frame, Pose, Rig, Skin};
+//!
+//! let blob = Blob::open("art.deckle")?;
+//! let skin = Skin::load(&blob, "rigs/knight/body", "paladin")?;
+//!
+//! let pose: Pose = blob.require("knight/strike")?;
+//! pose.posture.draws(&skin, |draw| println!("{}", draw.picture.sprite))?;
+//!
+//! let rig = Rig::load(&blob, "rigs/knight/body")?;
+//! let mut frame = Frame::default();
+//! frame.set(&rig, &skin, rig.clip("walk")?.at(0.25).looping())?;
+//! let hand = rig.bone("hand").and_then(|bone| frame.posture().bone(bone));
+//! # Ok::<(), deckle_runtime::Error>(())
+//! ```
+//!
+//! Lengths are pixels, y runs down, and the origin is the armature's. Angles are in whole turns,
+//! clockwise.
+
+mod bone;
+mod clip;
+mod draw;
+mod events;
+mod frame;
+mod matrix;
+mod mesh;
+mod nested;
+mod packed;
+mod pose;
+mod rig;
+mod skin;
+mod slots;
+mod track;
+
+pub use bone::{Bone, Inherit, Local};
+pub use clip::{Clip, Deform, Play, Shape, Turns};
+pub use draw::{Draw, Host};
+pub use events::{Event, EventKind};
+pub use frame::Frame;
+pub use matrix::{Matrix, Real};
+pub use mesh::{Binding, Mesh};
+pub use packed::Packed;
+pub use pose::{Pose, Posture};
+pub use rig::{Armature, Rig, Slot, Tint, WHITE};
+pub use skin::{Blend, Folder, Nested, Outfit, Part, Picture, Skin, SkinRecord, Swap};
+pub use track::{Clock, Ease, Key, Track};
+
+/// The skin that every armature has.
+pub const DEFAULT_SKIN: &str = "default";
+
+/// How deep armatures may be nested, and skins based on each other.
+pub const MAX_DEPTH: usize = 16;
+
+/// How many armatures one skin may hold, at all depths.
+pub const MAX_NESTED: usize = 1024;
+
+/// The name of the record of a clip or a skin.
+pub fn member_name(armature: &str, member: &str) -> String {
+    [armature, "#", member].concat()
+}
+
+/// Stands for `name` where a comparison of strings would be too slow.
+fn key_of(name: &str) -> u32 {
+    crate::format::checksum(name.as_bytes()) as u32
+}
+
+/// Makes a type with a `name` field a named record.
+macro_rules! named_record {
+    ($record:ty, $tag:literal, $kind:literal) => {
+        impl<'a> crate::format::Record<'a> for $record {
+            const TAG: crate::format::Tag = *$tag;
+            const KIND: &'static str = $kind;
+        }
+
+        impl<'a> crate::format::Named<'a> for $record {
+            fn name(&self) -> &str {
+                &self.name
+            }
+        }
+    };
+}
+
+named_record!(Armature, b"ARMA", "armature");
+named_record!(Clip, b"CLIP", "clip");
+named_record!(SkinRecord, b"SKIN", "skin");
+named_record!(Pose<'a>, b"POSE", "pose");
