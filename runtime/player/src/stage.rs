@@ -22,6 +22,11 @@ pub struct Art {
 }
 
 impl Art {
+    /// The draw that scales it to fill `rect`.
+    pub fn over(&self, rect: Rect) -> Draw {
+        Draw::at(rect.min.into()).pivot([0.0; 2]).scale_xy((rect.size() / self.size).into())
+    }
+
     /// The largest rectangle of its shape in the middle of `rect`.
     pub fn fitted(&self, rect: Rect) -> Rect {
         Rect::from_center_size(rect.center(), self.size * (rect.size() / self.size).min_elem())
@@ -137,7 +142,7 @@ impl Stage {
 
     /// Draws a sprite scaled to fill `rect`.
     pub fn draw(&mut self, art: Art, rect: Rect, tint: Color32, clip: Rect) {
-        let draw = Draw::at(rect.min.into()).pivot([0.0; 2]).scale_xy((rect.size() / art.size).into());
+        let draw = art.over(rect);
         self.paint(clip, |renderer| renderer.draw(art.id, draw.tint(Color(tint.to_srgba_unmultiplied()))));
     }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use deckle_runtime::format::{Image, Tier};
-use deckle_runtime::{Blob, Sprite};
+use deckle_runtime::{Blob, Filter, Sprite};
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
 
 use super::{Kind, View, facts, guide, placed};
@@ -23,6 +23,8 @@ pub struct SpriteView {
     /// The part that stretches, in logical pixels.
     middle: Option<Rect>,
     facts: Vec<(String, String)>,
+    /// Whether to show its pixels as squares, whatever its own filter.
+    squares: bool,
 }
 
 impl SpriteView {
@@ -63,7 +65,7 @@ impl SpriteView {
             let [left, top, right, bottom] = edges.map(|edge| edge as f32);
             Rect::from_min_max(pos2(left, top), (art.size - vec2(right, bottom)).to_pos2())
         });
-        Ok(Some(Self { art, trim, pivot: vec2(x, y), middle, facts }))
+        Ok(Some(Self { art, trim, pivot: vec2(x, y), middle, facts, squares: false }))
     }
 }
 
@@ -94,7 +96,9 @@ impl View for SpriteView {
     }
 
     fn draw(&mut self, stage: &mut Stage, rect: Rect, clip: Rect) -> Result<()> {
-        stage.draw(self.art, rect, Color32::WHITE, clip);
+        let draw = self.art.over(rect);
+        let draw = if self.squares { draw.filter(Filter::Nearest) } else { draw };
+        stage.paint(clip, |renderer| renderer.draw(self.art.id, draw));
         Ok(())
     }
 
@@ -120,6 +124,7 @@ impl View for SpriteView {
 
     fn inspect(&mut self, ui: &mut Ui, _: &mut Stage) -> Result<()> {
         facts(ui, &self.facts);
+        ui.checkbox(&mut self.squares, "Show the pixels as squares");
         Ok(())
     }
 }

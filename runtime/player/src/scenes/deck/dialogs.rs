@@ -71,7 +71,7 @@ impl Builder {
             mark(ui.ctx(), "preview", rect, &self.game.card(id).key);
             ui.add_space(if portrait { 0.0 } else { 12.0 });
             ui.vertical(|ui| {
-                let height = if portrait { 150.0 } else { 400.0 };
+                let height = if portrait { 190.0 } else { 472.0 };
                 let notes =
                     ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false);
                 notes.show(ui, |ui| self.draw_notes(ui, id));
@@ -87,6 +87,7 @@ impl Builder {
     fn draw_notes(&self, ui: &mut Ui, id: CardId) {
         let (card, catalog) = (self.game.card(id), self.game.catalog());
         ui.spacing_mut().item_spacing.y = 2.0;
+        ui.style_mut().override_font_id = Some(crate::look::hand(20.0));
         if card.missing {
             ui.colored_label(
                 RED,
@@ -101,7 +102,7 @@ impl Builder {
         ui.colored_label(FAINT, facts.join("  ·  "));
         for keyword in card.keywords.iter().map(|&keyword| &catalog.glossary[keyword]) {
             ui.add_space(8.0);
-            heading(ui, &keyword.word, 23.0, BLUE);
+            heading(ui, &keyword.word, 26.0, BLUE);
             mark_widget(
                 &ui.label(&keyword.meaning),
                 format_args!("keyword:{}", keyword.word),

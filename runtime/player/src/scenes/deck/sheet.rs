@@ -129,8 +129,8 @@ impl Builder {
             let name = Lettering::fitted(
                 &canvas.under,
                 &card.name,
-                5.0 + rect.width() / 7.0,
-                slots[1].left() - slots[0].left() - 2.0,
+                8.0 + rect.width() / 12.0,
+                slots[1].left() - slots[0].left() - 4.0,
             );
             name.paint(&canvas.under, rect.center_bottom() + vec2(0.0, 2.0), Align2::CENTER_TOP, INK);
             mark(canvas.under.ctx(), format_args!("member:{}", slot + 1), rect, &card.key);
@@ -222,7 +222,9 @@ fn title(painter: &Painter, line: Rect, name: &str, remark: &str) {
 }
 
 fn draw_curve(painter: &Painter, mut area: Rect, stats: &Stats) {
-    let average = stats.average_cost().map_or("–".into(), |average| format!("{average:.1}"));
+    let average = stats
+        .average_cost()
+        .map_or("–".into(), |average| format!("{:.1}", (average * 10.0).round() / 10.0));
     let line = top(&mut area, 24.0, 18.0);
     title(painter, line, "Cost", &format!("Total {}  ·  Average {average}", stats.total_cost));
     mark(painter.ctx(), "total", line, stats.total_cost);

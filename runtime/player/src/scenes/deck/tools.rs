@@ -149,10 +149,10 @@ impl Builder {
     /// A ruler that scrubs through the list, between the buttons that turn a page.
     fn draw_pager(&mut self, ui: &Ui, mut row: Rect, grid: &Grid) {
         let (target, end) = (self.scroll.target(), self.scroll.end());
-        if Button::new("previous", "←").enabled(target > 0.0).at(ui, left(&mut row, 52.0, 20.0)).clicked() {
+        if Button::new("previous", "<").enabled(target > 0.0).at(ui, left(&mut row, 52.0, 20.0)).clicked() {
             self.turn_page(grid, -1.0);
         }
-        if Button::new("next", "→").enabled(target < end).at(ui, right(&mut row, 52.0, 12.0)).clicked() {
+        if Button::new("next", ">").enabled(target < end).at(ui, right(&mut row, 52.0, 12.0)).clicked() {
             self.turn_page(grid, 1.0);
         }
         let (painter, shown) = (ui.painter(), grid.visible(target, self.found.len()));

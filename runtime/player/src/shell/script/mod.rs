@@ -40,10 +40,12 @@ impl Script {
             let lines = faults.iter().map(|(line, fault)| format!("{}:{line}: {fault}", path.display()));
             anyhow!(lines.collect::<Vec<_>>().join("\n"))
         })?;
+        // The first step needs a frame that is laid out.
+        let rest = if steps.is_empty() { 0 } else { 2 };
         Ok(Self {
             path: path.into(),
             steps: steps.into(),
-            rest: 2,
+            rest,
             pointer: Pos2::ZERO,
             touching: false,
             zoom: 1.0,

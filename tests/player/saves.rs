@@ -1,0 +1,65 @@
+//! The deck builder's save, from one run to the next.
+
+use std::fs;
+
+use crate::{Play, fixtures};
+
+#[test]
+fn decks_and_the_collection_last() {
+    let game = fixtures::cards(&fixtures::table());
+    let play = Play::new(&game.output(), "--scene deck").saving();
+    play.run(
+        "click card:c/wyrm; click craft; click add; click enlist; click done; click name; text \"é\"; close",
+    );
+    assert_eq!(play.saved()["version"], 1);
+    play.run("expect slot:1 c/wyrm; expect member:1 c/wyrm; expect graphite 480; expect name 'Deck 1\"é\"'");
+}
+
+#[test]
+fn pictures_and_benchmarks_leave_the_users_folder_alone() {
+    let game = fixtures::cards(&fixtures::table());
+    let play = Play::new(&game.output(), "--scene deck --size 320x200");
+    play.run("click card:c/imp");
+    play.run("expect count 0/20");
+    play.bench(2);
+    assert!(!play.path("data").exists());
+
+    let play = play.saving();
+    play.run("click card:c/imp");
+    let before = play.saved();
+    play.bench(2);
+    assert_eq!(play.saved(), before);
+}
+
+#[test]
+fn a_card_that_leaves_the_blob_is_kept_and_marked() {
+    let (game, smaller) = (
+        fixtures::cards(&fixtures::table()),
+        fixtures::cards(&fixtures::table().replace("imp,Imp", "elf,Elf")),
+    );
+    let mut play = Play::new(&game.output(), "--scene deck").saving();
+    play.run("click card:c/imp; click card:c/imp");
+    play.blobs = vec![smaller.output()];
+    play.run("expect count 2/20; expect unsound:c/imp; expect new:c/elf; click card:c/axe; click search; text missing; expect owned:c/imp 2");
+    play.blobs = vec![game.output()];
+    play.run("expect count 3/20; absent unsound:c/imp; expect limit:c/imp 2/2");
+}
+
+#[test]
+fn a_damaged_or_newer_save_is_left_alone_and_leaving_asks_first() {
+    let game = fixtures::cards(&fixtures::table());
+    let play = Play::new(&game.output(), "--scene deck").saving();
+    play.run("");
+    for (text, cause) in [("{\"version\": 1, \"dec", "is damaged"), ("{\"version\": 2}", "has version 2")] {
+        fs::write(play.save(), text).unwrap();
+        let script = "expect dialog 'Not being saved'; click done; click card:c/imp; expect trouble
+                      click back; click stay; expect scene deck; close; expect dialog 'Leave without saving?'; click leave";
+        let output = play.attempt(script);
+        let messages = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success() && messages.contains(cause), "{messages}");
+        assert_eq!(fs::read_to_string(play.save()).unwrap(), text);
+    }
+    play.run("click set-aside; absent trouble; click card:c/imp");
+    assert_eq!(fs::read_to_string(play.save().with_extension("kept-1.json")).unwrap(), "{\"version\": 2}");
+    assert_eq!(play.saved()["decks"][0]["cards"][0], "c/imp");
+}

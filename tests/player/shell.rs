@@ -1,0 +1,154 @@
+//! The command line: pictures, figures, and what goes wrong.
+
+use std::fs;
+
+use deckle_tests::Project;
+use deckle_tests::pictures::{max_difference, solid, visible};
+
+use crate::Play;
+use crate::fixtures::{self, BLUE, GREEN, RED};
+
+#[test]
+fn show_draws_an_asset_at_its_own_size_on_a_clear_background() {
+    let art = fixtures::sprites();
+    let shot = |flags| Play::new(&art.output(), flags).shot("");
+    assert_eq!(shot("--show flat/faint"), solid(12, 12, [255, 255, 255, 128]));
+    assert_eq!(shot("--show flat/black --scale 2.5"), solid(30, 30, [0, 0, 0, 255]));
+    assert_eq!(shot("--show flat/black --scale 0.01").dimensions(), (1, 1));
+    let alpha = |picture: image::RgbaImage| picture.pixels().map(|pixel| pixel[3]).collect::<Vec<_>>();
+    assert_eq!(alpha(shot("--show block")), alpha(art.picture("block", 0)));
+    assert_eq!(max_difference(&visible(&shot("--show walk_2")), &art.picture("walk_2", 0)), 0);
+}
+
+#[test]
+fn time_picks_a_frame_of_a_sequence() {
+    let art = fixtures::sprites();
+    let frame = |time| Play::new(&art.output(), &format!("--show walk --time {time}")).shot("")[(4, 4)].0;
+    assert_eq!([0.0, 0.5, 1.49, 1.5].map(frame), [RED, GREEN, BLUE, RED]);
+}
+
+#[test]
+fn a_later_blob_overrides_an_earlier_one() {
+    let (art, patch) = (fixtures::sprites(), Project::new());
+    patch.png("walk_1.png", &solid(8, 8, BLUE)).png("extra.png", &solid(1, 1, RED)).build();
+    let mut play = Play::new(&art.output(), "--show walk");
+    play.blobs.push(patch.output());
+    assert_eq!(play.shot(""), solid(8, 8, BLUE));
+    play.flags.clear();
+    play.run("expect found 68; click tab:sheets; click 'asset:sheet 2:0'; expect fact:images 2");
+}
+
+#[test]
+fn bench_prints_one_object_and_keeps_to_sixty_frames_a_second() {
+    let art = fixtures::sprites();
+    let start = std::time::Instant::now();
+    let figures = Play::new(&art.output(), "--count 500 --size 200x200").bench(30);
+    assert!(start.elapsed().as_secs_f64() >= 0.5);
+    assert_eq!(
+        ["frames", "draw_calls", "quads", "blank"].map(|key| figures[key].as_u64().unwrap()),
+        [30, 1, 500, 0]
+    );
+    assert!(figures["gpu_bytes"].as_u64() > Some(0) && figures["sharp_ms"] == 0.0);
+    assert!(
+        figures["cpu_ms_p50"].as_f64() > Some(0.0)
+            && figures["cpu_ms_p99"].as_f64() >= figures["cpu_ms_p50"].as_f64()
+    );
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let art = fixtures::sprites();
+    for flags in [
+        "--scene nowhere",
+        "--size 0x9",
+        "--size 9",
+        "--scale 0",
+        "--scale nan",
+        "--scale 50",
+        "--budget 0",
+        "--bench 0",
+        "--time=-1",
+        "--show block --scale 1000",
+    ] {
+        assert!(Play::new(&art.output(), flags).fails("", 2).contains("error: "), "{flags}");
+    }
+}
+
+#[test]
+fn what_a_blob_lacks_is_named() {
+    let art = fixtures::sprites();
+    assert!(Play::new(&art.output(), "--show blok").fails("", 1).contains("no asset named `blok`"));
+    assert!(Play::new(&art.output(), "--scene deck").fails("", 1).contains("has no cards"));
+    if cfg!(target_os = "linux") {
+        let output = Play::new(&art.output(), "").command().output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("--shot and --bench need no display"));
+    }
+}
+
+#[test]
+fn every_bad_file_is_named_in_one_run() {
+    let art = fixtures::sprites();
+    let bytes = fs::read(art.output()).unwrap();
+    let mut play = Play::new(&art.scratch("absent.deckle"), "");
+    for (name, bytes) in [
+        ("cut.deckle", &bytes[..bytes.len() / 2]),
+        ("text.deckle", b"no blob, but a line of text that is long enough"),
+    ] {
+        fs::write(art.scratch(name), bytes).unwrap();
+        play.blobs.push(art.scratch(name));
+    }
+    let messages = play.fails("move 1,1; jump; wait soon", 1);
+    for part in [
+        "absent.deckle",
+        "cut.deckle: the blob is cut short",
+        "text.deckle: this is not",
+        "input.txt:2: `jump`",
+        "input.txt:3: `soon`",
+    ] {
+        assert!(messages.contains(part), "{messages}");
+    }
+}
+
+#[test]
+fn damaged_pixels_give_a_message_and_no_picture() {
+    let art = fixtures::sprites();
+    let mut bytes = fs::read(art.output()).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    fs::write(art.output(), bytes).unwrap();
+    let play = Play::new(&art.output(), "");
+    assert!(play.fails("", 1).contains("art.deckle: the blob is damaged"));
+    assert!(!play.path("shot.png").exists());
+}
+
+#[test]
+fn a_script_stops_at_the_line_that_does_not_hold() {
+    let art = fixtures::sprites();
+    let play = Play::new(&art.output(), "");
+    assert!(
+        play.fails("expect found 67; expect found 1", 1).contains("input.txt:2: `found` shows `67`, not `1`")
+    );
+    assert!(play.fails("absent found", 1).contains("input.txt:1: `found` is on screen"));
+    assert!(play.fails("click nowhere", 1).contains("nothing on screen is named `nowhere`"));
+}
+
+#[test]
+fn scenes_are_offered_when_they_suit_and_come_back_as_they_were() {
+    Play::new(&fixtures::sprites().output(), "").run("absent go:deck; absent back");
+    let game = fixtures::cards(&fixtures::table());
+    Play::new(&game.output(), "")
+        .run("click search; text rat2; click go:deck; expect scene deck; click back; expect search rat2");
+    Play::new(&game.output(), "--scene deck").run("key Escape; expect scene gallery");
+}
+
+#[test]
+fn no_size_of_window_is_too_small_or_too_narrow() {
+    let game = fixtures::cards(&fixtures::table());
+    let resizes =
+        "resize 1x1; wheel 0 1; key Down; resize 2000x3; click 1,1; resize 3x2000; key End; resize 90x70";
+    for (flags, opening) in
+        [("", "click asset:c/axe"), ("--scene deck", "click cell:1 right"), ("--scene deck", "")]
+    {
+        let picture = Play::new(&game.output(), flags).shot(&format!("{opening}; {resizes}"));
+        assert_eq!(picture.dimensions(), (90, 70));
+    }
+}
