@@ -30,8 +30,8 @@ pub struct Progress {
 /// A build of one content folder into one blob. It runs on the current rayon thread pool.
 #[must_use = "nothing is built until `run` is called"]
 pub struct Build<'a> {
-    dir: PathBuf,
-    output: PathBuf,
+    pub(crate) dir: PathBuf,
+    pub(crate) output: PathBuf,
     config: Option<PathBuf>,
     clean: bool,
     strict: bool,
@@ -80,14 +80,27 @@ impl<'a> Build<'a> {
         let content = content.map_err(|fault| Faults([faults.as_slice(), &[fault]].concat()))?;
 
         let store = Store::new(last, Replacement::folder(&self.output));
-        let (mut report, replacement) = self.compile(&content, &store, faults)?;
+        let (mut report, mut replacement) = self.compile(&content, &store, faults)?;
+        let written = replacement.as_mut().map(Replacement::flushed).transpose()?;
+        Faults::check(crate::budget::check(&content.config, &report, written.unwrap_or(&self.output)))?;
         // Windows does not replace a file that is mapped.
         drop(store);
         replacement.map(Replacement::commit).transpose()?;
-        report.watched = [self.dir.clone()].into_iter().chain(self.config.clone()).collect();
-        report.watched.extend(content.config.linked_folders.iter().map(|folder| self.dir.join(folder)));
+        report.watched = self.sources_with(&content.config);
         report.time = started.elapsed();
         Ok(report)
+    }
+
+    /// The files and folders that a build reads from, as the settings stand now.
+    pub(crate) fn sources(&self) -> Vec<PathBuf> {
+        self.sources_with(
+            &Config::load(&self.dir, self.config.as_deref(), &mut Vec::new()).unwrap_or_default(),
+        )
+    }
+
+    fn sources_with(&self, config: &Config) -> Vec<PathBuf> {
+        let linked = config.linked_folders.iter().map(|folder| self.dir.join(folder));
+        [self.dir.clone()].into_iter().chain(self.config.clone()).chain(linked).collect()
     }
 
     fn discover(&self, faults: &mut Vec<Fault>) -> Result<Content, Fault> {

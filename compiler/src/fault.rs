@@ -28,7 +28,9 @@ impl Fault {
         Self { place: Some(place.to_string()), ..self }
     }
 
-    pub(crate) fn help(self, help: impl fmt::Display) -> Self {
+    /// The same fault, with what to do about it.
+    #[must_use]
+    pub fn help(self, help: impl fmt::Display) -> Self {
         Self { help: Some(help.to_string()), ..self }
     }
 

@@ -14,6 +14,7 @@
 #![warn(missing_docs)]
 
 mod bake;
+mod budget;
 mod build;
 mod config;
 mod discover;
@@ -25,6 +26,7 @@ mod pack;
 mod report;
 mod store;
 pub mod tools;
+mod watch;
 mod write;
 
 pub use build::{Build, Progress};

@@ -95,6 +95,11 @@ impl Report {
         }
     }
 
+    /// The warnings and hints alone, a line for each; with `{:#}`, all of them in full.
+    pub fn notes_text(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| self.write_notes(f))
+    }
+
     fn write_notes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (most_notes, most_files) =
             if f.alternate() { (usize::MAX, usize::MAX) } else { (SHOWN_NOTES, SHOWN_FILES) };

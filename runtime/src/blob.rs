@@ -70,11 +70,16 @@ impl Blob {
 
     /// The id of the asset of kind `T` that has this name, if there is one.
     pub fn id_of<'a, T: Named<'a>>(&'a self, name: &str) -> Result<Option<Id>> {
-        let (index, table) = (self.table(Bucket::TAG), self.table(T::TAG));
+        self.id_in(T::TAG, name)
+    }
+
+    /// As [`Self::id_of`], for tools that know a kind only by its section.
+    pub fn id_in(&self, tag: Tag, name: &str) -> Result<Option<Id>> {
+        let (index, table) = (self.table(Bucket::TAG), self.table(tag));
         if index.count() == 0 {
             return Ok(None);
         }
-        let key = NameKey::new(T::TAG, name);
+        let key = NameKey::new(tag, name);
         // The bucket is walked in place, so that a look-up allocates nothing.
         let damaged = |_| Error::damaged("the index of names cannot be decoded");
         let bucket = index.bytes(key.bucket(index.count()))?;

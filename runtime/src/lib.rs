@@ -18,12 +18,18 @@ pub mod armature;
 mod blob;
 mod error;
 pub mod format;
+pub mod map;
+mod live;
+mod name;
 #[cfg(feature = "paint")]
 pub mod paint;
 pub mod pixels;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod scribble;
 
 pub use blob::Blob;
 pub use error::{Error, Result};
+pub use live::LiveFile;
+pub use name::Name;
 pub use format::{Card, Filter, Id, Sequence, Sprite};

@@ -96,3 +96,26 @@ fn strict_fails_on_a_warning_even_one_from_the_last_blob() {
     assert_says(&summary, &["warning: a.svg", "Absent"]);
     assert_eq!(deckle(&project, "build art --strict").0, 1);
 }
+
+#[test]
+fn init_writes_a_project_that_builds_and_replaces_nothing() {
+    let project = Project::new();
+    assert_eq!(deckle(&project, "init game").0, 0);
+    assert_says(&deckle(&project, "build game/content --strict").2, &["cards      3", "sprites    6"]);
+
+    std::fs::write(project.scratch("game/content/deckle.toml"), "# mine").unwrap();
+    assert_eq!(deckle(&project, "init game").0, 1);
+    assert_eq!(deckle(&project, "init game --xtask").0, 0);
+    assert!(
+        project.scratch("game/xtask/src/main.rs").exists()
+            && project.scratch("game/.cargo/config.toml").exists()
+    );
+    assert_eq!(std::fs::read_to_string(project.scratch("game/content/deckle.toml")).unwrap(), "# mine");
+}
+
+#[test]
+fn completions_know_the_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert_says(&deckle(&Project::new(), &format!("completions {shell}")).1, &["export", "strict"]);
+    }
+}

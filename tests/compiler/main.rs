@@ -3,12 +3,16 @@
 mod bc7;
 mod bitmaps;
 mod command;
+mod constants;
 mod damage;
+mod export;
 mod incremental;
 mod names;
 mod packing;
+mod review;
 mod settings;
 mod sprites;
+mod watch;
 
 use deckle_runtime::format::Image;
 use deckle_runtime::{Blob, Sprite};

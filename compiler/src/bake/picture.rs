@@ -70,6 +70,20 @@ impl Bitmap {
         Cow::Owned(result)
     }
 
+    /// The bitmap at `size`, sampled as `filter` asks. `raw` channels are data, and not colour.
+    pub fn scaled(&self, size: [u32; 2], filter: Filter, raw: bool) -> Cow<'_, Self> {
+        if size == self.size {
+            return Cow::Borrowed(self);
+        }
+        if filter == Filter::Nearest {
+            return Cow::Owned(self.resized(size, ResizeAlg::Nearest));
+        }
+        // Neither filter has negative lobes, so no edge rings and no colour exceeds its alpha.
+        let filter = if size[0] < self.size[0] { FilterType::Hamming } else { FilterType::Bilinear };
+        let source = if raw { Cow::Borrowed(self) } else { self.premultiplied() };
+        Cow::Owned(source.resized(size, ResizeAlg::Convolution(filter)))
+    }
+
     /// Resamples each channel by itself, which is right for data and for premultiplied colour.
     pub fn resized(&self, size: [u32; 2], algorithm: ResizeAlg) -> Self {
         const SOUND: &str = "a bitmap has four bytes for each pixel";
@@ -89,15 +103,6 @@ impl Picture for Bitmap {
     }
 
     fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
-        if size == self.size {
-            return Ok(Cow::Borrowed(self));
-        }
-        if settings.filter == Filter::Nearest {
-            return Ok(Cow::Owned(self.resized(size, ResizeAlg::Nearest)));
-        }
-        // Neither filter has negative lobes, so no edge rings and no colour exceeds its alpha.
-        let filter = if size[0] < self.size[0] { FilterType::Hamming } else { FilterType::Bilinear };
-        let source = if settings.raw { Cow::Borrowed(self) } else { self.premultiplied() };
-        Ok(Cow::Owned(source.resized(size, ResizeAlg::Convolution(filter))))
+        Ok(self.scaled(size, settings.filter, settings.raw))
     }
 }

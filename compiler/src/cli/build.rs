@@ -1,9 +1,10 @@
 //! `deckle build`.
 
-use std::path::PathBuf;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use deckle::{Build, Faults};
+use deckle::{Build, Faults, Report};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// A build that is over sooner than this shows no progress bar.
@@ -16,12 +17,22 @@ pub struct Arguments {
     /// The blob, which is also the cache [default: the folder's name with .deckle]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Settings to use in place of DIR/deckle.toml; their paths still start at DIR
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
     /// Reuse nothing from the last blob
     #[arg(long)]
     clean: bool,
+    /// Build again after each change, until interrupted
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// What every command that builds a folder takes.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Settings to use in place of DIR/deckle.toml; their paths still start at DIR
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Fail on any warning
     #[arg(long)]
     strict: bool,
@@ -32,31 +43,54 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(&self) -> Result<(), Faults> {
-        // The bar draws on standard error, and only if that is a terminal.
-        let style = ProgressStyle::with_template("  {bar:40} {human_pos}/{human_len}, {eta} left");
-        let bar = ProgressBar::no_length().with_style(style.expect("the template is sound"));
-        let (output, shown) = (self.output(), !bar.is_hidden());
-        let mut build =
-            Build::new(&self.dir, &output).clean(self.clean).strict(self.strict).on_progress(|progress| {
-                if shown && bar.elapsed() > QUIET_START {
-                    bar.set_length(progress.total as u64);
-                    bar.set_position(progress.done as u64);
-                }
-            });
-        if let Some(config) = &self.config {
-            build = build.config(config);
+        let output =
+            self.output.clone().unwrap_or_else(|| format!("{}.deckle", folder_name(&self.dir)).into());
+        let bar = progress_bar();
+        let build = self.options.build(&self.dir, &output, &bar).clean(self.clean);
+        let show = |report: Result<Report, Faults>| {
+            bar.finish_and_clear();
+            eprintln!("{} -> {}\n{}", self.dir.display(), output.display(), self.options.text(&report?));
+            Ok(())
+        };
+        if !self.watch {
+            return show(build.run());
         }
-        let report = build.run();
-        bar.finish_and_clear();
-        let summary = if self.verbose { format!("{:#}", report?) } else { report?.to_string() };
-        eprintln!("{} -> {}\n{summary}", self.dir.display(), output.display());
-        Ok(())
+        Ok(build.watch(|report| {
+            show(report)
+                .unwrap_or_else(|faults: Faults| eprintln!("{faults}\nThe last blob stays as it was."));
+            eprintln!("Watching for changes.\n");
+            bar.reset();
+            ControlFlow::Continue(())
+        })?)
+    }
+}
+
+impl Options {
+    /// A build that moves `bar` along.
+    pub fn build<'a>(&self, dir: &Path, output: &Path, bar: &'a ProgressBar) -> Build<'a> {
+        let shown = !bar.is_hidden();
+        let build = Build::new(dir, output).strict(self.strict).on_progress(move |progress| {
+            if shown && bar.elapsed() > QUIET_START {
+                bar.set_length(progress.total as u64);
+                bar.set_position(progress.done as u64);
+            }
+        });
+        self.config.iter().fold(build, Build::config)
     }
 
-    fn output(&self) -> PathBuf {
-        self.output.clone().unwrap_or_else(|| {
-            let dir = self.dir.canonicalize().unwrap_or_default();
-            PathBuf::from(dir.file_name().unwrap_or("content".as_ref())).with_added_extension("deckle")
-        })
+    pub fn text(&self, value: &impl std::fmt::Display) -> String {
+        if self.verbose { format!("{value:#}") } else { value.to_string() }
     }
+}
+
+/// A bar that draws on standard error, and only if that is a terminal.
+pub fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("  {bar:40} {human_pos}/{human_len}, {eta} left");
+    ProgressBar::no_length().with_style(style.expect("the template is sound"))
+}
+
+/// What a folder is called, even if it is given as `.`.
+pub fn folder_name(dir: &Path) -> String {
+    let real = dir.canonicalize().unwrap_or_default();
+    dir.file_name().or(real.file_name()).map_or("content".into(), |name| name.to_string_lossy().into())
 }

@@ -2,12 +2,15 @@
 //! to standard error.
 
 mod build;
+mod export;
+mod init;
 mod listing;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::CommandFactory;
 use deckle::runtime::Blob;
 use deckle::{Fault, Faults, tools};
 
@@ -60,15 +63,56 @@ pub enum Command {
         /// The blob
         file: PathBuf,
     },
+    /// Write PNG sheets and TexturePacker JSON, for PixiJS, Phaser and other engines
+    #[command(
+        after_help = "Examples:\n  deckle export art -o public/atlas\n  deckle export art.deckle -o public/atlas --format phaser"
+    )]
+    Export(export::Arguments),
+    /// List what was added, removed and changed between two blobs; exits with 3 if anything was
+    #[command(after_help = "Example:\n  deckle diff released.deckle art.deckle --html changes.html")]
+    Diff {
+        /// The earlier blob
+        old: PathBuf,
+        /// The later blob
+        new: PathBuf,
+        /// Also write a page with pictures of the changes
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
+    },
+    /// Print a line for each asset with a hash of its content, to keep under version control
+    Digest {
+        /// The blob
+        file: PathBuf,
+    },
+    /// Print a Rust module of typed constants for a blob's assets
+    #[command(after_help = "Example:\n  deckle names art.deckle -o src/assets.rs")]
+    Names {
+        /// The blob
+        file: PathBuf,
+        /// Write to this file, unless it holds that text already
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Write a small project to start from
+    Init(init::Arguments),
+    /// Print a shell's completions for this command
+    #[command(after_help = "Example:\n  source <(deckle completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 const EXAMPLES: &str = "\
 Examples:
+  deckle init my-game
   deckle build art -o art.deckle
+  deckle build art --watch
   deckle inspect art.deckle heroes/knight
   deckle extract art.deckle heroes/knight -o out
+  deckle export art -o public/atlas
 
-Exit status: 0 done, 1 the content or blob is at fault, 2 wrong usage.";
+Exit status: 0 done, 1 the content or blob is at fault, 2 wrong usage, 3 the blobs differ.";
 
 impl Command {
     pub fn run(self) -> Result<ExitCode, Faults> {
@@ -98,6 +142,19 @@ impl Command {
                 let files = if count == 1 { "file" } else { "files" };
                 eprintln!("wrote {count} SVG {files} to {}", output.display());
             }
+            Self::Export(arguments) => arguments.run()?,
+            Self::Diff { old, new, html } => return diff(&old, &new, html.as_deref()),
+            Self::Digest { file } => print(with_blob(&file, |blob| Ok(tools::digest(blob)?))?.trim_end())?,
+            Self::Names { file, output } => {
+                let source = with_blob(&file, |blob| Ok(tools::rust_module(blob)?))?;
+                output.map_or_else(|| print(source.trim_end()), |path| write(&path, &source))?;
+            }
+            Self::Init(arguments) => arguments.run()?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "deckle", &mut script);
+                print(&String::from_utf8_lossy(&script))?;
+            }
             Self::Verify { file } => {
                 let faults = with_blob(&file, |blob| Ok(tools::verify(blob)))?;
                 if !faults.is_empty() {
@@ -110,6 +167,28 @@ impl Command {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn diff(old: &Path, new: &Path, html: Option<&Path>) -> Result<ExitCode, Faults> {
+    let open = |file: &Path| with_blob(file, |blob| Ok(blob.clone()));
+    let (before, after) = (open(old)?, open(new)?);
+    let damaged =
+        |cause| Fault::new(if tools::verify(&before).is_empty() { new } else { old }.display(), cause);
+    let diff = tools::diff(&before, &after).map_err(damaged)?;
+    print(&diff.to_string())?;
+    if let Some(path) = html {
+        write(path, &diff.to_html().map_err(damaged)?)?;
+    }
+    Ok(if diff.changes.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(3) })
+}
+
+/// Writes a file, unless it holds `text` already: Cargo would take a new date for a change.
+fn write(path: &Path, text: &str) -> Result<(), Fault> {
+    if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    std::fs::write(path, text)
+        .map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")))
 }
 
 /// Opens `file` for a tool, and names it in whatever turns out to be wrong with it.

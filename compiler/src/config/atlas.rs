@@ -1,11 +1,11 @@
 //! The `[atlas]` table.
 
-use deckle_runtime::format::MAX_SHEET_SIDE;
+use deckle_runtime::format::{MAX_SHEET_SIDE, Record, Tag};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::within;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Atlas {
     /// The largest side of a sheet.
@@ -16,6 +16,12 @@ pub struct Atlas {
     pub padding: u32,
     pub compression: Compression,
     pub packer: Packer,
+}
+
+/// A blob keeps one, for an export to pack by.
+impl Record<'_> for Atlas {
+    const TAG: Tag = *b"ATLS";
+    const KIND: &'static str = "atlas settings";
 }
 
 impl Default for Atlas {
@@ -33,7 +39,7 @@ pub enum Compression {
 }
 
 /// The library that places rectangles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Packer {
     /// MaxRects, and for a small set rectangle-pack too, keeping the tighter result.

@@ -1,11 +1,13 @@
 //! `deckle.toml`: what each table may say, and where it said it.
 
 mod atlas;
+mod budget;
 mod cards;
 mod globs;
 pub mod materials;
 mod parse;
 mod rigs;
+pub mod scribbles;
 pub mod sprites;
 
 use std::path::Path;
@@ -29,11 +31,13 @@ pub struct Config {
     /// Folders outside the content folder that links may lead to.
     pub linked_folders: Vec<String>,
     pub atlas: Atlas,
+    pub budget: budget::Budget,
     pub sprites: Vec<Rule<SpriteRule>>,
     pub skins: Vec<Rule<SkinRule>>,
     pub poses: Vec<Rule<PoseRule>>,
     pub materials: Vec<Rule<materials::MaterialRule>>,
     pub cards: Vec<Rule<CardRule>>,
+    pub scribbles: Vec<Rule<scribbles::ScribbleRule>>,
 }
 
 impl Config {
@@ -51,11 +55,13 @@ impl Config {
         let config = Self {
             linked_folders: document.value("linked_folders").unwrap_or_default(),
             atlas: document.value("atlas").unwrap_or_default(),
+            budget: document.value("budget").unwrap_or_default(),
             sprites: document.rules("sprites"),
             skins: document.rules("skins"),
             poses: document.rules("poses"),
             cards: document.rules("cards"),
             materials: document.rules("materials"),
+            scribbles: document.rules("scribbles"),
             file: file.clone(),
         };
         document.finish();

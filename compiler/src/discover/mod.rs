@@ -8,6 +8,7 @@ mod walk;
 use std::path::Path;
 
 pub use file::{File, without_extension};
+pub use walk::is_litter;
 pub use links::nfc;
 
 use crate::fault::Fault;

@@ -48,6 +48,12 @@ impl Set {
         self.fit(&self.groups[group..=group], sheet, placer)
     }
 
+    /// Whether the whole set fits one sheet.
+    pub fn fits_one(&self, sheet: Size, placer: &dyn Placer) -> bool {
+        let sizes = self.sizes();
+        placer.place(sheet, &sizes, sizes.len()).is_some()
+    }
+
     /// Lays the set out on as many sheets as it takes; `None` if a cell or a group fits on none.
     pub fn fill(&self, sheet: Size, placer: &dyn Placer) -> Option<Layout> {
         let mut layout = Layout::default();

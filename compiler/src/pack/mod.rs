@@ -4,6 +4,7 @@ mod estimate;
 mod fill;
 mod groups;
 mod placer;
+pub mod plain;
 mod search;
 
 use deckle_runtime::format::{Encoding, Id, Rect, Sheet, SheetFormat};
@@ -192,7 +193,11 @@ fn sheet_format(sprite: &BakedSprite) -> SheetFormat {
 
 /// The size of an image with its border.
 fn cell(size: Size, encoding: Encoding, atlas: &Atlas) -> Size {
-    let [left, top, right, bottom] = cut::border(size, encoding, atlas).map(u32::from);
+    with_border(size, cut::border(size, encoding, atlas))
+}
+
+fn with_border(size: Size, border: [u8; 4]) -> Size {
+    let [left, top, right, bottom] = border.map(u32::from);
     [left + size[0] + right, top + size[1] + bottom]
 }
 

@@ -35,12 +35,19 @@ pub fn fits(cells: &[Size], unit: Vec<usize>, page: u32) -> bool {
 pub fn pack(cells: &[Size], units: Vec<Vec<usize>>, page: u32) -> Packed {
     let (set, originals) = subset(cells, &units);
     let layout = search::tightest(&set, page, &MaxRects).expect("each unit fits a page");
-    let corners = |sheet: &Vec<(usize, [u32; 2])>| sheet.iter().map(|&(cell, corner)| (originals[cell], corner)).collect();
+    let corners = |sheet: &Vec<(usize, [u32; 2])>| {
+        sheet.iter().map(|&(cell, corner)| (originals[cell], corner)).collect()
+    };
     let corners: Vec<BTreeMap<usize, [u32; 2]>> = layout.sheets.iter().map(corners).collect();
-    let sheet_of: BTreeMap<usize, usize> =
-        corners.iter().enumerate().flat_map(|(sheet, cells)| cells.keys().map(move |&cell| (cell, sheet))).collect();
+    let sheet_of: BTreeMap<usize, usize> = corners
+        .iter()
+        .enumerate()
+        .flat_map(|(sheet, cells)| cells.keys().map(move |&cell| (cell, sheet)))
+        .collect();
     let mut group_sheets = layout.group_sheets.into_iter();
-    let sheet = |unit: &Vec<usize>| if unit.len() > 1 { group_sheets.next() } else { None }.unwrap_or(sheet_of[&unit[0]]);
+    let sheet = |unit: &Vec<usize>| {
+        if unit.len() > 1 { group_sheets.next() } else { None }.unwrap_or(sheet_of[&unit[0]])
+    };
     Packed { corners, unit_sheets: units.iter().map(sheet).collect() }
 }
 
@@ -50,7 +57,8 @@ fn subset(cells: &[Size], units: &[Vec<usize>]) -> (Set, Vec<usize>) {
     let mut originals = units.concat();
     originals.sort_unstable();
     originals.dedup();
-    let renumber = |unit: &Vec<usize>| unit.iter().map(|cell| originals.partition_point(|other| other < cell)).collect();
+    let renumber =
+        |unit: &Vec<usize>| unit.iter().map(|cell| originals.partition_point(|other| other < cell)).collect();
     let groups = units.iter().filter(|unit| unit.len() > 1).map(renumber).collect();
     (Set::new(originals.iter().map(|&cell| cells[cell]).collect(), groups), originals)
 }

@@ -22,7 +22,8 @@ pub struct Item {
     /// The hash of the whole recipe and of the inputs.
     pub hash: Hash,
     pub inputs: Vec<Input>,
-    pub sprites: Vec<Id>,
+    /// Each with the group that it asked for, which packing may not have granted.
+    pub sprites: Vec<(Id, Option<String>)>,
     pub records: Vec<(Tag, Id)>,
     pub notes: Vec<Note>,
 }
@@ -76,7 +77,11 @@ impl Last {
         };
         let page = content.config.atlas.page;
         Some(Product {
-            sprites: item.sprites.iter().map(|&id| self.sprite(id, page)).collect::<Option<_>>()?,
+            sprites: item
+                .sprites
+                .into_iter()
+                .map(|(id, group)| self.sprite(id, group, page))
+                .collect::<Option<_>>()?,
             records: item.records.iter().map(record).collect::<Option<_>>()?,
             inputs: item.inputs,
             notes: item.notes,
@@ -92,7 +97,7 @@ impl Last {
             .map(|(chunk, keys)| (*chunk, keys.0.as_slice()))
     }
 
-    fn sprite(&self, id: Id, page: u32) -> Option<BakedSprite> {
+    fn sprite(&self, id: Id, group: Option<String>, page: u32) -> Option<BakedSprite> {
         let sprite: Sprite = self.blob.get(id).ok()?;
         let tier = |tier: &Tier| {
             let pieces = tier.pieces.iter().map(|piece| self.piece(piece, page)).collect::<Option<_>>()?;
@@ -104,7 +109,7 @@ impl Last {
             pivot: sprite.pivot,
             nine_slice: sprite.nine_slice,
             filter: sprite.filter,
-            group: sprite.group.map(Into::into),
+            group,
             tiers: sprite.tiers.iter().map(tier).collect::<Option<_>>()?,
             stand_in: match &sprite.stand_in {
                 Some(stand_in) => Some(tier(stand_in)?),

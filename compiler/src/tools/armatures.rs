@@ -14,6 +14,7 @@ use crate::fault::Fault;
 pub const ARMATURES: Kind = Kind {
     tag: Armature::TAG,
     plural: "armatures",
+    rust_type: "armature::Armature",
     entry: |blob, id| {
         blob.get(id)
             .map(|Armature { name, clips, skins, .. }| json!({"name": name, "clips": clips, "skins": skins}))
@@ -25,6 +26,7 @@ pub const ARMATURES: Kind = Kind {
 pub const POSES: Kind = Kind {
     tag: Pose::TAG,
     plural: "poses",
+    rust_type: "armature::Pose",
     entry: |blob, id| {
         blob.get(id).map(
             |Pose { name, armature, skin, .. }| json!({"name": name, "armature": armature, "skin": skin}),

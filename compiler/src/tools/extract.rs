@@ -1,15 +1,13 @@
 //! Writes sprites back out as PNG files.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
-use deckle_runtime::format::{MAX_SIDE, Record, Tier};
+use deckle_runtime::format::Record;
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Id, Sequence, Sprite};
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{ExtendedColorType, ImageEncoder};
 use rayon::prelude::*;
 
-use super::{Error, unknown};
+use super::{Error, picture, unknown};
 use crate::discover::nfc;
 use crate::fault::{Fault, Faults};
 
@@ -44,29 +42,10 @@ pub fn extract(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, tier: usize) 
 
     let one = |decoder: &mut Decoder, &id: &Id| {
         let sprite: Sprite = blob.get(id)?;
-        let empty = Tier { size: sprite.size.map(|side| side.clamp(1, MAX_SIDE)), pieces: Vec::new() };
-        let tier = sprite.tiers.get(tier).or(sprite.tiers.last()).unwrap_or(&empty);
-        let path = path_under(dir, &format!("{}.png", sprite.name))?;
-        Ok::<(), Error>(write_png(&path, &decoder.tier(blob, tier)?, tier.size)?)
+        let png = picture::quick_png(&picture::of_tier(blob, &sprite, tier, decoder)?);
+        picture::write_under(dir, &format!("{}.png", sprite.name), png)?;
+        Ok(())
     };
     ids.par_iter().map_init(Decoder::default, one).collect::<Result<(), Error>>()?;
     Ok(ids.len())
-}
-
-/// `dir/name`, if that stays under `dir` whatever a blob calls its assets.
-pub(super) fn path_under(dir: &Path, name: &str) -> Result<PathBuf, Fault> {
-    if Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
-        return Ok(dir.join(name));
-    }
-    Err(Fault::new(name, "this name would lead out of the target folder").help("rename the asset"))
-}
-
-fn write_png(path: &Path, pixels: &[u8], [width, height]: [u32; 2]) -> Result<(), Fault> {
-    let mut bytes = Vec::new();
-    PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive)
-        .write_image(pixels, width, height, ExtendedColorType::Rgba8)
-        .map_err(std::io::Error::other)
-        .and_then(|()| path.parent().map_or(Ok(()), std::fs::create_dir_all))
-        .and_then(|()| std::fs::write(path, bytes))
-        .map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")))
 }

@@ -11,6 +11,8 @@ pub struct Kind {
     pub tag: Tag,
     /// Its key in `inspect --json`, and its word in a build's summary.
     pub plural: &'static str,
+    /// The path of its record's type, from the runtime's root.
+    pub rust_type: &'static str,
     /// Its entry in the list of all assets: an object with at least a `name`.
     pub entry: fn(&Blob, Id) -> Result<Value>,
     /// The object that `inspect FILE NAME` gives; `None` if no asset of this kind has that name.
@@ -24,7 +26,7 @@ pub const KINDS: &[Kind] = &[
     cards::CARDS,
     materials::LEVELS,
     materials::MATERIALS,
-    sprites::SEQUENCES,
+    super::scribbles::SCRIBBLES, sprites::SEQUENCES,
     sprites::SPRITES,
     super::armatures::ARMATURES,
     super::armatures::POSES,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::extract::path_under;
+use super::picture::path_under;
 use super::sprites::short;
 use super::{Error, Kind, unknown};
 use crate::discover::nfc;
@@ -19,6 +19,7 @@ use crate::write::Replacement;
 pub const MATERIALS: Kind = Kind {
     tag: Material::TAG,
     plural: "materials",
+    rust_type: "format::Material",
     entry: |blob, id| Ok(entry(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(detail).transpose()?),
     verify,
@@ -27,6 +28,7 @@ pub const MATERIALS: Kind = Kind {
 pub const LEVELS: Kind = Kind {
     tag: Level::TAG,
     plural: "levels",
+    rust_type: "format::Level",
     entry: |blob, id| Ok(level(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(level)),
     verify: |blob, id| {

@@ -2,14 +2,24 @@
 
 mod cards;
 mod armatures;
+mod diff;
+mod export;
 mod extract;
 mod inspect;
+pub(crate) mod inventory;
 mod kinds;
+mod names;
+mod picture;
 mod materials;
+mod scribbles;
 mod sprites;
 mod verify;
 
+pub use diff::{Change, Diff, diff};
+pub use export::{Format, export};
 pub use extract::extract;
+pub use inventory::{Cost, digest};
+pub use names::rust_module;
 pub use inspect::{Query, inspect, inspect_asset};
 pub(crate) use kinds::{KINDS, Kind};
 pub use materials::trace;

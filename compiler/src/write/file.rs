@@ -44,6 +44,12 @@ impl Replacement {
         self.file.write_all(bytes).map_err(|cause| fault(&self.target, &cause))
     }
 
+    /// Where all that was written so far can be read.
+    pub fn flushed(&mut self) -> Result<&Path, Fault> {
+        self.file.flush().map_err(|cause| fault(&self.target, &cause))?;
+        Ok(self.file.get_ref().path())
+    }
+
     pub fn commit(self) -> Result<(), Fault> {
         let file = self.file.into_inner().map_err(|cause| fault(&self.target, cause.error()))?;
         file.persist(&self.target).map(drop).map_err(|cause| fault(&self.target, &cause.error))

@@ -41,6 +41,8 @@ pub fn head<'a>(
     tables.names.extend(others.names);
     items.iter().for_each(|item| _ = tables.push(item));
 
+    tables.push(&content.config.atlas);
+
     let mut offset = 0;
     for held in chunks {
         let raw_len = held.keys.iter().map(|key| key.len).sum();
@@ -121,7 +123,11 @@ fn items(content: &Content, done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item
         recipe: Item::recipe_of(job),
         hash: content.hash(job, &product.inputs),
         inputs: product.inputs.clone(),
-        sprites: product.sprites.iter().map(|sprite| sprite_id(&sprite.name)).collect(),
+        sprites: product
+            .sprites
+            .iter()
+            .map(|sprite| (sprite_id(&sprite.name), sprite.group.clone()))
+            .collect(),
         records: (product.records.iter())
             .map(|record| (record.tag, (rank(record.tag, &record.name) - rank(record.tag, "")) as Id))
             .collect(),

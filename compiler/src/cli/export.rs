@@ -1,0 +1,67 @@
+//! `deckle export`.
+
+use std::path::{Path, PathBuf};
+
+use deckle::tools::{self, Format};
+use deckle::{Fault, Faults};
+use indicatif::DecimalBytes;
+
+use super::build::{Options, folder_name, progress_bar};
+use super::with_blob;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A blob, or a content folder to build first
+    source: PathBuf,
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The engine that will read it
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// What the files are called [default: as the blob or folder is]
+    #[arg(long)]
+    name: Option<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Arguments {
+    pub fn run(&self) -> Result<(), Faults> {
+        if !self.source.is_dir() {
+            return self.export(&self.source, &self.source.file_stem().unwrap_or_default().to_string_lossy());
+        }
+        let [source, output] = [&self.source, &self.output].map(|path| real(path));
+        if output.starts_with(source) {
+            let fault = Fault::new(
+                self.output.display(),
+                "is inside the content folder, where its pages would become sprites",
+            );
+            return Err(fault.help("export to a folder beside it").into());
+        }
+        let scratch =
+            tempfile::tempdir().map_err(|cause| Fault::new("the folder for temporary files", cause))?;
+        let (blob, bar) = (scratch.path().join("export.deckle"), progress_bar());
+        let report = self.options.build(&self.source, &blob, &bar).run();
+        bar.finish_and_clear();
+        eprint!("{}", self.options.text(&report?.notes_text()));
+        self.export(&blob, &folder_name(&self.source))
+    }
+
+    fn export(&self, blob: &Path, name: &str) -> Result<(), Faults> {
+        let name = self.name.as_deref().unwrap_or(name);
+        let files = with_blob(blob, |blob| tools::export(blob, &self.output, name, self.format))?;
+        let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
+        let first = self.output.join(format!("{name}.json"));
+        eprintln!("wrote {} files, {}; load {}", files.len(), DecimalBytes(bytes), first.display());
+        Ok(())
+    }
+}
+
+/// `path` with links resolved, as far as it exists.
+fn real(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_default();
+    path.ancestors()
+        .find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)))
+        .unwrap_or(path)
+}

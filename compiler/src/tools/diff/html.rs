@@ -1,0 +1,125 @@
+//! A diff as one web page that needs no other file.
+
+use std::fmt::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use deckle_runtime::format::Record;
+use deckle_runtime::pixels::Decoder;
+use deckle_runtime::{Blob, Result, Sprite};
+use html_escape::encode_text;
+use image::{Rgba, RgbaImage, imageops};
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::{Change, Diff};
+use crate::tools::{KINDS, picture};
+
+/// The longest side of a picture in the page; larger ones are shrunk, after they are compared.
+const MAX_SIDE: u32 = 1024;
+/// Smaller pictures are shown enlarged, to about this side.
+const SHOWN_SIDE: u32 = 192;
+
+impl Diff<'_> {
+    /// A page with each change, and for sprites the pictures before and after and their difference.
+    pub fn to_html(&self) -> Result<String> {
+        let sections = self
+            .changes
+            .par_iter()
+            .map_init(Default::default, |decoders, change| self.section(change, decoders));
+        let sections: String = sections.collect::<Result<_>>()?;
+        let summary: String = self
+            .summary()
+            .iter()
+            .flat_map(|line| ["<li>", &encode_text(line), "</li>"].map(String::from))
+            .collect();
+        Ok(format!(
+            "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>Deckle: changes</title>\n\
+             <meta name=\"viewport\" content=\"width=device-width\"><style>\n{}</style>\n\
+             <header><h1>Changes</h1><ul>{summary}</ul></header>\n<main>\n{sections}</main></html>\n",
+            include_str!("page.css"),
+        ))
+    }
+
+    fn section(&self, change: &Change, decoders: &mut [Decoder; 2]) -> Result<String> {
+        let (verb, kind, name) = (change.verb(), encode_text(&change.kind), encode_text(&change.name));
+        let mut html = format!(
+            "<section><h2><b class=\"{verb}\">{verb}</b> {name}</h2><p>{kind} · {}</p>",
+            change.costs()
+        );
+        if let [Some(old), Some(new)] = [entry(self.blobs[0], change)?, entry(self.blobs[1], change)?] {
+            html += "<table>";
+            changed_values("", &old, &new, &mut html);
+            html += "</table>";
+        }
+        if change.tag == Sprite::TAG {
+            let mut shown = |side: usize| {
+                let sprite = self.blobs[side].find::<Sprite>(&change.name)?;
+                sprite
+                    .map(|sprite| picture::of_tier(self.blobs[side], &sprite, 0, &mut decoders[side]))
+                    .transpose()
+            };
+            let (old, new) = (shown(0)?, shown(1)?);
+            let difference = old.as_ref().zip(new.as_ref()).map(|(old, new)| difference(old, new));
+            for (caption, picture) in [("before", old), ("after", new), ("difference", difference)] {
+                html.extend(picture.map(|picture| figure(caption, picture)));
+            }
+        }
+        Ok(html + "</section>\n")
+    }
+}
+
+/// What `inspect` lists for the asset, less its places on sheets.
+fn entry(blob: &Blob, change: &Change) -> Result<Option<Value>> {
+    let Some(kind) = KINDS.iter().find(|kind| kind.tag == change.tag) else { return Ok(None) };
+    let Some(id) = blob.id_in(change.tag, &change.name)? else { return Ok(None) };
+    let mut entry = (kind.entry)(blob, id)?;
+    if change.tag == Sprite::TAG {
+        entry["tiers"] = entry["tiers"].as_array().map_or(0, Vec::len).into();
+        entry["stream"] = entry["stand_in"].take().is_object().into();
+    }
+    Ok(Some(entry))
+}
+
+/// A table row for each value that differs, by its path of keys.
+fn changed_values(path: &str, old: &Value, new: &Value, html: &mut String) {
+    if let (Value::Object(before), Value::Object(after)) = (old, new) {
+        for key in before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))) {
+            changed_values(format!("{path} {key}").trim_start(), &old[key], &new[key], html);
+        }
+    } else if old != new {
+        let [path, old, new] =
+            [path.to_owned(), old.to_string(), new.to_string()].map(|text| encode_text(&text).into_owned());
+        _ = write!(html, "<tr><th>{path}<td><del>{old}</del><td><ins>{new}</ins></tr>");
+    }
+}
+
+/// Magenta where the pictures differ at all, over a ghost of the new one.
+fn difference(old: &RgbaImage, new: &RgbaImage) -> RgbaImage {
+    RgbaImage::from_fn(old.width().max(new.width()), old.height().max(new.height()), |x, y| {
+        let [before, after] =
+            [old, new].map(|picture| picture.get_pixel_checked(x, y).map_or([0; 4], |pixel| pixel.0));
+        match before.iter().zip(after).map(|(a, b)| a.abs_diff(b)).max().unwrap_or(0) {
+            0 => Rgba([after[1], after[1], after[1], after[3] / 4]),
+            most => Rgba([230, 0, 150, most.saturating_add(140)]),
+        }
+    })
+}
+
+fn figure(caption: &str, mut picture: RgbaImage) -> String {
+    let (width, height) = picture.dimensions();
+    let side = width.max(height);
+    if side > MAX_SIDE {
+        picture = imageops::thumbnail(
+            &picture,
+            (width * MAX_SIDE).div_ceil(side),
+            (height * MAX_SIDE).div_ceil(side),
+        );
+    }
+    let (data, zoom) = (BASE64_STANDARD.encode(picture::quick_png(&picture)), (SHOWN_SIDE / side).max(1));
+    let class = if zoom > 1 { "enlarged" } else { "" };
+    format!(
+        "<figure><img alt=\"{caption}\" class=\"{class}\" width=\"{}\" loading=\"lazy\" src=\"data:image/png;base64,{data}\">\
+         <figcaption>{caption}, {width}×{height}</figcaption></figure>",
+        picture.width() * zoom
+    )
+}

@@ -1,0 +1,99 @@
+//! What one sprite is at one of an export's scales.
+
+use deckle_runtime::format::{Image, MAX_SIDE, Piece, Rect};
+use deckle_runtime::pixels::{Decoder, demultiply};
+use deckle_runtime::{Blob, Error, Filter, Id, Result, Sprite};
+
+use crate::bake::{Alpha, Bitmap};
+use crate::tools::picture;
+
+/// 1, and each other scale at which some sprite has a tier.
+pub fn scales(sprites: &[Sprite<'_>]) -> Vec<f64> {
+    let mut scales = vec![1.0];
+    for sprite in sprites {
+        let Some(own) = sprite.tiers.iter().position(|tier| tier.size == sprite.size) else { continue };
+        scales.extend((1..sprite.tiers.len() - own).map(|halvings| 0.5f64.powi(halvings as i32)));
+        // Tiers are whole pixels, so a density is known only roughly.
+        let density = f64::from(sprite.tiers[0].size[0]) / f64::from(sprite.size[0].max(1));
+        scales.push((density * 4.0).round() / 4.0);
+    }
+    scales.sort_by(f64::total_cmp);
+    scales.dedup();
+    scales
+}
+
+pub struct Frame<'a> {
+    pub sprite: &'a Sprite<'a>,
+    /// The untrimmed size at this scale.
+    pub size: [u32; 2],
+    /// The part of that which goes on the page.
+    pub crop: Rect,
+    /// The tier that it comes from. One of another size is resampled, as an atlas has one scale.
+    tier: usize,
+}
+
+/// Frames with equal keys have equal pixels. Keys sort as the blob's chunks do.
+pub type Key = (Vec<(Id, [u32; 2])>, Option<([u32; 2], [u32; 2], bool)>);
+
+impl<'a> Frame<'a> {
+    pub fn new(blob: &Blob, sprite: &'a Sprite<'a>, scale: f64) -> Result<Self> {
+        let size = sprite.size.map(|side| ((f64::from(side) * scale).round() as u32).clamp(1, MAX_SIDE));
+        let tier = sprite
+            .tiers
+            .iter()
+            .rposition(|tier| tier.size[0] >= size[0] && tier.size[1] >= size[1])
+            .unwrap_or(0);
+        let mut frame = Self { sprite, size, crop: Rect::new([0, 0], [1, 1]), tier };
+        if sprite.nine_slice.is_some() {
+            // Neither engine slices a trimmed frame rightly.
+            frame.crop = Rect::new([0, 0], size);
+        } else if let Some(source) = sprite.tiers.get(tier) {
+            let pieces = source.pieces.first().zip(source.pieces.last());
+            let (first, last) = pieces.ok_or_else(|| Error::damaged("a tier has no pieces"))?;
+            let last_size = blob.get::<Image>(last.image)?.rect.size();
+            let [[x, width], [y, height]] = [0, 1].map(|axis| {
+                let ratio = f64::from(size[axis]) / f64::from(source.size[axis].max(1));
+                // Resampling spreads a pixel over its neighbours.
+                let spread = if source.size == size { 0.0 } else { ratio.max(1.0) };
+                let from = ((f64::from(first.offset[axis]) * ratio - spread) as u32).min(size[axis] - 1);
+                let to = ((f64::from(last.offset[axis]) + f64::from(last_size[axis])) * ratio + spread).ceil()
+                    as u32;
+                [from, to.clamp(from + 1, size[axis]) - from]
+            });
+            frame.crop = Rect { x, y, width, height };
+        }
+        Ok(frame)
+    }
+
+    pub fn key(&self) -> Key {
+        let source = self.sprite.tiers.get(self.tier);
+        let source_size = source.map_or(self.size, |tier| tier.size);
+        let as_stored = source_size == self.size && self.sprite.nine_slice.is_none();
+        let piece = |piece: &Piece| (piece.image, if as_stored { [0, 0] } else { piece.offset });
+        let pieces = source.iter().flat_map(|tier| &tier.pieces).map(piece).collect();
+        (
+            pieces,
+            (!as_stored).then_some((source_size, self.crop.size(), self.sprite.filter == Filter::Nearest)),
+        )
+    }
+
+    /// The cropped pixels, with straight alpha.
+    pub fn pixels(&self, blob: &Blob, decoder: &mut Decoder) -> Result<Bitmap> {
+        let picture = picture::of_tier(blob, self.sprite, self.tier, decoder)?;
+        let stored =
+            Bitmap { size: picture.dimensions().into(), alpha: Alpha::Straight, pixels: picture.into_raw() };
+        let mut cropped = stored.scaled(self.size, self.sprite.filter, self.is_raw(blob)?).crop(self.crop);
+        if cropped.alpha == Alpha::Premultiplied {
+            demultiply(&mut cropped.pixels);
+        }
+        Ok(cropped)
+    }
+
+    /// Whether its channels are data, which must stay as they are.
+    pub fn is_raw(&self, blob: &Blob) -> Result<bool> {
+        let Some(piece) = self.sprite.tiers.first().and_then(|tier| tier.pieces.first()) else {
+            return Ok(false);
+        };
+        Ok(blob.get::<Image>(piece.image)?.encoding == deckle_runtime::format::Encoding::Raw)
+    }
+}

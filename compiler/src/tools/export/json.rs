@@ -1,0 +1,137 @@
+//! The JSON beside an export's pages.
+
+use deckle_runtime::Sequence;
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+use super::Format;
+use super::frames::Frame;
+use super::layout::Page;
+use crate::config::Atlas;
+use crate::pack::plain;
+use crate::tools::sprites::short;
+
+/// The pages of one scale.
+pub struct Set<'a> {
+    pub name: &'a str,
+    pub scale: f64,
+    pub frames: &'a [Frame<'a>],
+    pub pages: &'a [Page<'a>],
+    pub atlas: &'a Atlas,
+}
+
+impl Set<'_> {
+    pub fn file(&self, page: usize, extension: &str) -> String {
+        let page = if page == 0 { String::new() } else { format!("-{page}") };
+        let scale = if self.scale == 1.0 { String::new() } else { format!("@{}x", self.scale) };
+        format!("{}{page}{scale}.{extension}", self.name)
+    }
+
+    /// Each JSON file's name and text.
+    pub fn documents(&self, format: Format) -> Vec<(String, String)> {
+        let pages = (0..self.pages.len()).into_par_iter();
+        if format == Format::Pixi {
+            return pages.map(|page| (self.file(page, "json"), self.pixi(page).to_string())).collect();
+        }
+        let textures: Vec<Value> = pages.map(|page| self.phaser(page)).collect();
+        let atlas =
+            object([("textures", textures.into()), ("meta", json!({"app": "Deckle", "version": "1.0"}))]);
+        let sequences = self.pages.iter().flat_map(|page| &page.sequences);
+        let animations: Vec<Value> =
+            sequences.filter_map(|sequence| self.phaser_animation(sequence)).collect();
+        let animations = (!animations.is_empty())
+            .then(|| (self.file(0, "anims.json"), json!({"anims": animations}).to_string()));
+        [(self.file(0, "json"), atlas.to_string())].into_iter().chain(animations).collect()
+    }
+
+    fn pixi(&self, index: usize) -> Value {
+        let frames = self.frames_on(index).map(|(frame, mut value)| {
+            if let Some([left, top, right, bottom]) = self.borders(frame) {
+                value["borders"] = json!({"left": left, "top": top, "right": right, "bottom": bottom});
+            }
+            (frame.sprite.name, value)
+        });
+        let sequences = &self.pages[index].sequences;
+        let animations = sequences.iter().map(|sequence| (sequence.name, self.names(sequence).collect()));
+        let rates =
+            sequences.iter().filter_map(|sequence| Some((sequence.name, short(sequence.fps?).into())));
+        let mut meta = self.picture(index);
+        meta["app"] = "Deckle".into();
+        meta["version"] = "1.0".into();
+        meta["scale"] = self.scale.to_string().into();
+        meta["fps"] = object(rates);
+        if self.pages.len() > 1 {
+            let others = (0..self.pages.len()).filter(|&other| other != index);
+            meta["related_multi_packs"] = others.map(|other| self.file(other, "json")).collect();
+        }
+        object([("frames", object(frames)), ("animations", object(animations)), ("meta", meta)])
+    }
+
+    fn phaser(&self, index: usize) -> Value {
+        let frames = self.frames_on(index).map(|(frame, mut value)| {
+            value["filename"] = frame.sprite.name.into();
+            if let Some([left, top, right, bottom]) = self.borders(frame) {
+                let (width, height) =
+                    (frame.size[0].saturating_sub(left + right), frame.size[1].saturating_sub(top + bottom));
+                value["scale9Borders"] = rect([left, top], [width, height]);
+            }
+            value
+        });
+        let mut texture = self.picture(index);
+        texture["scale"] = self.scale.into();
+        texture["frames"] = frames.collect();
+        texture
+    }
+
+    /// An entry for Phaser's `load.animation`, for an atlas that was loaded under the export's name.
+    fn phaser_animation(&self, sequence: &Sequence<'_>) -> Option<Value> {
+        let frames: Vec<Value> =
+            self.names(sequence).map(|name| json!({"key": self.name, "frame": name})).collect();
+        Some(json!({"key": sequence.name, "frameRate": short(sequence.fps?), "repeat": -1, "frames": frames}))
+    }
+
+    fn picture(&self, index: usize) -> Value {
+        let [width, height] = self.pages[index].size;
+        json!({"image": self.file(index, "png"), "format": "RGBA8888", "size": {"w": width, "h": height}})
+    }
+
+    /// The frames of a page, each with the keys that both formats have.
+    fn frames_on(&self, index: usize) -> impl Iterator<Item = (&Frame<'_>, Value)> {
+        let placed = self.pages[index]
+            .cells
+            .iter()
+            .flat_map(|(corner, twins)| twins.iter().map(move |&frame| (corner, frame)));
+        placed.map(|(corner, frame)| {
+            let frame @ Frame { sprite, size, crop, .. } = &self.frames[frame];
+            let border = plain::border(crop.size(), self.atlas);
+            let pivot = json!({"x": short(sprite.pivot[0]), "y": short(sprite.pivot[1])});
+            let value = object([
+                ("frame", rect([0, 1].map(|axis| corner[axis] + u32::from(border[axis])), crop.size())),
+                ("rotated", false.into()),
+                ("trimmed", (crop.size() != *size).into()),
+                ("spriteSourceSize", rect([crop.x, crop.y], crop.size())),
+                ("sourceSize", json!({"w": size[0], "h": size[1]})),
+                ("anchor", pivot.clone()),
+                ("pivot", pivot),
+            ]);
+            (frame, value)
+        })
+    }
+
+    fn borders(&self, frame: &Frame<'_>) -> Option<[u32; 4]> {
+        Some(frame.sprite.nine_slice?.map(|inset| (f64::from(inset) * self.scale).round().min(1e6) as u32))
+    }
+
+    fn names(&self, sequence: &Sequence<'_>) -> impl Iterator<Item = &str> {
+        sequence.frames.iter().map(|&frame| self.frames[frame as usize].sprite.name)
+    }
+}
+
+fn rect([x, y]: [u32; 2], [width, height]: [u32; 2]) -> Value {
+    json!({"x": x, "y": y, "w": width, "h": height})
+}
+
+/// An object that takes its values, where `json!` would copy them.
+fn object<'k>(entries: impl IntoIterator<Item = (&'k str, Value)>) -> Value {
+    entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
+}

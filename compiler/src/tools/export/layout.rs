@@ -1,0 +1,100 @@
+//! Packs an export's frames into pages, keeping each group and each sequence on one.
+
+use std::collections::BTreeMap;
+
+use deckle_runtime::Sequence;
+use deckle_runtime::format::MAX_SIDE;
+
+use super::frames::Frame;
+use crate::Fault;
+use crate::config::Atlas;
+use crate::pack::plain::{self, Size};
+
+pub struct Page<'a> {
+    pub size: Size,
+    /// The top left corner of each cell, with the frames that show it, in the order of the blob's chunks.
+    pub cells: Vec<([u32; 2], Vec<usize>)>,
+    pub sequences: Vec<&'a Sequence<'a>>,
+}
+
+pub fn pages<'a>(
+    frames: &[Frame<'_>],
+    sequences: &'a [Sequence<'a>],
+    atlas: &Atlas,
+) -> Result<Vec<Page<'a>>, Fault> {
+    let mut by_key = BTreeMap::<_, Vec<usize>>::new();
+    frames.iter().enumerate().for_each(|(index, frame)| by_key.entry(frame.key()).or_default().push(index));
+    let (mut cell_of, mut cells) = (vec![0; frames.len()], Vec::new());
+    for twins in by_key.values() {
+        twins.iter().for_each(|&frame| cell_of[frame] = cells.len());
+        cells.push(plain::cell(frames[twins[0]].crop.size(), atlas));
+    }
+    let cells_of = |frames: &[usize]| frames.iter().map(|&frame| cell_of[frame]).collect::<Vec<_>>();
+    let fits = |frames: &[usize], page: u32| plain::fits(&cells, cells_of(frames), page);
+
+    // Units of frames that must share a page. Each frame starts in its group's, or in its own.
+    let (mut units, mut unit_of, mut groups) = (vec![Vec::new(); frames.len()], Vec::new(), BTreeMap::new());
+    for (index, frame) in frames.iter().enumerate() {
+        unit_of.push(frame.sprite.group.map_or(index, |group| *groups.entry(group).or_insert(index)));
+        units[unit_of[index]].push(index);
+    }
+    // Numbered files that are no animation may be thousands of icons, and get no larger page.
+    let mut kept = Vec::new();
+    for sequence in sequences {
+        let mut parts: Vec<usize> = sequence.frames.iter().map(|&frame| unit_of[frame as usize]).collect();
+        parts.sort_unstable();
+        parts.dedup();
+        let joined: Vec<usize> = parts.iter().flat_map(|&part| &units[part]).copied().collect();
+        if !joined.is_empty() && (sequence.fps.is_some() || fits(&joined, atlas.page)) {
+            parts.iter().for_each(|&part| units[part].clear());
+            joined.iter().for_each(|&frame| unit_of[frame] = parts[0]);
+            units[parts[0]] = joined;
+            kept.push(sequence);
+        }
+    }
+    units.retain(|unit| !unit.is_empty());
+
+    // A unit that is too large for the page gets a larger page to itself.
+    let (shared, large): (Vec<_>, Vec<_>) = units.into_iter().partition(|unit| fits(unit, atlas.page));
+    let mut batches = vec![(atlas.page, shared)];
+    for unit in large {
+        let page = (0..=MAX_SIDE.ilog2())
+            .map(|power| 1 << power)
+            .find(|&page| page > atlas.page && fits(&unit, page));
+        let fault = || {
+            Fault::new(
+                frames[unit[0]].sprite.name,
+                format!("this sprite, with its group or animation, fits no page of {MAX_SIDE}"),
+            )
+            .help("shrink the sprites, or split the animation")
+        };
+        batches.push((page.ok_or_else(fault)?, vec![unit]));
+    }
+
+    let (mut pages, mut page_of) = (Vec::new(), vec![0; frames.len()]);
+    for (page, units) in batches.iter().filter(|(_, units)| !units.is_empty()) {
+        let packed = plain::pack(&cells, units.iter().map(|unit| cells_of(unit)).collect(), *page);
+        let mut shown = vec![BTreeMap::<usize, Vec<usize>>::new(); packed.corners.len()];
+        for (unit, &sheet) in units.iter().zip(&packed.unit_sheets) {
+            for &frame in unit {
+                shown[sheet].entry(cell_of[frame]).or_default().push(frame);
+                page_of[frame] = pages.len() + sheet;
+            }
+        }
+        for (corners, shown) in packed.corners.iter().zip(shown) {
+            let extent = |axis: usize| {
+                corners.iter().map(|(&cell, corner)| corner[axis] + cells[cell][axis]).max().unwrap_or(1)
+            };
+            let cells = shown.into_iter().map(|(cell, frames)| (corners[&cell], frames)).collect();
+            pages.push(Page { size: [0, 1].map(extent), cells, sequences: Vec::new() });
+        }
+    }
+    for sequence in kept {
+        pages[page_of[sequence.frames[0] as usize]].sequences.push(sequence);
+    }
+    // A game loads the first page by name, even if there is nothing on it.
+    if pages.is_empty() {
+        pages.push(Page { size: [1, 1], cells: Vec::new(), sequences: Vec::new() });
+    }
+    Ok(pages)
+}

@@ -1,0 +1,65 @@
+//! Draws one page of an export, and encodes it.
+
+use deckle_runtime::pixels::{Decoder, extrude};
+use deckle_runtime::{Blob, Result};
+use png::{DeflateCompression, Filter};
+
+use super::frames::Frame;
+use super::layout::Page;
+use crate::bake::{Alpha, Bitmap};
+use crate::config::Atlas;
+use crate::pack::plain;
+use crate::tools::picture;
+
+const COMPRESSION: DeflateCompression = DeflateCompression::Level(3);
+
+pub fn png(blob: &Blob, frames: &[Frame<'_>], page: &Page<'_>, atlas: &Atlas) -> Result<Vec<u8>> {
+    let (mut sheet, mut decoder) = (Bitmap::clear(page.size, Alpha::Straight), Decoder::default());
+    let stride = sheet.stride();
+    for (corner, twins) in &page.cells {
+        let frame = &frames[twins[0]];
+        let mut picture = frame.pixels(blob, &mut decoder)?;
+        if !frame.is_raw(blob)? {
+            bleed(&mut picture);
+        }
+        let border = plain::border(picture.size, atlas);
+        let cell = &mut sheet.pixels[corner[1] as usize * stride + corner[0] as usize * 4..];
+        for (row, to) in
+            picture.pixels.chunks_exact(picture.stride()).zip(cell.chunks_mut(stride).skip(border[1].into()))
+        {
+            to[usize::from(border[0]) * 4..][..row.len()].copy_from_slice(row);
+        }
+        extrude(picture.size, border, cell, stride);
+    }
+
+    // Flat art compresses best as it is and painted art as differences; a few strips tell which this is.
+    let strips: Vec<u8> = sheet.pixels.chunks(stride * 8).skip(2).step_by(32).flatten().copied().collect();
+    let size = |filter: &Filter| {
+        if strips.is_empty() { 0 } else { picture::png(&strips, page.size[0], COMPRESSION, *filter).len() }
+    };
+    let filter =
+        [Filter::NoFilter, Filter::Up, Filter::Paeth].into_iter().min_by_key(size).unwrap_or_default();
+    Ok(picture::png(&sheet.pixels, page.size[0], COMPRESSION, filter))
+}
+
+/// Gives each clear pixel next to a visible one that pixel's colour, and carries it on from there, so
+/// that an engine that filters straight alpha draws no dark fringe.
+fn bleed(picture: &mut Bitmap) {
+    let width = picture.size[0] as usize;
+    let pixels = picture.pixels.as_chunks_mut::<4>().0;
+    let Some(mut colour) = pixels.iter().copied().find(|pixel| pixel[3] != 0) else { return };
+    for start in (0..pixels.len()).step_by(width) {
+        let rows =
+            [Some(start), start.checked_sub(width), Some(start + width).filter(|&next| next < pixels.len())];
+        let rows = rows.map(|row| row.unwrap_or(start));
+        for x in 0..width {
+            if pixels[start + x][3] != 0 {
+                continue;
+            }
+            let columns = [x, x.saturating_sub(1), (x + 1).min(width - 1)];
+            let mut neighbours = rows.iter().flat_map(|row| columns.map(|column| pixels[row + column]));
+            colour = neighbours.find(|pixel| pixel[3] != 0).unwrap_or(colour);
+            pixels[start + x] = [colour[0], colour[1], colour[2], 0];
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Builds again whenever the content changes.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::discover::is_litter;
+use crate::write::Replacement;
+use crate::{Build, Fault, Faults, Report};
+
+/// How long the folder must be still before a build starts: editors save in several steps. A save
+/// that takes longer is built half done, fails, and is built again when it ends.
+const QUIET: Duration = Duration::from_millis(8);
+/// How long changes that never stop can put a build off.
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
+
+impl Build<'_> {
+    /// Builds now and after each change, until `each`, which gets every outcome, says to stop. A
+    /// build that fails leaves the last blob, and the watch goes on.
+    ///
+    /// # Errors
+    ///
+    /// If the system cannot watch the folder.
+    pub fn watch(
+        &self,
+        mut each: impl FnMut(Result<Report, Faults>) -> ControlFlow<()>,
+    ) -> Result<(), Fault> {
+        let fault =
+            |cause: notify::Error| Fault::new(self.dir.display(), format!("cannot be watched: {cause}"));
+        self.dir.read_dir().map_err(|cause| fault(cause.into()))?;
+        let mut watch = None;
+        loop {
+            // The watch starts before the build does, so that no save falls between them.
+            let sources: Vec<PathBuf> = self.sources().iter().filter_map(|path| located(path)).collect();
+            let current = match watch.take() {
+                Some(current @ Watch { stale: false, .. }) if current.sources == sources => current,
+                _ => Watch::new(sources).map_err(fault)?,
+            };
+            if each(self.run()).is_break() {
+                return Ok(());
+            }
+            watch.insert(current).wait(located(&self.output).as_deref());
+        }
+    }
+}
+
+/// The real, absolute path of a file or folder that need not be there.
+fn located(path: &Path) -> Option<PathBuf> {
+    path.canonicalize()
+        .ok()
+        .or_else(|| Some(Replacement::folder(path).canonicalize().ok()?.join(path.file_name()?)))
+}
+
+struct Watch {
+    sources: Vec<PathBuf>,
+    /// Whether a source itself was replaced, so that the system may be watching the old one.
+    stale: bool,
+    events: Receiver<notify::Result<Event>>,
+    _watcher: RecommendedWatcher,
+}
+
+impl Watch {
+    fn new(sources: Vec<PathBuf>) -> notify::Result<Self> {
+        let (sender, events) = channel();
+        // Without the mask, each file that a build reads would be an event.
+        let mut watcher =
+            RecommendedWatcher::new(sender, notify::Config::default().with_event_kinds(EventKindMask::CORE))?;
+        let inside = |path: &Path| sources.iter().any(|source| path.starts_with(source));
+        for source in &sources {
+            // Saving by renaming and switching branches replace the source, which only its parent sees.
+            if let Some(parent) = source.parent().filter(|parent| !inside(parent)) {
+                watcher.watch(parent, RecursiveMode::NonRecursive)?;
+            }
+            if source.is_dir() {
+                watcher.watch(source, RecursiveMode::Recursive)?;
+            }
+        }
+        Ok(Self { sources, stale: false, events, _watcher: watcher })
+    }
+
+    /// Returns once something that matters has changed, and has stopped changing.
+    fn wait(&mut self, output: Option<&Path>) {
+        while self.events.recv().is_ok_and(|event| !self.matters(event, output)) {}
+        let started = Instant::now();
+        while let Ok(event) = self.events.recv_timeout(QUIET) {
+            self.matters(event, output);
+            if started.elapsed() > LONGEST_WAIT {
+                break;
+            }
+        }
+    }
+
+    fn matters(&mut self, event: notify::Result<Event>, output: Option<&Path>) -> bool {
+        // After an error or an overflow anything may have changed.
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            self.stale = true;
+            return true;
+        };
+        // The blob may be inside the folder, and writing it touches the folders above it too.
+        let paths = event.paths.iter().filter(|path| {
+            !output.is_some_and(|output| {
+                output == *path || (output.starts_with(path) && event.kind.is_modify() && path.exists())
+            })
+        });
+        let content = |rest: &&Path| !rest.iter().any(|part| is_litter(&part.to_string_lossy()));
+        let changed: Vec<&Path> = paths
+            .flat_map(|path| self.sources.iter().filter_map(|source| path.strip_prefix(source).ok()))
+            .filter(content)
+            .collect();
+        self.stale |= changed.contains(&Path::new(""));
+        !changed.is_empty()
+    }
+}

@@ -1,0 +1,133 @@
+//! `deckle export`, read back as an engine would. `cargo xtask check-engines` uses the real ones.
+
+use std::path::Path;
+
+use deckle::tools::{Format, export};
+use deckle_tests::Project;
+use deckle_tests::pictures::{noise, placed, solid, visible};
+use image::{RgbaImage, imageops};
+use serde_json::{Value, json};
+
+use crate::command::deckle;
+use crate::{RED, assert_says};
+
+fn read(path: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+/// Every page of the atlas whose first page is `file`.
+fn pages(dir: &Path, file: &str) -> Vec<Value> {
+    let first = read(&dir.join(file));
+    let others = first["meta"]["related_multi_packs"].as_array().cloned().unwrap_or_default();
+    [first].into_iter().chain(others.iter().map(|other| read(&dir.join(other.as_str().unwrap())))).collect()
+}
+
+fn page_of<'a>(pages: &'a [Value], name: &str) -> &'a Value {
+    let holders: Vec<&Value> = pages.iter().filter(|page| page["frames"][name].is_object()).collect();
+    assert_eq!(holders.len(), 1, "{name}");
+    holders[0]
+}
+
+/// The untrimmed picture of a frame.
+fn frame(dir: &Path, pages: &[Value], name: &str) -> RgbaImage {
+    let page = page_of(pages, name);
+    let number = |part: &str, key: &str| page["frames"][name][part][key].as_u64().unwrap() as u32;
+    let sheet = image::open(dir.join(page["meta"]["image"].as_str().unwrap())).unwrap().into_rgba8();
+    let [x, y, width, height] = ["x", "y", "w", "h"].map(|key| number("frame", key));
+    let offset = ["x", "y"].map(|key| number("spriteSourceSize", key));
+    placed(
+        &imageops::crop_imm(&sheet, x, y, width, height).to_image(),
+        number("sourceSize", "w"),
+        number("sourceSize", "h"),
+        offset,
+    )
+}
+
+#[test]
+fn every_kind_of_sprite_comes_out_whole_and_sequences_stay_on_a_page() {
+    let mut sources = vec![
+        ("large".to_owned(), noise(150, 70, 1)),
+        ("streamed".to_owned(), placed(&noise(20, 9, 2), 30, 30, [4, 5])),
+        ("twin".to_owned(), placed(&noise(20, 9, 2), 25, 12, [1, 0])),
+        ("panel".to_owned(), placed(&noise(24, 24, 3), 32, 32, [4, 4])),
+        ("empty".to_owned(), RgbaImage::new(7, 5)),
+        ("say \"hi\" & <go>".replace(['"', '<', '>'], if cfg!(windows) { "" } else { "\"" }), noise(3, 3, 4)),
+    ];
+    sources.extend((1..=6).map(|index| (format!("walk_{index}"), noise(30, 30, 10 + index))));
+    sources.extend((1..=9).map(|index| (format!("icon{index}"), noise(28, 29, 20 + index))));
+    let project = Project::new();
+    sources.iter().for_each(|(name, picture)| _ = project.png(&format!("{name}.png"), picture));
+    project.config(
+        "[atlas]\npage = 64
+         [[sprites]]\nfiles = 'streamed.png'\nstream = true\npivot = [0.25, 1]
+         [[sprites]]\nfiles = 'panel.png'\nnine_slice = [9, 10, 11, 12]
+         [[sprites]]\nfiles = 'walk_*'\nfps = 8",
+    );
+    assert_eq!(deckle(&project, "export art -o out").0, 0);
+    let out = project.scratch("out");
+    let pages = pages(&out, "art.json");
+    for (name, picture) in &sources {
+        assert!(visible(&frame(&out, &pages, name)) == *picture, "{name}");
+    }
+
+    let walk: Vec<String> = (1..=6).map(|index| format!("walk_{index}")).collect();
+    assert!(walk.iter().all(|name| page_of(&pages, name)["animations"]["walk"] == json!(walk)));
+    assert!(page_of(&pages, "icon1")["meta"]["size"]["w"].as_u64() <= Some(64));
+    assert_eq!(page_of(&pages, "streamed")["frames"]["streamed"]["anchor"], json!({"x": 0.25, "y": 1.0}));
+    let panel = &page_of(&pages, "panel")["frames"]["panel"];
+    assert_eq!(panel["borders"], json!({"left": 9, "top": 10, "right": 11, "bottom": 12}));
+    assert_eq!(panel["trimmed"], false);
+}
+
+#[test]
+fn colour_is_bled_under_clear_pixels_but_data_is_left_alone() {
+    let mut ring = solid(9, 9, RED);
+    imageops::replace(&mut ring, &RgbaImage::new(5, 5), 2, 2);
+    let project = Project::new();
+    project
+        .png("ring.png", &ring)
+        .png("data.png", &ring)
+        .config("[[sprites]]\nfiles = 'data.png'\nraw = true");
+    let out = project.scratch("out");
+    export(&project.build(), &out, "art", Format::Pixi).unwrap();
+    let pages = pages(&out, "art.json");
+    assert!(frame(&out, &pages, "ring").pixels().all(|pixel| pixel.0[..3] == [255, 0, 0]));
+    assert_eq!(frame(&out, &pages, "data"), ring);
+}
+
+#[test]
+fn each_tier_is_a_whole_atlas_at_its_scale() {
+    let project = Project::new();
+    project.png("a.png", &noise(40, 20, 1)).png("b.png", &placed(&solid(8, 8, RED), 32, 16, [12, 4]));
+    let blob = project.config("[[sprites]]\nfiles = 'a.png'\nheight = 10\ntiers = 2\ndensity = 2").build();
+    let out = project.scratch("out");
+    assert_eq!(export(&blob, &out, "art", Format::Pixi).unwrap().len(), 6);
+    for (tier, (file, scale)) in
+        [("art@2x.json", 2.0), ("art.json", 1.0), ("art@0.5x.json", 0.5)].into_iter().enumerate()
+    {
+        let pages = pages(&out, file);
+        assert_eq!(pages[0]["meta"]["scale"], scale.to_string());
+        assert_eq!(frame(&out, &pages, "a"), project.picture("a", tier));
+        let area = frame(&out, &pages, "b").pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum::<f64>();
+        assert!((area - 64.0 * scale * scale).abs() < 0.5, "{file}: {area}");
+    }
+}
+
+#[test]
+fn snapshot_of_a_phaser_multiatlas() {
+    let project = Project::new();
+    project
+        .png("a_1.png", &placed(&noise(20, 20, 1), 24, 24, [1, 3]))
+        .png("a_2.png", &noise(20, 20, 2))
+        .png("panel.png", &noise(50, 50, 3));
+    project.config("[atlas]\npage = 60\n[[sprites]]\nfiles = 'a_*'\nfps = 6\n[[sprites]]\nfiles = 'panel.png'\nnine_slice = [1, 2, 3, 4]").build();
+    assert_eq!(deckle(&project, "export art.deckle -o out --format phaser").0, 0);
+    insta::assert_json_snapshot!(
+        ["out/art.json", "out/art.anims.json"].map(|file| read(&project.scratch(file)))
+    );
+}
+
+#[test]
+fn an_export_into_its_own_content_is_refused() {
+    assert_says(&deckle(&Project::new(), "export art -o art/out").2, &["inside the content folder"]);
+}

@@ -1,0 +1,120 @@
+//! `deckle build --watch` and the runtime's live reload, as editors really save.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use deckle_runtime::{Blob, LiveFile, Sprite};
+use deckle_tests::Project;
+use deckle_tests::pictures::{encode, noise};
+
+/// Only a fault makes a test wait this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Watcher {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Watcher {
+    fn start(project: &Project, words: &str) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_deckle"));
+        command
+            .args(["build", "art", "--watch"])
+            .args(words.split_whitespace())
+            .current_dir(project.scratch(""));
+        let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+        let (stderr, (sender, lines)) = (child.stderr.take().unwrap(), channel());
+        std::thread::spawn(move || {
+            BufReader::new(stderr).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        let watcher = Self { child, lines };
+        watcher.wait_for("Watching");
+        watcher
+    }
+
+    #[track_caller]
+    fn wait_for(&self, text: &str) {
+        while !self.lines.recv_timeout(PATIENCE).expect(text).contains(text) {}
+    }
+
+    /// Waits for the build after which the sprite `name` has this width.
+    #[track_caller]
+    fn wait_for_width(&self, file: &mut LiveFile, name: &str, width: u32) {
+        let has_it =
+            |blob: Blob| blob.find::<Sprite>(name).unwrap().is_some_and(|sprite| sprite.size[0] == width);
+        while !file.poll().is_some_and(|blob| has_it(blob.unwrap())) {
+            self.wait_for("Watching");
+        }
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+fn svg(width: u32) -> String {
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="4"><rect width="2" height="2"/></svg>"#
+    )
+}
+
+#[test]
+fn every_way_of_saving_is_seen_and_a_broken_file_leaves_the_last_blob() {
+    let project = Project::new();
+    project.file("a.svg", svg(1));
+    let watcher = Watcher::start(&project, "");
+    let (mut live, _) = LiveFile::open(project.output()).unwrap();
+    let path = |name: &str| project.dir().join(name);
+
+    for width in [2, 3] {
+        project.file(".a.svg.swp", "swap");
+        fs::rename(path("a.svg"), path("a.svg~")).unwrap();
+        project.file("a.svg", svg(width));
+        watcher.wait_for_width(&mut live, "a", width);
+    }
+    project.file("a.svg.tmp", svg(4));
+    fs::rename(path("a.svg.tmp"), path("a.svg")).unwrap();
+    watcher.wait_for_width(&mut live, "a", 4);
+
+    let png = encode(noise(50, 50, 1), image::ImageFormat::Png);
+    project.file("new/folder/b.png", &png[..png.len() / 2]);
+    watcher.wait_for("error: new/folder/b.png");
+    assert_eq!(project.blob().require::<Sprite>("a").unwrap().size[0], 4);
+    fs::File::options()
+        .append(true)
+        .open(path("new/folder/b.png"))
+        .unwrap()
+        .write_all(&png[png.len() / 2..])
+        .unwrap();
+    watcher.wait_for_width(&mut live, "new/folder/b", 50);
+
+    project.config("[[sprites]]\nfiles = 'a.svg'\nwidth = 9");
+    watcher.wait_for_width(&mut live, "a", 9);
+
+    // As switching branches can: the whole folder goes, and comes back.
+    fs::remove_dir_all(project.dir()).unwrap();
+    watcher.wait_for("cannot open this folder");
+    for width in [5, 6] {
+        project.file("a.svg", svg(width));
+        watcher.wait_for_width(&mut live, "a", width);
+    }
+}
+
+#[test]
+fn a_blob_inside_the_folder_and_litter_start_no_build() {
+    let project = Project::new();
+    project.file("a.svg", svg(1));
+    fs::create_dir(project.dir().join("out")).unwrap();
+    let watcher = Watcher::start(&project, "-o art/out/game.bin --clean");
+    project.file(".a.svg.swp", "swap");
+    std::thread::sleep(Duration::from_millis(400));
+    assert_eq!(watcher.lines.try_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>(), [""; 0]);
+    project.file("a.svg", svg(2));
+    watcher.wait_for("game.bin");
+}
