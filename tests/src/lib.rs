@@ -6,5 +6,6 @@ pub mod golden;
 pub mod gpu;
 pub mod pictures;
 mod project;
+pub mod svg;
 
 pub use project::{Project, sample_content};

@@ -9,8 +9,8 @@ use super::table::fold;
 use crate::config::{CardRule, Rule};
 use crate::discover::File;
 use crate::fault::Fault;
-use crate::import::is_picture;
 use crate::import::svg::{self, Art};
+use crate::import::{is_picture, rigs};
 use crate::job::{Content, Context, Shared};
 
 /// Starts the link by which rules text shows a file of the `icons` folder.
@@ -54,16 +54,11 @@ impl<'a> Links<'a> {
 
     /// The picture that `<image href>` means by a link with a scheme; `None` for a path.
     pub fn resolve(&self, cx: &Context<'_>, link: &str) -> Option<Result<Arc<Art>, Fault>> {
-        if let Some(pose) = link.strip_prefix("pose:") {
-            let (name, skin) = pose.split_once('#').unwrap_or((pose, ""));
-            return Some(self.pose(cx, name, Some(skin).filter(|skin| !skin.is_empty())).map(Arc::new));
+        if let Some(pose) = link.trim_start().strip_prefix("pose:") {
+            let figure = rigs::figure(cx, &self.content.config.file, pose);
+            return Some(figure.map(|figure| Arc::new(Art::Other(Box::new(figure)))));
         }
         let (file, art) = self.icons.get(link.strip_prefix(ICON)?)?;
         Some(cx.shared(art, |cx| svg::load(cx, file, self.color).map(Arc::new)).cloned())
-    }
-
-    /// The picture of `pose:NAME#SKIN`, as an [`Art::Other`].
-    fn pose(&self, _cx: &Context<'_>, name: &str, _skin: Option<&str>) -> Result<Art, Fault> {
-        Err(Fault::new(&self.content.config.file, format!("there is no pose `{name}`")))
     }
 }

@@ -108,7 +108,9 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
             }
             Mode::Outline if role == Role::Around && is_fixed => "display:inline!important;",
             Mode::Matte(id) if id == node.id() => "",
-            _ if role == Role::Around => "clip-path:none!important;opacity:1!important;",
+            _ if role == Role::Around => {
+                "clip-path:none!important;opacity:1!important;isolation:auto!important;"
+            }
             _ => "",
         };
         if own == "text" {

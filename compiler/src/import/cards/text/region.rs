@@ -33,9 +33,9 @@ impl Region {
                 (start, last) = (point, point);
             }
         }
-        let heights = || edges.iter().map(|[from, _]| from.y);
-        let (top, bottom) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
         edges.retain(|[from, to]| from.y != to.y);
+        let heights = || edges.iter().flatten().map(|end| end.y);
+        let (top, bottom) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
         Self { edges, padding, top: top + padding, bottom: bottom - padding }
     }
 

@@ -1,0 +1,134 @@
+//! Text that wraps and shrinks.
+
+use deckle_tests::golden::{self, CPU};
+use deckle_tests::pictures::{max_difference, solid};
+use deckle_tests::svg::{BLUE, HAND_FONT, RED, assert_says, ink};
+use image::RgbaImage;
+
+use crate::{RULE, card, one_row, project};
+
+const SHAPE: &str = "<defs><rect id='box' x='20' y='20' width='160' height='60'/></defs>";
+const SENTENCE: &str = "Deal two damage to each enemy";
+
+/// A box of three lines.
+fn flowed(attributes: &str, style: &str) -> String {
+    format!(
+        "{SHAPE}<text font-size='16' style='shape-inside:url(#box);{style}' {attributes}>{{{{text}}}}</text>"
+    )
+}
+
+/// How many bands of ink there are, from top to bottom.
+fn lines(picture: &RgbaImage) -> usize {
+    let inked: Vec<bool> = picture.rows().map(|mut row| row.any(|pixel| pixel[3] > 0)).collect();
+    inked.windows(2).filter(|pair| !pair[0] && pair[1]).count()
+}
+
+#[track_caller]
+fn assert_in_box(picture: &RgbaImage) {
+    let [left, top, right, bottom] = ink(picture);
+    assert!(left >= 20 && top >= 20 && right <= 180 && bottom <= 80, "{:?}", ink(picture));
+}
+
+#[test]
+fn text_wraps_and_then_shrinks() {
+    let wrapped = card(&flowed("", ""), SENTENCE);
+    assert_eq!((lines(&wrapped), &wrapped), (2, &card(&flowed("", ""), "Deal two damage\nto each enemy")));
+    let five = card(&flowed("", ""), "A\nB\nC\nD\nE");
+    assert_eq!(lines(&five), 5);
+    assert_in_box(&five);
+    let word = card(&flowed("data-min-size='3'", ""), &"m".repeat(40));
+    assert!(lines(&word) == 1 && ink(&word)[2] > 170);
+    assert_in_box(&word);
+}
+
+#[test]
+fn text_that_cannot_fit_is_an_error_with_row_and_column() {
+    let cases = [
+        (flowed("", ""), "m".repeat(60), "does not fit its box"),
+        (flowed("data-min-size='15'", ""), "A\nB\nC\nD\nE".into(), "even at size 15.0"),
+        (flowed("", ""), "a ".repeat(50_000), "more than 4000 characters"),
+        ("<text y='20' data-fit='50'>{{text}}</text>".into(), SENTENCE.into(), "too long"),
+        ("<text y='20'>{{text}}</text>".into(), SENTENCE.into(), "runs off the card"),
+        (
+            "<text y='20' style='inline-size:90'>{{text}}</text>".into(),
+            SENTENCE.repeat(3),
+            "runs off the card",
+        ),
+    ];
+    for (body, text, cause) in cases {
+        assert_says(&project(&body, one_row(&text)).faults(), &["t.csv, row 2, column `text`", cause]);
+    }
+    assert_eq!(ink(&card("<text y='20' overflow='visible'>{{text}}</text>", &"m".repeat(60)))[2], 200);
+}
+
+#[test]
+fn a_line_shrinks_about_its_anchor() {
+    let body = "<text x='100' y='50' text-anchor='middle' data-fit='160'>{{text}}</text>";
+    let [left, _, right, _] = ink(&card(body, SENTENCE));
+    assert!((20..23).contains(&left) && (178..=180).contains(&right), "{left} {right}");
+    assert_eq!(card(body, "Imp"), card(&body.replace("data-fit='160'", ""), "Imp"));
+}
+
+#[test]
+fn text_is_aligned_in_its_box() {
+    let middle = |attributes, style| {
+        let [left, top, right, bottom] = ink(&card(&flowed(attributes, style), "HH"));
+        [left + right, top + bottom].map(|twice| (twice as f32 / 20.0).round() as u32 * 10)
+    };
+    assert_eq!(middle("", ""), [30, 30]);
+    assert_eq!(middle("data-valign='middle'", "text-align:center"), [100, 50]);
+    assert_eq!(middle("data-valign='bottom'", "text-align:end"), [170, 70]);
+}
+
+#[test]
+fn flowed_text_is_as_inkscape_saves_it() {
+    let current = format!(
+        "{SHAPE}<text xml:space='preserve' id='text1' x='7' style=\"font-size:16px;line-height:1.25;\
+         -inkscape-font-specification:'sans-serif, Normal';font-family:sans-serif;white-space:pre;\
+         shape-inside:url(#box);display:inline\"><tspan x='20' y='34.2' id='tspan2'>{{{{te</tspan><tspan\n \
+         x='20' y='54.2' id='tspan3'>xt}}}}\n</tspan></text>"
+    );
+    let old = "<flowRoot style='font-size:16px;line-height:125%'>\n<flowRegion><rect x='20' y='20' width='160' \
+               height='60'/></flowRegion>\n<flowPara>{{text}}</flowPara></flowRoot>";
+    let expected = card(&flowed("", ""), SENTENCE);
+    assert_eq!(card(&current, SENTENCE), expected);
+    assert_eq!(card(old, SENTENCE), expected);
+    let moved = format!("<g transform='translate(-30 -5)'>{}</g>", flowed("transform='translate(30 5)'", ""));
+    assert!(max_difference(&card(&moved, SENTENCE), &expected) <= 16);
+}
+
+#[test]
+fn emphasis_is_the_family_s_bold_and_italic() {
+    assert_eq!(card(&flowed("", ""), "**Haste**"), card(&flowed("font-weight='bold'", ""), "Haste"));
+    assert_eq!(card(&flowed("", ""), "*Haste*"), card(&flowed("font-style='italic'", ""), "Haste"));
+    let starred = flowed("", "").replace("{{text}}", "Go *{{text}}*");
+    assert_eq!(card(&starred, ""), card(&flowed("", ""), "Go"));
+}
+
+#[test]
+fn icons_come_from_the_template_or_the_folder() {
+    let icon = "<defs><rect id='icon-tap' x='70' width='4' height='2' fill='red'/></defs>";
+    let project = project(&(flowed("", "") + icon), "id,text\na,[tap]\nb,[Mana]\nc,[sic]");
+    project.png("icons/mana.png", &solid(64, 64, BLUE)).config(&format!("{RULE}icons = 'icons'")).build();
+    for (name, colour, width) in [("t/a", RED, 32), ("t/b", BLUE, 16)] {
+        let picture = project.picture(name, 0);
+        let [left, top, right, bottom] = ink(&picture);
+        assert_eq!(([right - left, bottom - top], picture[(left + 8, top + 8)].0), ([width, 16], colour));
+    }
+    assert_eq!(project.picture("t/c", 0), card(&flowed("", ""), "\\[sic]"));
+    project.png("icons/sic.png", &solid(4, 4, RED)).rebuild_equals_clean();
+    assert_eq!(project.picture("t/c", 0)[(28, 30)].0, RED);
+}
+
+#[test]
+fn scripts_fallback_shapes_and_stand_in_styles_look_right() {
+    let body = "<rect width='200' height='100' fill='white'/><circle id='round' cx='155' cy='50' r='44' fill='wheat'/>
+        <defs><rect id='box' x='4' y='4' width='104' height='92'/><circle id='icon-dot' r='5' fill='teal'/></defs>
+        <text font-family='Deckle Hand' style='shape-inside:url(#box);text-align:justify'>{{text}}</text>
+        <text style='shape-inside:url(#round);text-align:center' data-valign='middle'>{{other}}</text>";
+    let text = "**Bold** and *italic* from one face: gain 2 ★, 2 * 3 [dot], un\u{ad}believ\u{ad}ably [sic].";
+    let project =
+        project(body, format!("id,text,other\na,\"{text}\",\"שלום, **עולם** (3 [dot])!\nلا سلام\noffice\""));
+    project.file("hand.ttf", HAND_FONT).config(&format!("{RULE}scale = 3")).build();
+    golden::check("card_text", &project.picture("t/a", 0), CPU);
+}
