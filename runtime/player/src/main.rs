@@ -3,6 +3,7 @@
 //! The [`shell`] runs one of the [`scenes`], which draws its art on the [`stage`] and all else with
 //! egui, in the player's [`look`]. [`kinds`] are the assets that the gallery and `--show` know.
 
+mod actor;
 mod cli;
 mod kinds;
 mod look;

@@ -6,6 +6,7 @@ use std::ops::{Bound, Range, RangeBounds};
 use bytemuck::{Pod, Zeroable};
 
 use super::catalog::Entry;
+use super::scribble::Scribbled;
 use super::{Affine, Blend, Bounds, Paint, Vertex};
 use crate::Filter;
 
@@ -44,6 +45,20 @@ impl Item {
     /// The sprite, which is untrimmed and in one piece, tiles along this axis.
     pub const REPEAT_X: u32 = 1 << 27;
     pub const REPEAT_Y: u32 = 1 << 26;
+    /// The number is that of a [`Scribbled`], which holds the other.
+    pub const SCRIBBLED: u32 = 1 << 25;
+    /// The shape is a [pose](Self::pose).
+    pub const POSED: u32 = 1 << 24;
+
+    /// The shape of a quad of size `span` that is turned about its `pivot`, which lies `at` a point of
+    /// the target. The pivot shares one word, so `None` unless it is on the sprite and the upper halves
+    /// of its numbers say all, as for the middle, the corners and the sides.
+    #[inline(always)]
+    pub fn pose(at: [f32; 2], span: [f32; 2], radians: f32, pivot: [f32; 2]) -> Option<[u32; 6]> {
+        let [x, y] = pivot.map(f32::to_bits);
+        let fits = (x | y) as u16 == 0 && x.max(y) <= 1f32.to_bits() && radians.abs() < 10_000.0;
+        fits.then(|| bytemuck::cast([at, span, [radians, f32::from_bits(x | y >> 16)]]))
+    }
 
     #[inline(always)]
     pub fn quad(quad: Affine, paint: &Paint, word: u32) -> Self {
@@ -79,6 +94,10 @@ pub enum Mode {
     Over,
     Multiply,
     Screen,
+    /// The same three, for the planes of a map.
+    MapOver,
+    MapMultiply,
+    MapScreen,
 }
 
 /// One draw call: the items from `start` up to the next batch.
@@ -92,7 +111,12 @@ pub struct List {
     pub items: Vec<Item>,
     pub extras: Vec<Extra>,
     pub vertices: Vec<Vertex>,
+    pub scribbled: Vec<Scribbled>,
     pub batches: Vec<Batch>,
+    /// Room for the vertices of one mesh of an armature.
+    pub skinned: Vec<[f32; 2]>,
+    /// Room to sort the characters on a map.
+    pub walkers: Vec<usize>,
     /// The distinct pieces that the items show. Residency decides later what stands for each.
     pub uses: Vec<u32>,
     /// Draws of sprites that no blob has any longer.
@@ -114,7 +138,10 @@ impl List {
             items: Vec::new(),
             extras: Vec::new(),
             vertices: Vec::new(),
+            scribbled: Vec::new(),
             batches: Vec::new(),
+            skinned: Vec::new(),
+            walkers: Vec::new(),
             uses: Vec::new(),
             missing: 0,
             size: [0; 2],
@@ -137,6 +164,7 @@ impl List {
         self.items.clear();
         self.extras.clear();
         self.vertices.clear();
+        self.scribbled.clear();
         self.batches.clear();
         self.uses.clear();
         self.missing = 0;
@@ -169,9 +197,7 @@ impl List {
             Blend::Multiply => Mode::Multiply,
             Blend::Screen => Mode::Screen,
         };
-        if self.mode != Some(mode) {
-            self.open(mode);
-        }
+        self.enter(mode);
         let nearest = paint.filter.unwrap_or(entry.filter) == Filter::Nearest;
         (u32::from(nearest) * Item::NEAREST) | (u32::from(paint.blend == Blend::Add) * Item::ADD)
     }
@@ -181,6 +207,14 @@ impl List {
     pub fn push_extra(&mut self, extra: Extra) -> u32 {
         self.extras.push(extra);
         Item::EXTRA | (self.extras.len() as u32 - 1)
+    }
+
+    /// Starts a batch, unless the one that is open has this mode.
+    #[inline(always)]
+    pub fn enter(&mut self, mode: Mode) {
+        if self.mode != Some(mode) {
+            self.open(mode);
+        }
     }
 
     #[cold]

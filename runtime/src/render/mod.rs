@@ -21,22 +21,27 @@
 //! items of a `list`, `residency` puts the images that those use on the GPU, and `pipeline` draws
 //! them. `docs/runtime.md` is the guide.
 
+mod armature;
 mod assets;
 mod catalog;
 mod draw;
 mod geometry;
 mod list;
+mod map;
 mod pipeline;
 mod record;
 mod renderer;
 mod residency;
+mod scribble;
 mod terrain;
 
+pub use armature::Costume;
 pub use catalog::{SpriteId, SpriteInfo};
 pub use draw::{Blend, Color, Draw, Paint, Vertex};
 pub use geometry::{Affine, Bounds, Camera};
 pub use list::Mark;
 pub use renderer::{Options, Renderer, Stats};
 pub use residency::{BlobId, Progress};
+pub use scribble::ScribbleId;
 pub use terrain::{Coating, Terrain};
 pub use wgpu;

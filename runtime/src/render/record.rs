@@ -1,7 +1,7 @@
 //! Drawing: turns sprites, quads and meshes into the items of the frame's list.
 
 use super::catalog::Entry;
-use super::geometry::sin_cos;
+
 use super::list::{Extra, Item};
 use super::{Affine, Bounds, Camera, Color, Draw, Paint, Renderer, SpriteId, Vertex};
 
@@ -37,24 +37,18 @@ impl Renderer {
     pub fn draw(&mut self, sprite: SpriteId, draw: Draw) {
         let Some(entry) = self.entry(sprite) else { return };
         let (size, pivot) = (draw.size.unwrap_or(entry.size), draw.pivot.unwrap_or(entry.pivot));
-        let [width, height] =
-            [0, 1].map(|i| size[i] * if draw.flip[i] { -draw.scale[i] } else { draw.scale[i] });
-        let (sin, cos) = if draw.rotation == 0.0 { (0.0, 1.0) } else { sin_cos(draw.rotation) };
-        let Affine { x_axis: right, y_axis: down, .. } = self.list.transform;
-        let x_axis = [0, 1].map(|i| cos * (right[i] * width) + sin * (down[i] * width));
-        let y_axis = [0, 1].map(|i| cos * (down[i] * height) - sin * (right[i] * height));
-        let at = self.list.transform.apply(draw.position);
-        let quad = Affine {
-            x_axis,
-            y_axis,
-            origin: [0, 1].map(|i| at[i] - (pivot[0] * x_axis[i] + pivot[1] * y_axis[i])),
-        };
-        // This is known long before the corners are, which lets the processor run on to the next draw.
-        let in_view =
-            self.list.visible.surrounds(at) & Bounds::UNIT.contains(&Bounds { min: pivot, max: pivot });
-        match draw.size.and_then(|_| draw.nine_slice.or_else(|| self.catalog.nine_slice(sprite))) {
-            Some(insets) => self.push_slices(&entry, quad, size, insets, &draw.paint),
-            None => self.push_quad(&entry, quad, in_view, &draw.paint),
+        let insets = draw.size.and_then(|_| draw.nine_slice.or_else(|| self.catalog.nine_slice(sprite)));
+        let span = [0, 1].map(|i| size[i] * if draw.flip[i] { -draw.scale[i] } else { draw.scale[i] });
+        if insets.is_none() && self.push_posed(&entry, &draw, span, pivot) {
+            return;
+        }
+        let turn = if draw.rotation == 0.0 { Affine::IDENTITY } else { Affine::rotate(draw.rotation) };
+        let mut quad = self.list.transform
+            * Affine { origin: draw.position, ..turn.onto(Bounds { min: [0.0; 2], max: span }) };
+        quad.origin = quad.apply(pivot.map(|n| -n));
+        match insets {
+            Some(insets) => self.push_slices(&{ entry }, quad, size, insets, &{ draw.paint }),
+            None => self.push_quad(&entry, quad, &draw.paint),
         }
     }
 
@@ -64,7 +58,7 @@ impl Renderer {
     pub fn draw_affine(&mut self, sprite: SpriteId, matrix: Affine, paint: Paint) {
         let Some(entry) = self.entry(sprite) else { return };
         let quad = (self.list.transform * matrix).onto(Bounds { min: [0.0; 2], max: entry.size });
-        self.push_quad(&entry, quad, false, &paint);
+        self.push_quad(&entry, quad, &paint);
     }
 
     /// Draws the `region` of a sprite, in its logical pixels, under a matrix that takes those
@@ -152,16 +146,37 @@ impl Renderer {
         *number
     }
 
-    /// Draws a whole sprite where `quad` takes the unit square. Most draws end here, as one item.
-    /// `in_view` spares the test for that.
+    /// Draws the commonest kind of sprite, and leaves it to the GPU to work out its matrix; `false`
+    /// if this is not one. `span` is its size, scaled and flipped.
     #[inline(always)]
-    fn push_quad(&mut self, entry: &Entry, quad: Affine, in_view: bool, paint: &Paint) {
-        if !in_view && !quad.bounds().overlaps(&self.list.visible) {
+    fn push_posed(&mut self, entry: &Entry, draw: &Draw, span: [f32; 2], pivot: [f32; 2]) -> bool {
+        let Affine { x_axis: [zoom, _], origin, .. } = self.list.transform;
+        let at = [0, 1].map(|i| draw.position[i] * zoom + origin[i]);
+        let span = span.map(|side| side * zoom);
+        // With its pivot on it and in view, the sprite is in view however it is turned.
+        if self.list.transform.is_zoom()
+            && !self.list.clipping
+            && draw.paint.offset == [0; 4]
+            && self.list.visible.surrounds(at)
+            && let Some(shape) = Item::pose(at, span, draw.rotation, pivot)
+            && let Some(piece) = self.catalog.sole_piece(entry, span.map(|side| side * side))
+        {
+            let word = self.list.style(entry, &draw.paint) | self.use_of(piece) | Item::POSED;
+            self.list.items.push(Item { shape, tint: draw.paint.tint.0, word });
+            return true;
+        }
+        false
+    }
+
+    /// Draws a whole sprite where `quad` takes the unit square.
+    #[inline(always)]
+    pub(super) fn push_quad(&mut self, entry: &Entry, quad: Affine, paint: &Paint) {
+        if !quad.bounds().overlaps(&self.list.visible) {
             return;
         }
         let plain =
             paint.offset == [0; 4] && (!self.list.clipping || self.list.clip.contains(&quad.bounds()));
-        match self.catalog.sole_piece(entry, &quad) {
+        match self.catalog.sole_piece(entry, quad.lengths_squared()) {
             Some(piece) if plain => {
                 let word = self.list.style(entry, paint) | self.use_of(piece);
                 self.list.items.push(Item::quad(quad, paint, word));

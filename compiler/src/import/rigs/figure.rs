@@ -18,8 +18,6 @@ use crate::hash::{self, Hash};
 use crate::import::svg::Art;
 use crate::job::{Context, Input};
 
-/// Starts a link to a pose: `pose:NAME`, or `pose:NAME#SKIN`.
-const SCHEME: &str = "pose:";
 /// The longest side at which one part is drawn.
 const MAX_PART_SIDE: f32 = 4096.0;
 
@@ -47,13 +45,8 @@ struct Layer {
     blend: Blend,
 }
 
-/// The picture for an `<image>` in the file `from` whose link is to a pose; `None` for any other link.
-pub fn linked(cx: &Context<'_>, from: &str, link: &str) -> Option<Result<Arc<Art>, Fault>> {
-    let wanted = link.trim().strip_prefix(SCHEME)?;
-    Some(load(cx, from, wanted).map(|figure| Arc::new(Art::Other(Box::new(figure)))))
-}
-
-/// The figure `wanted`, which is the name of a pose, and perhaps `#` and a skin.
+/// The figure `wanted`, which is the name of a pose, and perhaps `#` and a skin. Faults
+/// name the file `from`.
 pub fn load(cx: &Context<'_>, from: &str, wanted: &str) -> Result<Figure, Fault> {
     cx.input(Input::Figure(wanted.into()));
     let rigs = cx.content().rigs.get().expect("rigs are planned before any job runs");

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use deckle_runtime::Blob;
 use deckle_runtime::armature::{Armature, Clip, SkinRecord};
 use deckle_runtime::format::Rect;
-pub use figure::linked;
+pub use figure::load as figure;
 pub use ik::{Constraint, Solver};
 
 use self::parts::Sources;

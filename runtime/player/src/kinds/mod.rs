@@ -1,8 +1,10 @@
 //! The kinds of asset that the gallery lists and `--show` draws. A new one is a module here, and
 //! an entry in [`KINDS`].
 
+mod armature;
 mod card;
 mod material;
+mod scribble;
 mod sequence;
 mod sheet;
 mod sprite;
@@ -13,7 +15,7 @@ use egui::{Painter, Rect, Ui, Vec2};
 use crate::stage::Stage;
 
 /// In the order of the gallery's tabs. Of assets with one name, `--show` draws the first.
-pub const KINDS: &[Kind] = &[sprite::KIND, card::KIND, sequence::KIND, material::MATERIALS, material::LEVELS, sheet::KIND];
+pub const KINDS: &[Kind] = &[sprite::KIND, card::KIND, sequence::KIND, armature::ARMATURES, armature::POSES, material::MATERIALS, material::LEVELS, scribble::KIND, sheet::KIND];
 
 pub struct Kind {
     /// What its tab says.
@@ -38,6 +40,9 @@ pub trait View {
     fn is_animated(&self) -> bool {
         false
     }
+
+    /// Has what would repeat play once from time 0, and then stay: for a picture.
+    fn play_once(&mut self) {}
 
     /// Paints guides over it in the inspector, such as its trim box, when it fills `rect`.
     fn guides(&mut self, _painter: &Painter, _rect: Rect) {}

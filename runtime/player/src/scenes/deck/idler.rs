@@ -34,11 +34,17 @@ impl Idler {
     /// The character of the card `key`, if that has a pose with a clip to play, and a box to play it in.
     pub fn of(stage: &mut Stage, key: &str) -> Result<Option<Self>> {
         let Some(card) = stage.find::<Card>(key)? else { return Ok(None) };
-        let field = |column| card.field(column).map(str::trim).filter(|cell| !cell.is_empty()).map(String::from);
-        let marked = |name| card.rect(name).map(|[x, y, width, height]| Rect::from_min_size(pos2(x, y), vec2(width, height)));
-        let (Some(pose), Some(window)) = (field("pose"), marked("art").or(marked("figure"))) else { return Ok(None) };
+        let field =
+            |column| card.field(column).map(str::trim).filter(|cell| !cell.is_empty()).map(String::from);
+        let marked = |name| {
+            card.rect(name).map(|[x, y, width, height]| Rect::from_min_size(pos2(x, y), vec2(width, height)))
+        };
+        let (Some(pose), Some(window)) = (field("pose"), marked("art").or(marked("figure"))) else {
+            return Ok(None);
+        };
         let (skin, boxes) = (field("skin"), [window, marked("figure").unwrap_or(window)]);
-        let backdrop = format!("cards/art/{}", field("art").as_deref().or(key.rsplit('/').next()).unwrap_or_default());
+        let backdrop =
+            format!("cards/art/{}", field("art").as_deref().or(key.rsplit('/').next()).unwrap_or_default());
 
         let Some(mut actor) = Actor::posed(stage, &pose, skin.as_deref())? else { return Ok(None) };
         let Some(clip) = actor.resting_clip() else { return Ok(None) };

@@ -5,6 +5,7 @@
 
 mod dialogs;
 mod gesture;
+mod idler;
 mod input;
 mod layout;
 mod library;
@@ -65,6 +66,8 @@ struct Builder {
     /// Whether a field or a button had the keys in the last frame.
     typing: bool,
     dialog: Option<Dialog>,
+    /// The card that was last previewed, and its character if it has one.
+    idler: Option<(CardId, Option<idler::Idler>)>,
     /// A few words for the player, and when they came.
     note: Option<(String, f64)>,
     /// The card that last joined the deck or the party, and when.
@@ -107,6 +110,7 @@ impl Builder {
             pointer: Pointer::default(),
             spots: Vec::new(),
             typing: false,
+            idler: None,
             note: None,
             landed: None,
             now: 0.0,
