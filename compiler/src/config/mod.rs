@@ -4,6 +4,7 @@ mod atlas;
 mod budget;
 mod cards;
 mod globs;
+pub mod maps;
 pub mod materials;
 mod parse;
 mod rigs;
@@ -37,6 +38,7 @@ pub struct Config {
     pub poses: Vec<Rule<PoseRule>>,
     pub materials: Vec<Rule<materials::MaterialRule>>,
     pub cards: Vec<Rule<CardRule>>,
+    pub maps: Vec<Rule<maps::MapRule>>,
     pub scribbles: Vec<Rule<scribbles::ScribbleRule>>,
 }
 
@@ -62,6 +64,7 @@ impl Config {
             cards: document.rules("cards"),
             materials: document.rules("materials"),
             scribbles: document.rules("scribbles"),
+            maps: document.rules("maps"),
             file: file.clone(),
         };
         document.finish();

@@ -24,9 +24,11 @@ pub struct Kind {
 
 pub const KINDS: &[Kind] = &[
     cards::CARDS,
+    super::maps::MAPS,
     materials::LEVELS,
     materials::MATERIALS,
-    super::scribbles::SCRIBBLES, sprites::SEQUENCES,
+    super::scribbles::SCRIBBLES,
+    sprites::SEQUENCES,
     sprites::SPRITES,
     super::armatures::ARMATURES,
     super::armatures::POSES,

@@ -8,6 +8,7 @@ mod extract;
 mod inspect;
 pub(crate) mod inventory;
 mod kinds;
+mod maps;
 mod names;
 mod picture;
 mod materials;

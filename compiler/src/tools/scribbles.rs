@@ -25,7 +25,8 @@ fn entry(scribble: &Scribble<'_>) -> Value {
 fn detail(scribble: &Scribble<'_>) -> Result<Value> {
     let (mut value, pace) = (entry(scribble), scribble.pace()?);
     let origins = Origin::ALL.map(|origin| ("delays", origin, Source::from(origin)));
-    let doors = scribble.doors.iter().map(|side| ("door_delays", side.origin(), Sides::from_iter([side]).into()));
+    let doors =
+        scribble.doors.iter().map(|side| ("door_delays", side.origin(), Sides::from_iter([side]).into()));
     for (key, origin, source) in origins.into_iter().chain(doors) {
         value[key][origin.name()] = scribble.delays(source)?.into();
     }

@@ -1,6 +1,7 @@
 //! The scenes. A new one is a folder here, and an entry in [`SCENES`].
 
 mod deck;
+mod dungeon;
 mod gallery;
 mod paint;
 pub mod show;
@@ -12,7 +13,7 @@ use egui::{Color32, Ui, Vec2};
 use crate::stage::Stage;
 
 /// Every scene that `--scene` and [`Stage::go`] can open.
-pub const SCENES: &[Entry] = &[gallery::ENTRY, deck::ENTRY, paint::ENTRY];
+pub const SCENES: &[Entry] = &[gallery::ENTRY, deck::ENTRY, dungeon::ENTRY, paint::ENTRY];
 
 /// The scene that opens by default, and that Back leads to when there is no other.
 pub const HOME: &str = "gallery";

@@ -18,7 +18,13 @@ impl Show {
     pub fn open(stage: &mut Stage, name: &str, in_window: bool) -> Result<Box<dyn Scene>> {
         let name: String = unicode_normalization::UnicodeNormalization::nfc(name).collect();
         match KINDS.iter().find_map(|kind| (kind.open)(stage, &name).transpose()) {
-            Some(view) => Ok(Box::new(Self { view: view?, in_window })),
+            Some(view) => {
+                let mut view = view?;
+                if !in_window {
+                    view.play_once();
+                }
+                Ok(Box::new(Self { view, in_window }))
+            }
             None => Err(deckle_runtime::Error::NotFound { kind: "asset", name }.into()),
         }
     }
