@@ -132,10 +132,41 @@ fn shared_sheets_beyond_the_budget_or_the_layers_of_a_texture_still_draw_at_once
 }
 
 #[test]
+fn sprites_without_tiers_shrink_to_fit_and_come_back() {
+    let mut renderer = within(MIB, &cards(64, ""));
+    for step in 0..3 {
+        let stats = frame(&mut renderer, TABLE, |renderer| spread(renderer, 0..64, 1.0));
+        assert_eq!((stats.blank, stats.lowered, stats.uploads == 0), (0, 64, step > 0));
+        assert!(stats.gpu_bytes <= MIB);
+        assert_spread(&renderer, 0..64);
+    }
+    let stats = frame(&mut renderer, TABLE, |renderer| spread(renderer, 0..4, 1.0));
+    assert_eq!((stats.blank, stats.lowered, stats.upload_bytes), (0, 0, 4 * 128 * 192 * 4));
+    assert_spread(&renderer, 0..4);
+}
+
+#[test]
 fn a_budget_too_small_for_anything_is_kept_and_the_blanks_are_counted() {
     let mut renderer = within(100, &cards(3, STREAMED));
     for _ in 0..3 {
         let stats = frame(&mut renderer, TABLE, |renderer| spread(renderer, 0..3, 1.0));
         assert_eq!((stats.blank, stats.gpu_bytes), (3, 0));
     }
+}
+
+#[test]
+fn compressed_cards_get_room_after_plain_ones_have_filled_the_budget() {
+    let mut renderer = within(MIB, &cards(30, STREAMED));
+    let config = "[[sprites]]\nfiles = '*'\nstream = true\ncompression = 'bc7'";
+    renderer.add(compile(config, &[("packed", solid(300, 300, BLUE))])).unwrap();
+    for first in (0..30).step_by(3) {
+        settle(&mut renderer, TABLE, |renderer| spread(renderer, first..first + 3, 1.0));
+    }
+    let frames = settle(&mut renderer, TABLE, |renderer| {
+        put(renderer, "packed", corner(0.0, 0.0));
+        spread(renderer, 0..2, 1.0);
+    });
+    assert!(frames.iter().all(|stats| stats.blank == 0 && stats.lowered == 0 && stats.gpu_bytes <= MIB));
+    assert_spread(&renderer, 0..2);
+    assert!(prepared(&renderer, TABLE)[(250, 250)][2] > 250);
 }

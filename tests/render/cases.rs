@@ -89,7 +89,7 @@ fn trimming_changes_no_pixel() {
                 for index in 0..256 {
                     let at = [index % 16, index / 16].map(|cell| cell as f32 * 32.0 + 16.0 + rng.f32());
                     let draw = Draw::at(at)
-                        .pivot([rng.f32(), rng.f32()])
+                        .pivot(if index % 2 == 0 { [0.5; 2] } else { [rng.f32(), rng.f32()] })
                         .rotation(if index % 4 == 0 { 0.0 } else { rng.f32() * 7.0 })
                         .scale_xy([0.1 + rng.f32().powi(2) * 3.0, 0.1 + rng.f32().powi(2) * 3.0])
                         .flip(rng.bool(), rng.bool())
@@ -193,8 +193,8 @@ fn a_sprite_larger_than_a_page_draws_whole_without_seams() {
 
         for draw in [Draw::at([100.5, 100.5]).scale(1.37), Draw::at([90.0, 110.0]).rotation(0.5).scale(0.71)]
         {
-            let [cut, whole] =
-                [&mut cut, &mut whole].map(|r| shot(r, [200, 200], |renderer| put(renderer, "large", draw)));
+            let [cut, whole] = [&mut cut, &mut whole]
+                .map(|r| shot(r, [200, 200], |renderer| put(renderer, "large", draw.pivot([0.4; 2]))));
             // Only the outer, hard edge may be rasterised otherwise.
             let differing = cut.pixels().zip(whole.pixels()).filter(|(a, b)| a != b).count();
             assert!(differing <= 2, "{differing} pixels differ");

@@ -40,6 +40,36 @@ fn turns_flips_and_scales_move_pixels_exactly() {
 }
 
 #[test]
+fn a_turned_sprite_is_where_its_matrix_puts_it() {
+    let mut renderer = renderer("", &[("art", placed(&noise(20, 10, 1), 24, 16, [2, 3]))]);
+    let sprite = renderer.sprite("art").unwrap();
+    let views = [Camera::new([3.0, 1.0], 1.5), Camera { rotation: 0.4, ..Camera::new([0.0; 2], 1.0) }];
+    for (step, pivot) in (-6..6).zip([[0.5, 0.5], [0.25, 1.0], [0.3, 0.9]].into_iter().cycle()) {
+        let (angle, view) = (step as f32 * 1.1, views[usize::from(step == 3)]);
+        let draw =
+            Draw::at([2.0, -1.0]).pivot(pivot).rotation(angle).scale_xy([1.2, 0.8]).flip(step < 0, false);
+        let matrix = Affine::translate(draw.position)
+            * Affine::rotate(angle)
+            * Affine::scale([if step < 0 { -1.2 } else { 1.2 }, 0.8])
+            * Affine::translate([-24.0 * pivot[0], -16.0 * pivot[1]]);
+        let [posed, placed] = [true, false].map(|posed| {
+            shot(&mut renderer, [96, 96], |renderer| {
+                renderer.set_camera(view);
+                if posed {
+                    renderer.draw(sprite, draw)
+                } else {
+                    renderer.draw_affine(sprite, matrix, Paint::PLAIN)
+                }
+            })
+        });
+        assert!(
+            posed.pixels().any(|pixel| pixel[3] == 255) && max_difference(&posed, &placed) <= 1,
+            "{draw:?}"
+        );
+    }
+}
+
+#[test]
 fn enlarging_is_bilinear_and_shrinking_averages() {
     let ramp = RgbaImage::from_fn(2, 1, |x, _| Rgba([200 * x as u8, 0, 0, 255]));
     let stripes = RgbaImage::from_fn(64, 64, |x, _| Rgba([if x % 8 == 0 { 240 } else { 0 }, 0, 0, 255]));

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Bc7, Decoder};
 use crate::format::Image;
-use crate::{Blob, Result};
+use crate::{Blob, Id, Result};
 
 /// A batch ends with the first chunk that takes it past this many bytes: enough to be worth a
 /// thread and an upload, and few enough to share a frame's work out evenly.
@@ -27,19 +27,27 @@ pub struct Job<T> {
     pub tag: T,
 }
 
+impl<T> Job<T> {
+    fn chunk(&self) -> (*const u8, Id) {
+        (self.blob.as_bytes().as_ptr(), self.image.chunk)
+    }
+}
+
 /// Sorts `jobs` so that the images of each chunk are together, and cuts them into batches.
 pub fn batches<T>(jobs: &mut [Job<T>]) -> Vec<&[Job<T>]> {
-    let chunk = |job: &Job<T>| (job.blob.as_bytes().as_ptr(), job.image.chunk);
-    jobs.sort_unstable_by_key(|job| (chunk(job), job.image.at));
-    let (mut batches, mut start, mut len) = (Vec::new(), 0, 0u64);
-    for (index, job) in jobs.iter().enumerate() {
-        len = len.saturating_add(job.image.stored_len());
-        if jobs.get(index + 1).is_none_or(|next| len >= BATCH_LEN && chunk(next) != chunk(job)) {
-            batches.push(&jobs[start..=index]);
-            (start, len) = (index + 1, 0);
-        }
-    }
-    batches
+    jobs.sort_unstable_by_key(|job| (job.chunk(), job.image.at));
+    let mut rest = &*jobs;
+    std::iter::from_fn(|| rest.split_off(..batch_len(rest)).filter(|batch| !batch.is_empty())).collect()
+}
+
+/// How many of the first `jobs` make a batch.
+pub(crate) fn batch_len<T>(jobs: &[Job<T>]) -> usize {
+    let mut len = 0u64;
+    let ends = |pair: &[Job<T>]| {
+        len = len.saturating_add(pair[0].image.stored_len());
+        len >= BATCH_LEN && pair[0].chunk() != pair[1].chunk()
+    };
+    jobs.windows(2).position(ends).map_or(jobs.len(), |last| last + 1)
 }
 
 /// Maps `batches` on all cores. A single one stays on this thread, where it waits for nothing.

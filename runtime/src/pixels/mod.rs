@@ -9,7 +9,7 @@ mod decoder;
 pub use alpha::{demultiply, premultiply};
 #[cfg(feature = "render")]
 pub use batch::{Job, batches, decode_batch, on_all_cores};
-pub use cell::{decode_bc7, extrude, write_cell};
-#[cfg(feature = "render")]
-pub(crate) use decoder::is_sound;
+pub use cell::{decode_bc7, extrude, shrink, write_cell};
 pub use decoder::{Bc7, Decoder};
+#[cfg(feature = "render")]
+pub(crate) use {batch::batch_len, decoder::is_sound};

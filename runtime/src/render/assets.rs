@@ -135,6 +135,7 @@ impl Renderer {
     fn relink(&mut self) -> Result<()> {
         self.list.clear();
         self.unbind_freed();
-        self.catalog.relink(&self.streamer.cache.sources)
+        let sources = &self.streamer.cache.sources;
+        self.catalog.relink(sources).and(self.scribbles.relink(sources.iter().map(|source| &source.blob)))
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Bounds;
 use super::residency::{BlobId, ImageKey, Source, uploaded};
-use super::{Affine, Bounds};
 use crate::format::{self, Encoding, Image, MAX_SIDE, Rect, Sheet};
 use crate::{Error, Filter, Id, Result, Sprite};
 
@@ -107,8 +107,9 @@ pub struct Catalog {
     numbered: Vec<Vec<u32>>,
     pub tiers: Vec<Tier>,
     pub pieces: Vec<Piece>,
-    /// Beside `pieces`: the number that each had in the last frame that drew it.
-    pub use_numbers: Vec<u32>,
+    /// Beside `pieces`: the number that each had in the last frame that drew it, counted on from
+    /// frame to frame, so that none has to be reset.
+    pub use_numbers: Vec<u64>,
     pub generation: u32,
 }
 
@@ -224,19 +225,19 @@ impl Catalog {
         tiers.iter().rev().find(fills).or(tiers.first()).copied()
     }
 
-    /// The piece to draw in `quad`, if one is all that it takes.
+    /// The piece to draw at a size on screen, given squared, if one is all that it takes.
     #[inline(always)]
-    pub fn sole_piece(&self, entry: &Entry, quad: &Affine) -> Option<u32> {
+    pub fn sole_piece(&self, entry: &Entry, detail: [f32; 2]) -> Option<u32> {
         if entry.only_piece.is_some() {
             return entry.only_piece;
         }
-        let tier = self.tier_for(entry, quad.lengths_squared())?;
+        let tier = self.tier_for(entry, detail)?;
         (tier.piece_count == 1).then_some(tier.first_piece)
     }
 
     /// The part of its sprite that a piece answers for, in fractions of the untrimmed size: up to
     /// where another joins it, and otherwise without end.
-    #[inline]
+    #[inline(always)]
     pub fn domain(&self, piece: u32) -> Bounds {
         let Piece { joined, offset, size, tier, .. } = self.pieces[piece as usize];
         let mut domain = Bounds::EVERYWHERE;
@@ -267,8 +268,19 @@ impl Catalog {
         if self.pieces[piece as usize].tier == tier {
             return Some(piece);
         }
-        let domain = self.domain(piece);
-        self.tiers[tier as usize].pieces().find(|&other| self.domain(other).contains(&domain))
+        // Tiers are rounded to whole pixels, so their cuts can lie one apart.
+        let (Bounds { min, max }, tier) = (self.domain(piece), self.tiers[tier as usize]);
+        let pixel = tier.size.map(|side| f32::from(side).recip());
+        let core = Bounds { min: [0, 1].map(|i| min[i] + pixel[i]), max: [0, 1].map(|i| max[i] - pixel[i]) };
+        // Pieces run row by row, and a map has thousands.
+        let above = |other: &Piece| {
+            other.joined[3] && f32::from(other.offset[1] + other.size[1]) * pixel[1] < core.max[1]
+        };
+        let skipped =
+            self.pieces[tier.first_piece as usize..][..tier.piece_count as usize].partition_point(above);
+        let mut rows =
+            tier.pieces().skip(skipped).take_while(|&other| self.domain(other).min[1] <= core.min[1]);
+        rows.find(|&other| self.domain(other).contains(&core))
     }
 
     fn white(&mut self) -> Entry {

@@ -76,6 +76,14 @@ impl Affine {
         Bounds { min: [x - reach(0), y - reach(1)], max: [x + reach(0), y + reach(1)] }
     }
 
+    /// Whether it only moves, and scales both axes alike.
+    #[inline]
+    pub(super) fn is_zoom(&self) -> bool {
+        let [[a, b], [c, d]] = [self.x_axis, self.y_axis].map(|axis| axis.map(f32::to_bits));
+        // Zeros of either sign.
+        (a ^ d) | ((b | c) << 1) == 0
+    }
+
     /// The squared lengths of the two axes.
     #[inline]
     pub(super) fn lengths_squared(&self) -> [f32; 2] {
@@ -102,22 +110,40 @@ impl Mul for Affine {
     }
 }
 
-/// Sine and cosine without a call or a branch, which would cost more than the rest of a draw.
-/// Quarter turns are exact, so a turned tile stays on the pixel grid.
+/// Sine and cosine at 256 steps round the circle, from their series in the first quadrant.
+static CIRCLE: [[f32; 2]; 256] = {
+    let (mut table, mut step) = ([[0.0; 2]; 256], 0);
+    while step < 64 {
+        let angle = step as f64 * std::f64::consts::TAU / 256.0;
+        let (mut sums, mut term, mut power) = ([0.0; 4], 1.0, 0);
+        while power < 20 {
+            sums[power % 4] += term;
+            power += 1;
+            term *= angle / power as f64;
+        }
+        let (sin, cos) = ((sums[1] - sums[3]) as f32, (sums[0] - sums[2]) as f32);
+        (table[step], table[step + 64]) = ([sin, cos], [cos, -sin]);
+        (table[step + 128], table[step + 192]) = ([-sin, -cos], [-cos, sin]);
+        step += 1;
+    }
+    table
+};
+
+/// Sine and cosine from the nearest step of [`CIRCLE`]: the library's would cost more than the rest
+/// of a draw. Quarter turns are exact, so a turned tile stays on the pixel grid.
 #[inline]
 fn sin_cos(radians: f32) -> (f32, f32) {
     // Adding this rounds to a whole number, and leaves that number in the lowest bits.
     const ROUND: f32 = 12_582_912.0;
-    let quarters = radians * std::f32::consts::FRAC_2_PI;
-    let rounded = quarters + ROUND;
-    let x = (quarters - (rounded - ROUND)) * std::f32::consts::FRAC_PI_2;
-    let xx = x * x;
-    let sin = (x + x * xx * (-0.166_666_55 + xx * (8.332_161e-3 - xx * 1.951_529_6e-4))).to_bits();
-    let cos = (1.0 + xx * (-0.499_998_95 + xx * (4.165_629_4e-2 - xx * 1.359_782_3e-3))).to_bits();
-    let quadrant = rounded.to_bits();
-    let swap = (sin ^ cos) & (quadrant & 1).wrapping_neg();
-    let signed = |bits: u32, quadrant: u32| f32::from_bits(bits ^ swap ^ ((quadrant & 2) << 30));
-    (signed(sin, quadrant), signed(cos, quadrant.wrapping_add(1)))
+    const STEP: f32 = std::f32::consts::TAU / 256.0;
+    if radians.abs() > 10_000.0 {
+        return radians.sin_cos();
+    }
+    let rounded = radians * (1.0 / STEP) + ROUND;
+    let [sin, cos] = CIRCLE[usize::from(rounded.to_bits() as u8)];
+    let rest = radians - (rounded - ROUND) * STEP;
+    let half = 0.5 * rest;
+    (sin + rest * (cos - half * sin), cos - rest * (sin + half * cos))
 }
 
 /// An upright rectangle.
@@ -159,6 +185,12 @@ impl Bounds {
     pub fn contains(&self, other: &Self) -> bool {
         let along = |i: usize| (self.min[i] <= other.min[i]) & (other.max[i] <= self.max[i]);
         along(0) & along(1)
+    }
+
+    /// Whether `point` lies inside, and not on an edge.
+    #[inline]
+    pub(super) fn surrounds(&self, point: [f32; 2]) -> bool {
+        self.overlaps(&Self { min: point, max: point })
     }
 
     /// What the two share.

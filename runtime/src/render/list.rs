@@ -119,6 +119,8 @@ pub struct List {
     pub walkers: Vec<usize>,
     /// The distinct pieces that the items show. Residency decides later what stands for each.
     pub uses: Vec<u32>,
+    /// One more than the uses of all earlier frames.
+    pub first_use: u64,
     /// Draws of sprites that no blob has any longer.
     pub missing: u32,
     pub size: [u32; 2],
@@ -143,6 +145,7 @@ impl List {
             skinned: Vec::new(),
             walkers: Vec::new(),
             uses: Vec::new(),
+            first_use: 1,
             missing: 0,
             size: [0; 2],
             transform: Affine::IDENTITY,
@@ -166,6 +169,7 @@ impl List {
         self.vertices.clear();
         self.scribbled.clear();
         self.batches.clear();
+        self.first_use += self.uses.len() as u64;
         self.uses.clear();
         self.missing = 0;
         self.mode = None;

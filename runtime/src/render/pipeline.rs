@@ -8,9 +8,11 @@ use wgpu::{BindingResource, BindingType, BlendFactor, BufferBindingType, BufferU
 use super::Options;
 use super::list::{Batch, List, Mode};
 use super::residency::{BANKS, Banks, Placement};
+use super::scribble::Scribbles;
 
-/// The target's size, then items, extras, vertices and placements. The banks' bindings follow.
-const BUFFERS: usize = 5;
+/// The target's size, then items, extras, vertices, placements, and the scribbles' records and table.
+/// The banks' bindings follow.
+const BUFFERS: usize = 7;
 /// Room for a few of the largest record.
 const FIRST_BUFFER_LEN: u64 = 4096;
 
@@ -20,8 +22,13 @@ pub struct Pipeline {
     options: Options,
     shader: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
-    /// By [`Mode`], each made when it is first needed.
-    pipelines: [Option<wgpu::RenderPipeline>; 3],
+    /// By `scribbling` and then by [`Mode`], each made when it is first needed.
+    pipelines: [[Option<wgpu::RenderPipeline>; 6]; 2],
+    /// Whether the prepared frame needs the shader's code for scribbles.
+    scribbling: bool,
+    /// How many banks the pipelines can read. A software adapter runs the branch of every one for
+    /// each pixel, so there this starts low and grows; on a GPU it is all, and nothing is recompiled.
+    banks_read: usize,
     buffers: [wgpu::Buffer; BUFFERS],
     max_buffer_len: u64,
     /// Stands where there is no bank.
@@ -45,7 +52,9 @@ impl Pipeline {
                 source: wgpu::ShaderSource::Wgsl(shader_source().into()),
             }),
             layout: bind_group_layout(device),
-            pipelines: [None, None, None],
+            pipelines: Default::default(),
+            scribbling: false,
+            banks_read: if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 4 } else { BANKS },
             buffers: std::array::from_fn(|binding| buffer(device, binding, FIRST_BUFFER_LEN)),
             max_buffer_len: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
             no_bank: Banks::placeholder(device),
@@ -53,23 +62,40 @@ impl Pipeline {
             calls: Vec::new(),
             size: [0; 2],
         };
-        pipeline.compile(Mode::Over);
+        pipeline.compile(Mode::Over, false);
         pipeline
     }
 
     /// Makes `list` the frame to render, and says how many of its items that holds: all, unless
     /// they are past the device's largest buffer (over two million), and then none.
-    pub fn upload(&mut self, list: &List, placements: &[Placement], banks: &Banks) -> u32 {
+    pub fn upload(
+        &mut self,
+        list: &List,
+        placements: &[Placement],
+        banks: &Banks,
+        scribbles: &mut Scribbles,
+    ) -> u32 {
         self.calls.clear();
         self.unbind_if_stale(banks);
+        if banks.span() > self.banks_read {
+            self.banks_read = banks.span().next_power_of_two().min(BANKS);
+            self.pipelines = Default::default();
+        }
         if list.size != self.size {
             self.size = list.size;
             self.write(0, &list.size.map(|side| side as f32));
         }
+        self.scribbling = !list.scribbled.is_empty();
+        if !scribbles.uploaded && !scribbles.table.is_empty() {
+            scribbles.uploaded = self.write(6, &scribbles.table);
+            // Now, so that the first stroke does not wait for it.
+            self.compile(Mode::Over, true);
+        }
         let written = self.write(1, &list.items)
             && self.write(2, &list.extras)
             && self.write(3, &list.vertices)
-            && self.write(4, placements);
+            && self.write(4, placements)
+            && (!self.scribbling || scribbles.uploaded && self.write(5, &list.scribbled));
         if !written {
             return 0;
         }
@@ -77,7 +103,7 @@ impl Pipeline {
         for (&Batch { start, mode }, end) in
             list.batches.iter().zip(ends).filter(|(batch, end)| batch.start < *end)
         {
-            self.compile(mode);
+            self.compile(mode, self.scribbling);
             self.calls.push((mode, start..end));
         }
         if self.bound.is_none() {
@@ -100,7 +126,8 @@ impl Pipeline {
         pass.set_bind_group(0, bind_group, &[]);
         for (mode, call) in &self.calls {
             let (start, end) = (call.start.max(items.start), call.end.min(items.end));
-            if let Some(pipeline) = self.pipelines[*mode as usize].as_ref().filter(|_| start < end) {
+            let pipelines = &self.pipelines[usize::from(self.scribbling)];
+            if let Some(pipeline) = pipelines[*mode as usize].as_ref().filter(|_| start < end) {
                 pass.set_pipeline(pipeline);
                 pass.draw(start * 6..end * 6, 0..1);
             }
@@ -139,40 +166,46 @@ impl Pipeline {
         })
     }
 
-    fn compile(&mut self, mode: Mode) {
-        if self.pipelines[mode as usize].is_some() {
+    fn compile(&mut self, mode: Mode, scribbling: bool) {
+        if self.pipelines[usize::from(scribbling)][mode as usize].is_some() {
             return;
         }
+        let constants = &[("SCRIBBLING", scribbling.into()), ("BANKS_READ", self.banks_read as f64)];
+        let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let (src_factor, dst_factor) = match mode {
-            Mode::Over => (BlendFactor::One, BlendFactor::OneMinusSrcAlpha),
-            Mode::Multiply => (BlendFactor::Dst, BlendFactor::OneMinusSrcAlpha),
-            Mode::Screen => (BlendFactor::One, BlendFactor::OneMinusSrc),
+            Mode::Over | Mode::MapOver => (BlendFactor::One, BlendFactor::OneMinusSrcAlpha),
+            Mode::Multiply | Mode::MapMultiply => (BlendFactor::Dst, BlendFactor::OneMinusSrcAlpha),
+            Mode::Screen | Mode::MapScreen => (BlendFactor::One, BlendFactor::OneMinusSrc),
         };
         let blend = wgpu::BlendState {
             color: wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add },
             alpha: wgpu::BlendComponent::OVER,
         };
         let Options { format, sample_count, depth_format, .. } = self.options;
+        let of_map = matches!(mode, Mode::MapOver | Mode::MapMultiply | Mode::MapScreen);
+        let [vertex, fragment] =
+            ["vertex", if format.is_srgb() { "to_srgb_target" } else { "to_gamma_target" }]
+                .map(|stage| [if of_map { "plane_" } else { "" }, stage].concat());
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some("deckle"),
             bind_group_layouts: &[Some(&self.layout)],
             immediate_size: 0,
         });
-        self.pipelines[mode as usize] =
+        self.pipelines[usize::from(scribbling)][mode as usize] =
             Some(self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("deckle"),
                 layout: Some(&layout),
                 vertex: wgpu::VertexState {
                     module: &self.shader,
-                    entry_point: Some("vertex"),
+                    entry_point: Some(&vertex),
                     buffers: &[],
-                    compilation_options: Default::default(),
+                    compilation_options: compilation_options.clone(),
                 },
                 fragment: Some(wgpu::FragmentState {
                     module: &self.shader,
-                    entry_point: Some(if format.is_srgb() { "to_srgb_target" } else { "to_gamma_target" }),
+                    entry_point: Some(&fragment),
                     targets: &[Some(wgpu::ColorTargetState { blend: Some(blend), ..format.into() })],
-                    compilation_options: Default::default(),
+                    compilation_options,
                 }),
                 primitive: Default::default(),
                 depth_stencil: depth_format.map(|format| wgpu::DepthStencilState {
@@ -195,14 +228,17 @@ fn shader_source() -> String {
     let bindings = for_each_bank(|n| {
         format!("@group(0) @binding({}) var bank_{n}: texture_2d_array<f32>;\n", BUFFERS + n)
     });
-    let cases =
-        for_each_bank(|n| format!("case {n}: {{ return weighted(bank_{n}, layer, at, weights); }}\n"));
+    let cases = for_each_bank(|n| {
+        format!("case {n}: {{ if BANKS_READ > {n} {{ return weighted(bank_{n}, layer, at, weights); }} }}\n")
+    });
     format!(
         "{}{bindings}
+        override BANKS_READ: i32;
         fn filtered(bank: i32, layer: i32, at: vec4i, weights: vec4f) -> vec4f {{
-            switch bank {{ {cases} default: {{ return vec4f(1.0); }} }}
+            switch bank {{ {cases} default: {{}} }}
+            return vec4f(1.0);
         }}",
-        include_str!("sprite.wgsl")
+        concat!(include_str!("sprite.wgsl"), include_str!("scribble.wgsl"), include_str!("map/map.wgsl"))
     )
 }
 
@@ -218,7 +254,10 @@ fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     let entries: [_; BUFFERS + BANKS] = std::array::from_fn(|binding| {
         let (visibility, ty) = match binding {
             0 => buffer(BufferBindingType::Uniform),
-            1..BUFFERS => buffer(BufferBindingType::Storage { read_only: true }),
+            1..3 => buffer(BufferBindingType::Storage { read_only: true }),
+            3..BUFFERS => {
+                (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Storage { read_only: true }).1)
+            }
             _ => (ShaderStages::FRAGMENT, bank),
         };
         wgpu::BindGroupLayoutEntry { binding: binding as u32, visibility, ty, count: None }

@@ -138,12 +138,11 @@ impl Renderer {
     #[inline(always)]
     pub(super) fn use_of(&mut self, piece: u32) -> u32 {
         let number = &mut self.catalog.use_numbers[piece as usize];
-        // A number left from an earlier frame points past the end, or at another piece.
-        if self.list.uses.get(*number as usize) != Some(&piece) {
-            *number = self.list.uses.len() as u32;
+        if *number < self.list.first_use {
+            *number = self.list.first_use + self.list.uses.len() as u64;
             self.list.uses.push(piece);
         }
-        *number
+        (*number - self.list.first_use) as u32
     }
 
     /// Draws the commonest kind of sprite, and leaves it to the GPU to work out its matrix; `false`

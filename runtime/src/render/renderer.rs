@@ -6,6 +6,7 @@ use super::catalog::Catalog;
 use super::list::{List, Mark};
 use super::pipeline::Pipeline;
 use super::residency::{Patience, Streamer};
+use super::scribble::Scribbles;
 use crate::Result;
 
 /// What a [`Renderer`] draws into, and the memory that it may use.
@@ -21,14 +22,14 @@ pub struct Options {
     /// The most bytes of textures that it ever holds. Default: 512 MiB.
     pub budget: u64,
     /// The most bytes of background loading that one frame uploads, unless one image is larger.
-    /// Default: 8 MiB.
+    /// Default: 16 MiB.
     pub upload_cap: u64,
 }
 
 impl Options {
     /// The defaults, for passes whose colour target has this format.
     pub const fn new(format: wgpu::TextureFormat) -> Self {
-        Self { format, sample_count: 1, depth_format: None, budget: 512 << 20, upload_cap: 8 << 20 }
+        Self { format, sample_count: 1, depth_format: None, budget: 512 << 20, upload_cap: 16 << 20 }
     }
 }
 
@@ -66,6 +67,7 @@ pub struct Renderer {
     pub(super) catalog: Catalog,
     pub(super) list: List,
     pub(super) streamer: Streamer,
+    pub(super) scribbles: Scribbles,
     pipeline: Pipeline,
     stats: Stats,
 }
@@ -78,6 +80,7 @@ impl Renderer {
             catalog: Catalog::new(),
             list: List::new(),
             streamer: Streamer::new(device, queue, &options),
+            scribbles: Scribbles::default(),
             pipeline: Pipeline::new(device, queue, options),
             stats: Stats::default(),
         }
@@ -107,7 +110,8 @@ impl Renderer {
     fn prepare_with(&mut self, patience: Patience) -> Result<()> {
         let unbind = |banks: &_| self.pipeline.unbind_if_stale(banks);
         self.stats = self.streamer.resolve(&mut self.catalog, &self.list.uses, patience, unbind);
-        let drawn = self.pipeline.upload(&self.list, self.streamer.placements(), self.streamer.banks());
+        let (placements, banks) = (self.streamer.placements(), self.streamer.banks());
+        let drawn = self.pipeline.upload(&self.list, placements, banks, &mut self.scribbles);
         self.stats.quads = drawn;
         self.stats.draw_calls = self.pipeline.draw_calls();
         self.stats.blank += self.list.missing + (self.list.items.len() as u32 - drawn);

@@ -13,6 +13,7 @@ const TRIANGLES = 1u << 31;
 const EXTRA = 1u << 30;
 const NEAREST = 1u << 29;
 const ADD = 1u << 28;
+const POSED = 1u << 24;
 const REPEAT = vec2u(1u << 27, 1u << 26);
 const EVERYWHERE = vec4f(-1e30, -1e30, 1e30, 1e30);
 // Taps along each axis when a sprite is shrunk; each covers two texels.
@@ -55,6 +56,32 @@ fn signed_halves(word: u32) -> vec2f {
     return vec2f(vec2i(bitcast<i32>(word << 16), bitcast<i32>(word)) >> vec2u(16));
 }
 
+// Cosine and sine. The built-in ones may be off by 2^-11, and miss the pixel grid at quarter turns.
+fn direction(radians: f32) -> vec2f {
+    let quarters = round(radians * 0.63661977);
+    let x = radians - quarters * 1.57079633;
+    let xx = x * x;
+    var turned = vec2f(
+        1.0 + xx * (-0.49999895 + xx * (0.041656294 - xx * 0.0013597823)),
+        x + x * xx * (-0.16666655 + xx * (0.008332161 - xx * 0.00019515296)),
+    );
+    turned = select(turned, vec2f(-turned.y, turned.x), (i32(quarters) & 1) != 0);
+    return select(turned, -turned, (i32(quarters) & 2) != 0);
+}
+
+// What takes the unit square to a quad's place on the target: two axes and an origin.
+fn matrix_of(item: Item) -> mat3x2f {
+    let a = bitcast<vec2f>(item.a);
+    let b = bitcast<vec2f>(item.b);
+    if (item.word & POSED) == 0u {
+        return mat3x2f(a, b, bitcast<vec2f>(item.c));
+    }
+    let along = direction(bitcast<f32>(item.c.x));
+    let axes = mat2x2f(along * b.x, vec2f(-along.y, along.x) * b.y);
+    let pivot = bitcast<vec2f>(vec2u(item.c.y & 0xffff0000u, item.c.y << 16));
+    return mat3x2f(axes[0], axes[1], a - axes * pivot);
+}
+
 // The part of a quad's unit square that can show anything, which is what trimming saves.
 fn coloured(out: Fragment, part: vec4f) -> vec4f {
     let tier = vec2f(out.tier_flags.xy);
@@ -75,7 +102,7 @@ fn coloured(out: Fragment, part: vec4f) -> vec4f {
 fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let item = items[index / 6u];
     let corner = index % 6u;
-    var extra = Extra(vec4f(0.0, 0.0, 1.0, 1.0), EVERYWHERE, vec2u(), item.word & (REPEAT.y - 1u));
+    var extra = Extra(vec4f(0.0, 0.0, 1.0, 1.0), EVERYWHERE, vec2u(), number_in(item.word));
     if (item.word & EXTRA) != 0u {
         extra = extras[extra.use_number];
     }
@@ -103,9 +130,10 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
         position = chosen.xy;
         out.uv = chosen.zw;
     } else {
-        let x_axis = bitcast<vec2f>(item.a);
-        let y_axis = bitcast<vec2f>(item.b);
-        let origin = bitcast<vec2f>(item.c);
+        let matrix = matrix_of(item);
+        let x_axis = matrix[0];
+        let y_axis = matrix[1];
+        let origin = matrix[2];
         let area = x_axis.x * y_axis.y - x_axis.y * y_axis.x;
         if abs(area) > 0.0 {
             let span = extra.part.zw - extra.part.xy;
@@ -167,6 +195,9 @@ fn shade(in: Fragment) -> vec4f {
         texel += tap(in, uv * tier + across * step.x + down * step.y);
     }
     texel /= taps.x * taps.y;
+    if is_scribbled(in.tier_flags.z) {
+        texel *= scribble_mask(in, uv);
+    }
 
     var colour = texel.rgb * in.tint.rgb;
     if any(in.offset.rgb != vec3f()) {
@@ -185,10 +216,14 @@ fn to_gamma_target(in: Fragment) -> @location(0) vec4f {
     return blended(in, shade(in));
 }
 
-@fragment
-fn to_srgb_target(in: Fragment) -> @location(0) vec4f {
-    let colour = shade(in);
+// A premultiplied colour in linear light.
+fn in_light(colour: vec4f) -> vec4f {
     let straight = saturate(colour.rgb / max(colour.a, 1e-6));
     let light = select(pow((straight + 0.055) / 1.055, vec3f(2.4)), straight / 12.92, straight <= vec3f(0.04045));
-    return blended(in, vec4f(light * colour.a, colour.a));
+    return vec4f(light * colour.a, colour.a);
+}
+
+@fragment
+fn to_srgb_target(in: Fragment) -> @location(0) vec4f {
+    return blended(in, in_light(shade(in)));
 }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::harness::{self, Bench, measure, sets};
 
-const SCREEN: [u32; 2] = [1920, 1080];
+pub const SCREEN: [u32; 2] = [1920, 1080];
 
 /// Opening a file and looking one name up.
 pub fn open(bench: &mut Bench) -> Result<()> {
@@ -128,7 +128,7 @@ pub fn draw(bench: &mut Bench) -> Result<()> {
 }
 
 /// Times `begin`, the draws, `prepare` and `render` of steady frames.
-fn crowd(
+pub fn crowd(
     bench: &mut Bench,
     renderer: &mut Renderer,
     what: &str,
@@ -140,7 +140,7 @@ fn crowd(
     // The adapter's own time is not measured, so a small target spares a software one the pixels.
     let target = Target::new(gpu, OPTIONS, [16, 16]);
     let (mut times, mut allocations) = (Vec::new(), 0);
-    for frame in 0..44 {
+    for frame in 0..24 {
         let (mut seconds, prepared) = measure::seconds(|| {
             let counted = allocation_counter::measure(|| {
                 renderer.begin(SCREEN);

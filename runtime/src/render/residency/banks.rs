@@ -18,6 +18,8 @@ pub struct Place {
     pub bank: u8,
     pub layer: u16,
     pub at: [u16; 2],
+    /// How many times the image there was halved to fit the budget.
+    pub halvings: u8,
 }
 
 /// What a frame needs on pages of one format, which guides their growth.
@@ -85,6 +87,11 @@ impl Banks {
         Some(&self.banks[bank].as_ref()?.view)
     }
 
+    /// How many banks there are, up to the last that exists.
+    pub fn span(&self) -> usize {
+        self.banks.iter().rposition(Option::is_some).map_or(0, |last| last + 1)
+    }
+
     pub fn bytes(&self) -> u64 {
         self.banks.iter().flatten().map(|bank| bank.bytes).sum()
     }
@@ -110,7 +117,7 @@ impl Banks {
                 let pages = &mut bank.as_mut().filter(|bank| bank.format == format)?.pages;
                 let (at, layer) =
                     pages.iter_mut().zip(0..).find_map(|(page, layer)| Some((place(page, size)?, layer)))?;
-                Some(Place { bank: index, layer, at: at.map(|n| n as u16) })
+                Some(Place { bank: index, layer, at: at.map(|n| n as u16), halvings: 0 })
             })
         })
     }
@@ -218,6 +225,12 @@ impl Banks {
     fn page(&mut self, place: Place) -> Option<&mut Shelves> {
         self.banks[place.bank as usize].as_mut()?.pages.get_mut(place.layer as usize)
     }
+}
+
+/// A size after so many halvings.
+#[inline]
+pub fn halved(size: [u32; 2], halvings: u8) -> [u32; 2] {
+    size.map(|side| side.div_ceil(1 << halvings))
 }
 
 /// The memory that an area of `size` takes.

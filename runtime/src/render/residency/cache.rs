@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::banks::{Banks, Demand, Place, SHEET_BANKS};
+use super::banks::{Banks, Demand, Place, SHEET_BANKS, halved};
 use super::source::{BlobId, ImageKey, Slot, Source};
 use crate::format::{Encoding, Image, Rect, SheetFormat};
 use crate::{Blob, Error, Result};
@@ -19,6 +19,13 @@ pub enum State {
     Ready,
 }
 
+/// When an image was last wanted. Within a frame, what is drawn outranks what is prefetched.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time {
+    pub frame: u64,
+    pub drawn: bool,
+}
+
 /// Room that belongs to one image.
 #[derive(Clone, Copy)]
 pub struct Unit {
@@ -30,9 +37,19 @@ pub struct Unit {
     pub inset: [u8; 2],
     /// Whether it is on a page, and so can be evicted.
     pub loose: bool,
+    /// Whether it has no stand-in, and so is shrunk when nothing else makes room.
+    halvable: bool,
     /// Tells the images that have had this unit apart.
     serial: u32,
-    pub last_used: u64,
+    pub last_used: Time,
+}
+
+impl Unit {
+    /// Where the image's top left pixel lies.
+    #[inline]
+    pub fn origin(&self) -> Place {
+        Place { at: [0, 1].map(|i| self.place.at[i] + u16::from(self.inset[i])), ..self.place }
+    }
 }
 
 /// Names a unit for as long as one image has it, so that late pixels cannot land on another's.
@@ -40,6 +57,7 @@ pub struct Unit {
 pub struct Ticket {
     pub unit: u32,
     serial: u32,
+    pub halvings: u8,
 }
 
 pub struct Cache {
@@ -50,12 +68,14 @@ pub struct Cache {
     /// Images to prefetch.
     pub(super) queue: VecDeque<ImageKey>,
     /// Loose units, most recently used first; listed when a frame first needs room.
-    victims: Vec<(u64, u32)>,
+    victims: Vec<(Time, u32)>,
     victims_listed: bool,
     /// By format.
     pub(super) demand: [Demand; 2],
     /// The bytes of pages that were given up in order to be laid out afresh.
     regrow: u64,
+    /// How many times the images that can be are halved.
+    halvings: u8,
     budget: u64,
     next_id: u32,
 }
@@ -74,6 +94,7 @@ impl Cache {
             victims_listed: false,
             demand: Default::default(),
             regrow: 0,
+            halvings: 0,
             budget,
             next_id: 0,
         }
@@ -172,6 +193,17 @@ impl Cache {
         self.evict_where(|unit| unit.loose);
     }
 
+    /// Has the images that can be halved load again at another size.
+    pub(super) fn set_halvings(&mut self, halvings: u8) {
+        if std::mem::replace(&mut self.halvings, halvings) != halvings {
+            for index in 0..self.units.len() {
+                if self.units[index].halvable && self.units[index].state != State::Vacant {
+                    self.evict(index as u32);
+                }
+            }
+        }
+    }
+
     pub(super) fn start_frame(&mut self) {
         self.victims_listed = false;
     }
@@ -188,7 +220,7 @@ impl Cache {
 
     /// The unit of an image, if it has one, marked as used at `time`.
     #[inline]
-    pub(super) fn touch(&mut self, image: ImageKey, time: u64) -> Option<&mut Unit> {
+    pub(super) fn touch(&mut self, image: ImageKey, time: Time) -> Option<&mut Unit> {
         let Slot::Held(unit) = self.slot(image) else { return None };
         let unit = &mut self.units[unit as usize];
         unit.last_used = unit.last_used.max(time);
@@ -196,11 +228,31 @@ impl Cache {
     }
 
     pub(super) fn ticket(&self, unit: u32) -> Ticket {
-        Ticket { unit, serial: self.units[unit as usize].serial }
+        let Unit { serial, place, .. } = self.units[unit as usize];
+        Ticket { unit, serial, halvings: place.halvings }
     }
 
     pub(super) fn redeem(&mut self, ticket: Ticket) -> Option<&mut Unit> {
         Some(&mut self.units[ticket.unit as usize]).filter(|unit| unit.serial == ticket.serial)
+    }
+
+    /// Whether an image that is loading was prefetched, or drawn since `time`. If not, it is evicted.
+    pub(super) fn still_wants(&mut self, ticket: Ticket, time: Time) -> bool {
+        let Some(unit) = self.redeem(ticket).filter(|unit| unit.state == State::Loading) else {
+            return false;
+        };
+        let wanted = !unit.last_used.drawn || unit.last_used >= time;
+        if !wanted {
+            self.evict(ticket.unit);
+        }
+        wanted
+    }
+
+    /// The unit that holds an image's pixels, if one does.
+    #[inline]
+    pub(super) fn ready(&mut self, image: ImageKey) -> Option<&mut Unit> {
+        let Slot::Held(unit) = self.slot(image) else { return None };
+        Some(&mut self.units[unit as usize]).filter(|unit| unit.state == State::Ready)
     }
 
     /// Finds room for an image that has none, evicting only what was last used before `time`.
@@ -209,18 +261,22 @@ impl Cache {
         key: ImageKey,
         image: &Image,
         state: State,
-        time: u64,
+        time: Time,
     ) -> Result<Option<u32>> {
         let (area, format) = (uploaded(image), self.banks.format(image.encoding == Encoding::Bc7));
         let source = &self.sources[key.source as usize];
         let loose = !source.whole || image.sheet >= source.shared_count;
+        let halvable = loose && image.sheet < source.shared_count && image.encoding != Encoding::Bc7;
+        let halvings = if halvable { self.halvings } else { 0 };
         let place = match loose {
-            true => self.place_loose(format, area.size(), time),
+            true => self
+                .place_loose(format, halved(area.size(), halvings), time)
+                .map(|place| Place { halvings, ..place }),
             false => self.place_on_sheet(key, image, format)?,
         };
         let Some(place) = place else { return Ok(None) };
         let inset = [image.rect.x - area.x, image.rect.y - area.y].map(|n| n as u8);
-        let unit = Unit { image: key, state, place, inset, loose, serial: 0, last_used: time };
+        let unit = Unit { image: key, state, place, inset, loose, halvable, serial: 0, last_used: time };
         let index = self.vacant.pop().unwrap_or(self.units.len() as u32);
         match self.units.get_mut(index as usize) {
             Some(old) => *old = Unit { serial: old.serial, ..unit },
@@ -266,10 +322,15 @@ impl Cache {
             return Err(Error::damaged(format!("image {} does not fit its sheet", key.id)));
         }
         set.bank = set.bank.or_else(|| self.banks.add_sheets(format, set.size, set.layers));
-        Ok(set.bank.map(|bank| Place { bank, layer: sheet.layer as u16, at: [area.x as u16, area.y as u16] }))
+        Ok(set.bank.map(|bank| Place {
+            bank,
+            layer: sheet.layer as u16,
+            at: [area.x as u16, area.y as u16],
+            halvings: 0,
+        }))
     }
 
-    fn place_loose(&mut self, format: SheetFormat, size: [u32; 2], time: u64) -> Option<Place> {
+    fn place_loose(&mut self, format: SheetFormat, size: [u32; 2], time: Time) -> Option<Place> {
         if let Some(place) = self.banks.place(format, size) {
             return Some(place);
         }

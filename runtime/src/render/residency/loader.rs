@@ -4,10 +4,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::banks::gpu_bytes;
-use super::cache::{Cache, State, Ticket, uploaded};
+use super::banks::{gpu_bytes, halved};
+use super::cache::{Cache, State, Ticket, Time, uploaded};
 use super::source::Slot;
-use crate::format::{Encoding, Image, SheetFormat};
+use crate::format::{Encoding, SheetFormat};
 use crate::pixels::{self, Bc7};
 use crate::{Error, Result};
 
@@ -18,7 +18,7 @@ const WAVE: usize = 64;
 /// Direct3D 12 copies only from such offsets.
 const OFFSET_ALIGNMENT: u64 = 512;
 /// Each copy takes the frame's thread about as long as it would take to send this many bytes.
-const COPY_COST: u64 = 32 << 10;
+const COPY_COST: u64 = 64 << 10;
 
 /// How an image lies in a staging buffer.
 #[derive(Clone, Copy)]
@@ -30,8 +30,8 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(image: &Image, bc7: Bc7) -> Self {
-        let size = uploaded(image).size();
+    fn new(Job { image, tag, .. }: &Job, bc7: Bc7) -> Self {
+        let size = halved(uploaded(image).size(), tag.halvings);
         let blocks = image.encoding == Encoding::Bc7 && bc7 == Bc7::Keep;
         // A row of blocks is four rows of pixels, so both formats have four bytes to a column.
         let row_len = size[0] as usize * 4;
@@ -61,13 +61,20 @@ struct Staged {
     outcome: Result<(wgpu::Buffer, u64)>,
 }
 
+/// What the frame's thread and the workers hand each other.
+#[derive(Default)]
+struct Exchange {
+    waiting: VecDeque<Job>,
+    finished: VecDeque<Staged>,
+    workers: usize,
+}
+
 pub struct Loader {
     device: wgpu::Device,
     queue: wgpu::Queue,
     bc7: Bc7,
     upload_cap: u64,
-    /// What the background has finished.
-    arrivals: Arc<Mutex<VecDeque<Staged>>>,
+    exchange: Arc<Mutex<Exchange>>,
     /// What is to be copied at the next submission.
     accepted: Vec<Staged>,
     /// The cost and number of the images that the background has, finished or not.
@@ -84,7 +91,7 @@ impl Loader {
             queue: queue.clone(),
             bc7,
             upload_cap,
-            arrivals: Arc::default(),
+            exchange: Arc::default(),
             accepted: Vec::new(),
             in_flight: (0, 0),
             uploaded: (0, 0),
@@ -103,34 +110,57 @@ impl Loader {
 
     /// Counts a job that will be given to [`spawn`](Self::spawn).
     pub fn count(&mut self, job: &Job) {
-        self.in_flight = (self.in_flight.0 + Layout::new(&job.image, self.bc7).cost(), self.in_flight.1 + 1);
+        self.in_flight = (self.in_flight.0 + Layout::new(job, self.bc7).cost(), self.in_flight.1 + 1);
     }
 
+    /// Hands `jobs` to the background, which leaves one core to the frame's thread.
     pub fn spawn(&mut self, jobs: &mut Vec<Job>) {
         if jobs.is_empty() {
             return;
         }
-        let (mut jobs, device, arrivals, bc7) =
-            (std::mem::take(jobs), self.device.clone(), self.arrivals.clone(), self.bc7);
-        rayon::spawn_fifo(move || {
-            pixels::on_all_cores(&pixels::batches(&mut jobs), |batch| {
-                let staged = stage(&device, batch, bc7);
-                lock(&arrivals).extend(staged);
-            });
-        });
+        let mut exchange = lock(&self.exchange);
+        exchange.waiting.extend(jobs.drain(..));
+        let wanted = (rayon::current_num_threads() - 1).clamp(1, exchange.waiting.len());
+        let more = wanted.saturating_sub(exchange.workers);
+        exchange.workers += more;
+        drop(exchange);
+        for _ in 0..more {
+            let (device, exchange, bc7) = (self.device.clone(), self.exchange.clone(), self.bc7);
+            rayon::spawn(move || work(&device, &exchange, bc7));
+        }
     }
 
-    /// Accepts a frame's worth of what the background has finished, and says how many images.
-    pub fn collect(&mut self, cache: &mut Cache) -> u32 {
-        let (mut cost, mut count) = (0, 0);
-        loop {
-            let fits = |staged: &mut Staged| count == 0 || cost + staged.layout.cost() <= self.upload_cap;
-            let Some(staged) = lock(&self.arrivals).pop_front_if(fits) else { break };
-            (cost, count) = (cost + staged.layout.cost(), count + 1);
-            self.accept(staged, cache);
+    /// Gives up on the images that have not been drawn since `time`, unless they are being decoded
+    /// or were prefetched. Says how many.
+    pub fn cancel(&mut self, cache: &mut Cache, time: Time) -> u32 {
+        let before = self.in_flight.1;
+        if before > 0 {
+            lock(&self.exchange).waiting.retain(|job| {
+                let wanted = cache.still_wants(job.tag, time);
+                if !wanted {
+                    self.in_flight.0 -= Layout::new(job, self.bc7).cost();
+                    self.in_flight.1 -= 1;
+                }
+                wanted
+            });
         }
-        self.in_flight = (self.in_flight.0 - cost, self.in_flight.1 - count);
-        count
+        before - self.in_flight.1
+    }
+
+    /// Accepts a frame's worth of what the background has finished, passing over what
+    /// [`cancel`](Self::cancel) would. Says how many images it is done with.
+    pub fn collect(&mut self, cache: &mut Cache, time: Time) -> u32 {
+        let (before, mut cost) = (self.in_flight.1, 0);
+        while self.in_flight.1 > 0 {
+            let fits = |staged: &mut Staged| cost == 0 || cost + staged.layout.cost() <= self.upload_cap;
+            let Some(staged) = lock(&self.exchange).finished.pop_front_if(fits) else { break };
+            self.in_flight = (self.in_flight.0 - staged.layout.cost(), self.in_flight.1 - 1);
+            if cache.still_wants(staged.ticket, time) {
+                cost += staged.layout.cost();
+                self.accept(staged, cache);
+            }
+        }
+        before - self.in_flight.1
     }
 
     /// Decodes `jobs` before it returns, and submits their copies with those accepted earlier.
@@ -193,9 +223,26 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Decodes batches until none is waiting.
+fn work(device: &wgpu::Device, exchange: &Mutex<Exchange>, bc7: Bc7) {
+    let mut staged = Vec::new();
+    loop {
+        let mut shared = lock(exchange);
+        shared.finished.extend(staged);
+        let len = pixels::batch_len(shared.waiting.make_contiguous());
+        if len == 0 {
+            shared.workers -= 1;
+            return;
+        }
+        let batch: Vec<Job> = shared.waiting.drain(..len).collect();
+        drop(shared);
+        staged = stage(device, &batch, bc7);
+    }
+}
+
 /// Decodes a batch into a staging buffer of its own.
 fn stage(device: &wgpu::Device, batch: &[Job], bc7: Bc7) -> Vec<Staged> {
-    let size: u64 = batch.iter().map(|job| Layout::new(&job.image, bc7).staged_len()).sum();
+    let size: u64 = batch.iter().map(|job| Layout::new(job, bc7).staged_len()).sum();
     if size > device.limits().max_buffer_size && batch.len() > 1 {
         return batch.chunks(batch.len() / 2).flat_map(|half| stage(device, half, bc7)).collect();
     }
@@ -209,8 +256,11 @@ fn stage(device: &wgpu::Device, batch: &[Job], bc7: Bc7) -> Vec<Staged> {
     let mut mapped = buffer.get_mapped_range_mut(..).ok();
     let (mut staged, mut offset) = (Vec::with_capacity(batch.len()), 0);
     pixels::decode_batch(batch, bc7, |job, texels| {
-        let layout = Layout::new(&job.image, bc7);
+        let layout = Layout::new(job, bc7);
         if let (Ok(texels), Some(mapped)) = (&texels, &mut mapped) {
+            let shrunk = (job.tag.halvings > 0)
+                .then(|| pixels::shrink(texels, job.image.rect.width, 1 << job.tag.halvings));
+            let texels = shrunk.as_deref().unwrap_or(texels);
             let mut target = mapped.slice(offset as usize..);
             for (y, row) in texels.chunks_exact(layout.row_len).enumerate() {
                 target.slice(y * layout.pitch..y * layout.pitch + row.len()).copy_from_slice(row);

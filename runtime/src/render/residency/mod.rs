@@ -9,6 +9,7 @@
 mod banks;
 mod cache;
 mod loader;
+mod loans;
 mod placement;
 mod plan;
 mod shelves;

@@ -2,8 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::banks::{BANKS, Place};
-use super::cache::Unit;
+use super::banks::{BANKS, Place, halved};
 use crate::render::catalog::Catalog;
 
 /// Where the pixels are that stand for one use. All zeros draws nothing.
@@ -24,16 +23,9 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// The piece `shown`, which `unit` holds, in the place of the piece `drawn`.
-    #[inline]
-    pub(super) fn new(catalog: &Catalog, drawn: u32, shown: u32, unit: &Unit) -> Self {
-        let at = [0, 1].map(|i| unit.place.at[i] + u16::from(unit.inset[i]));
-        Self::at(catalog, drawn, shown, Place { at, ..unit.place })
-    }
-
     /// The shader gives white for a bank that does not exist.
     pub(super) fn white(catalog: &Catalog) -> Self {
-        Self::at(
+        Self::new(
             catalog,
             Catalog::WHITE_PIECE,
             Catalog::WHITE_PIECE,
@@ -41,14 +33,16 @@ impl Placement {
         )
     }
 
-    #[inline]
-    fn at(catalog: &Catalog, drawn: u32, shown: u32, place: Place) -> Self {
+    /// The piece `shown`, whose image starts at `place`, standing for the piece `drawn`.
+    #[inline(always)]
+    pub(super) fn new(catalog: &Catalog, drawn: u32, shown: u32, place: Place) -> Self {
         let piece = &catalog.pieces[shown as usize];
+        let shrunk = |size: [u16; 2]| halved(size.map(u32::from), place.halvings).map(|side| side as u16);
         Self {
             domain: catalog.domain(drawn).to_array(),
-            tier_size: catalog.tiers[piece.tier as usize].size,
-            offset: piece.offset,
-            size: piece.size,
+            tier_size: shrunk(catalog.tiers[piece.tier as usize].size),
+            offset: piece.offset.map(|n| n >> place.halvings),
+            size: shrunk(piece.size),
             origin: place.at,
             layer: place.layer,
             bank: place.bank.into(),

@@ -1,5 +1,7 @@
 //! Chooses tiers that fit: lowers every sprite on screen by as few tiers as the pages allow.
+//! When tiers run out, images that have no stand-in are halved as they load.
 
+use super::banks::halved;
 use super::cache::Cache;
 use crate::render::catalog::Catalog;
 
@@ -9,6 +11,9 @@ const FILL: f64 = 0.9;
 const RISE: f64 = 0.85;
 /// Crowding this many frames after a fresh layout shows that the frame does not fit, however it is laid out.
 const SETTLING_FRAMES: u64 = 60;
+
+/// The most that images without a lower tier are halved.
+const MAX_HALVINGS: u8 = 5;
 
 /// A use whose image is not simply there.
 #[derive(Clone, Copy)]
@@ -35,7 +40,7 @@ struct Crowding {
 
 #[derive(Default)]
 pub struct Plan {
-    /// How many tiers everything is lowered by.
+    /// How many steps everything is lowered by: tiers first, then halvings.
     bias: u8,
     /// The bytes at the tiers that were drawn, and at those planned.
     asked: u64,
@@ -49,8 +54,9 @@ impl Plan {
     /// Sets the target of each need, and the cache's demand.
     pub fn choose(&mut self, needs: &mut [Need], catalog: &mut Catalog, cache: &mut Cache) {
         let limit = cache.banks.page_limit;
+        let mut halvings = 0;
         for bias in 0..=u8::MAX {
-            self.aim(bias, needs, catalog, cache);
+            let has_tiers = self.aim(bias, halvings, needs, catalog, cache);
             if bias == 0 {
                 let asked = self.planned;
                 self.asked = asked;
@@ -60,8 +66,9 @@ impl Plan {
             let room = (limit as f64 * FILL).min(self.crowding.map_or(u64::MAX, |then| then.ceiling) as f64);
             if !self.can_lower || self.planned as f64 <= room * if bias < self.bias { RISE } else { 1.0 } {
                 self.bias = bias;
-                return;
+                return cache.set_halvings(halvings);
             }
+            halvings += u8::from(!has_tiers);
         }
     }
 
@@ -80,9 +87,17 @@ impl Plan {
         true
     }
 
-    fn aim(&mut self, bias: u8, needs: &mut [Need], catalog: &mut Catalog, cache: &mut Cache) {
+    /// Plans for one step, and says whether there are lower tiers still.
+    fn aim(
+        &mut self,
+        bias: u8,
+        halvings: u8,
+        needs: &mut [Need],
+        catalog: &mut Catalog,
+        cache: &mut Cache,
+    ) -> bool {
         self.pass = self.pass.wrapping_add(1);
-        self.can_lower = false;
+        let (mut has_tiers, mut can_halve) = (false, false);
         cache.demand = Default::default();
         for need in needs {
             let tier = catalog.pieces[need.drawn as usize].tier;
@@ -90,17 +105,22 @@ impl Plan {
             let substitute = |tier| catalog.substitute(need.drawn, tier);
             need.target =
                 ((tier + u32::from(bias)).min(last)..=last).find_map(substitute).unwrap_or(need.drawn);
-            self.can_lower |= tier + u32::from(bias) < last;
+            has_tiers |= tier + u32::from(bias) < last;
 
             let stand_in = substitute(last).filter(|&piece| catalog.pieces[piece as usize].streamed);
             for piece in [need.target].into_iter().chain(stand_in) {
                 let piece = &mut catalog.pieces[piece as usize];
                 if std::mem::replace(&mut piece.counted, self.pass) != self.pass {
                     let format = cache.banks.format(piece.bc7);
-                    cache.demand[format as usize].add(format, piece.area());
+                    let halvable = !piece.streamed && !piece.bc7;
+                    can_halve |= halvable && halvings < MAX_HALVINGS;
+                    cache.demand[format as usize]
+                        .add(format, halved(piece.area(), if halvable { halvings } else { 0 }));
                 }
             }
         }
         self.planned = cache.demand.iter().map(|demand| demand.bytes).sum();
+        self.can_lower = has_tiers || can_halve;
+        has_tiers
     }
 }

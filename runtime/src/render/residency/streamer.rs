@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use bytemuck::Zeroable;
 
-use super::banks::Banks;
-use super::cache::{Cache, State};
+use super::banks::{Banks, Place};
+use super::cache::{Cache, State, Time};
 use super::loader::{Job, Loader};
+use super::loans::Loans;
 use super::placement::Placement;
 use super::plan::{Need, Plan};
 use super::source::{BlobId, ImageKey, Slot};
@@ -50,8 +51,11 @@ pub struct Streamer {
     pub cache: Cache,
     loader: Loader,
     plan: Plan,
+    loans: Loans,
     frame: u64,
     placements: Vec<Placement>,
+    /// Where the image of each use lay at the start of the frame.
+    origins: Vec<Option<Place>>,
     /// The frame's uses of loose images, and of shared sheets that were not there at its start.
     loose: Vec<Need>,
     on_sheets: Vec<Need>,
@@ -71,8 +75,10 @@ impl Streamer {
             loader: Loader::new(device, queue, cache.banks.bc7, options.upload_cap),
             cache,
             plan: Plan::default(),
+            loans: Loans::default(),
             frame: 1,
             placements: Vec::new(),
+            origins: Vec::new(),
             loose: Vec::new(),
             on_sheets: Vec::new(),
             requests: Vec::new(),
@@ -108,6 +114,12 @@ impl Streamer {
         }
     }
 
+    /// Prefetches an image that is to be evicted as soon as it is neither drawn nor borrowed.
+    pub fn borrow(&mut self, image: ImageKey) {
+        self.loans.add(image, &self.cache);
+        self.prefetch(image);
+    }
+
     pub fn prefetch_shared(&mut self, blob: BlobId) -> Result<()> {
         self.shared_images(blob)?.into_iter().for_each(|image| self.prefetch(image));
         Ok(())
@@ -117,7 +129,7 @@ impl Streamer {
         self.cache.start_frame();
         for image in self.shared_images(blob)? {
             // As of the last frame, so that its images stay: it may not have been rendered yet.
-            self.request(image, State::Rushed, self.prefetch_time() - 1);
+            self.request(image, State::Rushed, self.last_draw_time());
         }
         self.loader.finish(&mut self.rushed, &mut self.cache);
         self.take_error()
@@ -134,7 +146,8 @@ impl Streamer {
     ) -> Stats {
         self.cache.start_frame();
         self.restart_progress_if_idle();
-        self.done += self.loader.collect(&mut self.cache);
+        let last_frame = self.last_draw_time();
+        self.done += self.loader.collect(&mut self.cache, last_frame);
         self.place_resident(catalog, uses);
         for repacks in 0..=MAX_REPACKS {
             self.plan.choose(&mut self.loose, catalog, &mut self.cache);
@@ -155,6 +168,7 @@ impl Streamer {
         self.start_prefetching();
         self.loader.finish(&mut self.rushed, &mut self.cache);
         let mut stats = self.place_the_rest(catalog);
+        self.loans.recall(&mut self.cache, self.frame);
         // Last, so that the threads that this wakes do not hold this one up.
         self.loader.spawn(&mut self.background);
 
@@ -164,13 +178,16 @@ impl Streamer {
         stats
     }
 
-    /// Times count in half frames, so that what is drawn outranks what is prefetched beside it.
-    fn prefetch_time(&self) -> u64 {
-        self.frame * 2
+    fn prefetch_time(&self) -> Time {
+        Time { frame: self.frame, drawn: false }
     }
 
-    fn draw_time(&self) -> u64 {
-        self.frame * 2 + 1
+    fn draw_time(&self) -> Time {
+        Time { frame: self.frame, drawn: true }
+    }
+
+    fn last_draw_time(&self) -> Time {
+        Time { frame: self.frame - 1, drawn: true }
     }
 
     fn restart_progress_if_idle(&mut self) {
@@ -184,17 +201,21 @@ impl Streamer {
         self.placements.clear();
         self.loose.clear();
         self.on_sheets.clear();
-        for (&drawn, use_number) in uses.iter().zip(0..) {
+        // In a loop of their own these scattered reads overlap, which halves their time.
+        let mut origins = std::mem::take(&mut self.origins);
+        origins.clear();
+        origins.extend(
+            uses.iter().map(|&piece| Some(self.cache.ready(catalog.pieces[piece as usize].image)?.origin())),
+        );
+        for ((&drawn, origin), use_number) in uses.iter().zip(&origins).zip(0..) {
             let (piece, need) = (&catalog.pieces[drawn as usize], Need { use_number, drawn, target: drawn });
             let mut placement = Placement::zeroed();
             if drawn == Catalog::WHITE_PIECE {
                 placement = Placement::white(catalog);
             } else if piece.streamed || !self.cache.sources[piece.image.source as usize].whole {
                 self.loose.push(need);
-            } else if let Some(unit) =
-                self.cache.touch(piece.image, 0).filter(|unit| unit.state == State::Ready)
-            {
-                placement = Placement::new(catalog, drawn, drawn, unit);
+            } else if let Some(origin) = *origin {
+                placement = Placement::new(catalog, drawn, drawn, origin);
             } else {
                 self.on_sheets.push(need);
                 if let Err(error) = self.request_sheet_of(piece.image) {
@@ -203,15 +224,16 @@ impl Streamer {
             }
             self.placements.push(placement);
         }
+        self.origins = origins;
     }
 
     fn request_sheet_of(&mut self, image: ImageKey) -> Result<()> {
-        self.request(image, State::Rushed, 0);
+        self.request(image, State::Rushed, Time::default());
         let source = &mut self.cache.sources[image.source as usize];
         let sheet = source.blob.get::<Image>(image.id)?.sheet;
         if !std::mem::replace(&mut source.sheets[sheet as usize].loaded, true) {
             for id in source.blob.get::<Sheet>(sheet)?.images {
-                self.request(ImageKey { id, ..image }, State::Rushed, 0);
+                self.request(ImageKey { id, ..image }, State::Rushed, Time::default());
             }
         }
         Ok(())
@@ -240,6 +262,7 @@ impl Streamer {
             }
         }
         self.requests.sort_unstable();
+        self.done += self.loader.cancel(&mut self.cache, time);
 
         let mut fits = true;
         self.put_off = 0;
@@ -269,7 +292,7 @@ impl Streamer {
     }
 
     /// Sees to it that an image is resident, or on its way in `state`; `false` if it has no room.
-    fn request(&mut self, key: ImageKey, state: State, time: u64) -> bool {
+    fn request(&mut self, key: ImageKey, state: State, time: Time) -> bool {
         self.try_request(key, state, time).unwrap_or_else(|error| {
             self.cache.set_slot(key, Slot::Failed);
             self.loader.error.get_or_insert(error);
@@ -277,7 +300,7 @@ impl Streamer {
         })
     }
 
-    fn try_request(&mut self, key: ImageKey, state: State, time: u64) -> Result<bool> {
+    fn try_request(&mut self, key: ImageKey, state: State, time: Time) -> Result<bool> {
         let held = match self.cache.slot(key) {
             Slot::Absent | Slot::Queued => None,
             Slot::Held(unit)
@@ -315,7 +338,10 @@ impl Streamer {
             self.placements[need.use_number as usize] = placement;
             let target = catalog.pieces[need.target as usize].image;
             stats.waiting += u32::from(shown != need.target && self.cache.slot(target) != Slot::Failed);
-            stats.lowered += u32::from(need.target != need.drawn);
+            stats.lowered += u32::from(
+                need.target != need.drawn
+                    || self.cache.ready(target).is_some_and(|unit| unit.place.halvings > 0),
+            );
         }
         stats
     }
@@ -333,15 +359,15 @@ impl Streamer {
 }
 
 /// The target, or else the nearest finer tier that is resident, or else the nearest coarser.
-fn best_resident(cache: &mut Cache, catalog: &Catalog, need: &Need, time: u64) -> Option<(u32, Placement)> {
+fn best_resident(cache: &mut Cache, catalog: &Catalog, need: &Need, time: Time) -> Option<(u32, Placement)> {
     let index = catalog.pieces[need.target as usize].tier;
     let tier = catalog.tiers[index as usize];
     let nearest_first =
         (index - u32::from(tier.finer)..=index).rev().chain(index + 1..=index + u32::from(tier.coarser));
     nearest_first.filter_map(|tier| catalog.substitute(need.drawn, tier)).find_map(|piece| {
         let image = catalog.pieces[piece as usize].image;
-        let unit = cache.touch(image, 0).filter(|unit| unit.state == State::Ready)?;
+        let unit = cache.ready(image)?;
         unit.last_used = time;
-        Some((piece, Placement::new(catalog, need.drawn, piece, unit)))
+        Some((piece, Placement::new(catalog, need.drawn, piece, unit.origin())))
     })
 }
