@@ -1,0 +1,153 @@
+// usage: node check.mjs DECKLE CHROMIUM
+// Exports a folder for PixiJS and for Phaser, has each draw it in Chromium, and compares what they
+// draw with the source files.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { dirname } from "node:path";
+import { chromium } from "playwright-core";
+import { PNG } from "pngjs";
+
+const [deckle, executablePath] = process.argv.slice(2);
+
+/** A picture with a clear margin, and every alpha inside it. */
+function picture(width, height, seed, [left, top, right, bottom] = [0, 0, 0, 0]) {
+  const png = new PNG({ width, height });
+  for (let y = top; y < height - bottom; y++) {
+    for (let x = left; x < width - right; x++) {
+      const alpha = (x + y) % 3 ? 255 : 1 + ((x * 37 + y * 11) % 255);
+      png.data.set([x * 29 + seed * 53, y * 31 + seed * 17, x * y + seed, alpha], (y * width + x) * 4);
+    }
+  }
+  return png;
+}
+
+const sources = {
+  "large": picture(150, 90, 1),
+  "heroes/knight & co": picture(40, 50, 2, [3, 9, 14, 1]),
+  "heroes/streamed": picture(60, 44, 3, [5, 0, 0, 7]),
+  "empty": picture(6, 6, 0, [6, 6, 0, 0]),
+  "panel": picture(32, 32, 4, [4, 4, 4, 4]),
+};
+const walk = Array.from({ length: 10 }, (_, index) => `walk_${index + 1}`);
+walk.forEach((name, index) => (sources[name] = picture(30, 30, 10 + index, [index, 1, 2, 3])));
+for (const letter of "abcdefgh") sources[`tiles/${letter}`] = picture(58, 58, letter.charCodeAt(0));
+
+rmSync("site", { recursive: true, force: true });
+for (const [name, png] of Object.entries(sources)) {
+  mkdirSync(dirname(`site/art/${name}`), { recursive: true });
+  writeFileSync(`site/art/${name}.png`, PNG.sync.write(png));
+}
+const [pivot, insets] = [[0.25, 1], [9, 10, 11, 12]];
+writeFileSync(
+  "site/art/deckle.toml",
+  `atlas.page = 128
+  sprites = [
+    { files = "heroes/*", pivot = [${pivot}], tiers = 2 },
+    { files = "heroes/streamed.png", stream = true },
+    { files = "panel.png", nine_slice = [${insets}] },
+    { files = "walk_*", fps = 8 },
+  ]`,
+);
+for (const format of ["pixi", "phaser"]) execFileSync(deckle, ["export", "site/art", "-o", `site/${format}`, "--format", format]);
+
+// Each sprite is placed by its pivot, so that its untrimmed corner should land on its slot's.
+const SLOT = 160;
+const draws = Object.entries(sources).map(([name, png], index) => {
+  const [x, y] = [(index % 6) * SLOT, Math.floor(index / 6) * SLOT];
+  const [across, down] = name.startsWith("heroes/") ? pivot : [0.5, 0.5];
+  return { name, x, y, at: [x + across * png.width, y + down * png.height] };
+});
+const scene = { draws, width: 6 * SLOT, height: 5 * SLOT, panel: { x: 0, y: 4 * SLOT, width: 100, height: 60 } };
+
+async function drawWithPixi({ draws, width, height, panel }) {
+  const app = new PIXI.Application();
+  await app.init({ width, height, background: 0, preference: "webgl", preserveDrawingBuffer: true });
+  document.body.append(app.canvas);
+  const first = await PIXI.Assets.load("pixi/art.json");
+  for (const { name, at } of draws) app.stage.addChild(PIXI.Sprite.from(name)).position.set(...at);
+  app.stage.addChild(new PIXI.NineSliceSprite({ texture: PIXI.Texture.from("panel"), ...panel })).anchor.set(0);
+  app.render();
+  const sheets = [first, ...first.linkedSheets];
+  const frames = sheets.find((sheet) => sheet.animations.walk).animations.walk.map((texture) => texture.label);
+  const half = await PIXI.Assets.load("pixi/art@0.5x.json");
+  const knight = [half, ...half.linkedSheets].map((sheet) => sheet.textures["heroes/knight & co"]).find(Boolean);
+  return { pages: sheets.length, frames, halfTier: [knight.width, knight.height, knight.source.resolution] };
+}
+
+function drawWithPhaser({ draws, width, height, panel }) {
+  return new Promise((resolve) => {
+    function preload() {
+      this.load.multiatlas("art", "phaser/art.json", "phaser");
+      this.load.animation("anims", "phaser/art.anims.json");
+    }
+    function create() {
+      for (const { name, at } of draws) this.add.image(...at, "art", name);
+      this.add.nineslice(panel.x, panel.y, "art", "panel").setSize(panel.width, panel.height).setOrigin(0);
+      const frames = this.anims.get("walk").frames.map((frame) => frame.textureFrame);
+      this.game.events.once("postrender", () => resolve({ pages: this.textures.get("art").source.length, frames }));
+    }
+    new Phaser.Game({ type: Phaser.WEBGL, width, height, banner: false, preserveDrawingBuffer: true, scene: { preload, create } });
+  });
+}
+
+/** The largest difference between a part of `source`, over black, and the screen from `[x, y]`. */
+function difference(screen, [x, y], source, [left, top, width, height]) {
+  let most = 0;
+  for (let row = 0; row < height; row++) {
+    for (let column = 0; column < width; column++) {
+      const inside = left + column < source.width && top + row < source.height;
+      const from = ((top + row) * source.width + left + column) * 4;
+      const to = ((y + row) * screen.width + x + column) * 4;
+      for (const channel of [0, 1, 2]) {
+        const expected = inside ? (source.data[from + channel] * source.data[from + 3]) / 255 : 0;
+        most = Math.max(most, Math.abs(screen.data[to + channel] - expected));
+      }
+    }
+  }
+  return most;
+}
+
+const server = createServer((request, response) => {
+  const path = decodeURIComponent(new URL(request.url, "http://localhost").pathname);
+  try {
+    response.end(path === "/" ? "<!doctype html><body style='margin:0'>" : readFileSync(`site${path}`));
+  } catch {
+    response.writeHead(404).end();
+  }
+});
+await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader"] });
+try {
+  for (const [engine, script, draw] of [
+    ["PixiJS", "pixi.js/dist/pixi.min.js", drawWithPixi],
+    ["Phaser", "phaser/dist/phaser.min.js", drawWithPhaser],
+  ]) {
+    const page = await browser.newPage();
+    const thrown = new Promise((_, reject) => page.on("pageerror", reject));
+    await page.goto(`http://127.0.0.1:${server.address().port}/`);
+    await page.addScriptTag({ path: `node_modules/${script}` });
+    const loaded = await Promise.race([page.evaluate(draw, scene), thrown]);
+    const url = await page.evaluate(() => document.querySelector("canvas").toDataURL());
+    const shot = Buffer.from(url.split(",")[1], "base64");
+    writeFileSync(`site/${engine}.png`, shot);
+
+    const screen = PNG.sync.read(shot);
+    for (const { name, x, y } of draws) {
+      assert.ok(difference(screen, [x, y], sources[name], [0, 0, SLOT, SLOT]) <= 1, `${engine} draws ${name} wrongly`);
+    }
+    const [[left, top, right, bottom], { x, y, width, height }] = [insets, scene.panel];
+    assert.ok(difference(screen, [x, y], sources.panel, [0, 0, left, top]) <= 1, `${engine}: the panel's first corner`);
+    const last = [32 - right, 32 - bottom, right, bottom];
+    assert.ok(difference(screen, [x + width - right, y + height - bottom], sources.panel, last) <= 1, `${engine}: its last`);
+    assert.ok(loaded.pages > 2);
+    assert.deepEqual(loaded.frames, walk);
+    if (engine === "PixiJS") assert.deepEqual(loaded.halfTier, [40, 50, 0.5]);
+    console.log(`${engine} draws ${draws.length} sprites from ${loaded.pages} pages as their sources are`);
+    await page.close();
+  }
+} finally {
+  await browser.close();
+  server.close();
+}
