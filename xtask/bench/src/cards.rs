@@ -1,0 +1,169 @@
+//! Cards from a template and a table: the cold build, and the rebuild after one row is edited.
+//!
+//! The template is a plain one, with no filter or texture whose reuse would flatter Deckle, and each
+//! card has a name, a text and art of its own. resvg and the peers get the finished SVGs: filling the
+//! template and wrapping its text cost them nothing.
+
+use std::fmt::Write;
+use std::fs;
+use std::hint::black_box;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use resvg::{tiny_skia, usvg};
+
+use crate::harness::{Bench, files, measure, peers, write};
+
+const TEMPLATE: &str = include_str!("../peers/card.svg");
+const RULE: &str = "[[cards]]\ntable = 'core.csv'\ntemplate = 'frame.svg'\n";
+const COLUMNS: [&str; 9] = ["id", "name", "type", "colour", "cost", "attack", "health", "art", "text"];
+const TIERS: [[u32; 2]; 3] = [[512, 716], [256, 358], [128, 179]];
+
+/// The letters in a line of rules text, as the finished SVGs wrap it.
+const LINE: usize = 34;
+
+type Row = [String; COLUMNS.len()];
+
+pub fn run(bench: &mut Bench) -> Result<()> {
+    cold(bench)?;
+    edit(bench)
+}
+
+fn cold(bench: &mut Bench) -> Result<()> {
+    let scratch = bench.scratch("cards")?;
+    let (content, finished) = (scratch.join("content"), scratch.join("entry/art{tps}"));
+    let rows = lay_out(bench, &content, 400)?;
+    for row in &rows {
+        let art = fs::read(content.join("art").join(&row[7]))?;
+        write(&finished.join(format!("{}.svg", row[0])), finish(row, &art)?)?;
+    }
+    let mut build = bench.build(&content, &scratch.join("cards.deckle"));
+    build.arg("--clean");
+    let ours = measure::median_of(3, || Ok(measure::process(&build)?.seconds))?;
+    let floor = measure::median_of(3, || {
+        let (seconds, drawn) = measure::seconds(|| draw_all(&finished));
+        drawn.map(|()| seconds)
+    })?;
+    bench.report.figure("400 cards, three tiers: cold build", ours, "s");
+    bench.report.figure("400 cards: peak memory", measure::process(&build)?.peak_mb, "MB");
+    bench.report.figure("400 cards: resvg alone, on the finished SVGs", floor, "s");
+    bench.report.at_most("400 cards: cold build over resvg alone", ours / floor, 1.5, "x");
+    if bench.peers {
+        let mut peer = peers::node(bench, "assetpack.mjs", include_str!("../peers/assetpack.mjs"))?;
+        let theirs =
+            measure::process(peer.args(["entry", "output", "--tiers"]).current_dir(&scratch))?.seconds;
+        bench.report.figure("400 cards: sharp, then AssetPack", theirs, "s");
+        bench.report.at_least("400 cards: faster than sharp and AssetPack", theirs / ours, 5.0, "x");
+    }
+    Ok(())
+}
+
+fn edit(bench: &mut Bench) -> Result<()> {
+    let scratch = bench.scratch("cards")?;
+    let content = scratch.join("content");
+    let mut rows = lay_out(bench, &content, 2000)?;
+    let build = bench.build(&content, &scratch.join("cards.deckle"));
+    let cold = measure::process(&build)?.seconds;
+    let again = measure::median_of(5, || {
+        rows[1000][8].push('!');
+        write_table(&content, &rows)?;
+        Ok(measure::process(&build)?.seconds)
+    })?;
+    bench.report.figure("2,000 cards: cold build", cold, "s");
+    bench.report.figure("2,000 cards: one row edited", again, "s");
+    bench.report.at_most("2,000 cards: one row edited, of the cold build", 100.0 * again / cold, 5.0, "%");
+    Ok(())
+}
+
+/// Writes a content folder of `count` cards, with emoji as their art.
+fn lay_out(bench: &Bench, content: &Path, count: usize) -> Result<Vec<Row>> {
+    const KINDS: [(&str, &str); 3] = [("Unit", "#e08a3c"), ("Spell", "#5b93d1"), ("Equipment", "#74a85c")];
+    let words = "when this card enters play draw discard an enemy ally gains loses attack health until your next \
+                 turn deal damage to each random unit spell costs less summon copy of it";
+    let words: Vec<&str> = words.split(' ').collect();
+    let emoji = bench.set("emoji")?;
+    let pictures = files(&emoji)?;
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut rows = Vec::new();
+    for index in 0..count {
+        let art = &pictures[index * pictures.len() / count];
+        write(&content.join("art").join(art), fs::read(emoji.join(art))?)?;
+        let (kind, colour) = KINDS[rng.usize(..KINDS.len())];
+        let [cost, attack, health] = [0; 3].map(|_| rng.u8(..10).to_string());
+        let mut phrase =
+            |len| (0..rng.usize(len)).map(|_| words[rng.usize(..words.len())]).collect::<Vec<_>>().join(" ");
+        let (name, text) = (format!("{} {index}", phrase(1..3)), format!("**Guard.** {}.", phrase(12..22)));
+        rows.push([
+            format!("c{index}"),
+            name,
+            kind.into(),
+            colour.into(),
+            cost,
+            attack,
+            health,
+            art.display().to_string(),
+            text,
+        ]);
+    }
+    write(&content.join("frame.svg"), TEMPLATE)?;
+    write(&content.join("deckle.toml"), RULE)?;
+    write_table(content, &rows)?;
+    Ok(rows)
+}
+
+fn write_table(content: &Path, rows: &[Row]) -> Result<()> {
+    let lines: Vec<String> =
+        [COLUMNS.join(",")].into_iter().chain(rows.iter().map(|row| row.join(","))).collect();
+    write(&content.join("core.csv"), lines.join("\n"))
+}
+
+/// The SVG of one card, as a script would make it: with its art embedded and its text in lines.
+fn finish(row: &Row, art: &[u8]) -> Result<String> {
+    let mut lines = vec![String::new()];
+    for word in row[8].split(' ') {
+        if lines.last().is_some_and(|line| line.len() + word.len() > LINE) {
+            lines.push(String::new());
+        }
+        write!(lines.last_mut().context("there is a line")?, "{word} ")?;
+    }
+    let mut text = String::new();
+    for (index, line) in lines.iter().enumerate() {
+        let line = line.replace("**Guard.**", "<tspan font-weight='bold'>Guard.</tspan>");
+        write!(text, "<tspan x='48' y='{}'>{line}</tspan>", 497 + 27 * index)?;
+    }
+    let link = format!(
+        "data:image/svg+xml,{}",
+        percent_encoding::percent_encode(art, percent_encoding::NON_ALPHANUMERIC)
+    );
+    let svg = TEMPLATE
+        .replace("{{text}}", &text)
+        .replace("art/{{art}}", &link)
+        .replace("shape-inside:url(#rules)", "");
+    Ok(COLUMNS
+        .iter()
+        .zip(row)
+        .fold(svg, |svg, (column, cell)| svg.replace(&format!("{{{{{column}}}}}"), cell)))
+}
+
+/// Parses each SVG in `dir` once and draws it at each tier, on all cores.
+fn draw_all(dir: &Path) -> Result<()> {
+    let fonts = usvg::FontdbResolver::new(|| {
+        let mut fonts = usvg::fontdb::Database::new();
+        fonts.load_font_data(dejavu::sans::regular().to_vec());
+        fonts.load_font_data(dejavu::sans::bold().to_vec());
+        fonts
+    });
+    files(dir)?.par_iter().with_max_len(1).try_for_each(|file| {
+        let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
+        let tree = usvg::Tree::from_data(&fs::read(dir.join(file))?, &usvg::Options::default(), &resolvers)?;
+        anyhow::ensure!(tree.has_text_nodes(), "resvg found no font");
+        for [width, height] in TIERS {
+            let mut pixmap = tiny_skia::Pixmap::new(width, height).context("no size")?;
+            let scale = width as f32 / tree.size().width();
+            resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+            black_box(pixmap);
+        }
+        Ok(())
+    })
+}
