@@ -160,6 +160,7 @@ impl<'a> Build<'a> {
         }));
 
         let assets = Assets::new(&done, &mut faults);
+        import::maps::check(&assets, &mut faults);
         let (packing, chunks) = rayon::join(
             || Packing::new(&assets.sprites, &content.config),
             || faults.is_empty().then(|| store.settle(runner.chunks())).transpose(),

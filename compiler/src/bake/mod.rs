@@ -3,6 +3,7 @@
 mod bc7;
 pub mod cut;
 mod picture;
+pub mod tiles;
 pub mod triangles;
 mod trim;
 

@@ -187,7 +187,7 @@ pub fn density<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>
     within(deserializer, 1.0..=8.0).map(Some)
 }
 
-fn fps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {
+pub fn fps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {
     within(deserializer, 0.001..=1000.0).map(Some)
 }
 

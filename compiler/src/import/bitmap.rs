@@ -39,3 +39,12 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<Bitmap, Fault> {
     let image = image.into_rgba8();
     Ok(Bitmap { size: image.dimensions().into(), alpha: Alpha::Straight, pixels: image.into_raw() })
 }
+
+/// The size that [`decode`] would give, from the header alone.
+pub fn size(bytes: &[u8]) -> Option<[u32; 2]> {
+    use image::metadata::Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_decoder().ok()?;
+    let (width, height) = decoder.dimensions();
+    let turned = matches!(decoder.orientation().ok()?, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    Some(if turned { [height, width] } else { [width, height] })
+}

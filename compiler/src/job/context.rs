@@ -95,12 +95,22 @@ impl<'a> Context<'a> {
         settings: &SpriteSettings<'_>,
     ) -> Result<(), Fault> {
         let sprite = bake::sprite(name, picture, settings, &self.content.config.atlas, self.store, self.job)?;
+        self.baked(sprite);
+        Ok(())
+    }
+
+    /// What cuts the tiers of a sprite into tiles, for [`Self::baked`].
+    pub fn tiler<'t>(&'t self, tile: u32, settings: &'t SpriteSettings<'t>) -> bake::tiles::Tiler<'t> {
+        bake::tiles::Tiler::new(tile, settings, &self.content.config.atlas, self.store)
+    }
+
+    /// Adds a sprite whose pixels are in the store.
+    pub fn baked(&self, sprite: bake::BakedSprite) {
         let mut product = self.product();
         if sprite.depends_on_atlas() {
             product.inputs.push(Input::Atlas);
         }
         product.sprites.push(sprite);
-        Ok(())
     }
 
     /// Adds any other kind of asset to the blob.

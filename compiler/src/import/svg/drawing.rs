@@ -156,7 +156,8 @@ impl Drawing {
         Ok(())
     }
 
-    fn check_memory(&self, scale: [f32; 2], size: [f32; 2]) -> Result<(), Fault> {
+    /// Refuses a drawing whose filters or patterns would take too much memory on a target of `size`.
+    pub fn check_memory(&self, scale: [f32; 2], size: [f32; 2]) -> Result<(), Fault> {
         let side =
             |region: &[f32; 2], axis: usize| (region[axis] * scale[axis]).min(size[axis] * FILTER_REACH);
         let filter =
@@ -174,7 +175,7 @@ impl Drawing {
     }
 
     /// The tree with real pictures in the place of stand-ins.
-    pub(super) fn tree_at(
+    pub fn tree_at(
         &self,
         scale: [f32; 2],
         settings: &SpriteSettings<'_>,

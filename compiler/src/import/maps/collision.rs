@@ -1,0 +1,49 @@
+//! A picture as a map's collision mask.
+
+use deckle_runtime::map::{Collision, Map};
+use rayon::prelude::*;
+
+use crate::fault::Fault;
+use crate::import::svg::Art;
+use crate::job::Context;
+
+/// The most columns or rows that a vector mask is drawn with.
+const MAX_DRAWN: u32 = 4096;
+
+/// A mask blocks where it is opaque, or, if it has no clear pixel, where it is dark. A bitmap keeps
+/// its own pixels, and a drawing gets one for each pixel of a map of `size`.
+pub fn trace(cx: &Context<'_>, art: &Art, size: [u32; 2]) -> Result<Collision, Fault> {
+    let size = match art {
+        Art::Bitmap(bitmap) => bitmap.size,
+        _ => size.map(|side| side.clamp(1, MAX_DRAWN)),
+    };
+    let bitmap = art.picture().draw(size, &cx.content().config.default_settings())?;
+    let pixels = bitmap.pixels.as_chunks::<4>().0;
+    let has_clear = pixels.par_iter().any(|pixel| pixel[3] < 128);
+    let blocks = |&[red, green, blue, alpha]: &[u8; 4]| match has_clear {
+        true => alpha >= 128,
+        false => 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue) < 1280,
+    };
+    let edges = |row: &[[u8; 4]]| {
+        let mut blocked = false;
+        let turns = (0..).zip(row).filter(|(_, pixel)| std::mem::replace(&mut blocked, blocks(pixel)) != blocked);
+        turns.map(|(column, _)| column).collect()
+    };
+    Ok(Collision { width: size[0] as u16, rows: pixels.par_chunks(size[0] as usize).map(edges).collect() })
+}
+
+/// The middle of the map, or if that is blocked, the middle of the nearest run of open ground.
+pub fn open_ground(map: &Map) -> Option<[f32; 2]> {
+    let middle = map.size.map(|side| side as f32 / 2.0);
+    let Some(Collision { width, rows }) = map.collision.as_ref().filter(|_| map.is_blocked(middle)) else {
+        return Some(middle);
+    };
+    let cell = [map.size[0] as f32 / f32::from(*width), map.size[1] as f32 / rows.len() as f32];
+    let places = rows.iter().enumerate().flat_map(|(row, edges)| {
+        let ends = [&[0], &edges[..], &[*width]].concat();
+        let runs = ends.as_chunks().0.iter().filter(|[from, to]| from < to);
+        runs.map(|&[from, to]| [f32::from(from + to) / 2.0 * cell[0], (row as f32 + 0.5) * cell[1]]).collect::<Vec<_>>()
+    });
+    let distance = |at: &[f32; 2]| (at[0] - middle[0]).powi(2) + (at[1] - middle[1]).powi(2);
+    places.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+}

@@ -1,0 +1,177 @@
+//! Flat maps that lean away from the viewer, row by row. `docs/maps.md` is the guide.
+//!
+//! A [`Map`] is the record, and a [`View`] is one camera's look at it: it takes points from the map
+//! to the screen and back, and is what the renderer draws.
+//!
+//! ```no_run
+//! use deckle_runtime::Blob;
+//! use deckle_runtime::map::{Map, Mode, View};
+//!
+//! let map: Map = Blob::open("art.deckle")?.require("world")?;
+//! let player = map.walk(map.start, [2.0, 0.0]);
+//! let view = View::new(&map, Mode::Smooth, [0.0, 0.0, 1280.0, 800.0], player);
+//! let under_pointer = view.to_map([900.0, 120.0]);
+//! # Ok::<(), deckle_runtime::Error>(())
+//! ```
+//!
+//! Places on a map are in its pixels, from its top left corner.
+
+mod collision;
+mod perspective;
+mod view;
+
+pub use collision::Collision;
+pub use perspective::{Perspective, Row};
+use serde::{Deserialize, Serialize};
+pub use view::{Mode, Projection, Spot, View};
+
+use crate::format::{Named, Record, Tag};
+
+/// A map. Its pictures are sprites, which it names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Map {
+    /// The name that its rule gives it.
+    pub name: String,
+    /// Width and height of the part that can be walked on.
+    pub size: [u32; 2],
+    /// How it leans. Change it with [`Map::set_perspective`].
+    pub perspective: Perspective,
+    /// The [table](Perspective::table) of that perspective.
+    pub rows: Vec<Row>,
+    /// What shows under and around the layers, as straight RGBA.
+    pub background: [u8; 4],
+    /// From the bottom up.
+    pub layers: Vec<Layer>,
+    /// What lies over the layers and the landmarks, from the bottom up.
+    pub mist: Vec<Mist>,
+    /// The width of the black bars at each side, and the height of those above and below, in rows.
+    pub letterbox: [u32; 2],
+    /// Where a player first stands.
+    pub start: [f32; 2],
+    /// What stands on it, from the farthest to the nearest.
+    pub landmarks: Vec<Landmark>,
+    /// Where it cannot be walked on.
+    pub collision: Option<Collision>,
+}
+
+impl Record<'_> for Map {
+    const TAG: Tag = *b"MAPS";
+    const KIND: &'static str = "map";
+}
+
+impl Named<'_> for Map {
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl Map {
+    /// Changes the perspective and its table.
+    ///
+    /// # Errors
+    ///
+    /// What [`Perspective::check`] finds. The map is then as it was.
+    pub fn set_perspective(&mut self, perspective: Perspective) -> Result<(), String> {
+        perspective.check()?;
+        (self.perspective, self.rows) = (perspective, perspective.table());
+        Ok(())
+    }
+
+    /// The pictures of its layers and its mist: all that is stored in tiles.
+    pub fn tiled(&self) -> impl Iterator<Item = &Tiled> {
+        let mist = self.mist.iter().filter_map(|mist| mist.picture.as_ref());
+        self.layers.iter().map(|layer| &layer.picture).chain(mist)
+    }
+}
+
+/// A sprite, or several that are shown in turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frames {
+    /// Their names.
+    pub sprites: Vec<String>,
+    /// Frames a second.
+    pub fps: f32,
+}
+
+impl Frames {
+    /// The sprite that shows at `seconds`, looping.
+    pub fn at(&self, seconds: f64) -> Option<&str> {
+        let frame = (seconds * f64::from(self.fps)).floor() as i64;
+        Some(&self.sprites[frame.checked_rem_euclid(self.sprites.len() as i64)? as usize])
+    }
+}
+
+/// Streamed sprites whose tiers are cut into squares, row by row, with the clear ones left out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tiled {
+    /// The sprites.
+    pub frames: Frames,
+    /// The side of a square, in its tier's own pixels.
+    pub tile: u32,
+}
+
+/// How a layer or a mist combines with what lies under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Blend {
+    /// Covers it.
+    #[default]
+    Normal,
+    /// Adds light to it.
+    Add,
+    /// Darkens it.
+    Multiply,
+    /// Lightens it.
+    Screen,
+}
+
+/// A picture that lies flat on the map.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layer {
+    /// Its logical pixels are the map's.
+    pub picture: Tiled,
+    /// Where its top left corner lies at time 0.
+    pub at: [f32; 2],
+    /// Whether it repeats without end, past the map's edges too.
+    pub repeat: bool,
+    /// How far it moves in a second.
+    pub scroll: [f32; 2],
+    /// From 0 to 1.
+    pub opacity: f32,
+    /// How it combines with the layers under it.
+    pub blend: Blend,
+}
+
+/// A veil over the view, which stays where it is when the camera moves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mist {
+    /// What is stretched over the view; `None` for a plain colour.
+    pub picture: Option<Tiled>,
+    /// Multiplies the picture. Straight RGBA.
+    pub color: [u8; 4],
+    /// From 0 to 1.
+    pub opacity: f32,
+    /// How it combines with the map.
+    pub blend: Blend,
+    /// The share of the view's height over which it fades away, from the top; `None` if it is even.
+    pub reach: Option<f32>,
+    /// How many of its own pixels the picture moves in a second, wrapping round.
+    pub scroll: [f32; 2],
+}
+
+/// Something that stands upright on the map.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landmark {
+    /// What a game calls it; may be empty.
+    pub name: String,
+    /// What it leads to, in words that the game chooses; may be empty.
+    pub link: String,
+    /// What it shows, if anything.
+    pub frames: Frames,
+    /// Where it stands.
+    pub at: [f32; 2],
+    /// Pixels of the map for each logical pixel of its sprite.
+    pub scale: f32,
+    /// Whether it is mirrored, left to right.
+    pub flip: bool,
+}
