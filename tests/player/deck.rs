@@ -131,7 +131,7 @@ fn decks_are_named_copied_chosen_and_deleted() {
         "",
         "click card:c/imp; click name; key ctrl+a; text Pests; key Enter; expect count 1/20
          click decks; click copy:1; click new; expect name 'Deck 1'; expect count 0/20
-         key D; click delete:1; expect open:3; click delete:1; absent open:3
+         key D; wait 1; click delete:1; click delete:1; expect open:3; wait 1; click delete:1; absent open:3
          click open:1; expect name 'Pests 2'; expect slot:1 c/imp",
     );
 }

@@ -227,8 +227,10 @@ impl Builder {
                     Button::new(&copy, "Copy").at(ui, right(&mut row, 66.0, 8.0)),
                     Button::new(&open, &label).lit(index == self.game.current()).at(ui, row),
                 ];
-                clicked = clicked
-                    .or(responses.iter().position(egui::Response::clicked).map(|button| (index, button)));
+                // A double click must not both ask to delete a deck and confirm it.
+                let meant =
+                    |response: &egui::Response| response.clicked() && !(sure && response.double_clicked());
+                clicked = clicked.or(responses.iter().position(meant).map(|button| (index, button)));
             }
         });
         if let Some((index, button)) = clicked {

@@ -30,7 +30,8 @@ pub fn collect(stage: &Stage, record: &Record) -> Result<Collection> {
                 meaning: plain(text),
             });
         } else {
-            rows.push(Row { key: card.name, name, kind, cost, rarity, limit, text });
+            let subtype = card.field("subtype").or(card.field("kind")).unwrap_or_default();
+            rows.push(Row { key: card.name, name, kind, subtype, cost, rarity, limit, text });
         }
     }
     ensure!(

@@ -52,7 +52,7 @@ impl Builder {
             let strength = if held.owned == 0 || carried { 0.45 } else { 1.0 };
             library::face(canvas.stage, &under, card, rect, Color32::WHITE.gamma_multiply(strength))?;
             if held.new {
-                new_badge(&over, rect.right_top() + vec2(-24.0, rect.height() * 0.17));
+                new_badge(&over, rect.right_top() + vec2(-24.0, rect.height() * 0.12 + 20.0));
                 mark(&context, format_args!("new:{}", card.key), rect, "");
             }
             mark(&context, format_args!("card:{}", card.key), cell, &card.name);

@@ -16,6 +16,8 @@ pub struct Row<'a> {
     pub key: &'a str,
     pub name: &'a str,
     pub kind: &'a str,
+    /// A finer type, such as "Dragon", which only the search reads.
+    pub subtype: &'a str,
     pub cost: &'a str,
     pub rarity: &'a str,
     pub limit: &'a str,
@@ -103,8 +105,9 @@ impl Catalog {
         let card = |row: &Row, missing| {
             let name = Some(row.name.trim()).filter(|name| !name.is_empty());
             let name = name.or(row.key.rsplit('/').next()).unwrap_or_default();
-            let mut haystack =
-                fold(&[name, row.kind, row.rarity, if missing { "missing" } else { "" }].join("\n"));
+            let mut haystack = fold(
+                &[name, row.kind, row.subtype, row.rarity, if missing { "missing" } else { "" }].join("\n"),
+            );
             let text = fold(row.text);
             haystack.extend(["\n", &text]);
             Card {

@@ -17,6 +17,7 @@ fn open(table: &[[&str; 7]], record: &Record) -> Collection {
         key,
         name,
         kind,
+        subtype: if key == "c/wyrm" { "Dragon" } else { "" },
         cost,
         rarity,
         limit,
@@ -63,7 +64,7 @@ fn search_needs_every_word_and_ignores_case_and_accents() {
     assert_eq!(search("ECLAIR"), "Éclair");
     assert_eq!(search("e\u{301}cl"), "Éclair");
     assert_eq!(search(" swift  unit "), "Imp, Wyrm");
-    assert_eq!(search("dragon"), "");
+    assert_eq!([search("dragon"), search("unicorn")], ["Wyrm", ""]);
 }
 
 #[test]
