@@ -1,8 +1,10 @@
 //! The player, through its real binary: by script with no display, and on Linux in a real window.
 
 mod deck;
+mod dungeon;
 mod fixtures;
 mod gallery;
+mod paint;
 mod saves;
 mod shell;
 #[cfg(target_os = "linux")]

@@ -3,7 +3,9 @@
 mod blobs;
 mod budget;
 mod cases;
+mod materials;
 mod options;
+mod scribbles;
 mod steady;
 mod streaming;
 mod support;

@@ -4,6 +4,7 @@
 pub mod golden;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+pub mod mask;
 pub mod pictures;
 mod project;
 pub mod svg;

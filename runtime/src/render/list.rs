@@ -98,6 +98,8 @@ pub enum Mode {
     MapOver,
     MapMultiply,
     MapScreen,
+    /// Only where the target is still clear.
+    Under,
 }
 
 /// One draw call: the items from `start` up to the next batch.

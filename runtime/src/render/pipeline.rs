@@ -23,7 +23,7 @@ pub struct Pipeline {
     shader: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
     /// By `scribbling` and then by [`Mode`], each made when it is first needed.
-    pipelines: [[Option<wgpu::RenderPipeline>; 6]; 2],
+    pipelines: [[Option<wgpu::RenderPipeline>; 7]; 2],
     /// Whether the prepared frame needs the shader's code for scribbles.
     scribbling: bool,
     /// How many banks the pipelines can read. A software adapter runs the branch of every one for
@@ -105,6 +105,10 @@ impl Pipeline {
         {
             self.compile(mode, self.scribbling);
             self.calls.push((mode, start..end));
+            if mode == Mode::Multiply && self.options.see_through {
+                self.compile(Mode::Under, self.scribbling);
+                self.calls.push((Mode::Under, start..end));
+            }
         }
         if self.bound.is_none() {
             self.bound = Some((self.bind(banks), banks.generation()));
@@ -176,10 +180,19 @@ impl Pipeline {
             Mode::Over | Mode::MapOver => (BlendFactor::One, BlendFactor::OneMinusSrcAlpha),
             Mode::Multiply | Mode::MapMultiply => (BlendFactor::Dst, BlendFactor::OneMinusSrcAlpha),
             Mode::Screen | Mode::MapScreen => (BlendFactor::One, BlendFactor::OneMinusSrc),
+            Mode::Under => (BlendFactor::OneMinusDstAlpha, BlendFactor::One),
         };
         let blend = wgpu::BlendState {
             color: wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add },
-            alpha: wgpu::BlendComponent::OVER,
+            alpha: match mode {
+                // It is `Under` that adds the alpha.
+                Mode::Multiply if self.options.see_through => wgpu::BlendComponent {
+                    src_factor: BlendFactor::Zero,
+                    dst_factor: BlendFactor::One,
+                    operation: wgpu::BlendOperation::Add,
+                },
+                _ => wgpu::BlendComponent::OVER,
+            },
         };
         let Options { format, sample_count, depth_format, .. } = self.options;
         let of_map = matches!(mode, Mode::MapOver | Mode::MapMultiply | Mode::MapScreen);

@@ -24,12 +24,15 @@ pub struct Options {
     /// The most bytes of background loading that one frame uploads, unless one image is larger.
     /// Default: 16 MiB.
     pub upload_cap: u64,
+    /// Whether the target is clear in places and keeps its alpha, as an exported picture does. Multiplied
+    /// art then keeps its own colour where nothing is under it, for a second draw call. Default: no.
+    pub see_through: bool,
 }
 
 impl Options {
     /// The defaults, for passes whose colour target has this format.
     pub const fn new(format: wgpu::TextureFormat) -> Self {
-        Self { format, sample_count: 1, depth_format: None, budget: 512 << 20, upload_cap: 16 << 20 }
+        Self { format, sample_count: 1, depth_format: None, budget: 512 << 20, upload_cap: 16 << 20, see_through: false }
     }
 }
 

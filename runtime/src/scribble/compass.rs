@@ -129,10 +129,14 @@ impl Neighbours {
         Self((0..8).fold(0, |bits, place| bits | u8::from(taken(Origin::ALL[place].step())) << place))
     }
 
-    /// How crowded it is towards `origin`: 3 for a neighbour there, and 2 for each one beside that.
+    /// How crowded it is towards `origin`: 30 for a neighbour there, 20 for each one beside that, and
+    /// 3 and 1 for those farther round, which only settle ties.
     pub fn density(self, origin: Origin) -> u32 {
-        let near = if origin == Origin::Center { 0 } else { u32::from(self.0.rotate_right(origin as u32)) };
-        3 * (near & 1) + 2 * ((near >> 1 & 1) + (near >> 7))
+        let near = if origin == Origin::Center { 0 } else { self.0.rotate_right(origin as u32) };
+        (0..)
+            .zip([30, 20, 3, 1, 0, 1, 3, 20])
+            .map(|(place, weight)| u32::from(near >> place & 1) * weight)
+            .sum()
     }
 
     /// The origin of the highest density, or the centre if there is no neighbour. In a tie a side

@@ -12,12 +12,15 @@ pub struct Tile {
 }
 
 impl Tile {
+    /// The seconds by which the hatching follows the room, as a hand would go about it.
+    pub const LAG: f64 = 0.25;
+
     /// A tile that is put down `now`. Its `neighbours` and the doorways that it has `joined` are as on
     /// the map, where its art lies after so many clockwise quarter `turns`.
     pub fn new(neighbours: Neighbours, joined: Sides, turns: i32, now: f64) -> Self {
         Self {
             room: Effect::new(joined.turned(-turns), now),
-            hatching: Effect::new(neighbours.origin().turned(-turns), now),
+            hatching: Effect::new(neighbours.origin().turned(-turns), now + Self::LAG),
         }
     }
 
@@ -29,14 +32,17 @@ impl Tile {
     /// The effect for the border on the side where `neighbour` is; `None` if there never was one.
     ///
     /// Draw it in the same area and with the same scribble as the hatching, and each part of it comes
-    /// with the cell next to it. It is rubbed out when a neighbour arrives, and is drawn again when
-    /// that is erased, so keep an erased tile until its neighbours' borders have ended.
-    pub fn border(&self, neighbour: Option<&Self>) -> Option<Effect> {
+    /// with the cell next to it. It is rubbed out when a new neighbour's hatching, which goes at
+    /// `pace`, is half drawn. It is drawn again when that neighbour is erased, so keep an erased tile
+    /// until the borders round it have ended.
+    pub fn border(&self, neighbour: Option<&Self>, pace: &Pace) -> Option<Effect> {
         let own = self.hatching;
-        match neighbour.map(|neighbour| neighbour.hatching) {
-            None => Some(own),
-            Some(Effect { erased: Some(gone), .. }) => Some(Effect { start: own.start.max(gone), ..own }),
-            Some(Effect { start, .. }) => (start > own.start).then(|| own.erased_at(start)),
+        let Some(Self { hatching: other, .. }) = neighbour else { return Some(own) };
+        let covered = (other.start > own.start).then(|| other.start + pace.duration(other.source) / 2.0);
+        match other.erased {
+            Some(gone) if covered.is_some_and(|covered| gone <= covered) => Some(own),
+            Some(gone) => Some(Effect { start: own.start.max(gone), ..own }),
+            None => covered.map(|covered| own.erased_at(covered)),
         }
     }
 }

@@ -1,9 +1,17 @@
 //! Measures Deckle beside its peers, and reports each target as met or missed. `cargo xtask bench`
 //! builds the release binaries and runs this.
 
+mod armatures;
 mod build;
+mod cards;
+mod deck;
 mod groups;
 mod harness;
+mod materials;
+mod runtime;
+mod scribbles;
+mod stream;
+mod workflow;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -19,6 +27,19 @@ const AREAS: &[Area] = &[
     ("memory", build::memory),
     ("rebuild", build::rebuild),
     ("groups", groups::run),
+    ("cards", cards::run),
+    ("open", runtime::open),
+    ("decode", runtime::decode),
+    ("draw", runtime::draw),
+    ("stream", stream::run),
+    ("scribbles", scribbles::run),
+    ("deck", deck::run),
+    ("armatures", armatures::run),
+    ("bc7", workflow::bc7),
+    ("export", workflow::export),
+    ("reload", workflow::reload),
+    ("patch", workflow::patch),
+    ("materials", materials::run),
 ];
 
 #[derive(Parser)]

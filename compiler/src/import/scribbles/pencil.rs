@@ -16,12 +16,16 @@ struct Mark<'a> {
 
 pub fn strokes() -> (usize, Vec<f32>) {
     const SIDE: usize = 32;
-    // Each pass falls in the gaps of those before it, and presses harder.
+    // Two light passes work down the cell, and two heavier ones fill their gaps.
     let passes: [Mark<'_>; STROKE_FRAMES as usize] = [
-        Mark { points: &[[0.1, 0.24], [0.88, 0.14], [0.16, 0.56], [0.74, 0.5]], width: 0.11, pressure: 0.8 },
         Mark {
-            points: &[[0.3, 0.38], [0.95, 0.32], [0.05, 0.76], [0.92, 0.68], [0.3, 0.92]],
-            width: 0.13,
+            points: &[[0.14, 0.15], [0.82, 0.1], [0.06, 0.33], [0.92, 0.27], [0.16, 0.5], [0.66, 0.47]],
+            width: 0.07,
+            pressure: 0.75,
+        },
+        Mark {
+            points: &[[0.95, 0.42], [0.04, 0.66], [0.94, 0.6], [0.08, 0.83], [0.88, 0.78], [0.34, 0.95]],
+            width: 0.1,
             pressure: 0.82,
         },
         Mark {

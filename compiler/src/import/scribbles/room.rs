@@ -81,12 +81,11 @@ impl Room<'_> {
         }
         let (size, _) =
             bake::sizes(art.picture().size(), &self.settings).map_err(|cause| self.file.fault(cause))?;
-        if let Some(cell_size) = style.cell_size {
-            style.cells =
-                size.map(|side| (side as f32 / cell_size).ceil().min(Scribble::MAX_CELLS.into()) as u16);
-        }
+        let cut = |cell_size: f32| size.map(|side| (side as f32 / cell_size).min(Scribble::MAX_CELLS.into()));
+        let grid = style.cell_size.map_or(style.cells.map(f32::from), cut);
         let shape = self.shape.map(|shape| svg::load(cx, shape, None)).transpose()?;
-        let floor = Floor::new(shape.as_ref().unwrap_or(&art).picture(), style.cells)?;
+        let floor = Floor::new(shape.as_ref().unwrap_or(&art).picture(), grid)?;
+        style.cells = floor.cells().map(|cells| cells as u16);
         let doors = self.doors.unwrap_or(Side::ALL.into_iter().filter(|&side| floor.meets(side)).collect());
 
         let file = self.shape.unwrap_or(self.file);
@@ -117,10 +116,10 @@ struct Floor {
 }
 
 impl Floor {
-    /// The largest unbroken part of where `picture` is opaque.
-    fn new(picture: &dyn Picture, cells: [u16; 2]) -> Result<Self, Fault> {
-        let fineness = SAMPLES.div_ceil(cells[0].max(cells[1]).into());
-        let size = cells.map(|cells| usize::from(cells) * fineness);
+    /// The largest unbroken part of where `picture` is opaque. The last cells of `grid` may be cut short.
+    fn new(picture: &dyn Picture, grid: [f32; 2]) -> Result<Self, Fault> {
+        let fineness = SAMPLES.div_ceil(grid[0].max(grid[1]).ceil() as usize);
+        let size = grid.map(|cells| (cells * fineness as f32).ceil() as usize);
         let open = sheet::alpha(picture, size)?.into_iter().map(|alpha| alpha >= 128).collect();
         let (mut floor, mut largest) = (Self { size, fineness, open }, Vec::new());
         for first in 0..floor.open.len() {
@@ -138,6 +137,10 @@ impl Floor {
         }
         largest.into_iter().for_each(|at| floor.open[at] = true);
         Ok(floor)
+    }
+
+    fn cells(&self) -> [usize; 2] {
+        self.size.map(|side| side.div_ceil(self.fineness))
     }
 
     /// The samples of the floor that lie on the edge at `side`.
@@ -174,7 +177,7 @@ impl Floor {
             }
         }
 
-        let [columns, rows] = self.size.map(|side| side / self.fineness);
+        let [columns, rows] = self.cells();
         let mut cells = vec![(u32::MAX, 0); columns * rows];
         for (at, way) in ways.into_iter().enumerate() {
             let cell =

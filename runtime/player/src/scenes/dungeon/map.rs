@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deckle_runtime::scribble::{Effect, Neighbours, Side, Sides, Tile};
+use deckle_runtime::scribble::{Effect, Neighbours, Pace, Side, Sides, Tile};
 
 /// A column and a row.
 pub type Place = [i32; 2];
@@ -75,11 +75,11 @@ impl Map {
     }
 
     /// The borders of the tile at `place`, each with the side of the map that it is on.
-    pub fn borders(&self, place: Place) -> impl Iterator<Item = (Side, Effect)> {
+    pub fn borders(&self, place: Place, pace: Pace) -> impl Iterator<Item = (Side, Effect)> {
         let tile = |place| self.0.get(&place).map(|(_, tile)| tile);
         Side::ALL
             .into_iter()
-            .filter_map(move |side| Some((side, tile(place)?.border(tile(beyond(place, side)))?)))
+            .filter_map(move |side| Some((side, tile(place)?.border(tile(beyond(place, side)), &pace)?)))
     }
 
     fn piece_at(&self, place: Place) -> Option<Piece> {

@@ -180,7 +180,7 @@ impl Dungeon {
         let mut end = now;
         stage.paint(stage.screen(), |renderer| {
             for (place, piece, tile) in self.map.tiles() {
-                for (side, border) in self.map.borders(place) {
+                for (side, border) in self.map.borders(place, rooms.of(piece).pace) {
                     rooms.draw_border(renderer, piece, page.square(place), side, border.at(now));
                     end = end.max(rooms.of(piece).pace.end(border));
                 }
