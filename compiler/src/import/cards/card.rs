@@ -55,7 +55,17 @@ impl Deck<'_> {
                 .help("give the [[cards]] rule a smaller `height`")
         })?;
         let Ok(layers) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
-        cx.sprite(name, &Layered { size: outline.size, tiers, layers }, &self.settings)?;
+        cx.sprite(name, &Layered { size: outline.size, tiers: tiers.clone(), layers }, &self.settings)?;
+
+        // A game that plays a clip in the box `figure` needs the card without its pose.
+        let has_stage = outline.boxes.iter().any(|(name, _)| name == "figure");
+        if let Some(pose) = self.table.column("pose").ok().filter(|&pose| has_stage && !row.cells[pose].is_empty()) {
+            let mut cells = row.cells.clone();
+            cells[pose].clear();
+            let filler = Filler { cells: &cells, ..filler };
+            let Ok(layers) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
+            cx.sprite(&Card::without_figure(name), &Layered { size: outline.size, tiers, layers }, &self.settings)?;
+        }
 
         let [x, y] = [0, 1].map(|axis| size[axis] as f32 / outline.size[axis]);
         let boxes = outline.boxes.iter().map(|(name, area)| CardBox {

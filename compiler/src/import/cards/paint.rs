@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use resvg::tiny_skia::{IntRect, Transform};
-use resvg::usvg::{BlendMode, Group, Node};
 
 use crate::bake::{Alpha, Bitmap, Picture};
 use crate::config::SpriteSettings;
 use crate::fault::Fault;
-use crate::import::svg::Drawing;
+use crate::import::svg::{Drawing, geometry};
 
 /// Pixels beyond a layer's bounds that smoothing and hairlines may touch.
 const MARGIN: f32 = 2.0;
@@ -45,7 +44,7 @@ impl Drawn {
         is_lowest: bool,
         settings: &SpriteSettings<'_>,
     ) -> Result<Self, Fault> {
-        if !is_lowest && blends(drawing.tree().root()) {
+        if !is_lowest && geometry::blends(drawing.tree().root()) {
             return Ok(Self::Blending(Box::new(drawing)));
         }
         let patch = |&size: &[u32; 2]| {
@@ -70,16 +69,6 @@ impl Drawn {
     fn patch(&self, tier: usize) -> Option<&Patch> {
         if let Self::Patches(patches) = self { patches[tier].as_ref() } else { None }
     }
-}
-
-/// Whether something in `group` has a blend mode that reaches out of it.
-fn blends(group: &Group) -> bool {
-    group.children().iter().any(|node| match node {
-        Node::Group(inner) => {
-            inner.blend_mode() != BlendMode::Normal || !inner.should_isolate() && blends(inner)
-        }
-        _ => false,
-    })
 }
 
 fn scale(drawing: &Drawing, size: [u32; 2]) -> Transform {
@@ -163,35 +152,42 @@ impl Patch {
 const BLOCK: usize = 16;
 
 /// Whether any of `block` is visible, and whether all of it is opaque.
-fn coverage(block: &[Pixel]) -> (bool, bool) {
+fn coverage(block: &[Pixel; BLOCK]) -> (bool, bool) {
     let words = block.iter().map(|pixel| u32::from_le_bytes(*pixel));
     let (any, all) = words.fold((0, u32::MAX), |(any, all), word| (any | word, all & word));
     (any != 0, all >> 24 == 255)
 }
 
 fn over(target: &mut [Pixel], source: &[Pixel]) {
-    for (target, source) in target.chunks_mut(BLOCK).zip(source.chunks(BLOCK)) {
-        match coverage(source) {
+    let blend = |target: &mut [Pixel], source: &[Pixel]| {
+        for (under, top) in target.iter_mut().zip(source) {
+            *under = faded(*under, 255 - (u32::from_le_bytes(*top) >> 24));
+        }
+        let channels = target.as_flattened_mut().iter_mut().zip(source.as_flattened());
+        channels.for_each(|(under, top)| *under = under.saturating_add(*top));
+    };
+    let ((blocks, rest), (tops, rest_of_top)) =
+        (target.as_chunks_mut::<BLOCK>(), source.as_chunks::<BLOCK>());
+    for (block, top) in blocks.iter_mut().zip(tops) {
+        match coverage(top) {
             (false, _) => {}
-            (_, true) => target.copy_from_slice(source),
-            _ => {
-                for (under, top) in target.iter_mut().zip(source) {
-                    let rest = faded(*under, 255 - top[3]);
-                    *under = std::array::from_fn(|channel| top[channel].saturating_add(rest[channel]));
-                }
-            }
+            (_, true) => *block = *top,
+            _ => blend(block, top),
         }
     }
+    blend(rest, rest_of_top);
 }
 
 fn within(target: &mut [Pixel], matte: &[Pixel]) {
-    for (target, matte) in
-        target.chunks_mut(BLOCK).zip(matte.chunks(BLOCK)).filter(|(_, matte)| !coverage(matte).1)
-    {
-        target.iter_mut().zip(matte).for_each(|(pixel, matte)| *pixel = faded(*pixel, matte[3]));
+    for (pixel, matte) in target.iter_mut().zip(matte) {
+        *pixel = faded(*pixel, u32::from_le_bytes(*matte) >> 24);
     }
 }
 
-fn faded(pixel: Pixel, alpha: u8) -> Pixel {
-    pixel.map(|channel| ((u16::from(channel) * u16::from(alpha) + 127) / 255) as u8)
+/// `pixel` times `alpha` over 255, without branches, so that loops of it become vector code.
+fn faded(pixel: Pixel, alpha: u32) -> Pixel {
+    let pixel = u32::from_le_bytes(pixel);
+    let [red_blue, green_alpha] = [pixel, pixel >> 8].map(|pair| (pair & 0x00ff_00ff) * alpha + 0x0080_0080);
+    let divided = |pair: u32| (pair + ((pair >> 8) & 0x00ff_00ff)) & 0xff00_ff00;
+    ((divided(red_blue) >> 8) | divided(green_alpha)).to_le_bytes()
 }

@@ -103,7 +103,8 @@ impl<'a> Table<'a> {
         row.cells.resize(names.len(), String::new());
         let mut named = names.iter().map(|name| !name.is_empty());
         row.cells.retain(|_| named.next() == Some(true));
-        if row.cells.iter().all(String::is_empty) {
+        // A table that was copied out of Markdown ends with its fence.
+        if row.cells.iter().all(|cell| cell.is_empty() || cell == "```") {
             return Ok(None);
         }
         let id = &row.cells[self.id];

@@ -150,8 +150,10 @@ impl Drawing {
         let scale = geometry::stretch(transform);
         self.check_memory(scale, target.size.map(|side| side as f32))?;
         let tree = self.tree_at(scale, settings)?;
+        // resvg draws a linked drawing on a canvas of its own, and copying that takes as long as drawing.
+        let (tree, transform) = geometry::only_image(tree.root(), transform).unwrap_or((&tree, transform));
         if let Some(mut pixmap) = PixmapMut::from_bytes(&mut target.pixels, target.size[0], target.size[1]) {
-            resvg::render(&tree, transform, &mut pixmap);
+            resvg::render(tree, transform, &mut pixmap);
         }
         Ok(())
     }

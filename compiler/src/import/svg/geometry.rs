@@ -1,7 +1,7 @@
 //! Where the nodes of a usvg tree lie. usvg's own absolute boxes miss clips, and some transforms.
 
 use resvg::tiny_skia::{Rect, Transform};
-use resvg::usvg::{Group, Node, Paint, Path};
+use resvg::usvg::{BlendMode, Group, ImageKind, Node, Paint, Path, Tree};
 
 /// Calls `visit` with each node under `group` and the transform of its content, in patterns, masks
 /// and clips too, but not in linked pictures.
@@ -84,4 +84,30 @@ pub fn is_within(inner: Rect, outer: Rect, slack: f32) -> bool {
         inner.bottom() - outer.bottom(),
     ];
     overhang.into_iter().all(|overhang| overhang <= slack)
+}
+
+/// Whether something in `group` has a blend mode that reaches out of it.
+pub fn blends(group: &Group) -> bool {
+    group.children().iter().any(|node| match node {
+        Node::Group(inner) => {
+            inner.blend_mode() != BlendMode::Normal || !inner.should_isolate() && blends(inner)
+        }
+        _ => false,
+    })
+}
+
+/// The linked drawing that is all that `group` shows, with its transform, if that can be drawn in its place.
+pub fn only_image(group: &Group, transform: Transform) -> Option<(&Tree, Transform)> {
+    match group.children() {
+        [Node::Group(inner)] if !inner.should_isolate() => {
+            only_image(inner, transform.pre_concat(inner.transform()))
+        }
+        [Node::Image(image)] if image.is_visible() => match image.kind() {
+            ImageKind::SVG(tree) if !blends(tree.root()) => {
+                only_image(tree.root(), transform).or(Some((tree, transform)))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
 }
