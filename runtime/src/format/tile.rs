@@ -80,9 +80,13 @@ impl Tile {
         [left, top, left + Self::SIDE as f32, top + Self::SIDE as f32]
     }
 
-    /// Left, top, right and bottom of all that it may draw; `None` if it draws nothing.
+    /// Left, top, right and bottom of all that it draws; `None` if it draws nothing.
     pub fn bounds(&self) -> Option<[f32; 4]> {
-        let fill = (!self.triangles.is_empty()).then(|| self.square());
+        let (least, most) = self.vertices.iter().fold(([u16::MAX; 2], [0; 2]), |(least, most), at| {
+            ([0, 1].map(|axis| at[axis].min(least[axis])), [0, 1].map(|axis| at[axis].max(most[axis])))
+        });
+        let ([left, top], [right, bottom]) = (self.position(least), self.position(most));
+        let fill = (!self.triangles.is_empty()).then_some([left, top, right, bottom]);
         fill.into_iter().chain(self.strips.iter().map(|strip| strip.bounds)).reduce(union)
     }
 }

@@ -153,6 +153,13 @@ impl Bits {
         load(&self.bytes, self.address(x, y))
     }
 
+    /// The [windows](Self::window) of `N` rows, from row `y` down.
+    #[inline]
+    pub(super) fn windows<const N: usize>(&self, x: i32, y: i32) -> [u64; N] {
+        let first = self.address(x, y);
+        std::array::from_fn(|row| load(&self.bytes, (first / 8 + row * (self.stride / 8)) * 8) >> (first % 8))
+    }
+
     /// The number of a sample's bit.
     #[inline]
     pub(super) fn address(&self, x: i32, y: i32) -> usize {

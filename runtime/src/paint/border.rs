@@ -1,7 +1,8 @@
 //! The border: a band along each span of an outline, with its texture's coordinates.
 
 use super::bits::Bits;
-use super::contour::{CURVE_POINTS, Contour, Crossing, to_cells};
+use super::cell::CURVE_POINTS;
+use super::contour::{Contour, Crossing, to_cells};
 use super::spans::{Chain, Span, Spans};
 use super::{Surface, Vector, add, cross, dot, length, scale, sub, unit};
 use crate::format::{Rib, Strip, union};
@@ -10,8 +11,9 @@ use crate::format::{Rib, Strip, union};
 /// A segment is about 0.8 cells long, so no span is stretched by more than about a twentieth.
 const GAP_PER_CELL: f32 = 13.0;
 
-/// The most that a rib grows at a corner, so that the band keeps its width without a spike.
-const MITRE_LIMIT: f32 = 1.4;
+/// The most that a rib grows at a corner, so that a thin band keeps its width. A wide one, whose ribs
+/// turn gradually, gets less.
+const MITRE_LIMIT: f32 = 1.3;
 
 pub struct Border<'a> {
     pub spans: Spans<'a>,
@@ -91,7 +93,7 @@ impl<'a> Border<'a> {
         for index in 0..=span.len + 2 * margin {
             contour.points(at, |point| self.points.push(to_cells(point)));
             if index >= margin {
-                let covers = |bits: &Bits| [at.sample, at.outside()].iter().any(|&[x, y]| bits.get(x, y));
+                let covers = |bits: &Bits| [at.inside(), at.outside()].iter().any(|&[x, y]| bits.get(x, y));
                 self.open.push(self.entrances.is_some_and(covers));
             }
             at = contour.next(at);
@@ -108,6 +110,7 @@ impl<'a> Border<'a> {
         let (points, segments) = (&self.points, &self.segments);
         let total: f64 = segments[first..first + len].iter().map(|segment| f64::from(segment.1)).sum();
         let repeats = (total / f64::from(self.repeat)).round().max(1.0);
+        let limit = 1.0 + (MITRE_LIMIT - 1.0) / self.steadiness.pow(2) as f32;
         let mut gone = 0.0;
         self.ribs.clear();
         self.ribs.extend((first - 1..=first + len + 1).map(|at| {
@@ -116,7 +119,7 @@ impl<'a> Border<'a> {
             if dot(ahead, before.0).min(dot(ahead, after.0)) < 0.2 {
                 ahead = unit(add(before.0, after.0));
             }
-            let mitre = 1.0 / (dot(ahead, add(before.0, after.0)) / 2.0).max(1.0 / MITRE_LIMIT);
+            let mitre = 1.0 / (dot(ahead, add(before.0, after.0)) / 2.0).max(1.0 / limit);
             gone += if at > first { f64::from(before.1) } else { 0.0 };
             let (out, along) =
                 (scale([ahead[1], -ahead[0]], self.half_width * mitre), gone / total * repeats);

@@ -33,7 +33,7 @@ pub struct Canvas {
     stroke: Vec<Flip>,
     done: Vec<Box<[Flip]>>,
     undone: Vec<Box<[Flip]>>,
-    filler: Box<Filler>,
+    filler: Filler,
     /// The samples near a change, and the vertices whose border is made anew, by id. Both are clear
     /// between calls, and are cleared bit by bit, so that an edit's cost does not grow with the grid.
     near: Bits,
@@ -54,7 +54,7 @@ impl Canvas {
             stroke: Vec::new(),
             done: Vec::new(),
             undone: Vec::new(),
-            filler: Box::new(Filler::new()),
+            filler: Filler::new(),
             near: Bits::new(surface.grid.size),
             redone,
             surface,

@@ -11,7 +11,10 @@ use super::{Vector, add, bezier, cross, dot, length, scale, sub, unit};
 const CLEARANCE: f32 = 0.04;
 
 /// The most vertices that one curve stands for, which keeps the time in step with the outline.
-const LONGEST: usize = 96;
+const LONGEST: usize = 64;
+
+/// How many of the longest curves from one vertex are weighed against each other.
+const CHOICES: usize = 4;
 
 pub type Curve = [Vector; 4];
 
@@ -27,7 +30,7 @@ pub fn fit(contour: &Contour<'_>, crossings: &[Crossing]) -> Vec<Curve> {
     let count = crossings.len();
     let gates: Vec<[Vector; 2]> = crossings
         .iter()
-        .map(|at| [at.sample, at.outside()].map(|sample| sample.map(|side| side as f32)))
+        .map(|at| [at.inside(), at.outside()].map(|sample| sample.map(|side| side as f32)))
         .collect();
     let mut points: Vec<Vector> = crossings.iter().map(|&at| to_cells(contour.point(at))).collect();
     for _ in 0..4 {
@@ -44,20 +47,37 @@ pub fn fit(contour: &Contour<'_>, crossings: &[Crossing]) -> Vec<Curve> {
     };
     let vertices: Vec<Vertex> = (0..=count).map(vertex).collect();
     let (mut curves, mut start) = (Vec::new(), 0);
+    let longest = (count / 2).min(LONGEST);
+    let mut choices = fits(&vertices, longest);
     while start < count {
-        let (from, to) = (&vertices[start], &vertices[start + 1]);
-        let handle = (length(sub(to.at, from.at)) / 3.0).min(0.15);
-        let mut best = (1, with_handles(from, to, [handle; 2]));
-        let mut len = 2;
-        // A longer curve may fit where a shorter one did not, so the search goes on for a while.
-        while len <= (count - start).min(count / 2).min(LONGEST).min(best.0 + 16) {
-            best = fit_one(&vertices[start..=start + len]).map_or(best, |curve| (len, curve));
-            len += 1;
-        }
-        start += best.0;
-        curves.push(best.1);
+        // The longest curve often ends where no good one starts, so the next is looked at too.
+        let onward = |&(len, curve): &(usize, Curve)| (len, curve, fits(&vertices[start + len..], longest));
+        let reach =
+            |(len, _, next): &(usize, Curve, Vec<(usize, Curve)>)| len + next.last().map_or(1, |next| next.0);
+        let Some((len, curve, next)) = choices.iter().rev().take(CHOICES).map(onward).max_by_key(reach)
+        else {
+            break;
+        };
+        curves.push(curve);
+        (start, choices) = (start + len, next);
     }
     curves
+}
+
+/// The curves that start at the first of `vertices`, each with the number of segments that it spans,
+/// shortest first. One segment always has a curve: its handles are too short to stray.
+fn fits(vertices: &[Vertex], longest: usize) -> Vec<(usize, Curve)> {
+    let [from, to, ..] = vertices else { return Vec::new() };
+    let handle = (length(sub(to.at, from.at)) / 3.0).min(0.1);
+    let mut found = vec![(1, with_handles(from, to, [handle; 2]))];
+    for len in 2..vertices.len().min(longest + 1) {
+        // A longer curve may fit where a shorter one did not, so the search goes on for a while.
+        if found.last().is_some_and(|last| len > last.0 + 8) {
+            break;
+        }
+        found.extend(fit_one(&vertices[..=len]).map(|curve| (len, curve)));
+    }
+    found
 }
 
 /// Slides each point along its gate towards a smoother outline. Blurring would shrink a bend, so

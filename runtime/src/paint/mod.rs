@@ -30,6 +30,7 @@ mod bits;
 mod border;
 mod brush;
 mod canvas;
+mod cell;
 mod contour;
 mod fill;
 mod fit;

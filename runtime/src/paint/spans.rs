@@ -17,7 +17,7 @@ pub struct Span {
 }
 
 /// Vertices in the order of their outline, each with its rank.
-pub type Chain = Vec<(u64, Crossing)>;
+pub type Chain = Vec<(u32, Crossing)>;
 
 pub struct Spans<'a> {
     pub contour: Contour<'a>,
@@ -25,8 +25,9 @@ pub struct Spans<'a> {
 }
 
 impl Spans<'_> {
-    pub fn ranked(&self, at: Crossing) -> (u64, Crossing) {
-        (u64::from(self.contour.noise(at.sample, at.side)) << 32 | u64::from(at.id()), at)
+    pub fn ranked(&self, at: Crossing) -> (u32, Crossing) {
+        // The high bits decide the jitter, and an anchor is not to favour one end of that.
+        (self.contour.noise(at.line()).rotate_left(16), at)
     }
 
     /// Turns the vertices of a whole outline into a chain from an anchor to itself.
@@ -48,10 +49,10 @@ impl Spans<'_> {
     }
 
     /// The first anchor in `chain` that has all its rivals in it too.
-    fn first_anchor(&self, chain: &[(u64, Crossing)]) -> Option<usize> {
+    fn first_anchor(&self, chain: &[(u32, Crossing)]) -> Option<usize> {
         let mut at = self.gap;
         while at + self.gap < chain.len() {
-            let lower = |rival: &(u64, Crossing)| rival.0 < chain[at].0;
+            let lower = |rival: &(u32, Crossing)| rival.0 < chain[at].0;
             match chain[at + 1..=at + self.gap].iter().position(lower) {
                 Some(ahead) => at += ahead + 1,
                 None if chain[at - self.gap..at].iter().any(lower) => at += self.gap + 1,

@@ -13,6 +13,9 @@ use crate::{Error, Result};
 /// Samples that make it worth starting one more thread.
 const SAMPLES_PER_THREAD: usize = 1 << 17;
 
+/// Tiles that a thread takes at a time.
+const TILES_PER_TURN: usize = 8;
+
 /// A material's shape: what the mesher needs, and what a game asks questions of.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
@@ -104,13 +107,25 @@ impl Surface {
     /// Every outline, in pixels, through the same vertices as the fill.
     pub fn outlines(&self) -> Outlines {
         let (contour, grid) = (self.contour(), self.grid);
-        let mut outlines = Outlines::default();
-        contour.walk(
-            &mut outlines,
-            |outlines, at| contour.points(at, |point| outlines.points.push(grid.to_pixels(to_cells(point)))),
-            |outlines, hole| outlines.ends.push((outlines.points.len(), hole)),
-        );
-        outlines
+        let pixels = |point| grid.to_pixels(to_cells(point));
+        let (mut points, mut ends) = (Vec::new(), Vec::new());
+        if contour.smooth {
+            let visit = |points: &mut Vec<_>, at| contour.points(at, |point| points.push(pixels(point)));
+            contour.walk(&mut points, visit, |points, hole| ends.push((points.len(), hole)));
+        } else {
+            // The walk cannot be vectorised, but placing its vertices afterwards can.
+            let (mut lines, contour) = (Vec::new(), contour.plain());
+            contour.walk(
+                &mut lines,
+                |lines, at| lines.push(at.line()),
+                |lines, hole| ends.push((lines.len(), hole)),
+            );
+            points.resize(lines.len(), [0.0; 2]);
+            for (point, &line) in points.iter_mut().zip(&lines) {
+                *point = pixels(contour.point_on(line));
+            }
+        }
+        Outlines { points, ends }
     }
 
     /// Every tile, row by row, with its fill but no border; and the outlines.
@@ -143,21 +158,24 @@ impl Surface {
         let blank =
             |at: usize| Tile { place: [at % across, at / across].map(|at| at as u16), ..Tile::default() };
         let mut tiles: Vec<Tile> = (0..across * down).map(blank).collect();
-        let rows = Mutex::new(tiles.chunks_mut(across));
+        let queue = Mutex::new(tiles.chunks_mut(TILES_PER_TURN));
         let work = || {
             let (contour, mut filler) = (self.contour(), Filler::new());
-            let next = || rows.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
             std::iter::from_fn(next).flatten().for_each(|tile| filler.fill(&contour, tile));
         };
         let worthwhile = self.grid.size[0] as usize * self.grid.size[1] as usize / SAMPLES_PER_THREAD;
         let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
         let result = std::thread::scope(|scope| {
-            for _ in 1..worthwhile.min(cores) {
-                // If a thread cannot start, the others do its share.
-                _ = std::thread::Builder::new().spawn_scoped(scope, work);
-            }
+            // If a thread cannot start, the others do its share.
+            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
+            let helpers: Vec<_> = (1..worthwhile.min(cores)).filter_map(spawn).collect();
             let result = other();
             work();
+            // Each is a few microseconds from its end, and to sleep and be woken takes longer.
+            while !helpers.iter().all(|helper| helper.is_finished()) {
+                std::thread::yield_now();
+            }
             result
         });
         (tiles, result)
@@ -169,7 +187,7 @@ impl Surface {
 
     /// The index of the tile that holds the strips of this anchor.
     pub(super) fn tile_of(&self, anchor: Crossing) -> usize {
-        let [x, y] = anchor.sample.map(|sample| ((sample + 1) / Tile::SIDE) as usize);
+        let [x, y] = anchor.inside().map(|sample| ((sample + 1) / Tile::SIDE) as usize);
         y * bits::tiles(self.grid.size)[0] + x
     }
 }
