@@ -9,6 +9,7 @@ mod saves;
 mod shell;
 #[cfg(target_os = "linux")]
 mod window;
+mod world;
 
 use std::fs;
 use std::path::{Path, PathBuf};

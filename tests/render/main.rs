@@ -3,6 +3,7 @@
 mod blobs;
 mod budget;
 mod cases;
+mod maps;
 mod materials;
 mod options;
 mod scribbles;

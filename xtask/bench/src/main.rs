@@ -7,6 +7,7 @@ mod cards;
 mod deck;
 mod groups;
 mod harness;
+mod maps;
 mod materials;
 mod runtime;
 mod scribbles;
@@ -40,6 +41,8 @@ const AREAS: &[Area] = &[
     ("reload", workflow::reload),
     ("patch", workflow::patch),
     ("materials", materials::run),
+    ("maps", maps::run),
+    ("walk", maps::walk),
 ];
 
 #[derive(Parser)]

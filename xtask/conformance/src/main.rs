@@ -2,6 +2,8 @@
 //! runtime's public calls, and compares it with values that independent programs gave.
 
 mod armatures;
+mod maps;
+mod materials;
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 type Suite = fn(&Path) -> Result<(usize, Vec<String>)>;
 
 /// Each suite, by the folder of DIR that has its samples.
-const SUITES: &[(&str, Suite)] = &[("dragonbones", armatures::check)];
+const SUITES: &[(&str, Suite)] = &[("dragonbones", armatures::check), ("dungeondraft", materials::check), ("perspective", maps::check)];
 
 fn main() -> Result<()> {
     let dir = PathBuf::from(std::env::args_os().nth(1).context("usage: cargo xtask conformance DIR")?);
