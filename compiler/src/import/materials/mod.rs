@@ -67,8 +67,9 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
             true => Source::Paths,
             false => Source::Mask { entrances: folder.get(&entrances) },
         };
+        let label = level.rsplit('/').next().unwrap_or(level);
         let planned = Planned::new(file.name().into(), file, source, settings, &mut textures);
-        levels.entry(level.into()).or_insert_with(|| (file, level.into(), Vec::new())).2.push(planned);
+        levels.entry(level.into()).or_insert_with(|| (file, label.into(), Vec::new())).2.push(planned);
     }
 
     for (name, (file, label, mut materials)) in levels {

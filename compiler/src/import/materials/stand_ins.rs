@@ -16,17 +16,17 @@ macro_rules! stand_in {
 }
 
 // All but lava are grey, and take a colour.
-const COBBLES: &StandIn = stand_in!("cobbles", 8.0);
-const GRASS: &StandIn = stand_in!("grass", 8.0);
-const GROUND: &StandIn = stand_in!("ground", 12.0);
-const LAVA: &StandIn = stand_in!("lava", 12.0);
-const RIPPLES: &StandIn = stand_in!("ripples", 12.0);
-const RIM: &StandIn = stand_in!("rim", 1.0);
-const ROCKS: &StandIn = stand_in!("rocks", 1.5);
+const COBBLES: &StandIn = stand_in!("cobbles", 12.0);
+const GRASS: &StandIn = stand_in!("grass", 12.0);
+const GROUND: &StandIn = stand_in!("ground", 16.0);
+const LAVA: &StandIn = stand_in!("lava", 16.0);
+const RIPPLES: &StandIn = stand_in!("ripples", 16.0);
+const RIM: &StandIn = stand_in!("rim", 1.5);
+const ROCKS: &StandIn = stand_in!("rocks", 2.25);
 
 /// The first row with a word that is in a material's name gives its fill, border and their colours.
 const LOOKS: &[(&[&str], [&StandIn; 2], [u32; 2])] = &[
-    (&["lava", "magma", "fire", "ember"], [LAVA, ROCKS], [0xffffff, 0x5c4340]),
+    (&["lava", "magma", "fire", "ember"], [LAVA, ROCKS], [0xffffff, 0x7a5a54]),
     (&["acid", "slime", "poison"], [RIPPLES, RIM], [0xa6d544, 0x8cab3a]),
     (&["sludge", "tar_", "oil_", "void"], [RIPPLES, RIM], [0x45404d, 0x4f4858]),
     (&["swamp", "mud", "sewer"], [RIPPLES, RIM], [0x7c7a4a, 0x77683f]),

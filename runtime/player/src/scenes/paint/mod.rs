@@ -26,7 +26,7 @@ use crate::stage::Stage;
 pub const ENTRY: Entry =
     Entry { name: "paint", title: "Paint", suits: |blob| blob.count::<Material>() > 0, open };
 
-const PANEL_WIDTH: f32 = 248.0;
+const PANEL_WIDTH: f32 = 264.0;
 
 /// The smallest window that the panel and the easel fit in at full size.
 const LEAST_WINDOW: egui::Vec2 = vec2(720.0, 560.0);
@@ -117,7 +117,8 @@ const NO_FOLDER: &str = "There is no folder for saves; give one with --data.";
 impl Scene for Painter {
     fn frame(&mut self, ui: &mut Ui, stage: &mut Stage) -> Result<()> {
         self.load(stage)?;
-        let frame = Frame::NONE.fill(SHEET).inner_margin(vec2(16.0, 12.0));
+        let frame =
+            Frame::NONE.fill(SHEET).inner_margin(egui::Margin { left: 14, right: 4, top: 12, bottom: 8 });
         Panel::left("tools")
             .frame(frame)
             .resizable(false)
@@ -157,20 +158,16 @@ impl Scene for Painter {
         stage.runtime(|_| sheet.stroke_to(point, brush));
         self.easel.stand(stage.screen(), sheet);
         self.easel.draw(ui.painter(), stage, sheet);
-        sheet.forget_changes();
         Ok(())
     }
 
     /// Unsaved work is kept as a draft, which comes back the next time that its level is shown.
     fn settle(&mut self) -> Option<String> {
-        let mut losses = Vec::new();
+        let (folder, mut losses) = (self.folder.as_ref()?, Vec::new());
         for sheet in self.levels.iter_mut().filter_map(|(_, sheet)| sheet.as_mut()) {
-            let kept = match &self.folder {
-                Some(folder) => files::keep_draft(folder, sheet).map_err(|cause| format!("{cause:#}")),
-                None => Err(NO_FOLDER.into()),
-            };
+            let kept = files::keep_draft(folder, sheet);
             if let Some(cause) = kept.err().filter(|_| sheet.is_changed()) {
-                losses.push(format!("The painting of {} is not saved. {cause}", sheet.label));
+                losses.push(format!("The painting of {} is not saved: {cause:#}", sheet.label));
             }
         }
         (!losses.is_empty()).then(|| losses.join("\n"))

@@ -86,7 +86,7 @@ fn bits(painter: &Painter, cells: TSTransform, view: Rect, surface: &Surface) {
                 } else if start < x {
                     let run = Rect::from_min_max(at(start, y), at(x - 1, y))
                         .expand2(Vec2::splat(cells.scaling / 2.0));
-                    painter.rect_filled(run, 0.0, color.gamma_multiply(0.55));
+                    painter.rect_filled(run, 0.0, color.gamma_multiply(0.35));
                 }
                 start = x + 1;
             }

@@ -152,9 +152,4 @@ impl Sheet {
     pub fn is_changed(&self) -> bool {
         self.layers.iter().any(Layer::is_changed)
     }
-
-    /// Takes the painting as it is for not worth keeping.
-    pub fn forget_changes(&mut self) {
-        self.layers[self.chosen].mark_kept();
-    }
 }

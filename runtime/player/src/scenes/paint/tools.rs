@@ -13,6 +13,8 @@ use crate::stage::Stage;
 /// The brush's radius, in cells.
 const RADII: std::ops::RangeInclusive<f32> = 0.7..=32.0;
 const GAP: f32 = 7.0;
+/// Room on the right, for when the panel scrolls.
+const SCROLL_BAR: f32 = 10.0;
 
 const MODES: [(Mode, &str, &str, Key); 4] = [
     (Mode::Paint, "paint", "Paint", Key::P),
@@ -28,14 +30,18 @@ impl Painter {
             ui.set_min_height(CONTROL);
             heading(ui, "Paint", 30.0, INK);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.add_space(SCROLL_BAR + 2.0);
                 if Button::new("back", "Back").show(ui).clicked() | pressed(ui, Modifiers::NONE, Key::Escape)
                 {
                     stage.back();
                 }
+                if Button::new("fit", "Fit").show(ui).clicked() | pressed(ui, Modifiers::NONE, Key::F) {
+                    self.easel.fit();
+                }
             });
         });
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            ui.set_width(ui.available_width() - 2.0);
+            ui.set_width(ui.available_width() - SCROLL_BAR);
             self.levels(ui);
             self.materials(ui, stage);
             self.brush(ui);
@@ -46,8 +52,8 @@ impl Painter {
 
     fn levels(&mut self, ui: &mut Ui) {
         let (count, current) = (self.levels.len(), self.current);
-        let Some(sheet) = self.sheet() else { return };
-        caption(ui, &format!("Level {} of {count}", current + 1));
+        let Some((name, Some(sheet))) = self.levels.get_mut(current) else { return };
+        caption(ui, &format!("{} of {count}: {name}", current + 1));
         let row = ui.allocate_space(vec2(ui.available_width(), CONTROL)).1.shrink2(vec2(2.0, 0.0));
         let (before, rest) = row.split_left_right_at_x(row.left() + CONTROL);
         let (middle, after) = rest.split_left_right_at_x(row.right() - CONTROL);
@@ -172,9 +178,6 @@ impl Painter {
         for ((.., key, on), clicked) in switches.into_iter().zip(clicked) {
             *on ^= clicked | pressed(ui, Modifiers::NONE, key);
         }
-        if row(ui, [Button::new("fit", "Whole level")])[0] | pressed(ui, Modifiers::NONE, Key::F) {
-            self.easel.fit();
-        }
     }
 
     fn files(&mut self, ui: &mut Ui) {
@@ -235,7 +238,7 @@ fn pressed(ui: &Ui, modifiers: Modifiers, key: Key) -> bool {
 
 fn caption(ui: &mut Ui, text: &str) {
     ui.add_space(3.0);
-    ui.label(RichText::new(text).font(hand(16.0)).color(FAINT));
+    ui.add(egui::Label::new(RichText::new(text).font(hand(16.0)).color(FAINT)).truncate());
 }
 
 /// Buttons of one width across the panel. Returns which were clicked.
