@@ -20,7 +20,7 @@ pub struct Options {
     /// Blobs from `deckle build`; where names clash, the later blob wins
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// The scene to open [default: gallery]
+    /// The scene to open [default: world if there is a map, or else gallery]
     #[arg(long, value_parser = PossibleValuesParser::new(SCENES.iter().map(|scene| scene.name)))]
     pub scene: Option<String>,
     /// Draw this asset alone, on a clear background, at its own size

@@ -104,6 +104,8 @@ impl Frames {
 /// Streamed sprites whose tiers are cut into squares, row by row, with the clear ones left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tiled {
+    /// The path or the pattern that named its files.
+    pub source: String,
     /// The sprites.
     pub frames: Frames,
     /// The side of a square, in its tier's own pixels.

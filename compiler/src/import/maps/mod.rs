@@ -110,7 +110,7 @@ impl<'a> Planner<'a, '_> {
             extents.push(record::Extent { path: &files[0].path, at: layer.at.0, scale });
         }
         Some(Layer {
-            picture: self.tiled(&files, scale, layer.density.or(self.rule.density).unwrap_or(1), layer.fps),
+            picture: self.tiled(&layer.file, &files, scale, layer.density.or(self.rule.density).unwrap_or(1), layer.fps),
             at: layer.at.0,
             repeat,
             scroll: layer.scroll.0,
@@ -121,7 +121,7 @@ impl<'a> Planner<'a, '_> {
 
     fn mist(&mut self, mist: &MistRule) -> Option<Mist> {
         let picture = match &mist.file {
-            Some(text) => Some(self.files(text).map(|files| self.tiled(&files, 1.0, 1, mist.fps))?),
+            Some(text) => Some(self.files(text).map(|files| self.tiled(text, &files, 1.0, 1, mist.fps))?),
             None => None,
         };
         Some(Mist {
@@ -160,7 +160,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Plans the sprites of one layer or mist.
-    fn tiled(&mut self, files: &[&'a File], scale: f32, density: u32, fps: Option<f32>) -> Tiled {
+    fn tiled(&mut self, source: &str, files: &[&'a File], scale: f32, density: u32, fps: Option<f32>) -> Tiled {
         let cutting = Cutting::new(self.content, self.rule, files[0], scale, density);
         let sprite = |file: &&'a File| {
             if let Some((name, ..)) = self.cut.iter().find(|(_, path, how)| (*path, *how) == (&file.path, cutting)) {
@@ -174,7 +174,8 @@ impl<'a> Planner<'a, '_> {
             self.plan.jobs.push(cutting.job(name.clone(), file));
             name
         };
-        Tiled { frames: Frames { sprites: files.iter().map(sprite).collect(), fps: fps.unwrap_or(FPS) }, tile: cutting.tile }
+        let frames = Frames { sprites: files.iter().map(sprite).collect(), fps: fps.unwrap_or(FPS) };
+        Tiled { source: source.into(), frames, tile: cutting.tile }
     }
 
     /// The picture that a path names, or those that a pattern does, in the order of their numbers.

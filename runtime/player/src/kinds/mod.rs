@@ -3,6 +3,7 @@
 
 mod armature;
 mod card;
+pub mod map;
 mod material;
 mod scribble;
 mod sequence;
@@ -15,7 +16,7 @@ use egui::{Painter, Rect, Ui, Vec2};
 use crate::stage::Stage;
 
 /// In the order of the gallery's tabs. Of assets with one name, `--show` draws the first.
-pub const KINDS: &[Kind] = &[sprite::KIND, card::KIND, sequence::KIND, armature::ARMATURES, armature::POSES, material::MATERIALS, material::LEVELS, scribble::KIND, sheet::KIND];
+pub const KINDS: &[Kind] = &[sprite::KIND, card::KIND, sequence::KIND, armature::ARMATURES, armature::POSES, material::MATERIALS, material::LEVELS, scribble::KIND, map::KIND, sheet::KIND];
 
 pub struct Kind {
     /// What its tab says.

@@ -5,6 +5,7 @@ mod dungeon;
 mod gallery;
 mod paint;
 pub mod show;
+mod world;
 
 use anyhow::Result;
 use deckle_runtime::Blob;
@@ -13,10 +14,12 @@ use egui::{Color32, Ui, Vec2};
 use crate::stage::Stage;
 
 /// Every scene that `--scene` and [`Stage::go`] can open.
-pub const SCENES: &[Entry] = &[gallery::ENTRY, deck::ENTRY, dungeon::ENTRY, paint::ENTRY];
+pub const SCENES: &[Entry] = &[gallery::ENTRY, deck::ENTRY, dungeon::ENTRY, paint::ENTRY, world::ENTRY];
 
 /// The scene that opens by default, and that Back leads to when there is no other.
-pub const HOME: &str = "gallery";
+pub fn home(stage: &Stage) -> &'static str {
+    if stage.blobs().any(world::ENTRY.suits) { world::ENTRY.name } else { gallery::ENTRY.name }
+}
 
 pub struct Entry {
     pub name: &'static str,

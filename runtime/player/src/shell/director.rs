@@ -5,7 +5,7 @@ use egui::Ui;
 
 use crate::look::RED;
 use crate::look::widgets::{Button, dialog};
-use crate::scenes::{self, HOME, Scene, Stress};
+use crate::scenes::{self, Scene, Stress};
 use crate::stage::{Route, Stage};
 
 /// A way out of a scene.
@@ -55,7 +55,7 @@ impl Director {
     /// Runs the scene on screen for a frame, and goes where it asks.
     pub fn frame(&mut self, ui: &mut Ui, stage: &mut Stage, stress: Option<Stress>) -> Result<()> {
         let Some(((name, scene), below)) = self.stack.split_last_mut() else { return Ok(()) };
-        stage.set_nested(!below.is_empty() || *name != HOME);
+        stage.set_nested(!below.is_empty() || *name != scenes::home(stage));
         super::mark(ui.ctx(), "scene", ui.max_rect(), name);
         match stress {
             Some(stress) => scene.stress(ui, stage, stress)?,
@@ -95,7 +95,7 @@ impl Director {
         self.stack.pop();
         match exit {
             Exit::Close => self.ask_to_close(),
-            Exit::Back if self.stack.is_empty() => self.open(HOME, stage)?,
+            Exit::Back if self.stack.is_empty() => self.open(scenes::home(stage), stage)?,
             Exit::Back => {}
         }
         Ok(())

@@ -23,7 +23,7 @@ use self::gpu::Gpu;
 use self::script::{Request, Script};
 pub use self::script::{mark, mark_widget};
 use crate::cli::{Options, Usage};
-use crate::scenes::{self, HOME, Stress, show::Show};
+use crate::scenes::{self, Stress, show::Show};
 use crate::stage::Stage;
 
 /// Frames a second, where there is no display to set the pace.
@@ -104,6 +104,7 @@ impl Player {
     ) -> Result<Self> {
         let mut settings = render::Options::new(format);
         settings.budget = options.budget.map_or(settings.budget, |mebibytes| u64::from(mebibytes) << 20);
+        settings.see_through = options.show.is_some();
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings);
         for blob in blobs {
             renderer.add(blob)?;
@@ -113,7 +114,7 @@ impl Player {
             Some(name) => ("show", Show::open(&mut stage, name, !options.is_headless())?),
             None => {
                 let entry =
-                    scenes::find(options.scene.as_deref().unwrap_or(HOME)).context("no such scene")?;
+                    scenes::find(options.scene.as_deref().unwrap_or(scenes::home(&stage))).context("no such scene")?;
                 (entry.name, (entry.open)(&mut stage)?)
             }
         };
