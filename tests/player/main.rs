@@ -1,5 +1,6 @@
 //! The player, through its real binary: by script with no display, and on Linux in a real window.
 
+mod armatures;
 mod deck;
 mod dungeon;
 mod fixtures;

@@ -1,5 +1,6 @@
 //! What the renderer draws, on a real adapter.
 
+mod armatures;
 mod blobs;
 mod budget;
 mod cases;

@@ -55,6 +55,14 @@ impl Project {
         self.file(path, crate::pictures::encode(picture.clone(), image::ImageFormat::Png))
     }
 
+    /// Copies in one of the sample game's rigs, without its skin folders. Its armature is `NAME/body`.
+    pub fn sample_rig(&self, name: &str) -> &Self {
+        for file in ["ske.json", "tex.json", "tex.png"].map(|end| format!("{name}_{end}")) {
+            self.file(&file, fs::read(sample_content().join("rigs").join(&file)).unwrap());
+        }
+        self
+    }
+
     /// Writes `deckle.toml`.
     pub fn config(&self, text: &str) -> &Self {
         self.file("deckle.toml", text)

@@ -43,7 +43,8 @@ impl Canvas {
         Self(Bitmap::clear(size, Alpha::Premultiplied))
     }
 
-    /// `vertices` are in pixels, and `uvs` in fractions of the texture.
+    /// `vertices` are in pixels, and `uvs` in fractions of the texture. Further than a texel from the
+    /// texture, nothing is drawn.
     pub fn fill(&mut self, vertices: &[[f32; 2]], uvs: &[[f32; 2]], triangles: &[u16], brush: &Brush<'_>) {
         let texels = |[u, v]: [f32; 2]| [u * brush.texture.size[0] as f32, v * brush.texture.size[1] as f32];
         for corners in triangles.as_chunks::<3>().0 {
@@ -56,14 +57,8 @@ impl Canvas {
         }
     }
 
-    /// The picture. Light that was added where nothing covers gets the alpha that it needs to be seen.
     pub fn finish(mut self) -> Bitmap {
-        self.0
-            .pixels
-            .as_chunks_mut::<4>()
-            .0
-            .iter_mut()
-            .for_each(|[r, g, b, a]| *a = (*a).max(*r).max(*g).max(*b));
+        deckle_runtime::pixels::cover_light(&mut self.0.pixels);
         self.0
     }
 
@@ -94,6 +89,13 @@ impl Canvas {
             for (pixel, x) in row.iter_mut().zip(columns) {
                 let [dx, dy] = [x as f32 + 0.5 - corners[0][0], y as f32 + 0.5 - corners[0][1]];
                 let at = [0, 1].map(|axis| texels[0][axis] + across[axis] * dx + down[axis] * dy);
+                if at
+                    .iter()
+                    .zip(brush.texture.size)
+                    .any(|(at, side)| !(-1.0..=side as f32 + 1.0).contains(at))
+                {
+                    continue;
+                }
                 let mut sum = [0.0; 4];
                 for tap in &taps {
                     let texel = brush.sample([at[0] + tap[0], at[1] + tap[1]]);

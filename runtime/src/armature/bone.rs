@@ -56,11 +56,20 @@ impl<T: Real> Local<T> {
     /// The matrix of position, angles and scale.
     #[inline]
     pub fn matrix(&self) -> Matrix<T> {
-        let ([x, y], [angle, skew]) = (self.position, self.angles);
+        self.matrix_from(self.phases().map(T::sine))
+    }
+
+    /// The angles whose sines are its two axes, before they are scaled.
+    #[inline]
+    pub(super) fn phases(&self) -> [T; 4] {
+        let [angle, skew] = self.angles;
+        [angle + 0.25.into(), angle, -(angle + skew), angle + skew + 0.25.into()]
+    }
+
+    #[inline]
+    pub(super) fn matrix_from(&self, [a, b, c, d]: [T; 4]) -> Matrix<T> {
         // A bone that is scaled to nothing keeps a trace of its direction, for its children.
-        let [sx, sy] = self.scale.map(|scale| scale + 1e-12.into());
-        let [a, b, c, d] =
-            T::sines([angle + 0.25.into(), angle, -(angle + skew), angle + skew + 0.25.into()]);
+        let ([x, y], [sx, sy]) = (self.position, self.scale.map(|scale| scale + 1e-12.into()));
         Matrix([a * sx, b * sx, c * sy, d * sy, x, y])
     }
 }
@@ -86,17 +95,18 @@ impl Bone {
             && (self.parent.is_none() || !self.inherit.scale || world.0[0] < 0.0.into())
     }
 
-    /// Its matrix in the armature's space, before [`Local::turn`], under a parent whose matrix is
-    /// `parent`. `flipped` says whether that parent [is flipped](Self::is_flipped).
+    /// Its matrix in the armature's space, before [`Local::turn`]. `own` is the matrix of `local`,
+    /// and `flipped` says whether the `parent` [is flipped](Self::is_flipped).
     #[inline]
     pub fn place<T: Real>(
         &self,
         local: &Local<T>,
+        own: Matrix<T>,
         parent: &Matrix<T>,
         flipped: impl FnOnce() -> bool,
     ) -> Matrix<T> {
         if self.inherit == Inherit::ALL {
-            return *parent * local.matrix();
+            return *parent * own;
         }
         let heading = || {
             let [length, _] = parent.scales();
@@ -107,20 +117,18 @@ impl Bone {
             }
         };
         let axes = match (self.inherit.scale, self.inherit.rotation) {
-            (true, true) => *parent * local.matrix(),
+            (true, true) => *parent * own,
             (true, false) => {
                 let [x, y] = heading();
-                *parent * Matrix::facing(if flipped() { [-x, y] } else { [x, -y] }) * local.matrix()
+                *parent * Matrix::facing(if flipped() { [-x, y] } else { [x, -y] }) * own
             }
-            (false, true) => {
-                let mut local = *local;
-                if parent.determinant() < 0.0.into() {
-                    let mirror = if self.inherit.reflection { 0.5 } else { 0.0 };
-                    local.angles = [-local.angles[0], local.angles[1] + mirror.into()];
-                }
-                Matrix::facing(heading()) * local.matrix()
+            (false, true) if parent.determinant() < 0.0.into() => {
+                let mirror = if self.inherit.reflection { 0.5 } else { 0.0 };
+                let angles = [-local.angles[0], local.angles[1] + mirror.into()];
+                Matrix::facing(heading()) * Local { angles, ..*local }.matrix()
             }
-            (false, false) => local.matrix(),
+            (false, true) => Matrix::facing(heading()) * own,
+            (false, false) => own,
         };
         axes.with_origin(if self.inherit.translation { parent.apply(local.position) } else { local.position })
     }

@@ -102,7 +102,7 @@ impl From<Steps> for Turns {
                     value: [angle as f32 * Self::UNIT],
                 }
             });
-            Track { target, keys: keys.collect(), closing: None, warp: None }
+            Track::new(target, keys.collect())
         };
         Self(tracks.into_iter().map(track).collect())
     }
@@ -127,6 +127,17 @@ impl From<Turns> for Steps {
 impl Clip {
     /// The step of a point of a curve.
     pub const CURVE_UNIT: f32 = 1e-4;
+
+    /// Prepares it for playing many times.
+    pub(super) fn indexed(mut self) -> Self {
+        let frames = self.frames;
+        let moves = [&mut self.positions, &mut self.angles, &mut self.scales].into_iter().flatten();
+        moves.for_each(|track| track.make_index(frames));
+        self.turns.0.iter_mut().for_each(|track| track.make_index(frames));
+        self.tints.iter_mut().for_each(|track| track.make_index(frames));
+        self.displays.iter_mut().for_each(|track| track.make_index(frames));
+        self
+    }
 
     /// Its name within its armature.
     pub fn short_name(&self) -> &str {

@@ -3,7 +3,7 @@
 use super::packed::View;
 use super::pose::{Node, Place};
 use super::rig::once;
-use super::{Clock, Local, Matrix, Part, Play, Posture, Rig, Shape, Skin, Tint, nested, slots};
+use super::{Clock, Local, Matrix, Part, Play, Posture, Real, Rig, Shape, Skin, Tint, nested, slots};
 use crate::{Error, Result};
 
 /// Room for the posture of one character. It keeps no state from one call to the next, so one
@@ -18,6 +18,7 @@ pub struct Frame {
     deforms: Vec<[u32; 3]>,
     offsets: Vec<[f32; 2]>,
     locals: Vec<Local>,
+    sines: Vec<[f32; 4]>,
     alphas: Vec<f32>,
     layers: Vec<(f32, usize)>,
 }
@@ -173,14 +174,19 @@ impl Frame {
     #[inline]
     fn place_bones(&mut self, rig: &Rig) {
         let (all, start) = (&rig.armature.bones, self.bones.len());
+        // All sines are taken in one go, which fills the vector lanes and waits for no parent.
+        self.sines.clear();
+        self.sines.extend(self.locals.iter().take(all.len()).map(Local::phases));
+        self.sines.as_flattened_mut().iter_mut().for_each(|phase| *phase = phase.sine());
         self.bones.resize(start + all.len(), [0.0; 6]);
         let placed = &mut self.bones[start..];
-        for (index, (bone, local)) in all.iter().zip(&self.locals).enumerate() {
+        for (index, ((bone, local), sines)) in all.iter().zip(&self.locals).zip(&self.sines).enumerate() {
+            let own = local.matrix_from(*sines);
             let matrix = match bone.parent.map(usize::from) {
-                None => local.matrix(),
+                None => own,
                 Some(parent) => {
                     let above = Matrix(placed[parent]);
-                    bone.place(local, &above, || all[parent].is_flipped(&self.locals[parent], &above))
+                    bone.place(local, own, &above, || all[parent].is_flipped(&self.locals[parent], &above))
                 }
             };
             placed[index] = if local.turn == 0.0 { matrix } else { matrix.turned(local.turn) }.0;

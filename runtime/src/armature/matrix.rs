@@ -18,8 +18,8 @@ pub trait Real:
     /// The square root.
     fn root(self) -> Self;
 
-    /// The sines of four angles, given in whole turns.
-    fn sines(turns: [Self; 4]) -> [Self; 4];
+    /// The sine of an angle in whole turns.
+    fn sine(self) -> Self;
 }
 
 impl Real for f64 {
@@ -27,8 +27,8 @@ impl Real for f64 {
         self.sqrt()
     }
 
-    fn sines(turns: [Self; 4]) -> [Self; 4] {
-        turns.map(|turn| (turn * std::f64::consts::TAU).sin())
+    fn sine(self) -> Self {
+        (self * std::f64::consts::TAU).sin()
     }
 }
 
@@ -38,24 +38,20 @@ impl Real for f32 {
         self.sqrt()
     }
 
-    /// Has no branch and no call, so the four share the lanes of one vector register.
+    /// Has no branch and no call, so a loop over many becomes vector instructions.
     #[inline]
-    fn sines(turns: [Self; 4]) -> [Self; 4] {
+    fn sine(self) -> Self {
         /// Adding this pushes the fraction out of a float.
         const ROUND: f32 = 12_582_912.0;
         /// The series of sin(2 pi x), highest odd power first. It is within 6e-8 for a quarter turn.
         const SERIES: [f32; 6] =
             [-15.094_643, 42.058_693, -76.705_86, 81.605_25, -41.341_7, std::f32::consts::TAU];
-        let mut sines = [0.0; 4];
-        for (sine, turn) in sines.iter_mut().zip(turns) {
-            let x = turn - ((turn + ROUND) - ROUND);
-            let x = if x < 0.5 - x { x } else { 0.5 - x };
-            let x = if x > -0.5 - x { x } else { -0.5 - x };
-            let [k5, k4, k3, k2, k1, k0] = SERIES;
-            let (x2, x4) = (x * x, (x * x) * (x * x));
-            *sine = x * ((k0 + k1 * x2) + x4 * ((k2 + k3 * x2) + x4 * (k4 + k5 * x2)));
-        }
-        sines
+        let x = self - ((self + ROUND) - ROUND);
+        let x = if x < 0.5 - x { x } else { 0.5 - x };
+        let x = if x > -0.5 - x { x } else { -0.5 - x };
+        let [k5, k4, k3, k2, k1, k0] = SERIES;
+        let (x2, x4) = (x * x, (x * x) * (x * x));
+        x * ((k0 + k1 * x2) + x4 * ((k2 + k3 * x2) + x4 * (k4 + k5 * x2)))
     }
 }
 
@@ -104,8 +100,7 @@ impl<T: Real> Matrix<T> {
     /// Turned about its own origin.
     #[inline]
     pub fn turned(self, turns: T) -> Self {
-        let [cos, sin, ..] = T::sines([turns + 0.25.into(), turns, turns, turns]);
-        (Self::facing([cos, sin]) * self).with_origin(self.origin())
+        (Self::facing([(turns + 0.25.into()).sine(), turns.sine()]) * self).with_origin(self.origin())
     }
 
     /// How much it scales areas; negative if it mirrors.
@@ -148,8 +143,8 @@ mod tests {
     fn the_fast_sine_is_as_good_as_a_float_allows() {
         for step in -30_000..30_000 {
             let turn = step as f32 / 9973.0;
-            let exact = f64::sines([turn.into(); 4])[0];
-            assert!((f64::from(f32::sines([turn; 4])[0]) - exact).abs() < 4e-7, "at {turn}");
+            let exact = f64::from(turn).sine();
+            assert!((f64::from(turn.sine()) - exact).abs() < 4e-7, "at {turn}");
         }
     }
 

@@ -32,11 +32,13 @@ mod frame;
 mod matrix;
 mod mesh;
 mod nested;
+mod outfits;
 mod packed;
 mod pose;
 mod rig;
 mod skin;
 mod slots;
+mod swap;
 mod track;
 
 pub use bone::{Bone, Inherit, Local};
@@ -49,7 +51,8 @@ pub use mesh::{Binding, Mesh};
 pub use packed::Packed;
 pub use pose::{Pose, Posture};
 pub use rig::{Armature, Rig, Slot, Tint, WHITE};
-pub use skin::{Blend, Folder, Nested, Outfit, Part, Picture, Skin, SkinRecord, Swap};
+pub use skin::{Blend, Folder, Nested, Outfit, Part, Picture, Skin, SkinRecord};
+pub use swap::{Fitting, Swap};
 pub use track::{Clock, Ease, Key, Track};
 
 /// The skin that every armature has.

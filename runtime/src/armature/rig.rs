@@ -112,7 +112,10 @@ impl Rig {
     /// The clip of this name, if it has one.
     pub fn find_clip(&self, name: &str) -> Result<Option<&Clip>> {
         let Some(index) = self.armature.clips.iter().position(|clip| clip == name) else { return Ok(None) };
-        once(&self.clips[index], || self.blob.require(&member_name(&self.armature.name, name))).map(Some)
+        once(&self.clips[index], || {
+            self.blob.require(&member_name(&self.armature.name, name)).map(Clip::indexed)
+        })
+        .map(Some)
     }
 
     /// The index of the bone of this name, for [`Posture::bone`](super::Posture::bone).

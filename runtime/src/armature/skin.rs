@@ -4,7 +4,9 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Armature, DEFAULT_SKIN, MAX_DEPTH, MAX_NESTED, Matrix, Mesh, Rig, key_of, member_name};
+use super::{
+    Armature, DEFAULT_SKIN, Fitting, MAX_DEPTH, MAX_NESTED, Matrix, Mesh, Rig, Swap, key_of, member_name,
+};
 use crate::{Blob, Error, Result};
 
 /// A skin as it is stored: only how it differs from its base. The fields apply in their order.
@@ -15,15 +17,16 @@ pub struct SkinRecord {
     /// The skin of the same armature that it starts from. Without one, it lists every slot.
     pub base: Option<String>,
     /// The slots that it fills.
+    #[serde(with = "super::outfits")]
     pub outfits: Vec<Outfit>,
     /// Other armatures' skins that replace slots.
-    pub swaps: Vec<Swap>,
+    pub swaps: Vec<Fitting>,
     /// Sprites that replace pictures.
     pub folder: Option<Folder>,
 }
 
 /// All that one slot can show.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Outfit {
     /// The slot.
     pub slot: u16,
@@ -50,7 +53,7 @@ pub enum Blend {
 }
 
 /// One thing that a slot can show. Its matrix leads to the space of the slot's bone.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub enum Part {
     /// Nothing.
     Empty,
@@ -63,7 +66,7 @@ pub enum Part {
 }
 
 /// The sprite that a part shows.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Picture {
     /// The sprite's name.
     pub sprite: String,
@@ -73,7 +76,6 @@ pub struct Picture {
     /// of what was left.
     pub untrimmed: Option<[f32; 4]>,
     /// Its place among [`Skin::pictures`].
-    #[serde(skip)]
     pub index: u32,
 }
 
@@ -108,15 +110,6 @@ impl Nested {
     }
 }
 
-/// The default skin of another armature, put on the slots of the same names.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Swap {
-    /// The other armature.
-    pub armature: String,
-    /// The slots that stay as they are.
-    pub exclude: Vec<String>,
-}
-
 /// Sprites that are named after the regions that they replace.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Folder {
@@ -145,9 +138,12 @@ impl Skin {
 
     /// Puts other armatures' default skins on, in order. Meshes bind to the bones of the same names.
     pub fn swap(&mut self, blob: &Blob, swaps: &[Swap]) -> Result<()> {
-        Loader { blob, nested: 0 }.swap(self, swaps, 0)?;
+        let wearer: Armature = blob.require(&self.armature)?;
+        let fit = |swap: &Swap| Ok(swap.fit(&blob.require(&swap.armature)?, &wearer));
+        let fittings = swaps.iter().map(fit).collect::<Result<Vec<_>>>()?;
+        let swapped = Loader { blob, nested: 0 }.swap(self, &fittings, 0);
         self.finish();
-        Ok(())
+        swapped
     }
 
     /// The name of the armature that wears it.
@@ -267,42 +263,9 @@ impl Loader<'_> {
         Ok(skin)
     }
 
-    fn swap(&mut self, skin: &mut Skin, swaps: &[Swap], depth: usize) -> Result<()> {
-        if swaps.is_empty() {
-            return Ok(());
-        }
-        let wearer: Armature = self.blob.require(&skin.armature)?;
-        for swap in swaps {
-            let giver: Armature = self.blob.require(&swap.armature)?;
-            for (mut given, slot) in
-                self.skin(&swap.armature, DEFAULT_SKIN, depth + 1)?.outfits.into_iter().zip(&giver.slots)
-            {
-                let wanted = !given.parts.is_empty() && !swap.exclude.contains(&slot.name);
-                let outfit = wearer.slot(&slot.name).and_then(|slot| skin.outfits.get_mut(usize::from(slot)));
-                let Some(outfit) = outfit.filter(|_| wanted) else { continue };
-                for part in &mut given.parts {
-                    if let Part::Mesh(_, _, mesh) = part {
-                        rebind(mesh, &giver, &wearer)?;
-                    }
-                }
-                outfit.parts = given.parts;
-            }
-        }
-        Ok(())
+    fn swap(&mut self, skin: &mut Skin, fittings: &[Fitting], depth: usize) -> Result<()> {
+        fittings.iter().try_for_each(|fitting| {
+            fitting.put_on(self.skin(&fitting.armature, DEFAULT_SKIN, depth + 1)?, skin, self.blob)
+        })
     }
-}
-
-/// Moves a mesh from the bones of `giver` to their namesakes in `wearer`.
-fn rebind(mesh: &mut Mesh, giver: &Armature, wearer: &Armature) -> Result<()> {
-    mesh.id = None;
-    for binding in &mut mesh.bindings {
-        let name = giver.bones.get(usize::from(binding.bone)).map_or("", |bone| &bone.name);
-        binding.bone = wearer.bone(name).ok_or_else(|| {
-            Error::Misfit(format!(
-                "a mesh of `{}` follows the bone `{name}`, which `{}` lacks",
-                giver.name, wearer.name
-            ))
-        })?;
-    }
-    Ok(())
 }

@@ -41,6 +41,9 @@ pub struct Track<T> {
     pub closing: Option<T>,
     /// If it has a clock of its own: how fast that runs, and how many frames it is ahead.
     pub warp: Option<[f32; 2]>,
+    /// If it has many keys: the one that is in force at each whole frame. It saves a search.
+    #[serde(skip)]
+    pub index: Vec<u16>,
 }
 
 /// A moment of a clip.
@@ -83,13 +86,13 @@ impl<'a> Clock<'a> {
         Self::new(self.clip, whole_if_near(self.elapsed * f64::from(rate) + f64::from(ahead)), self.plays)
     }
 
-    #[inline]
+    #[inline(always)]
     fn ease(&self, ease: Ease, p: f32) -> f32 {
         match ease {
             Ease::Hold => 0.0,
             Ease::Linear => p,
             Ease::Quad(amount) => p + amount * (p * p - p),
-            Ease::Sine(amount) => p + amount * (0.5 - 0.5 * f32::sines([0.5 * p + 0.25; 4])[0] - p),
+            Ease::Sine(amount) => p + amount * (0.5 - 0.5 * (0.5 * p + 0.25).sine() - p),
             Ease::Curve(curve) => {
                 let points = self.clip.curves.get(curve as usize).map_or(&[][..], |points| points);
                 let along = p * (points.len() + 1) as f32;
@@ -111,16 +114,42 @@ pub(super) fn whole_if_near(frames: f64) -> f64 {
 }
 
 impl<T> Track<T> {
+    /// A track that holds its last key, and goes by its clip's clock.
+    pub fn new(target: u16, keys: Vec<Key<T>>) -> Self {
+        Self { target, keys, closing: None, warp: None, index: Vec::new() }
+    }
+
+    /// Fills in [`Self::index`], if that is worth its memory.
+    pub(super) fn make_index(&mut self, frames: u32) {
+        let keys = self.keys.len();
+        if (3..=u16::MAX.into()).contains(&keys) && frames as usize <= 32 * keys {
+            self.index = (0..=frames).map(|frame| self.key_at(frame as f32) as u16).collect();
+        }
+    }
+
     /// The index of the key that is in force at `frame`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn key_at(&self, frame: f32) -> usize {
-        self.keys.partition_point(|key| key.frame <= frame).saturating_sub(1)
+        let Some(&whole) = self.index.get(frame as i32 as usize) else {
+            return self.keys.partition_point(|key| key.frame <= frame).saturating_sub(1);
+        };
+        let mut index = usize::from(whole);
+        while self.keys.get(index + 1).is_some_and(|next| next.frame <= frame) {
+            index += 1;
+        }
+        index
     }
 
     /// The two values that the track is between, and how far it is from the first to the second.
-    #[inline]
+    #[inline(always)]
     pub(super) fn between(&self, clock: &Clock<'_>) -> Option<(&T, &T, f32)> {
-        let Clock { frame, closes, .. } = self.warp.map_or(*clock, |warp| clock.warped(warp));
+        let (frame, closes) = match self.warp {
+            None => (clock.frame, clock.closes),
+            Some(warp) => {
+                let own = clock.warped(warp);
+                (own.frame, own.closes)
+            }
+        };
         let index = self.key_at(frame);
         let key = self.keys.get(index)?;
         let (end, next) = match (self.keys.get(index + 1), &self.closing) {

@@ -27,6 +27,12 @@ pub struct CardBox<'a> {
 }
 
 impl<'a> Card<'a> {
+    /// The name of the sprite that shows the card `name` without its pose. A card has one if it has a
+    /// field `pose` and a box `figure`.
+    pub fn without_figure(name: &str) -> String {
+        format!("{name}#empty")
+    }
+
     /// The cell in this column, whose name may be in any letter case; `None` if the table has no such column.
     pub fn field(&self, column: &str) -> Option<&'a str> {
         let same = |name: &str| match column.is_ascii() {

@@ -15,6 +15,11 @@ pub fn premultiply(source: &[u8], target: &mut [u8]) {
     }
 }
 
+/// Gives light that was added where nothing covers the alpha that it needs to be seen as straight RGBA.
+pub fn cover_light(pixels: &mut [u8]) {
+    pixels.as_chunks_mut::<4>().0.iter_mut().for_each(|[r, g, b, a]| *a = (*a).max(*r).max(*g).max(*b));
+}
+
 /// Turns premultiplied RGBA into straight, such that [`premultiply`] gives the same bytes back.
 pub fn demultiply(pixels: &mut [u8]) {
     for [colour @ .., alpha] in pixels.as_chunks_mut::<4>().0 {

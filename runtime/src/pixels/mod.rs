@@ -6,7 +6,7 @@ mod batch;
 mod cell;
 mod decoder;
 
-pub use alpha::{demultiply, premultiply};
+pub use alpha::{cover_light, demultiply, premultiply};
 #[cfg(feature = "render")]
 pub use batch::{Job, batches, decode_batch, on_all_cores};
 pub use cell::{decode_bc7, extrude, shrink, write_cell};

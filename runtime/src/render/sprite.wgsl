@@ -185,6 +185,11 @@ fn shade(in: Fragment) -> vec4f {
     if any(here < vec4f(in.clip.xy, in.domain.xy)) || any(here >= vec4f(in.clip.zw, in.domain.zw)) {
         return vec4f();
     }
+    // A mesh may reach past its picture, whose edge must not be drawn out into streaks.
+    let is_mesh = (in.tier_flags.z & (TRIANGLES | REPEAT.x | REPEAT.y)) == TRIANGLES;
+    if is_mesh && any((abs(uv - 0.5) - 0.5) * tier > vec2f(1.0)) {
+        return vec4f();
+    }
 
     let wanted = clamp(ceil(vec2f(length(across), length(down)) * 0.5 - 0.01), vec2f(1.0), vec2f(MAX_TAPS));
     let taps = select(wanted, vec2f(1.0), (in.tier_flags.z & NEAREST) != 0u);

@@ -59,12 +59,18 @@ impl Deck<'_> {
 
         // A game that plays a clip in the box `figure` needs the card without its pose.
         let has_stage = outline.boxes.iter().any(|(name, _)| name == "figure");
-        if let Some(pose) = self.table.column("pose").ok().filter(|&pose| has_stage && !row.cells[pose].is_empty()) {
+        if let Some(pose) =
+            self.table.column("pose").ok().filter(|&pose| has_stage && !row.cells[pose].is_empty())
+        {
             let mut cells = row.cells.clone();
             cells[pose].clear();
             let filler = Filler { cells: &cells, ..filler };
             let Ok(layers) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
-            cx.sprite(&Card::without_figure(name), &Layered { size: outline.size, tiers, layers }, &self.settings)?;
+            cx.sprite(
+                &Card::without_figure(name),
+                &Layered { size: outline.size, tiers, layers },
+                &self.settings,
+            )?;
         }
 
         let [x, y] = [0, 1].map(|axis| size[axis] as f32 / outline.size[axis]);

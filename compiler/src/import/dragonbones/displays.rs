@@ -47,7 +47,8 @@ pub fn skins(
         }
         for entry in skin.iter().flat_map(|skin| skin.list("slot")) {
             let Some(&slot) = skeleton.slots.get(&entry.text("name")) else { continue };
-            for display in entry.list("display") {
+            // A display index reaches no further.
+            for display in entry.list("display").take(i16::MAX as usize) {
                 let parts = parts.entry(slot).or_default();
                 let place = format_args!("slot `{}`, display `{}`", entry.text("name"), display.text("name"));
                 parts.push(

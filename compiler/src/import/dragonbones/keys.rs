@@ -55,7 +55,7 @@ impl<'a> Timeline<'a> {
             ease: Ease::Hold,
             value: value(key),
         });
-        Track { target, keys: keys.collect(), closing: None, warp: self.warp }
+        Track { warp: self.warp, ..Track::new(target, keys.collect()) }
     }
 
     /// A track that eases between them, and from the last back to the first.

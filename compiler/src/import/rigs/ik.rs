@@ -77,9 +77,7 @@ impl Solver {
         let loops_differently = moves().any(|track| track.closing.is_some() || track.warp.is_some());
         let looping = if loops_differently { self.sample(bones, clip, 0)? } else { last.clone() };
         let reduce = |target: u16, keys: Vec<Key<[f32; 1]>>| {
-            straighten(Track { target, keys, closing: None, warp: None }, |key| {
-                TOLERANCES[usize::from(key.frame.fract() != 0.0)]
-            })
+            straighten(Track::new(target, keys), |key| TOLERANCES[usize::from(key.frame.fract() != 0.0)])
         };
         for (((&bone, setup), looping), last) in self.turned.iter().zip(setup).zip(looping).zip(last) {
             if last != looping {
@@ -136,8 +134,11 @@ impl Solver {
                 .map(usize::from)
                 .zip(above)
             {
-                Some((parent, above)) => bones[bone]
-                    .place(&locals[bone], &above, || bones[parent].is_flipped(&locals[parent], &above)),
+                Some((parent, above)) => {
+                    bones[bone].place(&locals[bone], locals[bone].matrix(), &above, || {
+                        bones[parent].is_flipped(&locals[parent], &above)
+                    })
+                }
                 None => locals[bone].matrix(),
             };
             let above = bones[index].parent.and_then(|parent| world[usize::from(parent)]);

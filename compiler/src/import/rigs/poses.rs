@@ -90,7 +90,7 @@ fn check<'a>(
             other.armature == armature
                 && other.folder.is_none()
                 && other.record.base.as_ref() == Some(&skin)
-                && other.record.swaps == rule.swap
+                && other.swaps == rule.swap
         };
         if !declared.iter().any(|other| same(&other)) {
             let new = Declared { line, name: name.clone(), ..Declared::default() };

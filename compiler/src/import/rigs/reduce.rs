@@ -59,8 +59,7 @@ mod tests {
 
     fn frames_kept(keys: &[(f32, Ease, f32)]) -> Vec<f32> {
         let keys = keys.iter().map(|&(frame, ease, value)| Key { frame, ease, value: [value] }).collect();
-        let track =
-            straighten(without_repeats(Track { target: 0, keys, closing: None, warp: None }), |_| 0.01);
+        let track = straighten(without_repeats(Track::new(0, keys)), |_| 0.01);
         track.keys.iter().map(|key| key.frame).collect()
     }
 

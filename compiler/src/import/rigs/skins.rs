@@ -27,6 +27,7 @@ pub struct Declared {
     pub name: String,
     /// Without its folder, until that is matched to the pictures.
     pub record: SkinRecord,
+    pub swaps: Vec<Swap>,
     pub folder: Option<String>,
     pub tiers: Option<u32>,
     pub density: Option<f32>,
@@ -90,8 +91,12 @@ pub fn declare(
         let fault = cast.fault(line, format!("`{armature}` already has a skin `{}`", skin.name));
         cast.faults.push(fault.help("give this one another `name`"));
     }
+    let mut fittings = Vec::new();
     for swap in swaps {
-        if !cast.armature(line, &swap.armature)?.slots.iter().any(|slot| slots.contains(&slot.name)) {
+        cast.armature(line, &swap.armature)?;
+        let [giver, wearer] = [&swap.armature, &armature].map(|name| &cast.models[name].1.armature);
+        fittings.push(swap.fit(giver, wearer));
+        if swap.exclude.is_empty() && fittings.last()?.is_empty() {
             let fault = cast.fault(
                 line,
                 format!("`{}` has no slot of the same name as any of `{armature}`", swap.armature),
@@ -110,10 +115,10 @@ pub fn declare(
     skin.record = SkinRecord {
         name: member_name(&armature, &skin.name),
         base: Some(base),
-        swaps: swaps.into(),
+        swaps: fittings,
         ..SkinRecord::default()
     };
-    Some(Declared { armature, ..skin })
+    Some(Declared { armature, swaps: swaps.into(), ..skin })
 }
 
 /// The folders with pictures in them or below that match `pattern`, less those inside another that does.

@@ -112,6 +112,7 @@ impl Offscreen {
         {
             row.copy_from_slice(&padded[..row.len()]);
         }
+        deckle_runtime::pixels::cover_light(&mut picture);
         deckle_runtime::pixels::demultiply(&mut picture);
         Ok(picture)
     }

@@ -6,9 +6,10 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{Bench, files, measure, run, write};
+use super::{Bench, measure, megabytes, run, write};
 
-const NPM_PACKAGES: [&str; 3] = ["@assetpack/core@1.7.0", "free-tex-packer-core@0.3.9", "sharp@0.34"];
+const NPM_PACKAGES: [&str; 4] =
+    ["@assetpack/core@1.7.0", "@cocos/dragonbones-js@1.0.2", "free-tex-packer-core@0.3.9", "sharp@0.34"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Peer {
@@ -17,6 +18,7 @@ pub enum Peer {
     Spreet,
 }
 
+#[derive(Clone, Copy, Debug)]
 pub struct Outcome {
     pub seconds: f64,
     pub output_mb: f64,
@@ -52,11 +54,7 @@ impl Peer {
             Self::Spreet => command.args(["--spacing", "2"]).arg(dir).arg(output.join("sheet")),
         };
         let seconds = measure::process(command.current_dir(scratch))?.seconds;
-        let bytes = files(&output)?
-            .iter()
-            .map(|file| Ok(fs::metadata(output.join(file))?.len()))
-            .sum::<Result<u64>>()?;
-        Ok(Outcome { seconds, output_mb: bytes as f64 / 1e6 })
+        Ok(Outcome { seconds, output_mb: megabytes(&output)? })
     }
 }
 

@@ -66,8 +66,7 @@ impl Builder {
         };
         let shown = ui.allocate_ui_with_layout(vec2(ui.available_width(), room.y), direction, |ui| {
             let (_, rect) = ui.allocate_space(vec2(room.x, room.y.min(room.x / self.aspect)));
-            let drawn = library::face(stage, ui.painter(), self.game.card(id), rect, Color32::WHITE)
-                .and_then(|()| self.draw_idler(ui, stage, id, rect));
+            let drawn = self.draw_face(ui, stage, id, rect);
             stage.flush(ui.painter());
             mark(ui.ctx(), "preview", rect, &self.game.card(id).key);
             ui.add_space(if portrait { 0.0 } else { 12.0 });
@@ -84,13 +83,16 @@ impl Builder {
         shown.inner
     }
 
-    fn draw_idler(&mut self, ui: &Ui, stage: &mut Stage, id: CardId, rect: egui::Rect) -> Result<()> {
-        let key = &self.game.card(id).key;
-        if self.idler.as_ref().is_none_or(|(card, _)| *card != id) {
-            self.idler = Some((id, super::idler::Idler::of(stage, key)?));
+    /// The card, with its character idling if it has one.
+    fn draw_face(&mut self, ui: &Ui, stage: &mut Stage, id: CardId, rect: egui::Rect) -> Result<()> {
+        let card = self.game.card(id);
+        if self.idler.as_ref().is_none_or(|(known, _)| *known != id) {
+            self.idler = Some((id, super::idler::Idler::of(stage, &card.key)?));
         }
-        let idler = self.idler.as_mut().and_then(|(_, idler)| idler.as_mut());
-        idler.map_or(Ok(()), |idler| idler.draw(ui, stage, key, rect))
+        match &mut self.idler {
+            Some((_, Some(idler))) => idler.draw(ui, stage, rect),
+            _ => library::face(stage, ui.painter(), card, rect, Color32::WHITE),
+        }
     }
 
     /// What kind of card it is, and what its keywords mean.

@@ -1,0 +1,10 @@
+//! Rigs, from DragonBones files to what the runtime draws. `cargo xtask conformance` holds the same
+//! calls to the official runtime's values.
+
+mod clips;
+mod faults;
+mod flatten;
+mod import;
+mod nesting;
+mod skins;
+mod support;
