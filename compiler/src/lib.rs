@@ -30,6 +30,7 @@ mod watch;
 mod write;
 
 pub use build::{Build, Progress};
+pub use config::config_schema;
 pub use deckle_runtime as runtime;
 pub use fault::{Fault, Faults, Level, Note};
 pub use report::Report;

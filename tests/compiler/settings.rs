@@ -67,3 +67,19 @@ fn another_settings_file_stands_in_with_paths_from_the_folder() {
     project.builder().config(project.scratch("mobile.toml")).run().unwrap();
     assert_eq!(project.picture("heroes/knight", 0), solid(4, 4, RED));
 }
+
+#[test]
+fn the_schema_knows_every_key_of_the_sample_game_and_allows_no_other() {
+    let schema = deckle::config_schema();
+    let text = std::fs::read_to_string(deckle_tests::sample_content().join("deckle.toml")).unwrap();
+    for (table, rules) in text.parse::<toml::Table>().unwrap() {
+        let target = schema["properties"][&table]["items"]["$ref"].as_str().expect(&table);
+        let rule = schema.pointer(&target[1..]).unwrap();
+        assert_eq!(rule["additionalProperties"], false);
+        for key in rules.as_array().unwrap().iter().flat_map(|rule| rule.as_table().unwrap().keys()) {
+            assert!(rule["properties"][key].is_object(), "{table}.{key}");
+        }
+    }
+    assert_eq!(schema["additionalProperties"], false);
+    assert!(!schema.to_string().contains("null"), "TOML has no null");
+}

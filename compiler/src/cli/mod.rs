@@ -95,6 +95,8 @@ pub enum Command {
     },
     /// Write a small project to start from
     Init(init::Arguments),
+    /// Print the JSON Schema of deckle.toml, for editors
+    Schema,
     /// Print a shell's completions for this command
     #[command(after_help = "Example:\n  source <(deckle completions bash)")]
     Completions {
@@ -150,6 +152,7 @@ impl Command {
                 output.map_or_else(|| print(source.trim_end()), |path| write(&path, &source))?;
             }
             Self::Init(arguments) => arguments.run()?,
+            Self::Schema => print(&format!("{:#}", deckle::config_schema()))?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "deckle", &mut script);

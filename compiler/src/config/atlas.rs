@@ -1,11 +1,12 @@
 //! The `[atlas]` table.
 
 use deckle_runtime::format::{MAX_SHEET_SIDE, Record, Tag};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::within;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Atlas {
     /// The largest side of a sheet.
@@ -30,7 +31,7 @@ impl Default for Atlas {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Compression {
     #[default]
@@ -39,7 +40,7 @@ pub enum Compression {
 }
 
 /// The library that places rectangles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Packer {
     /// MaxRects, and for a small set rectangle-pack too, keeping the tighter result.

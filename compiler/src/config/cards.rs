@@ -1,11 +1,12 @@
 //! `[[cards]]` rules. `docs/cards.md` explains the keys.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::sprites::{color, density, scale, side, tiers};
 use super::{Compression, Config, Resize, SpriteSettings};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CardRule {
     pub table: String,
@@ -26,6 +27,7 @@ pub struct CardRule {
     stream: Option<bool>,
     compression: Option<Compression>,
     #[serde(default, deserialize_with = "color")]
+    #[schemars(with = "Option<String>")]
     color: Option<[u8; 4]>,
 }
 

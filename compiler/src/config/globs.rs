@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::discover::{File, Folder, nfc};
 use crate::fault::Fault;
 
 /// One pattern or a list, as written.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "must be a pattern in quotes, or a list of them")]
 pub enum Patterns {
     One(String),
@@ -18,8 +19,9 @@ pub enum Patterns {
 
 /// Patterns in which `*` stays within a folder and `**` crosses folders. A name matches if it
 /// matches some pattern, and none of those that start with `!`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Patterns")]
+#[schemars(with = "Patterns")]
 pub struct Globs {
     patterns: Vec<String>,
     set: GlobSet,

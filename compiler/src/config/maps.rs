@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use deckle_runtime::Filter;
 use deckle_runtime::format::MAX_SIDE;
 use deckle_runtime::map::{Blend, Perspective};
+use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -16,7 +17,7 @@ use super::{Compression, Globs, within};
 /// The farthest from a map's corner that anything may be placed, and the fastest that it may scroll.
 const MAX_PLACE: f32 = 1e6;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MapRule {
     pub name: String,
@@ -29,6 +30,7 @@ pub struct MapRule {
     #[serde(default, deserialize_with = "size")]
     pub size: Option<[u32; 2]>,
     #[serde(default, deserialize_with = "color")]
+    #[schemars(with = "Option<String>")]
     pub background: Option<[u8; 4]>,
     pub mist: Option<Pictures<MistRule>>,
     letterbox: Option<Bars>,
@@ -38,11 +40,12 @@ pub struct MapRule {
     pub start: Option<Places>,
     #[serde(default, deserialize_with = "density")]
     pub density: Option<u32>,
+    #[schemars(with = "Option<super::schema::Filter>")]
     pub filter: Option<Filter>,
     pub compression: Option<Compression>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LayerRule {
     pub file: String,
@@ -58,22 +61,25 @@ pub struct LayerRule {
     #[serde(default, deserialize_with = "share")]
     pub opacity: Option<f32>,
     #[serde(default)]
+    #[schemars(with = "super::schema::Blend")]
     pub blend: Blend,
     #[serde(default, deserialize_with = "density")]
     pub density: Option<u32>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MistRule {
     pub file: Option<String>,
     #[serde(default, deserialize_with = "fps")]
     pub fps: Option<f32>,
     #[serde(default, deserialize_with = "color")]
+    #[schemars(with = "Option<String>")]
     pub color: Option<[u8; 4]>,
     #[serde(default, deserialize_with = "share")]
     pub opacity: Option<f32>,
     #[serde(default)]
+    #[schemars(with = "super::schema::Blend")]
     pub blend: Blend,
     #[serde(default, deserialize_with = "share")]
     pub reach: Option<f32>,
@@ -81,7 +87,7 @@ pub struct MistRule {
     pub scroll: Point,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LandmarkRule {
     pub at: Places,
@@ -126,14 +132,17 @@ pub fn pattern(text: &str) -> Option<Result<Globs, String>> {
     text.contains('*').then(|| Patterns::One(text.into()).try_into())
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(untagged, expecting = "must be whole rows: the height of the bars, or [at each side, above and below]")]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "must be whole rows: the height of the bars, or [at each side, above and below]"
+)]
 enum Bars {
     AboveAndBelow(u32),
     AllRound([u32; 2]),
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(try_from = "Vec<f32>")]
 pub struct Point(pub [f32; 2]);
 
@@ -141,13 +150,17 @@ impl TryFrom<Vec<f32>> for Point {
     type Error = &'static str;
 
     fn try_from(numbers: Vec<f32>) -> Result<Self, Self::Error> {
-        let point = numbers.try_into().ok().filter(|point: &[f32; 2]| point.iter().all(|n| n.abs() <= MAX_PLACE));
+        let point =
+            numbers.try_into().ok().filter(|point: &[f32; 2]| point.iter().all(|n| n.abs() <= MAX_PLACE));
         point.map(Self).ok_or("must be [x, y], each within a million pixels")
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(untagged, expecting = "a place is [x, y], a list of those, or shapes in a file, as in \"places.svg#towns\"")]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "a place is [x, y], a list of those, or shapes in a file, as in \"places.svg#towns\""
+)]
 pub enum Places {
     One(Point),
     Many(Vec<Point>),
@@ -194,7 +207,9 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for PicturesVisitor<T> {
 fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u32; 2]>, D::Error> {
     let size = <[u32; 2]>::deserialize(deserializer)?;
     let sound = size.iter().all(|side| (1..=MAX_SIDE * 64).contains(side));
-    sound.then_some(Some(size)).ok_or_else(|| D::Error::custom("must be [width, height], each from 1 to a million"))
+    sound
+        .then_some(Some(size))
+        .ok_or_else(|| D::Error::custom("must be [width, height], each from 1 to a million"))
 }
 
 fn share<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {

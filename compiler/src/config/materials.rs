@@ -1,5 +1,6 @@
 //! `[[materials]]` rules, and the settings that they add up to for one material.
 
+use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -8,7 +9,7 @@ use super::{Config, Globs, within};
 use crate::discover::File;
 
 /// One rule, as written. `docs/materials.md` explains the keys.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MaterialRule {
     pub files: Globs,
@@ -21,14 +22,17 @@ pub struct MaterialRule {
     smooth: Option<bool>,
     fill: Option<String>,
     #[serde(default, deserialize_with = "border")]
+    #[schemars(schema_with = "super::schema::path_or_false")]
     border: Option<Option<String>>,
     #[serde(default, deserialize_with = "pixels")]
     fill_size: Option<f32>,
     #[serde(default, deserialize_with = "pixels")]
     border_width: Option<f32>,
     #[serde(default, deserialize_with = "color")]
+    #[schemars(with = "Option<String>")]
     color: Option<[u8; 4]>,
     #[serde(default, deserialize_with = "color")]
+    #[schemars(with = "Option<String>")]
     border_color: Option<[u8; 4]>,
     layer: Option<i32>,
     level: Option<String>,

@@ -8,6 +8,7 @@ pub mod maps;
 pub mod materials;
 mod parse;
 mod rigs;
+mod schema;
 pub mod scribbles;
 pub mod sprites;
 
@@ -18,6 +19,7 @@ pub use cards::CardRule;
 pub use globs::Globs;
 pub use parse::{Rule, within};
 pub use rigs::{PoseRule, SkinRule};
+pub use schema::config_schema;
 pub use sprites::{Resize, SpriteRule, SpriteSettings};
 
 use crate::fault::Fault;
@@ -25,9 +27,12 @@ use crate::fault::Fault;
 /// The name of the settings file in a content folder.
 pub const FILE_NAME: &str = "deckle.toml";
 
-#[derive(Debug, Default)]
+/// The settings of a content folder.
+#[derive(Debug, Default, schemars::JsonSchema)]
+#[schemars(title = "deckle.toml", default, deny_unknown_fields)]
 pub struct Config {
     /// The settings file, as messages name it.
+    #[schemars(skip)]
     pub file: String,
     /// Folders outside the content folder that links may lead to.
     pub linked_folders: Vec<String>,

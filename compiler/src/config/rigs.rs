@@ -1,18 +1,20 @@
 //! `[[skins]]` and `[[poses]]`. `docs/armatures.md` explains the keys.
 
 use deckle_runtime::armature::Swap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::{sprites, within};
 use crate::discover::nfc;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SkinRule {
     pub armature: String,
     pub name: Option<String>,
     pub base: Option<String>,
     #[serde(default, deserialize_with = "swaps")]
+    #[schemars(with = "Option<Swaps>", !default)]
     pub swap: Vec<Swap>,
     pub folder: Option<String>,
     #[serde(default, deserialize_with = "sprites::tiers")]
@@ -21,7 +23,7 @@ pub struct SkinRule {
     pub density: Option<f32>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PoseRule {
     pub name: String,
@@ -31,6 +33,7 @@ pub struct PoseRule {
     pub frame: f64,
     pub skin: Option<String>,
     #[serde(default, deserialize_with = "swaps")]
+    #[schemars(with = "Option<Swaps>", !default)]
     pub swap: Vec<Swap>,
     #[serde(default)]
     pub flatten: bool,
@@ -52,33 +55,35 @@ fn frame<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
     within(deserializer, 0.0..=1e6)
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields)]
+enum OneSwap {
+    Name(String),
+    Table {
+        armature: String,
+        #[serde(default)]
+        exclude: Vec<String>,
+    },
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "must list armatures, each as \"name\" or as { armature = \"name\", exclude = [\"slot\"] }"
+)]
+enum Swaps {
+    Many(Vec<OneSwap>),
+    One(OneSwap),
+}
+
 fn swaps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Swap>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, deny_unknown_fields)]
-    enum One {
-        Name(String),
-        Table {
-            armature: String,
-            #[serde(default)]
-            exclude: Vec<String>,
-        },
-    }
-    #[derive(Deserialize)]
-    #[serde(
-        untagged,
-        expecting = "must list armatures, each as \"name\" or as { armature = \"name\", exclude = [\"slot\"] }"
-    )]
-    enum Written {
-        Many(Vec<One>),
-        One(One),
-    }
-    let all = match Written::deserialize(deserializer)? {
-        Written::Many(all) => all,
-        Written::One(one) => vec![one],
+    let all = match Swaps::deserialize(deserializer)? {
+        Swaps::Many(all) => all,
+        Swaps::One(one) => vec![one],
     };
     let swap = |one| match one {
-        One::Name(armature) => (armature, Vec::new()),
-        One::Table { armature, exclude } => (armature, exclude),
+        OneSwap::Name(armature) => (armature, Vec::new()),
+        OneSwap::Table { armature, exclude } => (armature, exclude),
     };
     let tidy = |name: &String| nfc(name).into_owned();
     Ok(all

@@ -1,6 +1,7 @@
 //! `[[scribbles]]` rules. `docs/scribbles.md` explains the keys.
 
 use deckle_runtime::scribble::{Scribble, Side};
+use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -9,7 +10,7 @@ use super::{Globs, within};
 /// The most frames in a sheet.
 pub const MAX_FRAMES: u8 = 32;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ScribbleRule {
     pub name: String,
@@ -32,7 +33,7 @@ pub struct ScribbleRule {
 }
 
 /// In milliseconds.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(
     default,
     deny_unknown_fields,
@@ -53,10 +54,11 @@ impl Default for Timing {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RoomRule {
     pub files: Globs,
+    #[schemars(with = "Option<Vec<super::schema::Side>>")]
     pub doors: Option<Vec<Side>>,
     pub shape: Option<String>,
 }

@@ -2,6 +2,7 @@
 
 use deckle_runtime::Filter;
 use deckle_runtime::format::MAX_SIDE;
+use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -10,38 +11,56 @@ use crate::discover::{File, Folder};
 use crate::fault::Fault;
 
 /// One rule, as written. `docs/settings.md` explains the keys.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SpriteRule {
+    /// Patterns for paths from the content folder; a leading `!` excludes.
     pub files: Globs,
+    /// In logical pixels.
     #[serde(default, deserialize_with = "side")]
     width: Option<u32>,
+    /// In logical pixels.
     #[serde(default, deserialize_with = "side")]
     height: Option<u32>,
+    /// A factor on the file's own size.
     #[serde(default, deserialize_with = "scale")]
     scale: Option<f32>,
+    /// How many resolutions, each half the last.
     #[serde(default, deserialize_with = "tiers")]
     tiers: Option<u32>,
+    /// Adds a tier so many times larger, at the same logical size.
     #[serde(default, deserialize_with = "density")]
     density: Option<f32>,
+    /// Sprites of one group share a sheet. `{folder}` and `{name}` stand for the file's.
     group: Option<String>,
+    /// Loads the sprite only while it is needed.
     stream: Option<bool>,
+    /// Patterns for ids in an SVG, each of which becomes a sprite.
     elements: Option<Globs>,
+    /// Leaves clear margins out of the sheet.
     trim: Option<bool>,
+    /// In fractions of the size, from the top left.
     #[serde(default, deserialize_with = "pivot")]
     pivot: Option<[f32; 2]>,
+    /// The edges that do not stretch: one number, or [left, top, right, bottom].
     nine_slice: Option<Insets>,
+    #[schemars(with = "Option<super::schema::Filter>")]
     filter: Option<Filter>,
+    /// The CSS colour of `currentColor`.
     #[serde(default, deserialize_with = "color")]
+    #[schemars(with = "Option<String>")]
     color: Option<[u8; 4]>,
+    /// Makes numbered files an animation.
     #[serde(default, deserialize_with = "fps")]
     fps: Option<f32>,
+    /// The channels are data, and stay exactly as they are.
     raw: Option<bool>,
+    /// Makes no sprite.
     ignore: Option<bool>,
     compression: Option<Compression>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "must be whole pixels: one number, or [left, top, right, bottom]")]
 enum Insets {
     All(u32),

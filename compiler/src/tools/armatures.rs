@@ -26,7 +26,7 @@ pub const ARMATURES: Kind = Kind {
 pub const POSES: Kind = Kind {
     tag: Pose::TAG,
     plural: "poses",
-    rust_type: "armature::Pose",
+    rust_type: "armature::Pose<'static>",
     entry: |blob, id| {
         blob.get(id).map(
             |Pose { name, armature, skin, .. }| json!({"name": name, "armature": armature, "skin": skin}),

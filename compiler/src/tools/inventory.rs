@@ -7,7 +7,7 @@ use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Id, Result, Sequence, Sprite};
 use rayon::prelude::*;
 
-use super::KINDS;
+use super::kinds::{KINDS, PARTS};
 use crate::config::Atlas;
 use crate::hash::{self, Hash};
 use crate::store::{Contents, Item};
@@ -87,10 +87,8 @@ fn images(blob: &Blob, sprite: &Sprite<'_>) -> Result<Vec<Image>> {
 
 /// The word for the assets in a section.
 pub fn kind_of(tag: Tag) -> String {
-    KINDS
-        .iter()
-        .find(|kind| kind.tag == tag)
-        .map_or(tag.escape_ascii().to_string(), |kind| kind.plural.into())
+    let mut words = KINDS.iter().map(|kind| (kind.tag, kind.plural)).chain(PARTS);
+    words.find(|word| word.0 == tag).map_or(tag.escape_ascii().to_string(), |word| word.1.into())
 }
 
 /// All that a game can see of a sprite but its pixels.

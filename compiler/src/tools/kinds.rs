@@ -1,6 +1,8 @@
 //! The kinds of asset that the tools know. A new kind is one row here and a module beside this one.
 
-use deckle_runtime::format::Tag;
+use deckle_runtime::armature::{Clip, SkinRecord};
+use deckle_runtime::format::{Record, Tag};
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::{Blob, Id, Result};
 use serde_json::Value;
 
@@ -33,3 +35,7 @@ pub const KINDS: &[Kind] = &[
     super::armatures::ARMATURES,
     super::armatures::POSES,
 ];
+
+/// The words for named records that are parts of those kinds, and so are listed only in a diff.
+pub const PARTS: [(Tag, &str); 3] =
+    [(Clip::TAG, "clips"), (SkinRecord::TAG, "skins"), (Masks::TAG, "strokes")];

@@ -62,7 +62,8 @@ fn verify(blob: &Blob, id: Id) -> Result<()> {
     if !sound {
         return Err(Error::damaged(format!("the map `{}` makes no sense", map.name)));
     }
-    let frames = map.tiled().map(|tiled| &tiled.frames).chain(map.landmarks.iter().map(|landmark| &landmark.frames));
+    let frames =
+        map.tiled().map(|tiled| &tiled.frames).chain(map.landmarks.iter().map(|landmark| &landmark.frames));
     let names: std::collections::BTreeSet<_> = frames.flat_map(|frames| &frames.sprites).collect();
     names.into_iter().try_for_each(|name| blob.require::<Sprite>(name).map(drop))
 }

@@ -51,7 +51,7 @@ struct Module<'a> {
 impl Module<'_> {
     fn write(&self, name: &str, rust_type: &str, indent: &str, source: &mut String) {
         _ = writeln!(source, "{indent}pub mod {} {{", identifier(name, name));
-        let kind = format!("::deckle_runtime::Name<::deckle_runtime::{rust_type}<'static>>");
+        let kind = format!("::deckle_runtime::Name<::deckle_runtime::{rust_type}>");
         for (part, name) in &self.constants {
             _ = writeln!(
                 source,
@@ -100,4 +100,29 @@ fn is_letter(letter: char) -> bool {
 
 fn started(text: String) -> String {
     if text.starts_with(unicode_ident::is_xid_start) { text } else { format!("_{text}") }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_kind_names_a_type_that_the_runtime_has() {
+        use deckle_runtime::{Card, Name, Sequence, Sprite, armature, format, map, scribble};
+        macro_rules! real {
+            ($($kind:ty),*) => { [$(Name::<$kind>::new(stringify!($kind)).to_string()),*] };
+        }
+        let real = real!(
+            Sprite<'static>,
+            Sequence<'static>,
+            Card<'static>,
+            armature::Armature,
+            armature::Pose<'static>,
+            format::Material<'static>,
+            format::Level<'static>,
+            scribble::Scribble<'static>,
+            map::Map
+        );
+        for kind in super::KINDS {
+            assert!(real.iter().any(|real| real == kind.rust_type), "{}", kind.rust_type);
+        }
+    }
 }

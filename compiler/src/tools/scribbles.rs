@@ -11,7 +11,7 @@ use super::sprites::short;
 pub const SCRIBBLES: Kind = Kind {
     tag: Scribble::TAG,
     plural: "scribbles",
-    rust_type: "scribble::Scribble",
+    rust_type: "scribble::Scribble<'static>",
     entry: |blob, id| Ok(entry(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(detail).transpose()?),
     verify,

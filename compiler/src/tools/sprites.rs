@@ -9,7 +9,7 @@ use super::Kind;
 pub const SPRITES: Kind = Kind {
     tag: Sprite::TAG,
     plural: "sprites",
-    rust_type: "Sprite",
+    rust_type: "Sprite<'static>",
     entry: sprite,
     detail: |blob, name, _| Ok(blob.id_of::<Sprite>(name)?.map(|id| sprite(blob, id)).transpose()?),
     verify: verify_sprite,
@@ -18,7 +18,7 @@ pub const SPRITES: Kind = Kind {
 pub const SEQUENCES: Kind = Kind {
     tag: Sequence::TAG,
     plural: "sequences",
-    rust_type: "Sequence",
+    rust_type: "Sequence<'static>",
     entry: sequence,
     detail: |blob, name, _| Ok(blob.id_of::<Sequence>(name)?.map(|id| sequence(blob, id)).transpose()?),
     verify: |blob, id| sequence(blob, id).map(drop),

@@ -45,7 +45,7 @@ impl Set<'_> {
     }
 
     fn pixi(&self, index: usize) -> Value {
-        let frames = self.frames_on(index).map(|(frame, mut value)| {
+        let frames = self.frames_on(index, "anchor").map(|(frame, mut value)| {
             if let Some([left, top, right, bottom]) = self.borders(frame) {
                 value["borders"] = json!({"left": left, "top": top, "right": right, "bottom": bottom});
             }
@@ -68,7 +68,7 @@ impl Set<'_> {
     }
 
     fn phaser(&self, index: usize) -> Value {
-        let frames = self.frames_on(index).map(|(frame, mut value)| {
+        let frames = self.frames_on(index, "pivot").map(|(frame, mut value)| {
             value["filename"] = frame.sprite.name.into();
             if let Some([left, top, right, bottom]) = self.borders(frame) {
                 let (width, height) =
@@ -96,12 +96,12 @@ impl Set<'_> {
     }
 
     /// The frames of a page, each with the keys that both formats have.
-    fn frames_on(&self, index: usize) -> impl Iterator<Item = (&Frame<'_>, Value)> {
+    fn frames_on(&self, index: usize, pivot_key: &'static str) -> impl Iterator<Item = (&Frame<'_>, Value)> {
         let placed = self.pages[index]
             .cells
             .iter()
             .flat_map(|(corner, twins)| twins.iter().map(move |&frame| (corner, frame)));
-        placed.map(|(corner, frame)| {
+        placed.map(move |(corner, frame)| {
             let frame @ Frame { sprite, size, crop, .. } = &self.frames[frame];
             let border = plain::border(crop.size(), self.atlas);
             let pivot = json!({"x": short(sprite.pivot[0]), "y": short(sprite.pivot[1])});
@@ -111,8 +111,7 @@ impl Set<'_> {
                 ("trimmed", (crop.size() != *size).into()),
                 ("spriteSourceSize", rect([crop.x, crop.y], crop.size())),
                 ("sourceSize", json!({"w": size[0], "h": size[1]})),
-                ("anchor", pivot.clone()),
-                ("pivot", pivot),
+                (pivot_key, pivot),
             ]);
             (frame, value)
         })

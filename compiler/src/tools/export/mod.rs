@@ -44,10 +44,15 @@ pub fn export(blob: &Blob, dir: &Path, name: &str, format: Format) -> Result<Vec
             .map(|sprite| frames::Frame::new(blob, sprite, scale))
             .collect::<Result<Vec<_>, _>>()?;
         let pages = layout::pages(&frames, &sequences, &atlas)?;
+        let compression = page::compression(&pages);
         let set = json::Set { name, scale, frames: &frames, pages: &pages, atlas: &atlas };
         let mut files = (pages.par_iter().enumerate().with_max_len(1))
             .map(|(index, page)| {
-                Ok(write_under(dir, &set.file(index, "png"), page::png(blob, &frames, page, &atlas)?)?)
+                Ok(write_under(
+                    dir,
+                    &set.file(index, "png"),
+                    page::png(blob, &frames, page, &atlas, compression)?,
+                )?)
             })
             .collect::<Result<Vec<_>, Error>>()?;
         for (file, value) in set.documents(format) {

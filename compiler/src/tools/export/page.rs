@@ -11,9 +11,23 @@ use crate::config::Atlas;
 use crate::pack::plain;
 use crate::tools::picture;
 
-const COMPRESSION: DeflateCompression = DeflateCompression::Level(3);
+/// The most pixels that get the slower compression: at about 20 million a second on each core, they
+/// make nobody wait.
+const THOROUGH_PIXELS: u64 = 32 << 20;
 
-pub fn png(blob: &Blob, frames: &[Frame<'_>], page: &Page<'_>, atlas: &Atlas) -> Result<Vec<u8>> {
+/// How hard to compress each of `pages`.
+pub fn compression(pages: &[Page<'_>]) -> DeflateCompression {
+    let pixels: u64 = pages.iter().map(|page| u64::from(page.size[0]) * u64::from(page.size[1])).sum();
+    DeflateCompression::Level(if pixels <= THOROUGH_PIXELS { 6 } else { 3 })
+}
+
+pub fn png(
+    blob: &Blob,
+    frames: &[Frame<'_>],
+    page: &Page<'_>,
+    atlas: &Atlas,
+    compression: DeflateCompression,
+) -> Result<Vec<u8>> {
     let (mut sheet, mut decoder) = (Bitmap::clear(page.size, Alpha::Straight), Decoder::default());
     let stride = sheet.stride();
     for (corner, twins) in &page.cells {
@@ -35,11 +49,11 @@ pub fn png(blob: &Blob, frames: &[Frame<'_>], page: &Page<'_>, atlas: &Atlas) ->
     // Flat art compresses best as it is and painted art as differences; a few strips tell which this is.
     let strips: Vec<u8> = sheet.pixels.chunks(stride * 8).skip(2).step_by(32).flatten().copied().collect();
     let size = |filter: &Filter| {
-        if strips.is_empty() { 0 } else { picture::png(&strips, page.size[0], COMPRESSION, *filter).len() }
+        if strips.is_empty() { 0 } else { picture::png(&strips, page.size[0], compression, *filter).len() }
     };
     let filter =
         [Filter::NoFilter, Filter::Up, Filter::Paeth].into_iter().min_by_key(size).unwrap_or_default();
-    Ok(picture::png(&sheet.pixels, page.size[0], COMPRESSION, filter))
+    Ok(picture::png(&sheet.pixels, page.size[0], compression, filter))
 }
 
 /// Gives each clear pixel next to a visible one that pixel's colour, and carries it on from there, so
