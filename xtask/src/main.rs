@@ -1,6 +1,8 @@
 //! The project's chores. This crate stays small, so that `cargo xtask` starts at once and builds
 //! only what the chore needs.
 
+mod engines;
+mod install;
 mod system;
 
 use std::path::{Path, PathBuf};
@@ -25,6 +27,10 @@ enum Chore {
     Bench(Rest),
     /// Check a folder of samples against the reference values that come with them
     Conformance { dir: PathBuf },
+    /// Have PixiJS and Phaser draw an export in Chromium, and compare it with its sources
+    CheckEngines,
+    /// Install from packages and from Git, outside the checkout, and use what was installed
+    CheckInstall,
 }
 
 #[derive(clap::Args)]
@@ -48,6 +54,8 @@ fn main() -> Result<()> {
         Chore::Conformance { dir } => {
             run(cargo("run --package deckle-conformance --").arg(std::path::absolute(dir)?))
         }
+        Chore::CheckEngines => engines::check(),
+        Chore::CheckInstall => install::check(),
         Chore::Bench(rest) => {
             system::prepare_for_drawing()?;
             run(&mut cargo("build --release --workspace --bins"))?;
@@ -63,14 +71,22 @@ fn build_content(arguments: &[String]) -> Result<()> {
 /// A command that runs Cargo in the workspace's root.
 fn cargo(words: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
-    command.args(words.split(' ')).current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    command.args(words.split(' ')).current_dir(root());
     command
 }
 
-/// A program that Cargo has built, in the target folder that this one is in.
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// Cargo's target folder, which this program is in.
+fn target() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.ancestors().nth(2).context("xtask is not in a target folder")?.into())
+}
+
+/// A program that Cargo has built.
 fn binary(profile: &str, name: &str) -> Result<PathBuf> {
-    let this = std::env::current_exe()?;
-    Ok(this.ancestors().nth(2).context("xtask is not in a target folder")?.join(profile).join(name))
+    Ok(target()?.join(profile).join(name))
 }
 
 fn run(command: &mut Command) -> Result<()> {

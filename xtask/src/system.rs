@@ -1,10 +1,10 @@
-//! What drawing needs from a Linux system that has no GPU and no screen. Windows and macOS always
-//! have an adapter.
+//! What the chores need from a Linux system that has no GPU, no screen and no browser. Windows and
+//! macOS always have an adapter.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::run;
 
@@ -27,6 +27,21 @@ const WINDOW: Need = Need {
     },
     packages: "xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1",
 };
+
+const BROWSER: Need = Need { what: "Chromium", present: || chromium().is_some(), packages: "chromium" };
+
+const NODE: Need =
+    Need { what: "Node.js", present: || on_path("node") && on_path("npm"), packages: "nodejs npm" };
+
+/// Returns Chromium's path.
+pub fn prepare_for_browser() -> Result<PathBuf> {
+    provide(&[BROWSER, NODE])?;
+    chromium().context("Chromium is not on the PATH; set CHROMIUM to its program")
+}
+
+fn chromium() -> Option<PathBuf> {
+    std::env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| find("chromium"))
+}
 
 pub fn prepare_for_drawing() -> Result<()> {
     provide(&[ADAPTER])
@@ -75,8 +90,13 @@ fn has_library(name: &str) -> bool {
 }
 
 fn on_path(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .any(|folder| folder.join(program).is_file())
+    find(program).is_some()
+}
+
+fn find(program: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_file())
 }
 
 /// What a program prints; nothing if it cannot be run.

@@ -73,12 +73,7 @@ pub fn cold(bench: &mut Bench) -> Result<()> {
         let count = if bench.slow_peers { targets.peers.len() } else { usize::from(bench.peers) };
         let (mut fastest, mut smallest) = (f64::INFINITY, targets.size_mb);
         for peer in &targets.peers[..count] {
-            let outcome = peer.pack(bench, &dir)?;
-            bench.report.figure(
-                &format!("{set}: {peer:?}, which writes {:.1} MB", outcome.output_mb),
-                outcome.seconds,
-                "s",
-            );
+            let outcome = bench.packed(*peer, set)?;
             (fastest, smallest) = (fastest.min(outcome.seconds), smallest.min(outcome.output_mb));
         }
         let (report, blob) = (&mut bench.report, Blob::open(blob)?);

@@ -2,11 +2,13 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use binpack2d::Dimension;
 use binpack2d::maxrects::{Heuristic, MaxRectsBin};
 use deckle_runtime::format::Image;
+use deckle_runtime::render::Draw;
 use deckle_runtime::{Blob, Sprite};
+use deckle_tests::gpu::{CLEAR, Gpu};
 
 use crate::build::sheet_area;
 use crate::harness::{self, Bench, measure};
@@ -53,6 +55,20 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         plain as f64 * f64::from(PAGE * PAGE) / 1e6,
         "Mpx",
     );
+
+    let gpu = Gpu::shared();
+    let mut renderer = gpu.renderer(&blob);
+    let parts =
+        blob.iter::<Sprite>().map(|sprite| renderer.sprite(sprite?.name)).collect::<Result<Vec<_>, _>>()?;
+    gpu.shot(&mut renderer, [640, 640], CLEAR, |renderer| {
+        for (card, parts) in (0u16..).zip(parts.chunks(PARTS.len())) {
+            let draw = Draw::at([card % 20, card / 20].map(|cell| f32::from(cell * 32 + 16))).scale(0.125);
+            parts.iter().for_each(|&part| renderer.draw(part, draw));
+        }
+    });
+    let stats = renderer.stats();
+    ensure!(stats.quads as usize == parts.len() && stats.blank == 0, "not every part was drawn");
+    report.at_most("draw calls", stats.draw_calls as f64, 1.0, "");
     Ok(())
 }
 

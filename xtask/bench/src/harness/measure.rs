@@ -45,6 +45,13 @@ pub fn serve() -> Option<Result<()>> {
     })
 }
 
+/// The anonymous memory of a running process, where the system tells.
+pub fn anonymous_mb(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?;
+    Some(kilobytes.trim_end_matches("kB").trim().parse::<f64>().ok()? * 1024.0 / 1e6)
+}
+
 /// The seconds that `work` takes, and its result.
 pub fn seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let started = Instant::now();

@@ -11,6 +11,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use peers::{Outcome, Peer};
 pub use report::Report;
 
 pub struct Bench {
@@ -23,6 +24,8 @@ pub struct Bench {
     /// The folder of the release binaries.
     binaries: PathBuf,
     sets: PathBuf,
+    /// What peers have done on the sets in this run.
+    outcomes: Vec<(Peer, String, Outcome)>,
 }
 
 impl Bench {
@@ -31,7 +34,7 @@ impl Bench {
         let work = binaries.with_file_name("bench");
         fs::create_dir_all(&work)?;
         let sets = std::path::absolute(sets.unwrap_or(work.join("sets")))?;
-        Ok(Self { report: Report::default(), peers, slow_peers, work, binaries, sets })
+        Ok(Self { report: Report::default(), peers, slow_peers, work, binaries, sets, outcomes: Vec::new() })
     }
 
     /// The folder of one of [`sets::NAMES`], fetched if it is not there.
@@ -42,6 +45,21 @@ impl Bench {
                 .with_context(|| format!("cannot fetch the set `{name}`"))?;
         }
         Ok(dir)
+    }
+
+    /// What `peer` makes of one of the sets, from cold. It is run once.
+    pub fn packed(&mut self, peer: Peer, set: &str) -> Result<Outcome> {
+        if let Some(known) = self.outcomes.iter().find(|known| known.0 == peer && known.1 == set) {
+            return Ok(known.2);
+        }
+        let outcome = peer.pack(self, &self.set(set)?)?;
+        self.report.figure(
+            &format!("{set}: {peer:?}, which writes {:.1} MB", outcome.output_mb),
+            outcome.seconds,
+            "s",
+        );
+        self.outcomes.push((peer, set.into(), outcome));
+        Ok(outcome)
     }
 
     /// An empty folder.
@@ -84,6 +102,11 @@ pub fn files(dir: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+/// The size of the files under `dir`.
+pub fn megabytes(dir: &Path) -> Result<f64> {
+    files(dir)?.iter().map(|file| Ok(fs::metadata(dir.join(file))?.len() as f64 / 1e6)).sum()
 }
 
 /// Writes a file, and makes its folder first.
