@@ -6,6 +6,7 @@ mod dungeon;
 mod fixtures;
 mod gallery;
 mod paint;
+mod reload;
 mod saves;
 mod shell;
 #[cfg(target_os = "linux")]

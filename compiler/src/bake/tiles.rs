@@ -46,7 +46,9 @@ impl<'a> Tiler<'a> {
                 // A tier must have a piece, so the first stays even if it is clear.
                 let shown = trim::visible(&part).is_some() || [tile.x, tile.y] == [0, 0];
                 let offset = [rect.x, rect.y];
-                shown.then(|| self.whole(part).map(|mut tier| BakedPiece { offset, joined, ..tier.pieces.remove(0) }))
+                shown.then(|| {
+                    self.whole(part).map(|mut tier| BakedPiece { offset, joined, ..tier.pieces.remove(0) })
+                })
             };
             squares(block, self.tile).into_par_iter().filter_map(tile).collect::<Result<Vec<_>, Fault>>()
         };
@@ -67,7 +69,9 @@ impl<'a> Tiler<'a> {
 
 /// The squares of `side` that cover `area`, cut off at its edges.
 fn squares(area: Rect, side: u32) -> Vec<Rect> {
-    let spans = |start: u32, len: u32| (0..len).step_by(side as usize).map(move |at| (start + at, side.min(len - at)));
+    let spans = |start: u32, len: u32| {
+        (0..len).step_by(side as usize).map(move |at| (start + at, side.min(len - at)))
+    };
     let row = |(y, height)| spans(area.x, area.width).map(move |(x, width)| Rect { x, y, width, height });
     spans(area.y, area.height).flat_map(row).collect()
 }
@@ -76,5 +80,8 @@ fn squares(area: Rect, side: u32) -> Vec<Rect> {
 fn overlapping(rect: Rect, size: [u32; 2]) -> (Rect, [bool; 4]) {
     let joined = [rect.x > 0, rect.y > 0, rect.x + rect.width < size[0], rect.y + rect.height < size[1]];
     let [left, top, right, bottom] = joined.map(u32::from);
-    (Rect::new([rect.x - left, rect.y - top], [rect.width + left + right, rect.height + top + bottom]), joined)
+    (
+        Rect::new([rect.x - left, rect.y - top], [rect.width + left + right, rect.height + top + bottom]),
+        joined,
+    )
 }

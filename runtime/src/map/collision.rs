@@ -39,7 +39,9 @@ impl Map {
         let mut at = from;
         for _ in 0..paces.min(1e6) as u32 {
             // Each turn keeps only the part of the pace that lies its way.
-            let turned = |(sin, cos): (f32, f32)| [at[0] + (x * cos - y * sin) * cos, at[1] + (x * sin + y * cos) * cos];
+            let turned = |(sin, cos): (f32, f32)| {
+                [at[0] + (x * cos - y * sin) * cos, at[1] + (x * sin + y * cos) * cos]
+            };
             // The look ahead is a whole pixel, or the mask's own stairs would stop a slide.
             let is_open = |&to: &[f32; 2]| {
                 let reach = (to[0] - at[0]).hypot(to[1] - at[1]);

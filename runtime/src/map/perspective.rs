@@ -67,14 +67,17 @@ impl Perspective {
         }
         match self.spread {
             spread if spread.abs() < 1.0 => Ok(()),
-            spread => Err(format!("`spread` must be between -1 and 1: at {spread} the map folds over itself")),
+            spread => {
+                Err(format!("`spread` must be between -1 and 1: at {spread} the map folds over itself"))
+            }
         }
     }
 
     /// Each row of the view, from the top.
     pub fn table(&self) -> Vec<Row> {
         let (rows, n) = (self.rows as usize, f64::from(self.rows));
-        let steps = (0..self.rows).map(|j| self.near_step + (self.far_step - self.near_step) * f64::from(j) / n);
+        let steps =
+            (0..self.rows).map(|j| self.near_step + (self.far_step - self.near_step) * f64::from(j) / n);
         let sums: Vec<f64> = steps
             .scan(0.0, |sum, step| {
                 *sum += step;

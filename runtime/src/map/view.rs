@@ -44,7 +44,8 @@ impl Projection {
     pub const MIN_SCALE: f64 = 1e-4;
 
     fn leaning(perspective: &Perspective, middle: [f64; 2], camera: [f64; 2], zoom: f64) -> Self {
-        let (&Perspective { near_step, far_step, spread, .. }, n) = (perspective, f64::from(perspective.rows));
+        let (&Perspective { near_step, far_step, spread, .. }, n) =
+            (perspective, f64::from(perspective.rows));
         let growth = (far_step - near_step) / n;
         let sum = |k: f64| (k + 1.0) * (near_step + growth * k / 2.0);
         // A row of the table names a row of pixels, whose middle is half a pixel lower.
@@ -119,7 +120,8 @@ impl<'a> View<'a> {
         let own = [map.perspective.columns, map.perspective.rows].map(|side| side.max(1) as f32);
         let (zoom, picture, camera) = if mode == Mode::Classic {
             let zoom = (size[0] / own[0]).min(size[1] / own[1]).floor().max(1.0);
-            let [left, top] = [0, 1].map(|axis| (window[axis] + (size[axis] - own[axis] * zoom) / 2.0).floor());
+            let [left, top] =
+                [0, 1].map(|axis| (window[axis] + (size[axis] - own[axis] * zoom) / 2.0).floor());
             (zoom, [left, top, left + own[0] * zoom, top + own[1] * zoom], camera.map(f32::floor))
         } else {
             (size[1] / own[1], window, camera)
@@ -142,8 +144,14 @@ impl<'a> View<'a> {
     pub fn overview(map: &'a Map, window: [f32; 4]) -> Self {
         let size = map.size.map(|side| side.max(1) as f32);
         let [across, down] = [0, 1].map(|axis| (window[axis + 2] - window[axis]).max(1.0) / size[axis]);
-        let (flat, zoom) = (Self::new(map, Mode::Flat, window, size.map(|side| side / 2.0)), across.min(down));
-        Self { inside: window, zoom, projection: Projection::flat(middle(window), flat.camera, zoom.into()), ..flat }
+        let (flat, zoom) =
+            (Self::new(map, Mode::Flat, window, size.map(|side| side / 2.0)), across.min(down));
+        Self {
+            inside: window,
+            zoom,
+            projection: Projection::flat(middle(window), flat.camera, zoom.into()),
+            ..flat
+        }
     }
 
     /// Says whether the camera is moving up or down, which is when the classic mode jitters.
@@ -210,7 +218,8 @@ impl<'a> View<'a> {
         if self.mode != Mode::Classic {
             return Some(self.projection.to_map(point.map(f64::from)).map(|n| n as f32));
         }
-        let [column, row] = [0, 1].map(|axis| (f64::from(point[axis]) - self.corner()[axis]) / f64::from(self.zoom));
+        let [column, row] =
+            [0, 1].map(|axis| (f64::from(point[axis]) - self.corner()[axis]) / f64::from(self.zoom));
         let (y, stride) = self.scanlines().nth(row as usize)?;
         let halves = 2 * column as i64 + 1 - i64::from(self.map.perspective.columns);
         Some([(self.camera[0] + ((halves * i64::from(stride)) >> 17) as f64) as f32 + 0.5, y as f32 + 0.5])
@@ -223,7 +232,8 @@ impl<'a> View<'a> {
         let scale = self.projection.scale_at(position[1]) as f32;
         if self.mode == Mode::Classic {
             let (corner, zoom) = (self.corner(), f64::from(self.zoom));
-            position = [0, 1].map(|axis| corner[axis] + (((position[axis] - corner[axis]) / zoom).floor() + 0.5) * zoom);
+            position = [0, 1]
+                .map(|axis| corner[axis] + (((position[axis] - corner[axis]) / zoom).floor() + 0.5) * zoom);
         }
         Spot { position: position.map(|n| n as f32), scale }
     }

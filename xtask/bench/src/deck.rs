@@ -31,13 +31,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let figure =
         |key: &str| figures[key].as_f64().with_context(|| format!("deckle-play reported no `{key}`"));
     ensure!(figure("cards")? == CARDS as f64, "the collection is not whole");
-    let start = |blob| {
-        measure::median_of(7, || {
-            let figures: Value = serde_json::from_str(&output_of(&mut play(bench, blob, 1))?)?;
-            figures["start_ms"].as_f64().context("deckle-play reported no `start_ms`")
-        })
+    let start = |blob| -> Result<f64> {
+        let figures: Value = serde_json::from_str(&output_of(&mut play(bench, blob, 1))?)?;
+        figures["start_ms"].as_f64().context("deckle-play reported no `start_ms`")
     };
-    let (start_few, start_many) = (start(&few)?, start(&many)?);
+    // In turns, so that a busy moment on the machine falls on both.
+    let starts = (0..9).map(|_| Ok((start(&few)?, start(&many)?))).collect::<Result<(Vec<_>, Vec<_>)>>()?;
+    let (start_few, start_many) = (measure::median(starts.0), measure::median(starts.1));
 
     println!("  10,000 cards, flung end to end and re-sorted, on {}", figures["adapter"]);
     let report = &mut bench.report;
@@ -95,11 +95,7 @@ fn watch(mut player: Command) -> Result<(Value, Vec<f64>)> {
     let mut child = player.stdout(Stdio::piped()).spawn().context("cannot start deckle-play")?;
     let mut samples = Vec::new();
     while child.try_wait()?.is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let kilobytes = status.lines().find_map(|line| {
-            line.strip_prefix("RssAnon:")?.trim_end_matches("kB").trim().parse::<f64>().ok()
-        });
-        samples.extend(kilobytes.map(|kilobytes| kilobytes * 1024.0 / 1e6));
+        samples.extend(measure::anonymous_mb(child.id()));
         std::thread::sleep(Duration::from_millis(100));
     }
     let output = child.wait_with_output()?;

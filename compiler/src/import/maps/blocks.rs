@@ -33,7 +33,8 @@ impl<'t> Painter<'t> {
         // How far a filter reads depends on the size of the target, so a narrow part gets a full one.
         let mut bitmap = Bitmap::clear(part.size().map(|side| side.max(self.side)), Alpha::Premultiplied);
         let [left, top, width, height] = [part.x, part.y, part.width, part.height].map(|n| n as f32);
-        let Some(mut target) = PixmapMut::from_bytes(&mut bitmap.pixels, bitmap.size[0], bitmap.size[1]) else {
+        let Some(mut target) = PixmapMut::from_bytes(&mut bitmap.pixels, bitmap.size[0], bitmap.size[1])
+        else {
             return bitmap;
         };
         let Some(shapes) = &self.shapes else {
@@ -61,7 +62,11 @@ fn can_part(group: &Group) -> bool {
     })
 }
 
-fn gather<'t>(group: &'t Group, transform: Transform, shapes: &mut Vec<(&'t Node, Transform, tiny_skia::Rect)>) {
+fn gather<'t>(
+    group: &'t Group,
+    transform: Transform,
+    shapes: &mut Vec<(&'t Node, Transform, tiny_skia::Rect)>,
+) {
     for node in group.children() {
         let bounds = match node {
             Node::Group(inner) if !inner.should_isolate() && can_part(inner) => {
@@ -90,7 +95,8 @@ fn draw(node: &Node, transform: Transform, target: &mut PixmapMut<'_>) {
 fn draw_line(line: &Path, transform: Transform, target: &mut PixmapMut<'_>) {
     let Some(stroke) = line.stroke().filter(|_| line.is_visible()) else { return };
     let Paint::Color(color) = stroke.paint() else { return };
-    let mut paint = tiny_skia::Paint { anti_alias: line.rendering_mode().use_shape_antialiasing(), ..Default::default() };
+    let mut paint =
+        tiny_skia::Paint { anti_alias: line.rendering_mode().use_shape_antialiasing(), ..Default::default() };
     paint.set_color_rgba8(color.red, color.green, color.blue, stroke.opacity().to_u8());
     target.stroke_path(line.data(), &paint, &stroke.to_tiny_skia(), transform, None);
 }

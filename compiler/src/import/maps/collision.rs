@@ -26,7 +26,8 @@ pub fn trace(cx: &Context<'_>, art: &Art, size: [u32; 2]) -> Result<Collision, F
     };
     let edges = |row: &[[u8; 4]]| {
         let mut blocked = false;
-        let turns = (0..).zip(row).filter(|(_, pixel)| std::mem::replace(&mut blocked, blocks(pixel)) != blocked);
+        let turns =
+            (0..).zip(row).filter(|(_, pixel)| std::mem::replace(&mut blocked, blocks(pixel)) != blocked);
         turns.map(|(column, _)| column).collect()
     };
     Ok(Collision { width: size[0] as u16, rows: pixels.par_chunks(size[0] as usize).map(edges).collect() })
@@ -42,7 +43,8 @@ pub fn open_ground(map: &Map) -> Option<[f32; 2]> {
     let places = rows.iter().enumerate().flat_map(|(row, edges)| {
         let ends = [&[0], &edges[..], &[*width]].concat();
         let runs = ends.as_chunks().0.iter().filter(|[from, to]| from < to);
-        runs.map(|&[from, to]| [f32::from(from + to) / 2.0 * cell[0], (row as f32 + 0.5) * cell[1]]).collect::<Vec<_>>()
+        runs.map(|&[from, to]| [f32::from(from + to) / 2.0 * cell[0], (row as f32 + 0.5) * cell[1]])
+            .collect::<Vec<_>>()
     });
     let distance = |at: &[f32; 2]| (at[0] - middle[0]).powi(2) + (at[1] - middle[1]).powi(2);
     places.min_by(|a, b| distance(a).total_cmp(&distance(b)))

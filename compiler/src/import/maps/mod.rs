@@ -36,10 +36,12 @@ pub fn check(assets: &Assets<'_>, faults: &mut Vec<Fault>) {
     let names = || assets.sprites.iter().map(|(sprite, _)| sprite.name.as_str());
     for (record, job) in assets.records.iter().filter(|(record, _)| record.tag == Map::TAG) {
         let Ok(map) = postcard::from_bytes::<Map>(&record.bytes) else { continue };
-        let wanted: std::collections::BTreeSet<_> = map.landmarks.iter().flat_map(|it| &it.frames.sprites).collect();
+        let wanted: std::collections::BTreeSet<_> =
+            map.landmarks.iter().flat_map(|it| &it.frames.sprites).collect();
         for name in wanted {
             let is_made = assets.sprites.binary_search_by_key(&name, |(sprite, _)| &sprite.name).is_ok();
-            let has_failed = |fault: &Fault| fault.file.rsplit_once('.').is_some_and(|(file, _)| file == name);
+            let has_failed =
+                |fault: &Fault| fault.file.rsplit_once('.').is_some_and(|(file, _)| file == name);
             if !is_made && !faults.iter().any(has_failed) {
                 let fault = job.fault(format!("a landmark shows `{name}`, but there is no such sprite"));
                 let help = "give a sprite's name or path; a picture that another rule uses needs a [[sprites]] rule too";
@@ -63,19 +65,36 @@ impl<'a> Planner<'a, '_> {
         let (rule, perspective) = (self.rule, self.rule.perspective());
         let (faults, letterbox) = (self.plan.faults.len(), rule.letterbox());
         if let Err(cause) = perspective.check() {
-            self.refuse(cause, "the defaults are `rows = 256`, `near_step = 0.542`, `far_step = 2.34` and `spread = 0.405`");
-        } else if letterbox[0] >= perspective.columns.div_ceil(2) || letterbox[1] >= perspective.rows.div_ceil(2) {
-            self.refuse("the `letterbox` covers the whole view", "give the height of one bar, in rows of the view");
+            self.refuse(
+                cause,
+                "the defaults are `rows = 256`, `near_step = 0.542`, `far_step = 2.34` and `spread = 0.405`",
+            );
+        } else if letterbox[0] >= perspective.columns.div_ceil(2)
+            || letterbox[1] >= perspective.rows.div_ceil(2)
+        {
+            self.refuse(
+                "the `letterbox` covers the whole view",
+                "give the height of one bar, in rows of the view",
+            );
         }
-        if self.name.trim().is_empty() || self.name.split(['/', '\\']).any(|part| matches!(part, "" | "." | "..")) {
-            self.refuse(format!("{:?} cannot be a map's name", self.name), "use one that could be a file's name");
+        if self.name.trim().is_empty()
+            || self.name.split(['/', '\\']).any(|part| matches!(part, "" | "." | ".."))
+        {
+            self.refuse(
+                format!("{:?} cannot be a map's name", self.name),
+                "use one that could be a file's name",
+            );
         }
         let mut extents = Vec::new();
-        let layers: Vec<_> = rule.layers.0.iter().filter_map(|layer| self.layer(layer, &mut extents)).collect();
+        let layers: Vec<_> =
+            rule.layers.0.iter().filter_map(|layer| self.layer(layer, &mut extents)).collect();
         if rule.layers.0.is_empty() {
             self.refuse("the map has no `layers`", "name a picture, as in `layers = [\"world/land.png\"]`");
         } else if layers.len() == rule.layers.0.len() && extents.is_empty() && rule.size.is_none() {
-            self.refuse("every layer repeats, so the map has no size", "give it one, as in `size = [2048, 2048]`");
+            self.refuse(
+                "every layer repeats, so the map has no size",
+                "give it one, as in `size = [2048, 2048]`",
+            );
         }
         let mist = rule.mist.iter().flat_map(|mist| &mist.0).filter_map(|mist| self.mist(mist)).collect();
         let landmarks = rule.landmarks.iter().map(|it| (self.landmark(it), it.at.clone())).collect();
@@ -93,7 +112,8 @@ impl<'a> Planner<'a, '_> {
             collision: None,
         };
         let (collision, start) = (rule.collision.as_deref(), rule.start.as_ref());
-        let draft = Draft { map, extents, collision, start, landmarks, sound: self.plan.faults.len() == faults };
+        let draft =
+            Draft { map, extents, collision, start, landmarks, sound: self.plan.faults.len() == faults };
         let (config, recipe) = (&self.content.config, crate::hash::of_value(&draft));
         // The settings may be anywhere on the disk, which must leave no trace in the blob.
         let mut job = Job::new(self.name, FILE_NAME, &recipe, move |cx| {
@@ -110,7 +130,13 @@ impl<'a> Planner<'a, '_> {
             extents.push(record::Extent { path: &files[0].path, at: layer.at.0, scale });
         }
         Some(Layer {
-            picture: self.tiled(&layer.file, &files, scale, layer.density.or(self.rule.density).unwrap_or(1), layer.fps),
+            picture: self.tiled(
+                &layer.file,
+                &files,
+                scale,
+                layer.density.or(self.rule.density).unwrap_or(1),
+                layer.fps,
+            ),
             at: layer.at.0,
             repeat,
             scroll: layer.scroll.0,
@@ -160,10 +186,19 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Plans the sprites of one layer or mist.
-    fn tiled(&mut self, source: &str, files: &[&'a File], scale: f32, density: u32, fps: Option<f32>) -> Tiled {
+    fn tiled(
+        &mut self,
+        source: &str,
+        files: &[&'a File],
+        scale: f32,
+        density: u32,
+        fps: Option<f32>,
+    ) -> Tiled {
         let cutting = Cutting::new(self.content, self.rule, files[0], scale, density);
         let sprite = |file: &&'a File| {
-            if let Some((name, ..)) = self.cut.iter().find(|(_, path, how)| (*path, *how) == (&file.path, cutting)) {
+            if let Some((name, ..)) =
+                self.cut.iter().find(|(_, path, how)| (*path, *how) == (&file.path, cutting))
+            {
                 return name.clone();
             }
             let mut name = format!("{}#{}", self.name, file.name());
@@ -183,9 +218,10 @@ impl<'a> Planner<'a, '_> {
         let Content { folder, config, .. } = self.content;
         let fault = |cause: String| config.fault(self.rule, cause);
         let (mut files, faults) = match pattern(text) {
-            Some(Ok(globs)) => {
-                (folder.files().iter().filter(|file| globs.matches_file(file)).collect(), globs.check_files(folder, fault))
-            }
+            Some(Ok(globs)) => (
+                folder.files().iter().filter(|file| globs.matches_file(file)).collect(),
+                globs.check_files(folder, fault),
+            ),
             Some(Err(cause)) => (Vec::new(), vec![fault(cause)]),
             None => match folder.resolve(FILE_NAME, "", text, |_| ()) {
                 Ok(file) => (vec![file], Vec::new()),

@@ -45,11 +45,13 @@ impl<'c, 'a> Finder<'c, 'a> {
             return Err(fault("is a bitmap").help("places are the shapes of an SVG, or [x, y]"));
         };
         let frame = drawing.frame();
-        let to_map = Transform::from_scale(self.size[0] as f32 / frame.width(), self.size[1] as f32 / frame.height());
+        let to_map =
+            Transform::from_scale(self.size[0] as f32 / frame.width(), self.size[1] as f32 / frame.height());
         let mut search = Search { id, ids: Vec::new(), found: Vec::new() };
         search.group(drawing.tree().root(), to_map.pre_translate(-frame.x(), -frame.y()), id.is_none());
         if search.found.is_empty() {
-            let fault = fault("has no shape").help("give the id of a shape, or of a group of them, that is not hidden");
+            let fault = fault("has no shape")
+                .help("give the id of a shape, or of a group of them, that is not hidden");
             return Err(fault.suggest(id.unwrap_or_default(), search.ids));
         }
         Ok(search.found)

@@ -70,7 +70,9 @@ fn start(map: &Map, given: Option<[f32; 2]>) -> Result<[f32; 2], Fault> {
     match given {
         Some(at @ [x, y]) if map.is_blocked(at) => {
             let [width, height] = map.size;
-            let cause = format!("`start` is at [{x}, {y}], which is blocked, or off the map of {width} by {height} pixels");
+            let cause = format!(
+                "`start` is at [{x}, {y}], which is blocked, or off the map of {width} by {height} pixels"
+            );
             Err(Fault::new(FILE_NAME, cause).help(help))
         }
         Some(at) => Ok(at),

@@ -42,7 +42,8 @@ impl Cutting {
         let is_dense = if file.has_extension(svg::EXTENSIONS) { density >= 2 } else { scale <= 0.5 };
         let fitting = 1 << (atlas.page / 4 * 4).saturating_sub(2).max(2).ilog2();
         let tile = (TILE << u32::from(is_dense)).min(fitting);
-        let (filter, compression) = (rule.filter.unwrap_or_default(), rule.compression.unwrap_or(atlas.compression));
+        let (filter, compression) =
+            (rule.filter.unwrap_or_default(), rule.compression.unwrap_or(atlas.compression));
         Self { tile, scale, density, filter, compression }
     }
 
@@ -51,14 +52,18 @@ impl Cutting {
     }
 
     fn cut(self, cx: &Context<'_>, name: &str, file: &File) -> Result<(), Fault> {
-        let settings =
-            SpriteSettings { stream: true, compression: self.compression, ..cx.content().config.default_settings() };
+        let settings = SpriteSettings {
+            stream: true,
+            compression: self.compression,
+            ..cx.content().config.default_settings()
+        };
         let (art, tiler) = (svg::load(cx, file, None)?, cx.tiler(self.tile, &settings));
         let size = art.picture().size().map(|side| ((side * self.scale).round() as u32).max(1));
         let (mut tiers, rest) = match &art {
             Art::Vector(drawing) => {
                 let finest = size.map(|side| f64::from(side) * f64::from(self.density));
-                let help = "give it a lower `density` or `scale`, or split it into layers that lie side by side";
+                let help =
+                    "give it a lower `density` or `scale`, or split it into layers that lie side by side";
                 check_size(finest).map_err(|cause| file.fault(cause).help(help))?;
                 self.vector_tiers(&tiler, drawing, finest.map(|side| side as u32), &settings)?
             }
@@ -92,7 +97,8 @@ impl Cutting {
     ) -> Result<(Vec<BakedTier>, Pyramid), Fault> {
         let mut sizes = std::iter::successors(Some(finest), |&size| Some(half(size)));
         let is_large = |size: &[u32; 2]| u64::from(size[0]) * u64::from(size[1]) > MAX_HELD;
-        let (large, small) = (sizes.clone().take_while(is_large), sizes.find(|size| !is_large(size)).unwrap_or(finest));
+        let (large, small) =
+            (sizes.clone().take_while(is_large), sizes.find(|size| !is_large(size)).unwrap_or(finest));
         let blocks = if drawing.tree().filters().is_empty() { BLOCKS } else { FILTERED_BLOCKS };
         let tier = |size: [u32; 2]| {
             let frame = drawing.frame();

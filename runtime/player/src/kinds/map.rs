@@ -17,7 +17,8 @@ pub const KIND: Kind = Kind {
     },
 };
 
-pub const MODES: [(Mode, &str); 3] = [(Mode::Smooth, "Smooth"), (Mode::Classic, "Classic"), (Mode::Flat, "Flat")];
+pub const MODES: [(Mode, &str); 3] =
+    [(Mode::Smooth, "Smooth"), (Mode::Classic, "Classic"), (Mode::Flat, "Flat")];
 
 struct MapView {
     map: Map,
@@ -33,7 +34,11 @@ pub fn choose_mode(ui: &mut Ui, chosen: &mut Mode) {
         modes.reverse();
     }
     for (mode, label) in modes {
-        if Button::new(&format!("mode:{}", label.to_lowercase()), label).lit(mode == *chosen).show(ui).clicked() {
+        if Button::new(&format!("mode:{}", label.to_lowercase()), label)
+            .lit(mode == *chosen)
+            .show(ui)
+            .clicked()
+        {
             *chosen = mode;
         }
     }
@@ -45,6 +50,15 @@ pub fn in_pixels(rect: Rect, pixels_per_point: f32) -> [f32; 4] {
 }
 
 impl View for MapView {
+    fn resume(&mut self, before: &dyn std::any::Any, _: &mut Stage) -> Result<()> {
+        let Some(before) = before.downcast_ref::<Self>() else { return Ok(()) };
+        (self.mode, self.whole) = (before.mode, before.whole);
+        if before.camera != before.map.start {
+            self.camera = [0, 1].map(|axis| before.camera[axis].min(self.map.size[axis] as f32));
+        }
+        Ok(())
+    }
+
     fn size(&self) -> Vec2 {
         let Perspective { columns, rows, .. } = self.map.perspective;
         if self.whole { self.map.size } else { [columns, rows] }.map(|side| side as f32).into()
@@ -63,9 +77,14 @@ impl View for MapView {
     }
 
     fn is_animated(&self) -> bool {
-        let frames = self.map.tiled().map(|tiled| &tiled.frames).chain(self.map.landmarks.iter().map(|it| &it.frames));
-        let scrolls = self.map.layers.iter().map(|it| it.scroll).chain(self.map.mist.iter().map(|it| it.scroll));
-        frames.map(|frames| frames.sprites.len() > 1).chain(scrolls.map(|scroll| scroll != [0.0; 2])).any(|moves| moves)
+        let frames =
+            self.map.tiled().map(|tiled| &tiled.frames).chain(self.map.landmarks.iter().map(|it| &it.frames));
+        let scrolls =
+            self.map.layers.iter().map(|it| it.scroll).chain(self.map.mist.iter().map(|it| it.scroll));
+        frames
+            .map(|frames| frames.sprites.len() > 1)
+            .chain(scrolls.map(|scroll| scroll != [0.0; 2]))
+            .any(|moves| moves)
     }
 
     fn inspect(&mut self, ui: &mut Ui, _: &mut Stage) -> Result<()> {

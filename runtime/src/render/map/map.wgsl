@@ -78,7 +78,8 @@ fn tile_mean(in: Plane, low: vec2f, high: vec2f) -> vec4f {
     var sum = vec4f();
     var area = 0.0;
     var texel = floor(low);
-    for (var left = PLANE_PAIRS * PLANE_PAIRS; left > 0 && texel.y < high.y; left--) {
+    var left = PLANE_PAIRS * PLANE_PAIRS;
+    loop {
         let first = wrapped(texel, in.tier.xy);
         // The last texel has no next in its tile.
         let paired = first + 1.5 < in.tier.xy;
@@ -88,11 +89,17 @@ fn tile_mean(in: Plane, low: vec2f, high: vec2f) -> vec4f {
         area += both.x * both.y;
         let next = texel + select(vec2f(1.0), vec2f(2.0), paired) + skip * 2.0;
         texel = select(vec2f(floor(low.x), next.y), vec2f(next.x, texel.y), next.x < high.x);
+        left--;
+        // At the end, since a software adapter runs the body once more after a test at the start.
+        continuing { break if left == 0 || texel.y >= high.y; }
     }
     return sum / max(area, 1e-12);
 }
 
-fn smooth_texel(in: Plane) -> vec4f {
+// The texels under a pixel, and how much of the pixel the layer covers.
+struct Footprint { low: vec2f, high: vec2f, covered: f32 }
+
+fn smooth_footprint(in: Plane) -> Footprint {
     let offset = in.position.xy - in.across.xy;
     let across = in.across.w / max(in.scale_fade.x + in.scale_fade.y * offset.y, 1e-4);
     let middle = vec2f(in.across.z + offset.x * across, in.down.x + offset.y * (in.down.y + offset.y * in.down.z));
@@ -103,32 +110,31 @@ fn smooth_texel(in: Plane) -> vec4f {
     let low = select(max(middle - half, vec2f()), middle - half, repeats);
     let high = select(min(middle + half, in.tier.xy), middle + half, repeats);
     let covered = select(saturate(min(middle, in.tier.xy - middle) / pixel + 0.5), vec2f(1.0), repeats);
-    if any(low >= high) {
-        return vec4f();
-    }
-    return tile_mean(in, low, high) * covered.x * covered.y;
+    return Footprint(low, high, select(0.0, covered.x * covered.y, all(low < high)));
 }
 
 // In whole numbers, which are the same on every adapter.
-fn classic_texel(in: Plane) -> vec4f {
+fn classic_footprint(in: Plane) -> Footprint {
     let pixel = floor((in.position.xy - in.across.xy) / in.down.x);
     let line = vertices[u32(in.down.z + pixel.y)];
     let reach = i32(2.0 * pixel.x + 1.0 - in.down.y);
     let column = (reach * i32(line.y) + ((reach * i32(line.z)) >> 16)) >> 1;
     let texel = floor((vec2f(f32(column), line.x) + in.across.zw + 0.5) * in.scale_fade.xy);
-    let first = select(texel, wrapped(texel, in.tier.xy), (vec2u(in.flags) & PLANE_REPEAT) != vec2u());
-    if any(first >= in.tier.xy) {
-        return vec4f();
-    }
-    return tile_tap(in, first, vec2f());
+    let repeats = (vec2u(in.flags) & PLANE_REPEAT) != vec2u();
+    return Footprint(texel, texel + 1.0, f32(all(repeats | ((texel >= vec2f()) & (texel < in.tier.xy)))));
 }
 
 fn plane_shade(in: Plane) -> vec4f {
     var texel = vec4f(1.0);
-    if (in.flags & PLANE_CLASSIC) != 0u {
-        texel = classic_texel(in);
-    } else if (in.flags & PLANE_TILED) != 0u {
-        texel = smooth_texel(in);
+    if (in.flags & PLANE_TILED) != 0u {
+        var under = smooth_footprint(in);
+        if (in.flags & PLANE_CLASSIC) != 0u {
+            under = classic_footprint(in);
+        }
+        texel = vec4f();
+        if under.covered > 0.0 {
+            texel = tile_mean(in, under.low, under.high) * under.covered;
+        }
     }
     let left = saturate(1.0 - (in.position.y - in.scale_fade.z) * in.scale_fade.w);
     return texel * vec4f(in.tint.rgb, 1.0) * in.tint.a * left * left;

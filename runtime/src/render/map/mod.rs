@@ -72,9 +72,11 @@ impl Renderer {
     /// `None` if it has no sprite.
     pub fn landmark_bounds(&mut self, view: &View<'_>, landmark: &Landmark, seconds: f64) -> Option<Bounds> {
         let sprite = self.sprite(landmark.frames.at(seconds)?).ok()?;
-        let (draw, size) = (self.upright(sprite, landmark, view.to_screen(landmark.at)), self.info(sprite)?.size);
+        let (draw, size) =
+            (self.upright(sprite, landmark, view.to_screen(landmark.at)), self.info(sprite)?.size);
         let [x, y] = draw.pivot?;
-        let (pivot, size) = ([if landmark.flip { 1.0 - x } else { x }, y], size.map(|side| side * draw.scale[0]));
+        let (pivot, size) =
+            ([if landmark.flip { 1.0 - x } else { x }, y], size.map(|side| side * draw.scale[0]));
         Some(Bounds::new([0, 1].map(|axis| draw.position[axis] - pivot[axis] * size[axis]), size))
     }
 
@@ -88,7 +90,8 @@ impl Renderer {
         // Whatever stands farther out than the view is high is taken to be out of sight.
         let [left, top, right, bottom] = view.window();
         let reach = bottom - top;
-        let [far, near] = [top - reach / 4.0, bottom + reach].map(|y| view.projection().to_map([0.0, y.into()])[1]);
+        let [far, near] =
+            [top - reach / 4.0, bottom + reach].map(|y| view.projection().to_map([0.0, y.into()])[1]);
         let all = &view.map().landmarks;
         let from_far = &all[all.partition_point(|landmark| f64::from(landmark.at[1]) < far)..];
 

@@ -33,7 +33,12 @@ impl Plane {
     }
 
     fn tiled(self, grid: Grid, repeat: [bool; 2]) -> Self {
-        let flags = [(true, TILED), (grid.filter == Filter::Nearest, HARD), (repeat[0], REPEAT[0]), (repeat[1], REPEAT[1])];
+        let flags = [
+            (true, TILED),
+            (grid.filter == Filter::Nearest, HARD),
+            (repeat[0], REPEAT[0]),
+            (repeat[1], REPEAT[1]),
+        ];
         Self { flags: flags.iter().map(|&(set, flag)| u32::from(set) * flag).sum(), grid, ..self }
     }
 }
@@ -42,13 +47,21 @@ impl Renderer {
     pub(super) fn push_layers(&mut self, view: &View<'_>, seconds: f64) -> Result<()> {
         let scanlines = (view.mode() == Mode::Classic).then(|| {
             // Each number is whole and small enough to be exact as a float.
-            let line = |(row, stride): (i32, u32)| [row as f32, (stride >> 16) as f32, (stride & 0xffff) as f32, 0.0];
+            let line = |(row, stride): (i32, u32)| {
+                [row as f32, (stride >> 16) as f32, (stride & 0xffff) as f32, 0.0]
+            };
             self.push_numbers(view.scanlines().map(line))
         });
         view.map().layers.iter().try_for_each(|layer| self.push_layer(layer, view, scanlines, seconds))
     }
 
-    fn push_layer(&mut self, layer: &Layer, view: &View<'_>, scanlines: Option<u32>, seconds: f64) -> Result<()> {
+    fn push_layer(
+        &mut self,
+        layer: &Layer,
+        view: &View<'_>,
+        scanlines: Option<u32>,
+        seconds: f64,
+    ) -> Result<()> {
         let projection = view.projection();
         let origin = [0, 1].map(|axis| f64::from(layer.at[axis]) + f64::from(layer.scroll[axis]) * seconds);
         let origin = if scanlines.is_some() { origin.map(f64::floor) } else { origin };
@@ -57,7 +70,8 @@ impl Renderer {
             Some(_) => 1.0,
             None => {
                 let [_, top, _, bottom] = view.window().map(f64::from);
-                let [upper, lower] = [0.25, 0.75].map(|share| projection.scale_at(top + (bottom - top) * share));
+                let [upper, lower] =
+                    [0.25, 0.75].map(|share| projection.scale_at(top + (bottom - top) * share));
                 upper.max(lower) as f32
             }
         };
@@ -133,7 +147,11 @@ impl Renderer {
         });
         let [left, top, right, bottom] = area.to_array().map(f32::to_bits);
         let word = plane.flags | (u32::from(plane.blend == Blend::Add) * ADD);
-        self.list.items.push(Item { shape: [left, top, right, bottom, numbers, 0], tint: plane.tint.0, word });
+        self.list.items.push(Item {
+            shape: [left, top, right, bottom, numbers, 0],
+            tint: plane.tint.0,
+            word,
+        });
     }
 
     /// Keeps rows of four numbers among the frame's vertices, and says where they start.

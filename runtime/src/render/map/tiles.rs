@@ -83,7 +83,8 @@ impl<'a> Cover<'a> {
     }
 
     fn rows(&self, grid: &Grid, margin: f64) -> Range<u32> {
-        let [top, bottom] = [1, 3].map(|side| self.projection.to_map([0.0, self.screen[side]])[1] - self.origin[1]);
+        let [top, bottom] =
+            [1, 3].map(|side| self.projection.to_map([0.0, self.screen[side]])[1] - self.origin[1]);
         grid.between(1, top - margin, bottom + margin)
     }
 
@@ -93,7 +94,8 @@ impl<'a> Cover<'a> {
             let y = self.origin[1] + f64::from(row) * grid.span(1) + margin;
             self.projection.to_screen([0.0, y])[1].max(top).min(bottom)
         });
-        let [from, to] = [left, right].map(|x| ends.map(|y| self.projection.to_map([x, y])[0] - self.origin[0]));
+        let [from, to] =
+            [left, right].map(|x| ends.map(|y| self.projection.to_map([x, y])[0] - self.origin[0]));
         grid.between(0, from[0].min(from[1]) - margin, to[0].max(to[1]) + margin)
     }
 }
@@ -120,11 +122,22 @@ impl Renderer {
             self.each_tile(&tier, &grid, near, |renderer, piece, _| {
                 renderer.streamer.borrow(renderer.catalog.pieces[piece as usize].image);
             });
+            self.borrow_stand_in(&tier);
             if now == Some(name) {
                 shown = Some((tier, grid));
             }
         }
         Ok(shown.and_then(|(tier, grid)| self.push_table(&tier, grid, cover)))
+    }
+
+    /// Has the stand-in ready for a jump of the camera, and lets it leave with the tiles.
+    fn borrow_stand_in(&mut self, tier: &Tier) {
+        let Some(piece) = tier.pieces().next().map(|piece| &self.catalog.pieces[piece as usize]) else {
+            return;
+        };
+        for piece in self.catalog.tiers[piece.tier as usize + usize::from(tier.coarser)].pieces() {
+            self.streamer.borrow(self.catalog.pieces[piece as usize].image);
+        }
     }
 
     fn push_table(&mut self, tier: &Tier, mut grid: Grid, cover: Option<&Cover<'_>>) -> Option<Grid> {

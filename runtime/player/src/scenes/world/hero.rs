@@ -43,6 +43,14 @@ impl Hero {
         Ok(Self { at, velocity, route: Vec::new(), unit, has_moved: false, faces_left: false, figure })
     }
 
+    /// Takes up a rebuilt rig and map, and stays in place unless that can no longer be stood on.
+    pub fn reload(&mut self, stage: &mut Stage, map: &Map) -> Result<()> {
+        let new = Self::new(stage, map)?;
+        let at = if map.is_blocked(self.at.into()) { new.at } else { self.at };
+        *self = Self { at, has_moved: self.has_moved, faces_left: self.faces_left, ..new };
+        Ok(())
+    }
+
     pub fn speed(&self) -> f32 {
         SPEED * self.unit
     }
@@ -84,10 +92,16 @@ impl Hero {
 
     pub fn draw(&self, renderer: &mut Renderer, spot: Spot) -> deckle_runtime::Result<()> {
         let size = spot.scale * self.unit;
-        let place = Affine::translate(spot.position) * Affine::scale([if self.faces_left { -size } else { size }, size]);
+        let place = Affine::translate(spot.position)
+            * Affine::scale([if self.faces_left { -size } else { size }, size]);
         oval(renderer, place, 0.0, vec2(9.0, 3.0), Color::hex(0x3a2a4a).with_alpha(0.25));
         if let Some((_, costume, frame)) = &self.figure {
-            return renderer.draw_posture(frame.posture(), costume, place * Affine::scale([SCALE; 2]), Paint::PLAIN);
+            return renderer.draw_posture(
+                frame.posture(),
+                costume,
+                place * Affine::scale([SCALE; 2]),
+                Paint::PLAIN,
+            );
         }
         for (rim, color) in [(0.8, 0x332f38), (0.0, 0xd9503f)] {
             for (height, radii) in [(2.0, vec2(6.5, 2.5)), (8.0, vec2(3.5, 7.0)), (17.0, vec2(4.5, 4.5))] {

@@ -22,7 +22,8 @@ use crate::look::widgets::Button;
 use crate::shell::mark;
 use crate::stage::{Route, Stage};
 
-pub const ENTRY: Entry = Entry { name: "world", title: "World map", suits: |blob| blob.count::<Map>() > 0, open };
+pub const ENTRY: Entry =
+    Entry { name: "world", title: "World map", suits: |blob| blob.count::<Map>() > 0, open };
 
 /// The seconds that the map takes to fade into paper, or out of it.
 const FADE: f32 = 0.2;
@@ -49,12 +50,16 @@ struct World {
     late: u32,
 }
 
-fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
+/// The map named `wanted`, or else the first.
+fn find_map(stage: &Stage, wanted: &str) -> Result<Map> {
     let names = stage.names::<Map>()?;
-    let name = names.iter().find(|name| *name == ENTRY.name).or(names.first());
-    let map: Map = name
-        .map_or(Ok(None), |name| stage.find(name))?
-        .context("there is no map to walk; add a [[maps]] rule to deckle.toml, and build again")?;
+    let name = names.iter().find(|name| *name == wanted).or(names.first());
+    name.map_or(Ok(None), |name| stage.find(name))?
+        .context("there is no map to walk; add a [[maps]] rule to deckle.toml, and build again")
+}
+
+fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
+    let map = find_map(stage, ENTRY.name)?;
     let saved = stage.save_folder().map(|folder| {
         let (path, text) = (folder.join(MODE_FILE), std::fs::read_to_string(folder.join(MODE_FILE)));
         let found = MODES.iter().find(|(_, name)| text.as_ref().is_ok_and(|text| text.trim() == *name));
@@ -97,7 +102,10 @@ impl World {
                 self.bound_for = self.doors.iter().rposition(|door| door.rect.contains(pointer));
                 let goal = self.bound_for.map_or(picked.into(), |door| self.doors[door].step);
                 self.hero.route = route::find(&self.map, self.hero.at, goal, self.hero.unit);
-            } else if ground.dragged() && ui.input(|input| input.pointer.is_decidedly_dragging()) && self.bound_for.is_none() {
+            } else if ground.dragged()
+                && ui.input(|input| input.pointer.is_decidedly_dragging())
+                && self.bound_for.is_none()
+            {
                 self.hero.route = vec![picked.into()];
             }
         }
@@ -105,7 +113,10 @@ impl World {
         // The panel's sliders and buttons take the same keys.
         let free = ui.memory(|memory| memory.focused().is_none());
         let held = |keys: [Key; 2]| {
-            f32::from(free && ui.input(|input| keys.iter().any(|&key| input.key_down(key) || input.key_pressed(key))))
+            f32::from(
+                free && ui
+                    .input(|input| keys.iter().any(|&key| input.key_down(key) || input.key_pressed(key))),
+            )
         };
         let way = vec2(
             held([Key::ArrowRight, Key::D]) - held([Key::ArrowLeft, Key::A]),
@@ -138,7 +149,9 @@ impl World {
         self.hero.pose(stage)?;
         let view = self.view(stage, ui);
         stage.paint(screen, |renderer| {
-            renderer.draw_map_with(&view, time, &[self.hero.at.into()], |renderer, _, spot| self.hero.draw(renderer, spot))
+            renderer.draw_map_with(&view, time, &[self.hero.at.into()], |renderer, _, spot| {
+                self.hero.draw(renderer, spot)
+            })
         })?;
         stage.flush(ui.painter());
         Ok(())
@@ -163,8 +176,9 @@ impl World {
     /// The buttons along the bottom from the right, where they hide no sign; the ways out, along the top.
     fn bars(&mut self, ui: &mut Ui, stage: &Stage) {
         let room = stage.screen().shrink(signs::MARGIN);
-        let [mut top, mut bottom] = [Layout::left_to_right(Align::Min).with_main_wrap(true), Layout::right_to_left(Align::Max)]
-            .map(|layout| ui.new_child(UiBuilder::new().max_rect(room).layout(layout)));
+        let [mut top, mut bottom] =
+            [Layout::left_to_right(Align::Min).with_main_wrap(true), Layout::right_to_left(Align::Max)]
+                .map(|layout| ui.new_child(UiBuilder::new().max_rect(room).layout(layout)));
         let ui = &mut bottom;
         self.tuning.open ^= Button::new("tune", "Tune").lit(self.tuning.open).show(ui).clicked();
         ui.add_space(10.0);
@@ -208,6 +222,15 @@ impl Scene for World {
         Ok(())
     }
 
+    fn reload(&mut self, stage: &mut Stage) -> Result<()> {
+        let mut map = find_map(stage, &self.map.name)?;
+        self.hero.reload(stage, &map)?;
+        self.tuning.carry_over(&self.map, &mut map);
+        (self.doors, self.bound_for, self.leaving) = (Door::all(&map, stage), None, None);
+        self.map = map;
+        Ok(())
+    }
+
     /// Walks the middle of the diagonal through whatever is there; given the time, from corner to corner
     /// and back.
     fn stress(&mut self, ui: &mut Ui, stage: &mut Stage, Stress { frame, frames, .. }: Stress) -> Result<()> {
@@ -234,6 +257,8 @@ impl Scene for World {
         let (_, name) = MODES.iter().find(|(mode, _)| *mode == self.mode)?;
         let written = std::fs::create_dir_all(path.parent()?).and_then(|()| std::fs::write(&path, name));
         *saved = if written.is_ok() { self.mode } else { *saved };
-        written.err().map(|cause| format!("The choice of view cannot be saved to {}: {cause}", path.display()))
+        written
+            .err()
+            .map(|cause| format!("The choice of view cannot be saved to {}: {cause}", path.display()))
     }
 }

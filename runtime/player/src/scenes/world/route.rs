@@ -26,8 +26,11 @@ pub fn find(map: &Map, from: Pos2, goal: Pos2, unit: f32) -> Vec<Pos2> {
     while let Some(Reverse((_, cell))) = open.pop().filter(|_| left(best) > 7 && reached.len() < MOST_CELLS) {
         best = if left(cell) < left(best) { cell } else { best };
         for [x, y] in [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]] {
-            let (next, length) = ([cell[0] + x, cell[1] + y], reached[&cell].0 + if x * y == 0 { 10 } else { 14 });
-            if reached.get(&next).is_none_or(|known| length < known.0) && is_clear(map, place(cell), place(next)) {
+            let (next, length) =
+                ([cell[0] + x, cell[1] + y], reached[&cell].0 + if x * y == 0 { 10 } else { 14 });
+            if reached.get(&next).is_none_or(|known| length < known.0)
+                && is_clear(map, place(cell), place(next))
+            {
                 reached.insert(next, (length, cell));
                 open.push(Reverse((length + left(next), next)));
             }

@@ -33,7 +33,8 @@ impl Door {
     pub fn all(map: &Map, stage: &Stage) -> Vec<Self> {
         let scenes = stage.offers();
         let doors = map.landmarks.iter().enumerate().filter_map(|(index, landmark)| {
-            let scene = scenes.iter().find(|entry| entry.name == landmark.link && entry.name != super::ENTRY.name)?;
+            let scene =
+                scenes.iter().find(|entry| entry.name == landmark.link && entry.name != super::ENTRY.name)?;
             let name = if landmark.name.is_empty() { scene.title } else { &landmark.name }.into();
             let step = Pos2::from(landmark.at) + vec2(0.0, DOORSTEP);
             Some(Self { scene: scene.name, step, rect: Rect::NOTHING, name, landmark: index })
@@ -70,7 +71,8 @@ impl Door {
 pub fn cross(ui: &Ui, view: &View<'_>, at: Pos2) {
     let painter = ui.painter().with_clip_rect(inside(ui, view));
     for arm in [vec2(4.0, 4.0), vec2(4.0, -4.0)] {
-        let ends = [at - arm, at + arm].map(|end| Pos2::from(view.to_screen(end.into()).position) / ui.pixels_per_point());
+        let ends = [at - arm, at + arm]
+            .map(|end| Pos2::from(view.to_screen(end.into()).position) / ui.pixels_per_point());
         painter.line_segment(ends, Stroke::new(3.0, RED));
     }
 }

@@ -12,8 +12,12 @@ use crate::look::{FAINT, INK, pencil};
 use crate::shell::{mark, mark_widget};
 
 const WIDTH: f32 = 310.0;
-const BLENDS: [(Blend, &str); 4] =
-    [(Blend::Normal, "normal"), (Blend::Add, "add"), (Blend::Multiply, "multiply"), (Blend::Screen, "screen")];
+const BLENDS: [(Blend, &str); 4] = [
+    (Blend::Normal, "normal"),
+    (Blend::Add, "add"),
+    (Blend::Multiply, "multiply"),
+    (Blend::Screen, "screen"),
+];
 
 pub struct Tuning {
     pub open: bool,
@@ -26,6 +30,34 @@ pub struct Tuning {
 impl Tuning {
     pub fn new(map: &Map) -> Self {
         Self { open: false, built: (map.perspective, map.mist.clone(), map.letterbox), copied: String::new() }
+    }
+
+    /// Gives a map that has been `rebuilt` the settings of `tuned`, but for those that the build changed.
+    pub fn carry_over(&mut self, tuned: &Map, rebuilt: &mut Map) {
+        fn keep<T: PartialEq + Copy>(new: &mut T, old: T, tuned: T) {
+            if *new == old {
+                *new = tuned;
+            }
+        }
+        let (old, old_mist, old_letterbox) = std::mem::replace(&mut self.built, Self::new(rebuilt).built);
+        let mut new = rebuilt.perspective;
+        keep(&mut new.far_step, old.far_step, tuned.perspective.far_step);
+        keep(&mut new.near_step, old.near_step, tuned.perspective.near_step);
+        keep(&mut new.spread, old.spread, tuned.perspective.spread);
+        if new != rebuilt.perspective {
+            // If the mixture is no perspective, the build's own stands.
+            _ = rebuilt.set_perspective(new);
+        }
+        keep(&mut rebuilt.letterbox, old_letterbox, tuned.letterbox);
+        if rebuilt.mist.len() == old_mist.len() {
+            for ((new, old), tuned) in rebuilt.mist.iter_mut().zip(&old_mist).zip(&tuned.mist) {
+                keep(&mut new.color, old.color, tuned.color);
+                keep(&mut new.opacity, old.opacity, tuned.opacity);
+                keep(&mut new.blend, old.blend, tuned.blend);
+                keep(&mut new.reach, old.reach, tuned.reach);
+            }
+            rebuilt.mist.extend(tuned.mist.iter().skip(old_mist.len()).cloned());
+        }
     }
 
     pub fn show(&mut self, ui: &Ui, screen: Rect, map: &mut Map) {
@@ -44,7 +76,10 @@ impl Tuning {
                 ui.set_width(WIDTH);
                 ui.spacing_mut().slider_width = 150.0;
                 ui.spacing_mut().item_spacing.y = 3.0;
-                ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, |ui| self.controls(ui, map));
+                ScrollArea::vertical()
+                    .max_height(room)
+                    .min_scrolled_height(room)
+                    .show(ui, |ui| self.controls(ui, map));
             });
         });
     }
@@ -65,7 +100,10 @@ impl Tuning {
 
         let lines = settings(map);
         ui.horizontal(|ui| {
-            if Button::new("copy", if self.copied == lines { "Copied" } else { "Copy settings" }).show(ui).clicked() {
+            if Button::new("copy", if self.copied == lines { "Copied" } else { "Copy settings" })
+                .show(ui)
+                .clicked()
+            {
                 ui.ctx().copy_text(lines.clone());
                 self.copied.clone_from(&lines);
             }
@@ -74,11 +112,20 @@ impl Tuning {
             }
             if Button::new("add mist", "Add mist").show(ui).clicked() {
                 let (color, blend) = ([255; 4], Blend::Normal);
-                map.mist.push(Mist { picture: None, color, opacity: 0.6, blend, reach: Some(0.5), scroll: [0.0; 2] });
+                map.mist.push(Mist {
+                    picture: None,
+                    color,
+                    opacity: 0.6,
+                    blend,
+                    reach: Some(0.5),
+                    scroll: [0.0; 2],
+                });
             }
         });
         ui.add_space(6.0);
-        let shown = ui.add(egui::Label::new(RichText::new(&lines).monospace().size(11.0).color(FAINT)).selectable(true));
+        let shown = ui.add(
+            egui::Label::new(RichText::new(&lines).monospace().size(11.0).color(FAINT)).selectable(true),
+        );
         mark_widget(&shown, "settings", lines.replace('\n', "\\n"));
         if perspective != map.perspective
             && let Err(fault) = map.set_perspective(perspective)
@@ -97,7 +144,11 @@ fn mist_controls(ui: &mut Ui, number: usize, mist: &mut Mist) {
         mist.color = [color[0], color[1], color[2], alpha];
         ui.spacing_mut().button_padding.x = 6.0;
         for (blend, name) in BLENDS {
-            mark_widget(&ui.selectable_value(&mut mist.blend, blend, name), format_args!("mist {number}:{name}"), "");
+            mark_widget(
+                &ui.selectable_value(&mut mist.blend, blend, name),
+                format_args!("mist {number}:{name}"),
+                "",
+            );
         }
     });
     slider(ui, "opacity", &mut mist.opacity, 0.0..=1.0);
@@ -126,9 +177,17 @@ fn settings(map: &Map) -> String {
             keys.extend((picture.frames.sprites.len() > 1).then(|| format!("fps = {}", picture.frames.fps)));
         }
         let color = format!("{:08x}", u32::from_be_bytes(mist.color));
-        keys.extend((mist.color != [255; 4]).then(|| format!("color = \"#{}\"", color.strip_suffix("ff").unwrap_or(&color))));
+        keys.extend(
+            (mist.color != [255; 4])
+                .then(|| format!("color = \"#{}\"", color.strip_suffix("ff").unwrap_or(&color))),
+        );
         keys.push(format!("opacity = {}", mist.opacity));
-        keys.extend(BLENDS[1..].iter().filter(|(blend, _)| *blend == mist.blend).map(|(_, name)| format!("blend = \"{name}\"")));
+        keys.extend(
+            BLENDS[1..]
+                .iter()
+                .filter(|(blend, _)| *blend == mist.blend)
+                .map(|(_, name)| format!("blend = \"{name}\"")),
+        );
         keys.extend(mist.reach.map(|reach| format!("reach = {reach}")));
         keys.extend((mist.scroll != [0.0; 2]).then(|| format!("scroll = {:?}", mist.scroll)));
         format!("  {{ {} }},\n", keys.join(", "))

@@ -1,0 +1,58 @@
+//! Collision, and where things stand.
+
+use deckle_tests::pictures::{placed, solid};
+
+use crate::{map, project, svg};
+
+#[test]
+fn a_mask_blocks_where_it_is_opaque_or_else_where_it_is_dark() {
+    let mut on_white = solid(20, 10, [255; 4]);
+    image::imageops::replace(&mut on_white, &solid(5, 10, [20, 20, 60, 255]), 10, 0);
+    for mask in [on_white, placed(&solid(5, 10, [255; 4]), 20, 10, [10, 0])] {
+        let project = project("collision = 'walls.png'");
+        let map = map(project.png("walls.png", &mask));
+        let blocked = [-0.1, 0.0, 99.9, 100.0, 149.9, 150.0, 200.0].map(|x| map.is_blocked([x, 50.0]));
+        assert_eq!(blocked, [true, false, false, true, true, false, true]);
+        assert_eq!(map.start, [50.0, 45.0], "the middle is blocked, so the start is the nearest open ground");
+    }
+}
+
+#[test]
+fn a_walker_stops_at_a_thin_wall_and_slides_along_a_slanted_one() {
+    let project = project("collision = 'walls.svg'");
+    let walls = r#"<rect x="60" width="1" height="100"/><path d="M120 0h80v80z"/>"#;
+    let map = map(project.file("walls.svg", svg([200, 100], walls)));
+    let [x, y] = map.walk([10.0, 50.0], [150.0, 0.0]);
+    assert!((58.5..60.0).contains(&x) && (y - 50.0).abs() < 8.0, "{x}, {y}");
+    let [x, y] = map.walk([130.0, 20.0], [60.0, 0.0]);
+    assert!(x > 155.0 && y > 35.0 && !map.is_blocked([x, y]), "{x}, {y}");
+    assert_eq!(map.walk([80.0, 50.0], [3.0, -4.0]).map(f32::round), [83.0, 46.0]);
+    assert_eq!(map.walk([80.0, 50.0], [0.0; 2]), [80.0, 50.0]);
+}
+
+#[test]
+fn landmarks_stand_at_points_or_at_shapes_from_far_to_near() {
+    let project = project(
+        "start = 'places.svg#home'\nlandmarks = [
+          { name = 'Keep', link = 'deck', sprite = 'keep.png', at = [5, 70], scale = 0.5 },
+          { sprite = 'keep', at = [[1, 90], [2, 3]] },
+          { sprite = 'flag_*', fps = 3, at = 'places.svg#flags' }]",
+    );
+    let places = r#"<g id="flags" transform="translate(10 0)"><circle cx="5" cy="10" r="2"/><rect y="20" width="4" height="4"/></g>
+        <circle id="home" cx="30" cy="40" r="1"/>"#;
+    project.file("places.svg", svg([100, 50], places));
+    for name in ["keep.png", "flag_1.png", "flag_2.png"] {
+        project.png(name, &solid(4, 4, [255; 4]));
+    }
+    let map = map(&project);
+    let places: Vec<_> = map.landmarks.iter().map(|it| (it.at, it.frames.sprites.join("+"))).collect();
+    let expected = [
+        ([2, 3], "keep"),
+        ([30, 20], "flag_1+flag_2"),
+        ([24, 44], "flag_1+flag_2"),
+        ([5, 70], "keep"),
+        ([1, 90], "keep"),
+    ];
+    assert_eq!(places, expected.map(|(at, names)| (at.map(|n| n as f32), names.to_owned())));
+    assert_eq!((&*map.landmarks[3].name, &*map.landmarks[3].link, map.start), ("Keep", "deck", [60.0, 80.0]));
+}
