@@ -8,11 +8,25 @@ use deckle_runtime::{Blob, Sprite};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Key;
+use super::{Held, Key};
 use crate::bake::{BakedImage, BakedPiece, BakedSprite, BakedTier};
 use crate::fault::Note;
 use crate::hash::Hash;
 use crate::job::{Content, Encoded, Input, Job, Product};
+
+/// All that the next build needs to know, as the one record of its section. An edit changes only a
+/// few bytes of it, which keeps patches between blobs small.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Cache {
+    items: Vec<Item>,
+    /// The images in each chunk.
+    chunks: Vec<Vec<Key>>,
+}
+
+impl Record<'_> for Cache {
+    const TAG: Tag = *b"MADE";
+    const KIND: &'static str = "cache";
+}
 
 /// What one job made, and from what.
 #[derive(Debug, Serialize, Deserialize)]
@@ -28,46 +42,61 @@ pub struct Item {
     pub notes: Vec<Note>,
 }
 
-impl Record<'_> for Item {
-    const TAG: Tag = *b"ITEM";
-    const KIND: &'static str = "item";
-}
-
 impl Item {
     pub fn recipe_of(job: &Job<'_>) -> [u8; 8] {
         job.recipe().as_chunks().0[0]
     }
 }
 
-/// The images in the chunk of the same id.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Contents(pub Vec<Key>);
+impl Cache {
+    /// Each id is stored as the step from the last in its section, so a new asset changes few.
+    pub fn new(items: Vec<Item>, chunks: &[Held]) -> Self {
+        let mut cache = Self { items, chunks: chunks.iter().map(|held| held.keys.clone()).collect() };
+        cache.each_id(|id, last| *id = id.wrapping_sub(std::mem::replace(last, *id)));
+        cache
+    }
 
-impl Record<'_> for Contents {
-    const TAG: Tag = *b"KEYS";
-    const KIND: &'static str = "list of a chunk's images";
+    fn read(blob: &Blob) -> Option<Self> {
+        let mut cache: Self = blob.get(0).ok()?;
+        cache.each_id(|id, last| {
+            *last = last.wrapping_add(*id);
+            *id = *last;
+        });
+        Some(cache)
+    }
+
+    /// Visits each id, with a number that is kept for its section.
+    fn each_id(&mut self, visit: fn(&mut Id, &mut Id)) {
+        let mut last = FxHashMap::default();
+        for item in &mut self.items {
+            let sprites = item.sprites.iter_mut().map(|(id, _)| (Sprite::TAG, id));
+            for (tag, id) in sprites.chain(item.records.iter_mut().map(|(tag, id)| (*tag, id))) {
+                visit(id, last.entry(tag).or_default());
+            }
+        }
+    }
 }
 
-/// A blob that this same compiler wrote. Any part of it that is damaged is simply not reused.
+/// A blob that this same compiler wrote. Whatever is damaged in it is simply not reused.
 pub struct Last {
     pub blob: Blob,
-    items: FxHashMap<[u8; 8], Id>,
-    /// Each chunk that has been asked for, with its contents if its checksum holds.
-    chunks: Vec<OnceLock<Option<(Chunk, Contents)>>>,
+    items: FxHashMap<[u8; 8], Item>,
+    /// Each chunk's images and, once it has been asked for, the chunk if its checksum holds.
+    chunks: Vec<(Vec<Key>, OnceLock<Option<Chunk>>)>,
 }
 
 impl Last {
     pub fn open(path: &Path) -> Option<Self> {
         let blob = Blob::open(path).ok().filter(|blob| blob.header().fingerprint == crate::fingerprint())?;
-        let table = blob.table(Item::TAG);
-        let items = (0..table.count()).filter_map(|id| Some((table.decode(id).ok()?, id))).collect();
-        let chunks = (0..blob.count::<Chunk>()).map(|_| OnceLock::new()).collect();
+        let cache = Cache::read(&blob)?;
+        let items = cache.items.into_iter().map(|item| (item.recipe, item)).collect();
+        let chunks = cache.chunks.into_iter().map(|keys| (keys, OnceLock::new())).collect();
         Some(Self { blob, items, chunks })
     }
 
     /// What `job` made last time, if it would make the same now.
     pub fn reuse(&self, job: &Job<'_>, content: &Content) -> Option<Product> {
-        let item: Item = self.blob.get(*self.items.get(&Item::recipe_of(job))?).ok()?;
+        let item = self.items.get(&Item::recipe_of(job))?;
         if item.hash != content.hash(job, &item.inputs) {
             return None;
         }
@@ -79,22 +108,19 @@ impl Last {
         Some(Product {
             sprites: item
                 .sprites
-                .into_iter()
-                .map(|(id, group)| self.sprite(id, group, page))
+                .iter()
+                .map(|(id, group)| self.sprite(*id, group.clone(), page))
                 .collect::<Option<_>>()?,
             records: item.records.iter().map(record).collect::<Option<_>>()?,
-            inputs: item.inputs,
-            notes: item.notes,
+            inputs: item.inputs.clone(),
+            notes: item.notes.clone(),
             faults: Vec::new(),
         })
     }
 
     /// The chunks that [`Self::reuse`] has found sound.
     pub fn checked_chunks(&self) -> impl Iterator<Item = (Chunk, &[Key])> {
-        self.chunks
-            .iter()
-            .filter_map(|cell| cell.get()?.as_ref())
-            .map(|(chunk, keys)| (*chunk, keys.0.as_slice()))
+        self.chunks.iter().filter_map(|(keys, checked)| Some(((*checked.get()?)?, keys.as_slice())))
     }
 
     fn sprite(&self, id: Id, group: Option<String>, page: u32) -> Option<BakedSprite> {
@@ -123,20 +149,18 @@ impl Last {
         if image.rect.width.max(image.rect.height) > page {
             return None;
         }
-        let (_, contents) =
-            self.chunks.get(image.chunk as usize)?.get_or_init(|| self.check(image.chunk)).as_ref()?;
+        let (keys, checked) = self.chunks.get(image.chunk as usize)?;
+        checked
+            .get_or_init(|| {
+                self.blob.get(image.chunk).ok().filter(|chunk| self.blob.chunk_bytes(chunk).is_ok())
+            })
+            .as_ref()?;
         let mut end = 0;
-        let key = *contents.0.iter().find(|key| {
+        let key = *keys.iter().find(|key| {
             end += u64::from(key.len);
             end > image.at.into()
         })?;
         let image = BakedImage { key, size: image.rect.size(), encoding: image.encoding };
         Some(BakedPiece { image, offset: piece.offset, joined: piece.joined, pending: None })
-    }
-
-    fn check(&self, id: Id) -> Option<(Chunk, Contents)> {
-        let chunk = self.blob.get(id).ok()?;
-        self.blob.chunk_bytes(&chunk).ok()?;
-        Some((chunk, self.blob.get(id).ok()?))
     }
 }

@@ -15,7 +15,7 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use deckle_runtime::format::{Chunk, Id, checksum};
-pub use last::{Contents, Item, Last};
+pub use last::{Cache, Item, Last};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

@@ -10,11 +10,10 @@ use rayon::prelude::*;
 use super::kinds::{KINDS, PARTS};
 use crate::config::Atlas;
 use crate::hash::{self, Hash};
-use crate::store::{Contents, Item};
+use crate::store::Cache;
 
 /// The sections that hold no assets. In all others, each record starts with a name.
-const STRUCTURE: [Tag; 8] =
-    [Atlas::TAG, Bucket::TAG, Chunk::TAG, Contents::TAG, Image::TAG, Item::TAG, PIXELS, Sheet::TAG];
+const STRUCTURE: [Tag; 7] = [Atlas::TAG, Bucket::TAG, Chunk::TAG, Cache::TAG, Image::TAG, PIXELS, Sheet::TAG];
 
 /// Room, in bytes. Pixels that several sprites share count in full for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

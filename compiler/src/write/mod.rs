@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::bake::BakedTier;
 use crate::job::{Content, Done, Encoded};
 use crate::pack::Packing;
-use crate::store::{Contents, Held, Item, homes};
+use crate::store::{Cache, Held, Item, homes};
 
 /// The mean number of names in a bucket of the index.
 const BUCKET_LEN: usize = 8;
@@ -39,15 +39,13 @@ pub fn head<'a>(
     );
     tables.writers.extend(others.writers);
     tables.names.extend(others.names);
-    items.iter().for_each(|item| _ = tables.push(item));
-
+    tables.push(&Cache::new(items, chunks));
     tables.push(&content.config.atlas);
 
     let mut offset = 0;
     for held in chunks {
         let raw_len = held.keys.iter().map(|key| key.len).sum();
         tables.push(&Chunk { offset, len: held.len, raw_len, checksum: held.checksum });
-        tables.push(&Contents(held.keys.clone()));
         offset += u64::from(held.len);
     }
     tables.finish(offset)
