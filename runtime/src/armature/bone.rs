@@ -108,14 +108,7 @@ impl Bone {
         if self.inherit == Inherit::ALL {
             return *parent * own;
         }
-        let heading = || {
-            let [length, _] = parent.scales();
-            if length > 0.0.into() {
-                [parent.0[0] / length, parent.0[1] / length]
-            } else {
-                [1.0.into(), 0.0.into()]
-            }
-        };
+        let heading = || heading([parent.0[0], parent.0[1]]);
         let axes = match (self.inherit.scale, self.inherit.rotation) {
             (true, true) => *parent * own,
             (true, false) => {
@@ -132,4 +125,19 @@ impl Bone {
         };
         axes.with_origin(if self.inherit.translation { parent.apply(local.position) } else { local.position })
     }
+}
+
+/// The unit vector along `[x, y]`.
+#[inline]
+fn heading<T: Real>([x, y]: [T; 2]) -> [T; 2] {
+    let squared = x * x + y * y;
+    // Most parents are not scaled. One step of Newton's method then spares a root and a division.
+    let factor = if squared > 0.99999.into() && squared < 1.00001.into() {
+        T::from(1.5) - T::from(0.5) * squared
+    } else if squared > 0.0.into() {
+        T::from(1.0) / squared.root()
+    } else {
+        return [1.0.into(), 0.0.into()];
+    };
+    [x * factor, y * factor]
 }

@@ -43,16 +43,21 @@ impl Real for f32 {
     fn sine(self) -> Self {
         /// Adding this pushes the fraction out of a float.
         const ROUND: f32 = 12_582_912.0;
-        /// The series of sin(2 pi x), highest odd power first. It is within 6e-8 for a quarter turn.
-        const SERIES: [f32; 6] =
-            [-15.094_643, 42.058_693, -76.705_86, 81.605_25, -41.341_7, std::f32::consts::TAU];
         let x = self - ((self + ROUND) - ROUND);
         let x = if x < 0.5 - x { x } else { 0.5 - x };
-        let x = if x > -0.5 - x { x } else { -0.5 - x };
-        let [k5, k4, k3, k2, k1, k0] = SERIES;
-        let (x2, x4) = (x * x, (x * x) * (x * x));
-        x * ((k0 + k1 * x2) + x4 * ((k2 + k3 * x2) + x4 * (k4 + k5 * x2)))
+        small_sine(if x > -0.5 - x { x } else { -0.5 - x })
     }
+}
+
+/// The sine of up to a quarter turn either way.
+#[inline]
+pub(super) fn small_sine(x: f32) -> f32 {
+    /// The series of sin(2 pi x), highest odd power first. It is within 6e-8 for a quarter turn.
+    const SERIES: [f32; 6] =
+        [-15.094_643, 42.058_693, -76.705_86, 81.605_25, -41.341_7, std::f32::consts::TAU];
+    let [k5, k4, k3, k2, k1, k0] = SERIES;
+    let (x2, x4) = (x * x, (x * x) * (x * x));
+    x * ((k0 + k1 * x2) + x4 * ((k2 + k3 * x2) + x4 * (k4 + k5 * x2)))
 }
 
 /// `[a, b, c, d, tx, ty]`, which takes (x, y) to (ax + cy + tx, bx + dy + ty).

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Clip, Real};
+use super::Clip;
+use super::matrix::small_sine;
 
 /// How a key leads to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,7 +70,7 @@ impl<'a> Clock<'a> {
         let (frame, closes) = if clip.frames == 0 || (plays != 0 && elapsed >= length * f64::from(plays)) {
             (length, false)
         } else {
-            let before = (elapsed / length).floor();
+            let before = floor(elapsed / length);
             ((elapsed - before * length).max(0.0), plays == 0 || before + 1.0 < f64::from(plays))
         };
         Self { clip, elapsed, plays, frame: frame as f32, closes }
@@ -81,7 +82,7 @@ impl<'a> Clock<'a> {
     }
 
     /// The clock of a track that has its own.
-    #[cold]
+    #[inline(never)]
     pub(super) fn warped(&self, [rate, ahead]: [f32; 2]) -> Self {
         Self::new(self.clip, whole_if_near(self.elapsed * f64::from(rate) + f64::from(ahead)), self.plays)
     }
@@ -92,7 +93,7 @@ impl<'a> Clock<'a> {
             Ease::Hold => 0.0,
             Ease::Linear => p,
             Ease::Quad(amount) => p + amount * (p * p - p),
-            Ease::Sine(amount) => p + amount * (0.5 - 0.5 * (0.5 * p + 0.25).sine() - p),
+            Ease::Sine(amount) => p + amount * (0.5 - p + 0.5 * small_sine(0.5 * p - 0.25)),
             Ease::Curve(curve) => {
                 let points = self.clip.curves.get(curve as usize).map_or(&[][..], |points| points);
                 let along = p * (points.len() + 1) as f32;
@@ -109,8 +110,15 @@ impl<'a> Clock<'a> {
 /// Frames, with the rounding taken out that would put a whole one just before its key.
 #[inline]
 pub(super) fn whole_if_near(frames: f64) -> f64 {
-    let whole = (frames + 0.5).floor();
+    let whole = floor(frames + 0.5);
     if (frames - whole).abs() < 1e-4 { whole } else { frames }
+}
+
+/// `f64::floor` is a call on the oldest x86-64, and every clock needs two.
+#[inline]
+fn floor(number: f64) -> f64 {
+    let whole = number as i64 as f64;
+    if whole > number { whole - 1.0 } else { whole }
 }
 
 impl<T> Track<T> {
@@ -122,7 +130,7 @@ impl<T> Track<T> {
     /// Fills in [`Self::index`], if that is worth its memory.
     pub(super) fn make_index(&mut self, frames: u32) {
         let keys = self.keys.len();
-        if (3..=u16::MAX.into()).contains(&keys) && frames as usize <= 32 * keys {
+        if (2..=u16::MAX.into()).contains(&keys) && frames as usize <= 32 * keys {
             self.index = (0..=frames).map(|frame| self.key_at(frame as f32) as u16).collect();
         }
     }
@@ -145,6 +153,11 @@ impl<T> Track<T> {
     pub(super) fn between(&self, clock: &Clock<'_>) -> Option<(&T, &T, f32)> {
         let (frame, closes) = match self.warp {
             None => (clock.frame, clock.closes),
+            // Limbs that run ahead of each other in a loop are common, and need no division.
+            Some([1.0, ahead]) if clock.plays == 0 && (0.0..clock.clip.frames as f32).contains(&ahead) => {
+                let (frame, length) = (clock.frame + ahead, clock.clip.frames as f32);
+                (if frame < length { frame } else { frame - length }, true)
+            }
             Some(warp) => {
                 let own = clock.warped(warp);
                 (own.frame, own.closes)

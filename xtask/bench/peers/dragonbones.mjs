@@ -5,6 +5,9 @@
 import { readFileSync } from 'node:fs';
 import * as db from '@cocos/dragonbones-js';
 
+// This build has y running up unless it is told otherwise.
+db.DragonBones.yDown = true;
+
 const nothing = () => {};
 
 class Texture extends db.TextureData {
@@ -70,13 +73,13 @@ class Factory extends db.BaseFactory {
   }
 }
 
-// The best of several rounds, each long enough to time, after one to warm up.
+// The best of many short rounds, so that neither warming up nor a busy machine counts.
 function microseconds(work) {
   let best = Infinity;
-  for (let round = 0; round < 8; round++) {
+  for (let round = 0; round < 150; round++) {
     const started = performance.now();
     let runs = 0;
-    for (; performance.now() - started < 40; runs++) work();
+    for (; performance.now() - started < 3; runs++) work();
     best = Math.min(best, (performance.now() - started) * 1000 / runs);
   }
   return best;

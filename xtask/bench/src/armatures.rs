@@ -243,8 +243,8 @@ fn speed_and_size(bench: &mut Bench, subject: &Subject) -> Result<()> {
         (Rig::load(&blob, pose.armature)?, Skin::load(&blob, pose.armature, pose.skin)?, Frame::default());
     let clip = rig.clip(text(&subject.case["animation"]))?;
     let mut one_frame = f64::INFINITY;
-    for _ in 0..8 {
-        const FRAMES: u32 = 2000;
+    for _ in 0..100 {
+        const FRAMES: u32 = 400;
         let (seconds, played) = measure::seconds(|| {
             (0..FRAMES).try_for_each(|step| {
                 frame.set(&rig, &skin, clip.at(f64::from(step) / 60.0).looping())?;

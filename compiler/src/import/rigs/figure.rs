@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use deckle_runtime::armature::{Armature, Blend, DEFAULT_SKIN, Pose, Skin, Tint};
@@ -141,10 +142,10 @@ impl Picture for Figure {
             let size =
                 texture_size(art, layer, triangles::shown_area(&vertices, &layer.uvs, &layer.triangles));
             let key = (&layer.sprite, size);
-            if !textures.contains_key(&key) {
+            if let Entry::Vacant(entry) = textures.entry(key) {
                 let plain =
                     SpriteSettings { raw: false, filter: deckle_runtime::Filter::Linear, ..settings.clone() };
-                textures.insert(key, art.picture().draw(size, &plain)?);
+                entry.insert(art.picture().draw(size, &plain)?);
             }
             let brush = Brush {
                 texture: &textures[&key].premultiplied(),

@@ -125,6 +125,28 @@ impl ActorView {
 }
 
 impl View for ActorView {
+    fn resume(&mut self, before: &dyn std::any::Any, stage: &mut Stage) -> Result<()> {
+        let Some(before) = before.downcast_ref::<Self>() else { return Ok(()) };
+        (self.start, self.mesh, self.bones) = (before.start, before.mesh, before.bones);
+        let Armature { clips, skins, .. } = self.actor.rig.armature().clone();
+        match &before.actor.role {
+            Role::Clip(clip) if clips.contains(clip) => self.actor.role = Role::Clip(clip.clone()),
+            Role::Setup => self.actor.role = Role::Setup,
+            _ => {}
+        }
+        let was_chosen = match &before.actor.role {
+            Role::Pose(blob, name) => blob.require::<Pose>(name)?.skin != before.actor.skin,
+            _ => true,
+        };
+        if was_chosen && skins.contains(&before.actor.skin) {
+            self.actor.wear(stage, &before.actor.skin)?;
+        }
+        self.paused =
+            before.paused.zip(self.actor.clip()?).map(|(frame, clip)| frame.min(clip.frames.into()));
+        self.area = self.actor.area()?;
+        Ok(())
+    }
+
     fn size(&self) -> Vec2 {
         self.area.size()
     }
