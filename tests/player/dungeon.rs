@@ -7,7 +7,7 @@ use crate::fixtures::{BLUE, GREEN, RED};
 use crate::{Play, place};
 
 /// One room: a red corridor from north to south, in green rock with a blue border.
-fn corridor() -> Project {
+pub fn corridor() -> Project {
     let project = Project::new();
     project.config("[[scribbles]]\nname = 'pencil'\nrooms = [{ files = 'd/rooms/*' }]");
     project.png("d/rooms/long_hall.png", &placed(&solid(20, 100, RED), 100, 100, [40, 0]));
@@ -68,10 +68,10 @@ fn the_page_pans_and_zooms_and_comes_back() {
 }
 
 #[test]
-fn under_the_benchmark_both_passes_of_every_tile_are_under_way() {
+fn under_the_benchmark_every_tile_is_being_drawn() {
     let project = corridor();
     let figures = Play::new(&project.output(), "--scene dungeon --size 160x100 --count 300").bench(4);
-    for (key, expected) in [("draw_calls", 1.0), ("quads", 600.0), ("blank", 0.0), ("steady_uploads", 0.0)] {
+    for (key, expected) in [("draw_calls", 1.0), ("quads", 300.0), ("blank", 0.0), ("steady_uploads", 0.0)] {
         assert_eq!(figures[key].as_f64(), Some(expected), "{key}");
     }
 }

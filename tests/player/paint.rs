@@ -15,7 +15,7 @@ const STROKE: &str = "drag 450,350 700,350";
 const MIDDLE: (u32, u32) = (582, 350);
 
 /// Two blank levels: `one` has `blue` under `red`, and `two` has `red`.
-fn levels() -> Project {
+pub fn levels() -> Project {
     let project = Project::new();
     for name in ["one/blue", "one/red", "two/red"] {
         project.png(&format!("{name}.png"), &solid(40, 40, [0; 4]));

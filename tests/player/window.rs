@@ -26,7 +26,12 @@ struct Screen {
 
 impl Screen {
     fn new() -> Self {
+        Self::with(&[])
+    }
+
+    fn with(flags: &[&std::ffi::OsStr]) -> Self {
         let mut command = Command::new("Xvfb");
+        command.args(flags);
         command.args("-displayfd 1 -screen 0 1000x1000x24 -nolisten tcp -noreset".split(' '));
         let mut server = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect(NEEDS));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect(NEEDS).unwrap();
@@ -112,4 +117,43 @@ fn the_gallery_plays_a_script_in_a_window_and_closes() {
     let printed = succeeded(play.scripted(script).env("DISPLAY", &screen.display).output().unwrap());
     assert_eq!(place(&printed, "scene"), [480, 200]);
     assert!(printed.contains("asset:block") && printed.contains(" draw call"), "{printed}");
+}
+
+#[test]
+fn an_idle_window_shows_each_rebuild_and_outlives_a_copy_in_place() {
+    use fixtures::{BLUE, GREEN, RED};
+    let (art, folder) = (deckle_tests::Project::new(), tempfile::tempdir().unwrap());
+    let build = |colour| art.png("dot.png", &deckle_tests::pictures::solid(8, 8, colour)).build();
+    let (blue, screen) = (build(BLUE), Screen::with(&["-fbdir".as_ref(), folder.path().as_ref()]));
+    // The screen's file holds its pixels as blue, green, red and a byte of padding.
+    let await_colour = |[red, green, blue, _]: [u8; 4]| {
+        let (start, shown) = (Instant::now(), |bytes: &[u8]| bytes.starts_with(&[blue, green, red]));
+        while !std::fs::read(folder.path().join("Xvfb_screen0")).unwrap().rchunks(4).step_by(61).any(shown) {
+            assert!(start.elapsed() < Duration::from_secs(60), "the screen has no {red},{green},{blue}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    };
+    build(RED);
+    let play = Play::new(&art.output(), "--show dot --size 400x400 --scale 1");
+    let mut player =
+        Running(play.command().env("DISPLAY", &screen.display).stderr(Stdio::piped()).spawn().unwrap());
+    await_colour(RED);
+    build(GREEN);
+    await_colour(GREEN);
+    std::fs::write(art.output(), &blue.as_bytes()[..40]).unwrap();
+    let mut messages = BufReader::new(player.0.stderr.take().unwrap()).lines();
+    assert!(messages.any(|line| line.unwrap().contains("cut short")));
+    await_colour(GREEN);
+    std::fs::write(art.output(), blue.as_bytes()).unwrap();
+    await_colour(BLUE);
+}
+
+#[test]
+fn a_window_that_loses_the_gpu_exits_with_a_message() {
+    let (art, screen) = (fixtures::sprites(), Screen::new());
+    let play = Play::new(&art.output(), "--size 640x400 --scale 1");
+    let output = play.scripted("unplug; wait 1; close").env("DISPLAY", &screen.display).output().unwrap();
+    let messages = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{messages}");
+    assert!(messages.contains("error: the GPU was lost") && !messages.contains("panicked"), "{messages}");
 }

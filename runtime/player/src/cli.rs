@@ -14,7 +14,7 @@ pub const MAX_SIDE: u32 = 8192;
 const DATA_VARIABLE: &str = "DECKLE_DATA";
 
 /// Shows Deckle blobs in a window, or draws them to a picture with no display.
-#[derive(Debug, Parser)]
+#[derive(Clone, Debug, Parser)]
 #[command(version)]
 pub struct Options {
     /// Blobs from `deckle build`; where names clash, the later blob wins

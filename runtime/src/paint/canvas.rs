@@ -157,6 +157,19 @@ impl Canvas {
         self.end_stroke()
     }
 
+    /// Takes the edge, the border and the place of `like`, and keeps its own samples and history: for
+    /// a material that has been rebuilt. False, with no change, if the grids are not of one size.
+    pub fn restyle(&mut self, like: &Surface) -> bool {
+        let fits = like.grid.size == self.surface.grid.size;
+        if fits {
+            self.end_stroke();
+            let (bits, entrances) = (self.surface.bits.clone(), self.surface.entrances.clone());
+            let (done, undone) = (std::mem::take(&mut self.done), std::mem::take(&mut self.undone));
+            *self = Self { done, undone, ..Self::new(Surface { bits, entrances, ..*like }) };
+        }
+        fits
+    }
+
     /// Takes back the last stroke; false if there is none.
     pub fn undo(&mut self) -> bool {
         self.end_stroke();

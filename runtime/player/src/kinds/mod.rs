@@ -10,13 +10,26 @@ mod sequence;
 mod sheet;
 mod sprite;
 
+use std::any::Any;
+
 use anyhow::Result;
 use egui::{Painter, Rect, Ui, Vec2};
 
 use crate::stage::Stage;
 
 /// In the order of the gallery's tabs. Of assets with one name, `--show` draws the first.
-pub const KINDS: &[Kind] = &[sprite::KIND, card::KIND, sequence::KIND, armature::ARMATURES, armature::POSES, material::MATERIALS, material::LEVELS, scribble::KIND, map::KIND, sheet::KIND];
+pub const KINDS: &[Kind] = &[
+    sprite::KIND,
+    card::KIND,
+    sequence::KIND,
+    armature::ARMATURES,
+    armature::POSES,
+    material::MATERIALS,
+    material::LEVELS,
+    scribble::KIND,
+    map::KIND,
+    sheet::KIND,
+];
 
 pub struct Kind {
     /// What its tab says.
@@ -30,7 +43,7 @@ pub struct Kind {
 pub type Opened = Option<Box<dyn View>>;
 
 /// One asset on show.
-pub trait View {
+pub trait View: Any {
     /// Its size at scale 1, in logical pixels.
     fn size(&self) -> Vec2;
 
@@ -44,6 +57,11 @@ pub trait View {
 
     /// Has what would repeat play once from time 0, and then stay: for a picture.
     fn play_once(&mut self) {}
+
+    /// Takes over the controls of `before`, the view of this asset in blobs that have been replaced.
+    fn resume(&mut self, _before: &dyn Any, _stage: &mut Stage) -> Result<()> {
+        Ok(())
+    }
 
     /// Paints guides over it in the inspector, such as its trim box, when it fills `rect`.
     fn guides(&mut self, _painter: &Painter, _rect: Rect) {}

@@ -103,6 +103,16 @@ impl ScribbleView {
 }
 
 impl View for ScribbleView {
+    fn resume(&mut self, before: &dyn std::any::Any, stage: &mut Stage) -> Result<()> {
+        let Some(before) = before.downcast_ref::<Self>() else { return Ok(()) };
+        (self.start, self.paused) = (before.start, before.paused);
+        self.subject = (before.subject.0.clone(), stage.sprite(before.subject.0.trim())?);
+        if self.doors == before.doors {
+            self.source = before.source;
+        }
+        Ok(())
+    }
+
     fn size(&self) -> Vec2 {
         self.subject.1.map_or(self.blank, |art| art.size)
     }

@@ -55,6 +55,12 @@ impl SequenceView {
 }
 
 impl View for SequenceView {
+    fn resume(&mut self, before: &dyn std::any::Any, _: &mut Stage) -> Result<()> {
+        let Some(before) = before.downcast_ref::<Self>() else { return Ok(()) };
+        self.paused = before.paused.map(|frame| frame.min(self.frames.len() - 1));
+        Ok(())
+    }
+
     fn size(&self) -> Vec2 {
         self.bounds.size()
     }

@@ -49,6 +49,11 @@ pub trait Scene {
     /// unless the scene asks `ui` for a repaint.
     fn frame(&mut self, ui: &mut Ui, stage: &mut Stage) -> Result<()>;
 
+    /// Takes up blobs that have been rebuilt, and keeps its place. Whatever it read from the old ones
+    /// must be read again. An error must lose no work: the scene then gets no frame until a later
+    /// call succeeds.
+    fn reload(&mut self, stage: &mut Stage) -> Result<()>;
+
     /// One frame of the stress load, in place of [`Self::frame`]. Until the first frame's art has
     /// loaded, that frame is repeated.
     fn stress(&mut self, ui: &mut Ui, stage: &mut Stage, _: Stress) -> Result<()> {

@@ -9,6 +9,7 @@ use crate::look::backdrop::Backdrop;
 use crate::stage::Stage;
 
 pub struct Show {
+    name: String,
     view: Box<dyn View>,
     /// A window cannot be clear, so it has squares behind the asset.
     in_window: bool,
@@ -16,6 +17,10 @@ pub struct Show {
 
 impl Show {
     pub fn open(stage: &mut Stage, name: &str, in_window: bool) -> Result<Box<dyn Scene>> {
+        Ok(Box::new(Self::new(stage, name, in_window)?))
+    }
+
+    fn new(stage: &mut Stage, name: &str, in_window: bool) -> Result<Self> {
         let name: String = unicode_normalization::UnicodeNormalization::nfc(name).collect();
         match KINDS.iter().find_map(|kind| (kind.open)(stage, &name).transpose()) {
             Some(view) => {
@@ -23,7 +28,7 @@ impl Show {
                 if !in_window {
                     view.play_once();
                 }
-                Ok(Box::new(Self { view, in_window }))
+                Ok(Self { name, view, in_window })
             }
             None => Err(deckle_runtime::Error::NotFound { kind: "asset", name }.into()),
         }
@@ -44,6 +49,11 @@ impl Scene for Show {
         if self.view.is_animated() {
             ui.ctx().request_repaint();
         }
+        Ok(())
+    }
+
+    fn reload(&mut self, stage: &mut Stage) -> Result<()> {
+        *self = Self::new(stage, &self.name, self.in_window)?;
         Ok(())
     }
 

@@ -1,10 +1,10 @@
 //! The scenes that are open, and going from one to another.
 
 use anyhow::{Context, Result};
-use egui::Ui;
+use egui::{Align, Layout, Ui};
 
-use crate::look::RED;
 use crate::look::widgets::{Button, dialog};
+use crate::look::{PAPER, RED, hand};
 use crate::scenes::{self, Scene, Stress};
 use crate::stage::{Route, Stage};
 
@@ -15,21 +15,68 @@ enum Exit {
     Close,
 }
 
+/// A scene that is open.
+struct Open {
+    name: &'static str,
+    scene: Box<dyn Scene>,
+    /// How many reloads it has caught up with.
+    reloads: u32,
+    /// Why it cannot run on the blobs as they now are. It waits as it is for the next ones.
+    stalled: Option<String>,
+}
+
+impl Open {
+    /// Runs a frame, having caught up with `reloads`. Only the first blobs can close the player.
+    fn frame(&mut self, ui: &mut Ui, stage: &mut Stage, stress: Option<Stress>, reloads: u32) -> Result<()> {
+        let is_stale = std::mem::replace(&mut self.reloads, reloads) != reloads;
+        if is_stale || self.stalled.is_none() {
+            let reloaded = if is_stale { self.scene.reload(stage) } else { Ok(()) };
+            let outcome = reloaded.and_then(|()| match stress {
+                Some(stress) => self.scene.stress(ui, stage, stress),
+                None => self.scene.frame(ui, stage),
+            });
+            if reloads == 0 {
+                return outcome;
+            }
+            self.stalled = outcome.err().map(|cause| format!("{cause:#}"));
+            self.stalled.iter().for_each(|cause| eprintln!("warning: {cause}"));
+        }
+        let Some(cause) = &self.stalled else { return Ok(()) };
+        ui.painter().rect_filled(stage.screen(), 0.0, PAPER);
+        let room = stage.screen().shrink2(stage.screen().size() * egui::vec2(0.1, 0.3));
+        let ui =
+            &mut ui.new_child(egui::UiBuilder::new().max_rect(room).layout(Layout::top_down(Align::Center)));
+        ui.label(egui::RichText::new("Waiting for the next build").font(hand(28.0)));
+        super::mark_widget(&ui.colored_label(RED, cause), "stalled", cause);
+        if stage.can_go_back() && Button::new("back", "Back").show(ui).clicked() {
+            stage.back();
+        }
+        Ok(())
+    }
+}
+
 pub struct Director {
     /// The last is on screen. None is left once the player has closed.
-    stack: Vec<(&'static str, Box<dyn Scene>)>,
+    stack: Vec<Open>,
+    /// How many times blobs have been swapped in.
+    reloads: u32,
     /// An exit that waits for the player's word, and what it would lose.
     question: Option<(Exit, String)>,
 }
 
 impl Director {
     pub fn new(name: &'static str, scene: Box<dyn Scene>) -> Self {
-        Self { stack: vec![(name, scene)], question: None }
+        Self { stack: vec![Open { name, scene, reloads: 0, stalled: None }], reloads: 0, question: None }
+    }
+
+    /// Has each scene [reload](Scene::reload) before its next frame, if this number is new.
+    pub fn set_reloads(&mut self, reloads: u32) {
+        self.reloads = reloads;
     }
 
     /// The scene on screen.
     pub fn scene(&mut self) -> Option<&mut Box<dyn Scene>> {
-        self.stack.last_mut().map(|(_, scene)| scene)
+        self.stack.last_mut().map(|open| &mut open.scene)
     }
 
     pub fn is_closed(&self) -> bool {
@@ -49,21 +96,18 @@ impl Director {
 
     /// Has every scene save what it can, and returns what they could not.
     pub fn settle_all(&mut self) -> Vec<String> {
-        self.stack.iter_mut().filter_map(|(_, scene)| scene.settle()).collect()
+        self.stack.iter_mut().filter_map(|open| open.scene.settle()).collect()
     }
 
     /// Runs the scene on screen for a frame, and goes where it asks.
     pub fn frame(&mut self, ui: &mut Ui, stage: &mut Stage, stress: Option<Stress>) -> Result<()> {
-        let Some(((name, scene), below)) = self.stack.split_last_mut() else { return Ok(()) };
-        stage.set_nested(!below.is_empty() || *name != scenes::home(stage));
-        super::mark(ui.ctx(), "scene", ui.max_rect(), name);
-        match stress {
-            Some(stress) => scene.stress(ui, stage, stress)?,
-            None => scene.frame(ui, stage)?,
-        }
+        let Some((open, below)) = self.stack.split_last_mut() else { return Ok(()) };
+        stage.set_nested(!below.is_empty() || open.name != scenes::home(stage));
+        super::mark(ui.ctx(), "scene", ui.max_rect(), open.name);
+        open.frame(ui, stage, stress, self.reloads)?;
         match stage.take_route().filter(|_| self.question.is_none()) {
             Some(Route::To(name)) => self.open(name, stage)?,
-            Some(Route::Back) => match scene.settle() {
+            Some(Route::Back) => match open.scene.settle() {
                 Some(loss) => self.question = Some((Exit::Back, loss)),
                 None => self.leave(Exit::Back, stage)?,
             },
@@ -104,9 +148,11 @@ impl Director {
     /// Brings a scene to the top, as it was left if it is already open.
     fn open(&mut self, name: &str, stage: &mut Stage) -> Result<()> {
         let entry = scenes::find(name).with_context(|| format!("there is no scene named `{name}`"))?;
-        let scene = match self.stack.iter().position(|(open, _)| *open == name) {
+        let scene = match self.stack.iter().position(|open| open.name == name) {
             Some(open) => self.stack.remove(open),
-            None => (entry.name, (entry.open)(stage)?),
+            None => {
+                Open { name: entry.name, scene: (entry.open)(stage)?, reloads: self.reloads, stalled: None }
+            }
         };
         self.stack.push(scene);
         Ok(())

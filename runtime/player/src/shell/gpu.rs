@@ -39,6 +39,7 @@ impl Gpu {
         };
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).context("cannot start the GPU")?;
+        super::loss::watch(&device);
         Ok(Self { adapter, device, queue })
     }
 

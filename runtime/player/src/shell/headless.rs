@@ -1,10 +1,13 @@
 //! The player with no display. Its clock counts frames, so a picture is the same on every run.
 
+use std::time::Instant;
+
 use anyhow::{Context, Result, ensure};
 use egui::{Pos2, RawInput, Rect, Vec2, ViewportId};
 
 use super::gpu::{Gpu, Offscreen};
-use super::{FRAME_RATE, Launch, Player, Target, scaled};
+use super::{FRAME_RATE, Launch, Player, Target, loss, scaled};
+use crate::cli::Options;
 use crate::scenes::Stress;
 
 /// Frames run before a picture, with the clock stopped: egui sizes some things by the frame before.
@@ -12,15 +15,23 @@ const SETTLING_FRAMES: u32 = 2;
 
 /// Plays the script, then runs `--bench`, then takes `--shot`.
 pub fn run(launch: Launch) -> Result<()> {
-    let options = &launch.options;
-    let (shot, bench, count, time) = (options.shot.clone(), options.bench, options.count, options.time);
+    let options = launch.options.clone();
     let (scale, started) = (options.scale.unwrap_or(1.0), launch.started);
     let instance = super::gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle());
     let player = Player::new(launch, Gpu::new(&instance, None)?, Offscreen::FORMAT)?;
     let screen = Offscreen::new(&player.gpu, scaled(player.size, scale))?;
     let mut headless = Headless { player, screen, scale, time: 0.0, stress: None };
+    let played = loss::guard(|| play(&mut headless, &options, started));
+    if loss::is_lost() {
+        headless.player.director.settle_all().iter().for_each(|loss| eprintln!("warning: {loss}"));
+    }
+    played
+}
 
+fn play(headless: &mut Headless, options: &Options, started: Instant) -> Result<()> {
+    let Options { ref shot, bench, count, time, .. } = *options;
     while headless.player.is_playing() && !headless.player.director.is_closed() {
+        headless.player.poll();
         headless.frame(1.0 / FRAME_RATE, Effort::Unseen)?;
     }
     if headless.player.director.is_closed() {
@@ -28,7 +39,7 @@ pub fn run(launch: Launch) -> Result<()> {
     }
     if let Some(frames) = bench {
         headless.time += time;
-        super::bench::run(&mut headless, Stress { frame: 0, frames, count }, started)?;
+        super::bench::run(headless, Stress { frame: 0, frames, count }, started)?;
     }
     if let Some(path) = shot {
         headless.frame(if bench.is_some() { 0.0 } else { time }, Effort::UnseenSharp)?;
@@ -36,7 +47,7 @@ pub fn run(launch: Launch) -> Result<()> {
         headless.frame(0.0, Effort::Sharp)?;
         let picture = headless.screen.read(&headless.player.gpu)?;
         picture
-            .save_with_format(&path, image::ImageFormat::Png)
+            .save_with_format(path, image::ImageFormat::Png)
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     let loss = headless.player.director.settle_all();

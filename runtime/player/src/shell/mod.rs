@@ -7,19 +7,22 @@ mod compositor;
 mod director;
 mod gpu;
 mod headless;
+mod live;
+mod loss;
 mod script;
 mod window;
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use deckle_runtime::Blob;
 use deckle_runtime::render::{self, Renderer};
+use deckle_runtime::{Blob, LiveFile};
 use egui::{PlatformOutput, RawInput, Vec2, ViewportId};
 
 use self::compositor::Compositor;
 use self::director::Director;
 use self::gpu::Gpu;
+use self::live::Files;
 use self::script::{Request, Script};
 pub use self::script::{mark, mark_widget};
 use crate::cli::{Options, Usage};
@@ -38,7 +41,7 @@ pub fn run(options: Options) -> Result<()> {
 /// All that can be read and checked before there is a GPU.
 struct Launch {
     options: Options,
-    blobs: Vec<Blob>,
+    blobs: Vec<(LiveFile, Blob)>,
     script: Option<Script>,
     started: Instant,
 }
@@ -50,10 +53,7 @@ impl Launch {
             options.show.is_some() || options.scale.is_none_or(|scale| (0.125..=8.0).contains(&scale));
         ensure!(legible, Usage("a scene's --scale is from 0.125 to 8".into()));
         let open = |path: &std::path::PathBuf| {
-            Blob::open(path).map_err(|error| match error {
-                deckle_runtime::Error::Io { .. } => error.to_string(),
-                _ => format!("{}: {error}", path.display()),
-            })
+            live::open(path, !options.is_headless()).map_err(|error| live::describe(path, &error))
         };
         let (blobs, faults): (Vec<_>, Vec<_>) = options.files.iter().map(open).partition(Result::is_ok);
         let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
@@ -89,6 +89,7 @@ struct Player {
     egui: egui::Context,
     director: Director,
     stage: Stage,
+    files: Files,
     script: Option<Script>,
     compositor: Compositor,
     gpu: Gpu,
@@ -106,15 +107,13 @@ impl Player {
         settings.budget = options.budget.map_or(settings.budget, |mebibytes| u64::from(mebibytes) << 20);
         settings.see_through = options.show.is_some();
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings);
-        for blob in blobs {
-            renderer.add(blob)?;
-        }
+        let files = Files::new(&options.files, blobs, &mut renderer)?;
         let mut stage = Stage::new(renderer, options.save_folder());
         let (name, scene) = match &options.show {
             Some(name) => ("show", Show::open(&mut stage, name, !options.is_headless())?),
             None => {
-                let entry =
-                    scenes::find(options.scene.as_deref().unwrap_or(scenes::home(&stage))).context("no such scene")?;
+                let entry = scenes::find(options.scene.as_deref().unwrap_or(scenes::home(&stage)))
+                    .context("no such scene")?;
                 (entry.name, (entry.open)(&mut stage)?)
             }
         };
@@ -129,6 +128,7 @@ impl Player {
             size: options.size.or(own_size).unwrap_or(DEFAULT_SIZE),
             director: Director::new(name, scene),
             stage,
+            files,
             script,
             compositor: Compositor::new(&gpu, format),
             gpu,
@@ -144,6 +144,13 @@ impl Player {
         self.script.iter_mut().for_each(|script| script.set_zoom(zoom));
     }
 
+    /// Swaps in any blob that has been rebuilt. Returns whether that calls for a frame.
+    fn poll(&mut self) -> bool {
+        let changed = self.files.poll(&mut self.stage);
+        self.director.set_reloads(self.files.reloads());
+        changed
+    }
+
     fn is_playing(&self) -> bool {
         self.script.as_ref().is_some_and(|script| !script.is_done())
     }
@@ -153,6 +160,10 @@ impl Player {
             self.script.as_mut().map_or(Ok(None), |script| script.play(&self.egui, &mut input.events))?;
         if request == Some(Request::Close) {
             self.director.ask_to_close();
+        }
+        if request == Some(Request::Unplug) {
+            self.gpu.device.destroy();
+            self.gpu.finish()?;
         }
         let background = self.director.scene().map(|scene| scene.background()).unwrap_or_default();
         input.max_texture_side = Some(self.gpu.device.limits().max_texture_dimension_2d.min(4096) as usize);
@@ -165,6 +176,7 @@ impl Player {
                 target.elapsed,
             );
             result = self.director.frame(ui, &mut self.stage, target.stress);
+            self.files.show(ui, self.stage.screen());
         });
         self.compositor.take_textures(&self.gpu, &mut output.textures_delta);
         result?;

@@ -8,12 +8,12 @@ use egui::ViewportId;
 use wgpu::CurrentSurfaceTexture;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::{StartCause, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::gpu::Gpu;
-use super::{FRAME_RATE, Launch, Player, Target};
+use super::{FRAME_RATE, Launch, Player, Target, loss};
 
 /// How long to wait before trying again when there was nothing to draw on.
 const RETRY: Duration = Duration::from_millis(100);
@@ -48,18 +48,25 @@ impl ApplicationHandler for App {
         }
     }
 
-    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some(open)) = (cause, &self.open) {
-            events.set_control_flow(ControlFlow::Wait);
+    /// Wakes to look at the files, but draws only if one has changed or a frame is due.
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
+        let changed = match loss::guard(|| Ok(open.player.poll())) {
+            Ok(changed) => changed,
+            Err(error) => return self.fail(events, error),
+        };
+        if open.next_frame.take_if(|due| *due <= Instant::now()).is_some() || changed {
             open.window.request_redraw();
         }
+        let look = open.player.files.next_look();
+        events.set_control_flow(ControlFlow::WaitUntil(open.next_frame.map_or(look, |due| due.min(look))));
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
         match event {
-            WindowEvent::RedrawRequested => match open.redraw() {
-                Ok(next) => events.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
+            WindowEvent::RedrawRequested => match loss::guard(|| open.redraw()) {
+                Ok(next) => open.next_frame = next,
                 Err(error) => return self.fail(events, error),
             },
             WindowEvent::CloseRequested => {
@@ -97,6 +104,8 @@ struct Open {
     head_start: f64,
     /// When the last frame began, if it wanted the next at once.
     last_frame: Option<Instant>,
+    /// When the next is due, if nothing else happens.
+    next_frame: Option<Instant>,
 }
 
 impl Open {
@@ -127,7 +136,18 @@ impl Open {
             let _ = window.request_inner_size(window_size(player.size, scale));
         }
         window.request_redraw();
-        Ok(Self { last_frame: None, player, input, surface, config, instance, window, scale, head_start })
+        Ok(Self {
+            last_frame: None,
+            next_frame: None,
+            player,
+            input,
+            surface,
+            config,
+            instance,
+            window,
+            scale,
+            head_start,
+        })
     }
 
     /// Draws a frame, and returns when the next is due if nothing else happens.

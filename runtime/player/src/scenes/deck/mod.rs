@@ -86,13 +86,18 @@ struct Canvas<'a> {
     hovered: Option<Spot>,
 }
 
+/// The shape that the shelf is laid out for: that of the first card.
+fn aspect(stage: &mut Stage, game: &Collection) -> Result<f32> {
+    let first = game.catalog().cards.iter().find(|card| !card.missing);
+    first.map_or(Ok(1.0), |card| library::aspect(stage, card))
+}
+
 impl Builder {
     fn open(stage: &mut Stage) -> Result<Self> {
         let (save, record) =
             stage.save_folder().map(|folder| Save::open(folder.join("decks.json"))).unwrap_or_default();
         let game = library::collect(stage, &record)?;
-        let first = game.catalog().cards.iter().find(|card| !card.missing);
-        let aspect = first.map_or(Ok(1.0), |card| library::aspect(stage, card))?;
+        let aspect = aspect(stage, &game)?;
         save.trouble().inspect(|trouble| eprintln!("warning: {trouble}"));
         Ok(Self {
             loaded: game.revision(),
@@ -214,6 +219,33 @@ impl Scene for Builder {
         if self.save.is_writing() {
             ui.ctx().request_repaint_after_secs(0.05);
         }
+        Ok(())
+    }
+
+    /// The collection passes through its record, as if it were saved and loaded.
+    fn reload(&mut self, stage: &mut Stage) -> Result<()> {
+        let game = library::collect(stage, &self.game.record())?.succeeding(&self.game);
+        self.aspect = aspect(stage, &game)?;
+        let before = std::mem::replace(&mut self.game, game);
+        if self.loaded == before.revision() {
+            self.loaded = self.game.revision();
+        }
+        let (old, new) = (before.catalog(), self.game.catalog());
+        let same = |card: CardId| new.cards.iter().position(|other| other.key == old.cards[card].key);
+        let was_asked = self.asked.as_ref() == Some(&self.query);
+        let kind = self.query.kind.map(|kind| &old.kinds[kind]);
+        self.query.kind = new.kinds.iter().position(|other| Some(other) == kind);
+        self.asked = was_asked.then(|| self.query.clone());
+        let pointed_at = self.cursor.and_then(|place| same(*self.found.get(place)?));
+        self.found = self.game.find(&self.query);
+        self.cursor = self.found.iter().position(|&card| Some(card) == pointed_at);
+        if let Some(Dialog::Preview(card)) = self.dialog {
+            self.dialog = same(card).map(Dialog::Preview);
+        }
+        (self.idler, self.landed) = (None, None);
+        self.spots.clear();
+        self.pointer.cancel();
+        self.scroll.release();
         Ok(())
     }
 

@@ -84,9 +84,23 @@ impl Hand {
         self.picked = None;
     }
 
+    /// Brings the cards into line with `rooms`, and deals others for those whose rooms are gone.
+    pub fn renew(&mut self, rooms: &Rooms, now: f64) {
+        self.pack.retain(|&room| !rooms.all[room].is_gone);
+        for slot in 0..self.cards.len() {
+            let piece = rooms.renewed(self.cards[slot].piece);
+            self.cards[slot].piece = piece;
+            if rooms.of(piece).is_gone
+                && let Some(card) = self.next(rooms, now)
+            {
+                self.cards[slot] = card;
+            }
+        }
+    }
+
     fn next(&mut self, rooms: &Rooms, dealt: f64) -> Option<Card> {
         if self.pack.is_empty() {
-            self.pack.extend(0..rooms.all.len());
+            self.pack.extend((0..rooms.all.len()).filter(|&room| !rooms.all[room].is_gone));
             self.random.shuffle(&mut self.pack);
         }
         Some(Card { piece: rooms.piece(self.pack.pop()?), spin: 0, dealt })
@@ -132,6 +146,7 @@ impl Hand {
             title.paint(painter, rect.center_bottom() - vec2(0.0, 15.0), Align2::CENTER_CENTER, INK);
 
             let mut square = Rect::from_min_size(rect.min + Vec2::splat(8.0), Vec2::splat(CARD.x - 16.0));
+            painter.rect_filled(square, 0.0, SHEET);
             if let Some(pointer) = pointer.filter(|_| picked) {
                 square.set_center(pointer);
             }

@@ -68,6 +68,11 @@ impl Map {
         tile
     }
 
+    /// Changes each piece where it lies.
+    pub fn renew(&mut self, renewed: impl Fn(Piece) -> Piece) {
+        self.0.values_mut().for_each(|(piece, _)| *piece = renewed(*piece));
+    }
+
     pub fn erase(&mut self, place: Place, now: f64) -> Option<Piece> {
         let (piece, tile) = self.0.get_mut(&place)?;
         tile.erase(now);

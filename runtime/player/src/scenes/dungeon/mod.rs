@@ -53,6 +53,10 @@ struct Dungeon {
 }
 
 fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
+    Ok(Box::new(begin(stage)?))
+}
+
+fn begin(stage: &mut Stage) -> Result<Dungeon> {
     let (rooms, mut map) = (Rooms::load(stage)?, Map::default());
     if let Some(room) = (0..rooms.all.len()).max_by_key(|&room| rooms.all[room].doors.iter().count()) {
         map.put([0, 0], rooms.piece(room), LONG_AGO);
@@ -67,7 +71,7 @@ fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
         crowd: None,
     };
     dungeon.offer(stage.time());
-    Ok(Box::new(dungeon))
+    Ok(dungeon)
 }
 
 impl Dungeon {
@@ -102,6 +106,7 @@ impl Dungeon {
             && let Some(piece) = self.map.erase(place, now)
         {
             self.hand.take_back(slot, piece, now);
+            self.hand.renew(&self.rooms, now);
             self.highlights.clear(now);
         }
     }
@@ -252,6 +257,10 @@ impl Scene for Dungeon {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
         }
         self.page.draw(ui.painter());
+        for (place, _) in self.map.standing().filter(|&(_, piece)| self.rooms.of(piece).is_gone) {
+            pencil::hatch(ui.painter(), self.page.square(place), 9.0, RED.gamma_multiply(0.25));
+            pencil::dashed(ui.painter(), self.page.square(place), RED);
+        }
         let drawing = self.draw(stage, pointed_at);
         stage.flush(ui.painter());
         self.mark_map(ui, &places);
@@ -274,6 +283,17 @@ impl Scene for Dungeon {
         if drawing || dealing || before != (self.hand.picked(), self.history.len()) {
             ui.ctx().request_repaint();
         }
+        Ok(())
+    }
+
+    fn reload(&mut self, stage: &mut Stage) -> Result<()> {
+        if self.rooms.all.is_empty() {
+            return begin(stage).map(|begun| *self = begun);
+        }
+        self.rooms.reload(stage)?;
+        self.map.renew(|piece| self.rooms.renewed(piece));
+        self.hand.renew(&self.rooms, stage.time());
+        self.crowd = None;
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use deckle_runtime::render::{Affine, Bounds, Color, Draw, Paint, Renderer, ScribbleId};
 use deckle_runtime::scribble::{Highlights, Moment, Pace, Scribble, Side, Sides, Tile};
 use egui::Rect;
@@ -16,6 +16,9 @@ const HIGHLIGHT_TINT: Color = Color::hex(0xcfe4ff);
 
 #[derive(Clone)]
 pub struct Room {
+    name: String,
+    /// Whether a rebuild has taken it away. Only the map still has it.
+    pub is_gone: bool,
     pub title: String,
     pub doors: Sides,
     pub pace: Pace,
@@ -36,6 +39,25 @@ impl Rooms {
         let names: Vec<String> = rooms.map(|scribble| scribble.name.into()).collect();
         let all = names.iter().filter_map(|name| Room::load(stage, name, name).transpose());
         Ok(Self { all: all.collect::<Result<_>>()? })
+    }
+
+    /// Takes up rebuilt blobs. Every room keeps its index, even if it is gone.
+    pub fn reload(&mut self, stage: &mut Stage) -> Result<()> {
+        let rebuilt = Self::load(stage)?.all;
+        ensure!(!rebuilt.is_empty(), "the blobs have no rooms; list some under [[scribbles.rooms]]");
+        self.all.iter_mut().for_each(|room| room.is_gone = true);
+        for room in rebuilt {
+            match self.all.iter_mut().find(|old| old.name == room.name) {
+                Some(old) => *old = room,
+                None => self.all.push(room),
+            }
+        }
+        Ok(())
+    }
+
+    /// A piece with the doorways that its room has now.
+    pub fn renewed(&self, piece: Piece) -> Piece {
+        self.piece(piece.room).turned(piece.turns)
     }
 
     pub fn of(&self, piece: Piece) -> &Room {
@@ -87,6 +109,8 @@ impl Room {
         let folder = &folder[..folder.rfind('/').map_or(0, |slash| slash + 1)];
         let mut letters = last.chars().map(|letter| if letter == '_' { ' ' } else { letter });
         Ok(Some(Self {
+            name: name.into(),
+            is_gone: false,
             title: letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
             doors,
             pace,
@@ -101,7 +125,6 @@ impl Room {
     }
 
     /// Draws both passes of a tile into `square`, after so many quarter turns.
-    #[inline]
     pub fn draw(&self, renderer: &mut Renderer, square: Rect, turns: f32, tile: &Tile, now: f64) {
         if let Some(hatching) = self.hatching {
             renderer.draw_scribbled(
@@ -111,12 +134,7 @@ impl Room {
                 tile.hatching.at(now),
             );
         }
-        renderer.draw_scribbled(
-            self.art.id,
-            filling(self.art, square, turns),
-            self.scribble,
-            tile.room.at(now),
-        );
+        self.draw_alone(renderer, square, turns, Color::WHITE, tile.room.at(now));
     }
 
     /// Draws the room alone, faintly; less so if it is `lit`.
@@ -129,9 +147,14 @@ impl Room {
         moment: Moment,
     ) {
         let tint = HIGHLIGHT_TINT.with_alpha(Highlights::<()>::OPACITY + if lit { 0.25 } else { 0.0 });
+        self.draw_alone(renderer, square, turns as f32, tint, moment);
+    }
+
+    #[inline]
+    pub fn draw_alone(&self, renderer: &mut Renderer, square: Rect, turns: f32, tint: Color, moment: Moment) {
         renderer.draw_scribbled(
             self.art.id,
-            filling(self.art, square, turns as f32).tint(tint),
+            filling(self.art, square, turns).tint(tint),
             self.scribble,
             moment,
         );

@@ -31,8 +31,13 @@ pub struct Grid {
     open: HashMap<usize, Opened>,
     /// A place in `found` to bring into view.
     reveal: Option<usize>,
-    /// The columns in the last frame, and the place in `found` of its first cell.
-    last: (usize, usize),
+    /// A place in `found` to keep at the top, as the cells have just changed.
+    anchor: Option<usize>,
+    /// The columns, and the side of a cell, in the last frame.
+    shape: Option<(usize, f32)>,
+    /// The place in `found` of the last frame's first cell, and how far that frame was scrolled.
+    first: usize,
+    offset: f32,
 }
 
 impl Grid {
@@ -47,8 +52,18 @@ impl Grid {
             search: String::new(),
             open,
             reveal: None,
-            last: (0, 0),
+            anchor: None,
+            shape: None,
+            first: 0,
+            offset: 0.0,
         })
+    }
+
+    /// Takes over the search and the place of the grid that it replaces.
+    pub fn resume(&mut self, before: &Self) {
+        self.search(&before.search);
+        (self.reveal, self.anchor, self.shape) = (before.reveal, before.anchor, before.shape);
+        (self.first, self.offset) = (before.first, before.offset);
     }
 
     pub fn total(&self) -> usize {
@@ -97,11 +112,24 @@ impl Grid {
             let words = if self.names.is_empty() { "The blob is empty" } else { "No name matches" };
             letter(ui.painter(), area.center(), Align2::CENTER_CENTER, words, 28.0, FAINT);
         }
+        // A spring at the ends would take an offset past the old end for a pull, and fling the grid back.
+        ui.spacing_mut().scroll.kinetic.rubber_band = false;
         let mut scroll = ScrollArea::vertical().id_salt(self.kind.title).auto_shrink(false).animated(false);
-        // With other columns, the same assets stay in view.
-        if self.last.0 != columns {
-            let place = selected.and_then(|name| self.place_of(name)).unwrap_or(self.last.1);
-            scroll = scroll.vertical_scroll_offset((place / columns) as f32 * pitch.y);
+        let top_of = |place: usize| (place / columns) as f32 * pitch.y;
+        // With other cells, the same assets stay in view. egui holds an offset to the length of the
+        // frame before, so it is set once more in the next.
+        let changed = self.shape.replace((columns, side)).is_some_and(|shape| shape != (columns, side));
+        let anchor = self.anchor.take().filter(|_| self.reveal.is_none());
+        if changed {
+            self.anchor = selected.and_then(|name| self.place_of(name)).or(anchor).or(Some(self.first));
+            ui.ctx().request_repaint();
+        }
+        if let Some(top) = self.reveal.take().map(top_of) {
+            let lowest = top + pitch.y + 1.5 * MARGIN - area.height();
+            scroll = scroll.vertical_scroll_offset(self.offset.max(lowest).min(top));
+        } else if let Some(place) = self.anchor.or(anchor) {
+            let end = top_of(self.found.len() + columns - 1) + 1.5 * MARGIN - area.height();
+            scroll = scroll.vertical_scroll_offset(top_of(place).min(end).max(0.0));
         }
         let rows = self.found.len().div_ceil(columns);
         let shown = scroll.show_viewport(ui, |ui, view| -> Result<()> {
@@ -112,13 +140,10 @@ impl Grid {
                     + pitch * vec2((place % columns) as f32, (place / columns) as f32);
                 Rect::from_min_size(corner.round(), Vec2::splat(side))
             };
-            if let Some(place) = self.reveal.take() {
-                ui.scroll_to_rect(cell(place).expand(LABEL + 4.0), None);
-            }
             let row = |y: f32| ((y - MARGIN) / pitch.y).max(0.0) as usize;
             let places =
                 row(view.top()) * columns..((row(view.bottom()) + 1) * columns).min(self.found.len());
-            self.last = (columns, places.start);
+            (self.first, self.offset) = (places.start, view.top());
             let mut before = std::mem::take(&mut self.open);
             let (painter, clip) = (ui.painter(), ui.clip_rect().intersect(area));
             places.clone().for_each(|place| backdrop.paint(painter, cell(place)));
@@ -166,7 +191,7 @@ impl Grid {
         let (key, by) = ui.input(|input| moves.into_iter().find(|(key, _)| input.key_pressed(*key)))?;
         let last = self.found.len().checked_sub(1).filter(|_| !ui.ctx().egui_wants_keyboard_input())?;
         let place = match selected.and_then(|name| self.place_of(name)) {
-            None if !matches!(key, Key::Home | Key::End) => self.last.1,
+            None if !matches!(key, Key::Home | Key::End) => self.first,
             from => from.unwrap_or(0).saturating_add_signed(by),
         };
         self.reveal = Some(place.min(last));

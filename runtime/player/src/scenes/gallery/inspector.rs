@@ -28,6 +28,12 @@ impl Inspector {
         Self { name, view, zoom: None, pan: Vec2::ZERO, guides: true }
     }
 
+    /// The same, on the asset as it has been rebuilt.
+    pub fn with_view(self, mut view: Box<dyn View>, stage: &mut Stage) -> Result<Self> {
+        view.resume(&*self.view, stage)?;
+        Ok(Self { view, ..self })
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

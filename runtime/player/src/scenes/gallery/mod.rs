@@ -35,16 +35,20 @@ struct Gallery {
     swarm: Option<Swarm>,
 }
 
-fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
+fn grids(stage: &Stage) -> Result<Vec<Grid>> {
     let mut grids = KINDS.iter().map(|kind| Grid::new(kind, stage)).collect::<Result<Vec<_>>>()?;
     if grids.iter().any(|grid| grid.total() > 0) {
         grids.retain(|grid| grid.total() > 0);
     } else {
         grids.truncate(1);
     }
+    Ok(grids)
+}
+
+fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
     let backdrop = Backdrop::default();
     Ok(Box::new(Gallery {
-        grids,
+        grids: grids(stage)?,
         tab: 0,
         search: String::new(),
         cell: 116.0,
@@ -196,6 +200,22 @@ impl Scene for Gallery {
             != shown
         {
             ui.ctx().request_repaint();
+        }
+        Ok(())
+    }
+
+    fn reload(&mut self, stage: &mut Stage) -> Result<()> {
+        let (kind, before) = (self.grids[self.tab].kind, std::mem::replace(&mut self.grids, grids(stage)?));
+        for grid in &mut self.grids {
+            if let Some(old) = before.iter().find(|old| old.kind.title == grid.kind.title) {
+                grid.resume(old);
+            }
+        }
+        self.tab = self.grids.iter().position(|grid| grid.kind.title == kind.title).unwrap_or(0);
+        self.swarm = None;
+        if let Some(inspector) = self.inspector.take() {
+            let view = (kind.open)(stage, inspector.name())?;
+            self.inspector = view.map(|view| inspector.with_view(view, stage)).transpose()?;
         }
         Ok(())
     }

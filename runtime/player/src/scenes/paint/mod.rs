@@ -48,15 +48,19 @@ struct Painter {
     notice: String,
 }
 
-fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
+fn levels(stage: &Stage) -> Result<Vec<(String, Option<Sheet>)>> {
     let mut levels = Vec::new();
     for name in stage.names::<Level>()? {
         if stage.find::<Level>(&name)?.is_some_and(|level| !level.materials.is_empty()) {
             levels.push((name, None));
         }
     }
+    Ok(levels)
+}
+
+fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
     Ok(Box::new(Painter {
-        levels,
+        levels: levels(stage)?,
         current: 0,
         mode: Mode::Paint,
         radius: 2.5,
@@ -140,6 +144,35 @@ impl Scene for Painter {
         if let Some((at, brush)) = cursor {
             self.easel.draw_brush(&painter, at, brush);
         }
+        Ok(())
+    }
+
+    fn reload(&mut self, stage: &mut Stage) -> Result<()> {
+        // All that can fail comes before any painting is moved.
+        let mut levels = levels(stage)?;
+        for (name, sheet) in &mut levels {
+            if self.levels.iter().any(|(old, sheet)| old == name && sheet.is_some()) {
+                *sheet = Some(Sheet::open(stage, name)?);
+            }
+        }
+        let current = self.levels.get(self.current).map(|(name, _)| name.clone());
+        for (name, sheet) in std::mem::take(&mut self.levels) {
+            let Some(mut sheet) = sheet else { continue };
+            let place = levels.iter().position(|(new, _)| *new == name);
+            if !sheet.renew(place.and_then(|place| levels[place].1.take())) {
+                self.notice = format!(
+                    "What you painted in {} no longer fits the blob, and is kept as it was.",
+                    sheet.label
+                );
+            }
+            match place {
+                Some(place) => levels[place].1 = Some(sheet),
+                None if sheet.layers.is_empty() => {}
+                None => levels.push((name, Some(sheet))),
+            }
+        }
+        self.current = levels.iter().position(|(name, _)| Some(name) == current.as_ref()).unwrap_or(0);
+        self.levels = levels;
         Ok(())
     }
 

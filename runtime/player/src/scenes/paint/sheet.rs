@@ -86,6 +86,43 @@ impl Sheet {
         Ok(Self { label: level.label.into(), layers, area, chosen: 0, done: Vec::new(), undone: Vec::new() })
     }
 
+    /// Whether a layer holds work of the player's, or any step to undo or redo.
+    fn is_touched(&self, layer: usize) -> bool {
+        let in_history = self.done.iter().chain(&self.undone).flatten().any(|&step| step == layer);
+        in_history || self.layers[layer].owns_draft || self.layers[layer].is_changed()
+    }
+
+    /// Becomes `rebuilt`, its level in new blobs if they have it, but keeps the samples and the history
+    /// of every layer that was touched, so it may be left with none. Returns whether all of those fit.
+    pub fn renew(&mut self, rebuilt: Option<Self>) -> bool {
+        self.end_stroke();
+        let touched: Vec<bool> = (0..self.layers.len()).map(|layer| self.is_touched(layer)).collect();
+        let before = std::mem::take(&mut self.layers);
+        if let Some(rebuilt) = rebuilt {
+            (self.label, self.layers, self.area) = (rebuilt.label, rebuilt.layers, rebuilt.area);
+        }
+        let (mut places, mut all_fit) = (Vec::new(), true);
+        for (mut old, touched) in before.into_iter().zip(touched) {
+            let place = self.layers.iter().position(|new| new.name == old.name);
+            places.push(place.or(touched.then_some(self.layers.len())));
+            match place.map(|place| &mut self.layers[place]) {
+                _ if !touched => {}
+                Some(new) => {
+                    all_fit &= old.canvas.restyle(new.canvas.surface());
+                    *new = Layer { coating: new.coating, swatch: new.swatch, ..old };
+                }
+                None => {
+                    all_fit = false;
+                    self.layers.push(old);
+                }
+            }
+        }
+        for layer in self.done.iter_mut().chain(&mut self.undone).flatten().chain([&mut self.chosen]) {
+            *layer = places[*layer].unwrap_or(0);
+        }
+        all_fit
+    }
+
     pub fn chosen(&self) -> usize {
         self.chosen
     }

@@ -6,6 +6,7 @@ mod parse;
 use std::collections::VecDeque;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use egui::{Context, Event, Modifiers, PointerButton, Pos2, TouchPhase};
@@ -14,11 +15,16 @@ use marks::Mark;
 pub use marks::{mark, mark_widget};
 use parse::{Place, Step};
 
+/// The longest `await`.
+const PATIENCE: Duration = Duration::from_secs(60);
+
 /// What a step asks of the window itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
     Resize([u32; 2]),
     Close,
+    /// Loses the GPU.
+    Unplug,
 }
 
 pub struct Script {
@@ -26,6 +32,8 @@ pub struct Script {
     steps: VecDeque<(usize, Step)>,
     /// Frames to let pass before the next step.
     rest: u32,
+    /// When the `await` under way began.
+    awaiting: Option<Instant>,
     pointer: Pos2,
     touching: bool,
     /// Logical pixels for each of the scene's points.
@@ -46,6 +54,7 @@ impl Script {
             path: path.into(),
             steps: steps.into(),
             rest,
+            awaiting: None,
             pointer: Pos2::ZERO,
             touching: false,
             zoom: 1.0,
@@ -69,6 +78,15 @@ impl Script {
         }
         let Some((line, step)) = self.steps.pop_front() else { return Ok(None) };
         let screen = Screen { marks: &marks, zoom: self.zoom };
+        if let Step::Await(name, value) = &step
+            && screen.expect(name, value.as_ref()).is_err()
+            && self.awaiting.get_or_insert_with(Instant::now).elapsed() < PATIENCE
+        {
+            std::thread::sleep(super::live::INTERVAL);
+            self.steps.push_front((line, step));
+            return Ok(None);
+        }
+        self.awaiting = None;
         self.step(step, &screen, events).with_context(|| format!("{}:{line}", self.path.display()))
     }
 
@@ -115,11 +133,7 @@ impl Script {
             }
             Step::Text(text) => events.push(Event::Text(text)),
             Step::Wait(frames) => self.rest = frames.saturating_sub(1),
-            Step::Expect(name, value) => {
-                let found = &screen.mark(&name)?.value;
-                let value = value.as_ref().unwrap_or(found);
-                ensure!(found == value, "`{name}` shows `{found}`, not `{value}`");
-            }
+            Step::Expect(name, value) | Step::Await(name, value) => screen.expect(&name, value.as_ref())?,
             Step::Absent(name) => ensure!(screen.mark(&name).is_err(), "`{name}` is on screen"),
             Step::Print => {
                 for Mark { name, rect, value } in screen.marks {
@@ -128,6 +142,7 @@ impl Script {
                 }
             }
             Step::Resize(size) => return Ok(Some(Request::Resize(size))),
+            Step::Unplug => return Ok(Some(Request::Unplug)),
             Step::Close => return Ok(Some(Request::Close)),
         }
         Ok(None)
@@ -167,6 +182,13 @@ impl Screen<'_> {
         mark.with_context(|| {
             format!("nothing on screen is named `{name}`; the command `print` lists what is")
         })
+    }
+
+    fn expect(&self, name: &str, value: Option<&String>) -> Result<()> {
+        let found = &self.mark(name)?.value;
+        let value = value.unwrap_or(found);
+        ensure!(found == value, "`{name}` shows `{found}`, not `{value}`");
+        Ok(())
     }
 
     fn find(&self, place: &Place) -> Result<Pos2> {

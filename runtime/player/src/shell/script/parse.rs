@@ -33,12 +33,18 @@ pub enum Step {
     Resize([u32; 2]),
     Expect(String, Option<String>),
     Absent(String),
+    /// Repeats until the same `Expect` would hold.
+    Await(String, Option<String>),
+    Unplug,
     Print,
     Close,
 }
 
-/// The steps of a script, each with its line; or every fault in it, each with its line.
-pub fn parse(text: &str) -> Result<Vec<(usize, Step)>, Vec<(usize, String)>> {
+/// Things in a script, each with the number of its line.
+type ByLine<T> = Vec<(usize, T)>;
+
+/// The steps of a script, or else every fault in it.
+pub fn parse(text: &str) -> Result<ByLine<Step>, ByLine<String>> {
     let (mut steps, mut faults) = (Vec::new(), Vec::new());
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     for (line, number) in text.split(['\n', '\r']).zip(1..) {
@@ -51,7 +57,7 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Step)>, Vec<(usize, String)>> {
 }
 
 /// Each command, as messages show it.
-const USAGE: [&str; 17] = [
+const USAGE: [&str; 19] = [
     "move PLACE",
     "press [left|right|middle]",
     "release [left|right|middle]",
@@ -67,6 +73,8 @@ const USAGE: [&str; 17] = [
     "resize WxH",
     "expect NAME [VALUE]",
     "absent NAME",
+    "await NAME [VALUE]",
+    "unplug",
     "print",
     "close",
 ];
@@ -119,6 +127,10 @@ fn command(line: &str) -> Result<Vec<Step>> {
             vec![Expect(name.to_string(), words.get(1).map(|value| value.to_string()))]
         }
         ("absent", [name]) => vec![Absent(name.to_string())],
+        ("await", [name] | [name, _]) => {
+            vec![Await(name.to_string(), words.get(1).map(|value| value.to_string()))]
+        }
+        ("unplug", []) => vec![Unplug],
         ("print", []) => vec![Print],
         ("close", []) => vec![Close],
         _ => {

@@ -110,6 +110,11 @@ impl Collection {
         self.revision
     }
 
+    /// The same, with revisions that carry on from those of the collection that it replaces.
+    pub fn succeeding(self, before: &Self) -> Self {
+        Self { revision: before.revision + 1, ..self }
+    }
+
     /// Whether a deck may hold this many copies of a card. A deck from a save may break this, if
     /// the cards have changed since; it is then kept as it is, and marked.
     pub fn allows(&self, card: CardId, copies: u16) -> Verdict {
