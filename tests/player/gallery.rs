@@ -50,7 +50,8 @@ fn search_and_scrolling_find_a_sprite() {
 fn keys_walk_the_grid_in_natural_order() {
     let art = fixtures::sprites();
     Play::new(&art.output(), "").run(
-        "key Right; expect inspected block; key End; wait 0.5; expect inspected walk_10; expect asset:walk_10
+        "key End; wait 0.5; expect inspected walk_10; expect asset:walk_10; absent asset:block
+         key Home; expect asset:block; key Right; expect inspected flat/black; key End
          key Left; expect inspected walk_2; key Escape; absent inspected",
     );
 }
@@ -96,4 +97,12 @@ fn a_sprite_with_nothing_to_draw_still_opens() {
     Play::new(&art.output(), "")
         .run("click asset:clear; expect fact:trimmed 'to nothing'; absent tab:sheets");
     assert_eq!(Play::new(&art.output(), "--show clear").shot(""), image::RgbaImage::new(5, 7));
+}
+
+#[test]
+fn the_selection_stays_in_view_when_the_inspector_narrows_a_long_grid() {
+    let (art, dot) = (Project::new(), deckle_tests::pictures::solid(1, 1, fixtures::RED));
+    (0..400).fold(&art, |art, number| art.png(&format!("{number}x.png"), &dot)).build();
+    Play::new(&art.output(), "")
+        .run("key End; wait 0.5; expect asset:399x; key Escape; wait 0.5; expect asset:399x");
 }

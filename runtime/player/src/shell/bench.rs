@@ -65,7 +65,7 @@ struct Meter {
     blank: u64,
     uploads: u64,
     sharp: Duration,
-    /// The start of the frame in which the view last moved, while it is not yet sharp.
+    /// When the last frame of a movement had been drawn, while it is not yet sharp.
     waiting_since: Option<Instant>,
     /// The earliest that the next frame may start.
     due: Option<Instant>,
@@ -85,11 +85,12 @@ impl Meter {
         self.gpu_bytes = self.gpu_bytes.max(stats.gpu_bytes);
         self.blank += u64::from(stats.blank);
         self.uploads += u64::from(stats.uploads);
-        // The wait ends when a sharp frame has been drawn, so it includes the adapter's time.
+        // The wait is the one that a viewer sees, from one finished frame to another, so it includes
+        // the adapter's time.
         if let Some(since) = self.waiting_since.filter(|_| !moving) {
             self.sharp = self.sharp.max(since.elapsed());
         }
-        let since = self.waiting_since.filter(|_| !moving).unwrap_or(start);
+        let since = self.waiting_since.filter(|_| !moving).unwrap_or_else(Instant::now);
         self.waiting_since = (!stats.is_sharp()).then_some(since);
         Ok(report)
     }
