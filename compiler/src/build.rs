@@ -73,14 +73,17 @@ impl<'a> Build<'a> {
     /// Every fault in the content and its settings. The last blob is then untouched.
     pub fn run(&self) -> Result<Report, Faults> {
         let started = Instant::now();
+        let output = self.target()?;
         let mut faults = Vec::new();
-        let open_last = || if self.clean { None } else { Last::open(&self.output) };
+        let open_last = || if self.clean { None } else { Last::open(&output) };
         let (content, last) = rayon::join(|| self.discover(&mut faults), open_last);
-        let content = content.and_then(|content| self.prepare_output().map(|()| content));
         let content = content.map_err(|fault| Faults([faults.as_slice(), &[fault]].concat()))?;
+        let folder = Replacement::folder(&output);
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Fault::new(folder.display(), format!("cannot be made: {cause}")))?;
 
-        let store = Store::new(last, Replacement::folder(&self.output));
-        let (mut report, mut replacement) = self.compile(&content, &store, faults)?;
+        let store = Store::new(last, folder);
+        let (mut report, mut replacement) = self.compile(&content, &store, &output, faults)?;
         let written = replacement.as_mut().map(Replacement::flushed).transpose()?;
         Faults::check(crate::budget::check(&content.config, &report, written.unwrap_or(&self.output)))?;
         // Windows does not replace a file that is mapped.
@@ -111,23 +114,21 @@ impl<'a> Build<'a> {
         Ok(Content { folder, config, fonts, rigs: Default::default() })
     }
 
-    /// Makes the output's folder, and refuses to replace a file that is somebody's work.
-    fn prepare_output(&self) -> Result<(), Fault> {
+    /// The file to replace: the output, or what it links to. It must not be somebody's work.
+    fn target(&self) -> Result<PathBuf, Fault> {
         let fault = |cause: &str| {
             Fault::new(self.output.display(), cause).help("name the blob itself, as in `-o art.deckle`")
         };
-        if self.output.is_dir() {
-            return Err(fault("is a folder"));
+        if self.output.exists() && !self.output.is_file() {
+            return Err(fault(if self.output.is_dir() { "is a folder" } else { "is not a plain file" }));
         }
-        let named_as_blob = self.output.extension().is_none_or(|extension| {
-            ["deckle", "blob", "bin", "dat", "pak"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-        });
+        // Under such a name, a file that does not start as a blob does is a damaged one.
+        let named_as_blob =
+            self.output.extension().is_some_and(|extension| extension == "deckle" || extension == "blob");
         if !named_as_blob && matches!(Blob::open(&self.output), Err(Error::NotABlob)) {
             return Err(fault("is there already and is not a blob, so it is left alone"));
         }
-        let folder = Replacement::folder(&self.output);
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Fault::new(folder.display(), format!("cannot be made: {cause}")))
+        Ok(if self.output.is_symlink() { crate::real_path(&self.output) } else { self.output.clone() })
     }
 
     /// Everything up to the new blob, written beside the last; there is none if it would be the same.
@@ -135,6 +136,7 @@ impl<'a> Build<'a> {
         &self,
         content: &Content,
         store: &Store,
+        output: &Path,
         mut faults: Vec<Fault>,
     ) -> Result<(Report, Option<Replacement>), Faults> {
         let Plan { jobs: mut asset_jobs, consumed, mut notes, faults: planned } =
@@ -176,7 +178,7 @@ impl<'a> Build<'a> {
         report.bytes = head.len() as u64 + chunks.iter().map(|held| u64::from(held.len)).sum::<u64>();
         report.written = !(chunks.iter().all(Held::is_reused)
             && store.last().is_some_and(|last| last.blob.as_bytes().starts_with(&head)));
-        let replacement = report.written.then(|| write(&self.output, &head, &chunks, store)).transpose()?;
+        let replacement = report.written.then(|| write(output, &head, &chunks, store)).transpose()?;
         Ok((report, replacement))
     }
 

@@ -23,6 +23,7 @@ mod hash;
 mod import;
 mod job;
 mod pack;
+mod paths;
 mod report;
 mod store;
 pub mod tools;
@@ -33,6 +34,7 @@ pub use build::{Build, Progress};
 pub use config::config_schema;
 pub use deckle_runtime as runtime;
 pub use fault::{Fault, Faults, Level, Note};
+pub use paths::real_path;
 pub use report::Report;
 
 /// Identifies this compiler's source and dependencies; see `build.rs`.

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::discover::is_litter;
-use crate::write::Replacement;
-use crate::{Build, Fault, Faults, Report};
+use crate::{Build, Fault, Faults, Report, real_path};
 
 /// How long the folder must be still before a build starts: editors save in several steps. A save
 /// that takes longer is built half done, fails, and is built again when it ends.
@@ -34,7 +33,7 @@ impl Build<'_> {
         let mut watch = None;
         loop {
             // The watch starts before the build does, so that no save falls between them.
-            let sources: Vec<PathBuf> = self.sources().iter().filter_map(|path| located(path)).collect();
+            let sources: Vec<PathBuf> = self.sources().iter().map(|path| real_path(path)).collect();
             let current = match watch.take() {
                 Some(current @ Watch { stale: false, .. }) if current.sources == sources => current,
                 _ => Watch::new(sources).map_err(fault)?,
@@ -42,16 +41,9 @@ impl Build<'_> {
             if each(self.run()).is_break() {
                 return Ok(());
             }
-            watch.insert(current).wait(located(&self.output).as_deref());
+            watch.insert(current).wait(&real_path(&self.output));
         }
     }
-}
-
-/// The real, absolute path of a file or folder that need not be there.
-fn located(path: &Path) -> Option<PathBuf> {
-    path.canonicalize()
-        .ok()
-        .or_else(|| Some(Replacement::folder(path).canonicalize().ok()?.join(path.file_name()?)))
 }
 
 struct Watch {
@@ -70,8 +62,10 @@ impl Watch {
             RecommendedWatcher::new(sender, notify::Config::default().with_event_kinds(EventKindMask::CORE))?;
         let inside = |path: &Path| sources.iter().any(|source| path.starts_with(source));
         for source in &sources {
-            // Saving by renaming and switching branches replace the source, which only its parent sees.
-            if let Some(parent) = source.parent().filter(|parent| !inside(parent)) {
+            // Saving by renaming and switching branches replace the source, which only a folder above sees.
+            if let Some(parent) =
+                source.ancestors().skip(1).find(|above| above.is_dir()).filter(|above| !inside(above))
+            {
                 watcher.watch(parent, RecursiveMode::NonRecursive)?;
             }
             if source.is_dir() {
@@ -82,7 +76,7 @@ impl Watch {
     }
 
     /// Returns once something that matters has changed, and has stopped changing.
-    fn wait(&mut self, output: Option<&Path>) {
+    fn wait(&mut self, output: &Path) {
         while self.events.recv().is_ok_and(|event| !self.matters(event, output)) {}
         let started = Instant::now();
         while let Ok(event) = self.events.recv_timeout(QUIET) {
@@ -93,24 +87,22 @@ impl Watch {
         }
     }
 
-    fn matters(&mut self, event: notify::Result<Event>, output: Option<&Path>) -> bool {
+    fn matters(&mut self, event: notify::Result<Event>, output: &Path) -> bool {
         // After an error or an overflow anything may have changed.
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
             self.stale = true;
             return true;
         };
         // The blob may be inside the folder, and writing it touches the folders above it too.
-        let paths = event.paths.iter().filter(|path| {
-            !output.is_some_and(|output| {
-                output == *path || (output.starts_with(path) && event.kind.is_modify() && path.exists())
-            })
-        });
-        let content = |rest: &&Path| !rest.iter().any(|part| is_litter(&part.to_string_lossy()));
-        let changed: Vec<&Path> = paths
-            .flat_map(|path| self.sources.iter().filter_map(|source| path.strip_prefix(source).ok()))
-            .filter(content)
-            .collect();
-        self.stale |= changed.contains(&Path::new(""));
-        !changed.is_empty()
+        let touched = |path: &Path| output.starts_with(path) && event.kind.is_modify() && path.exists();
+        let mut matters = false;
+        for path in event.paths.iter().filter(|path| *path != output && !touched(path)) {
+            for source in &self.sources {
+                let content = |rest: &Path| !rest.iter().any(|part| is_litter(&part.to_string_lossy()));
+                self.stale |= source.starts_with(path);
+                matters |= source.starts_with(path) || path.strip_prefix(source).is_ok_and(content);
+            }
+        }
+        matters
     }
 }

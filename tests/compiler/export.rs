@@ -96,7 +96,7 @@ fn colour_is_bled_under_clear_pixels_but_data_is_left_alone() {
 }
 
 #[test]
-fn each_tier_is_a_whole_atlas_at_its_scale() {
+fn each_tier_is_an_atlas_at_its_scale_and_nothing_is_enlarged() {
     let project = Project::new();
     project.png("a.png", &noise(40, 20, 1)).png("b.png", &placed(&solid(8, 8, RED), 32, 16, [12, 4]));
     let blob = project.config("[[sprites]]\nfiles = 'a.png'\nheight = 10\ntiers = 2\ndensity = 2").build();
@@ -108,6 +108,10 @@ fn each_tier_is_a_whole_atlas_at_its_scale() {
         let pages = pages(&out, file);
         assert_eq!(pages[0]["meta"]["scale"], scale.to_string());
         assert_eq!(frame(&out, &pages, "a"), project.picture("a", tier));
+        if scale > 1.0 {
+            assert!(pages[0]["frames"]["b"].is_null());
+            continue;
+        }
         let area = frame(&out, &pages, "b").pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum::<f64>();
         assert!((area - 64.0 * scale * scale).abs() < 0.5, "{file}: {area}");
     }
@@ -128,6 +132,37 @@ fn snapshot_of_a_phaser_multiatlas() {
 }
 
 #[test]
-fn an_export_into_its_own_content_is_refused() {
-    assert_says(&deckle(&Project::new(), "export art -o art/out").2, &["inside the content folder"]);
+fn a_small_sprite_does_not_invent_a_scale() {
+    let project = Project::new();
+    project
+        .png("a.png", &noise(3, 3, 1))
+        .png("b.png", &noise(7, 7, 1))
+        .config("[[sprites]]\nfiles = '*.png'\ndensity = 1.5");
+    let out = project.scratch("out");
+    let files = export(&project.build(), &out, "art", Format::Pixi).unwrap();
+    assert_eq!(files, ["art.json", "art.png", "art@1.5x.json", "art@1.5x.png"].map(|file| out.join(file)));
+}
+
+#[test]
+fn an_export_replaces_its_own_files_and_no_others() {
+    let project = Project::new();
+    project
+        .png("art.png", &noise(60, 60, 1))
+        .png("b.png", &noise(60, 60, 2))
+        .config("atlas.page = 64")
+        .build();
+    for words in ["export art -o art/out", "export art -o absent/../art/out"] {
+        assert_says(&deckle(&project, words).2, &["inside the content folder"]);
+    }
+    assert_says(&deckle(&project, "export art.deckle -o art").2, &["art.png", "nothing was written"]);
+    assert_eq!(image::open(project.dir().join("art.png")).unwrap().into_rgba8(), noise(60, 60, 1));
+    assert_says(&deckle(&project, "export art -o out --name a/b").2, &["plain file name"]);
+
+    assert_eq!(deckle(&project, "export art -o out").0, 0);
+    assert!(project.scratch("out/art-1.png").exists());
+    std::fs::write(project.scratch("out/art-2.png"), "mine").unwrap();
+    assert_eq!(deckle(project.remove("b.png"), "export art -o out --format phaser").0, 0);
+    let left = ["art.png", "art-1.png", "art-1.json", "art-2.png"]
+        .map(|file| project.scratch("out").join(file).exists());
+    assert_eq!(left, [true, false, false, true]);
 }

@@ -83,3 +83,11 @@ fn the_schema_knows_every_key_of_the_sample_game_and_allows_no_other() {
     assert_eq!(schema["additionalProperties"], false);
     assert!(!schema.to_string().contains("null"), "TOML has no null");
 }
+
+#[test]
+fn keys_that_could_do_nothing_are_faults() {
+    let faults =
+        project().config("[[sprites]]\nfiles = '**/*.png'\ngroup = '{foldr}'\nelements = 'a'").faults();
+    assert_says(&faults, &["unknown placeholder", "cuts SVG files"]);
+    assert_says(&project().config("[[sprites]]\nfiles = 'heroes/*'\nfps = 8").faults(), &["numbered files"]);
+}

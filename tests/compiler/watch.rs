@@ -21,10 +21,7 @@ struct Watcher {
 impl Watcher {
     fn start(project: &Project, words: &str) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_deckle"));
-        command
-            .args(["build", "art", "--watch"])
-            .args(words.split_whitespace())
-            .current_dir(project.scratch(""));
+        command.args(["build", "--watch"]).args(words.split_whitespace()).current_dir(project.scratch(""));
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
         let (stderr, (sender, lines)) = (child.stderr.take().unwrap(), channel());
         std::thread::spawn(move || {
@@ -68,7 +65,7 @@ fn svg(width: u32) -> String {
 fn every_way_of_saving_is_seen_and_a_broken_file_leaves_the_last_blob() {
     let project = Project::new();
     project.file("a.svg", svg(1));
-    let watcher = Watcher::start(&project, "");
+    let watcher = Watcher::start(&project, "art");
     let (mut live, _) = LiveFile::open(project.output()).unwrap();
     let path = |name: &str| project.dir().join(name);
 
@@ -111,10 +108,24 @@ fn a_blob_inside_the_folder_and_litter_start_no_build() {
     let project = Project::new();
     project.file("a.svg", svg(1));
     fs::create_dir(project.dir().join("out")).unwrap();
-    let watcher = Watcher::start(&project, "-o art/out/game.bin --clean");
+    let watcher = Watcher::start(&project, "art -o art/out/game.bin --clean");
     project.file(".a.svg.swp", "swap");
     std::thread::sleep(Duration::from_millis(400));
     assert_eq!(watcher.lines.try_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>(), [""; 0]);
     project.file("a.svg", svg(2));
     watcher.wait_for("game.bin");
+}
+
+#[test]
+fn the_watch_outlasts_the_folder_above_the_content() {
+    let project = Project::new();
+    project.file("inner/a.svg", svg(1));
+    let watcher = Watcher::start(&project, "art/inner -o art.deckle");
+    let (mut live, _) = LiveFile::open(project.output()).unwrap();
+    fs::remove_dir_all(project.dir()).unwrap();
+    watcher.wait_for("cannot open this folder");
+    for width in [2, 3] {
+        project.file("inner/a.svg", svg(width));
+        watcher.wait_for_width(&mut live, "a", width);
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use deckle::tools::{self, Format};
-use deckle::{Fault, Faults};
+use deckle::{Fault, Faults, real_path};
 use indicatif::DecimalBytes;
 
 use super::build::{Options, folder_name, progress_bar};
@@ -31,7 +31,7 @@ impl Arguments {
         if !self.source.is_dir() {
             return self.export(&self.source, &self.source.file_stem().unwrap_or_default().to_string_lossy());
         }
-        let [source, output] = [&self.source, &self.output].map(|path| real(path));
+        let [source, output] = [&self.source, &self.output].map(|path| real_path(path));
         if output.starts_with(source) {
             let fault = Fault::new(
                 self.output.display(),
@@ -56,12 +56,4 @@ impl Arguments {
         eprintln!("wrote {} files, {}; load {}", files.len(), DecimalBytes(bytes), first.display());
         Ok(())
     }
-}
-
-/// `path` with links resolved, as far as it exists.
-fn real(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_default();
-    path.ancestors()
-        .find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)))
-        .unwrap_or(path)
 }

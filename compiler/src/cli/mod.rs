@@ -190,6 +190,11 @@ fn write(path: &Path, text: &str) -> Result<(), Fault> {
     if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
+    if Blob::open(path).is_ok() {
+        return Err(
+            Fault::new(path.display(), "is a blob, so it is left alone").help("name another file to write")
+        );
+    }
     std::fs::write(path, text)
         .map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")))
 }

@@ -185,6 +185,32 @@ impl Config {
                 let fault = self.fault(rule, "this rule gives both `scale` and a `width` or `height`");
                 faults.push(fault.help("keep one of them"));
             }
+            if rule
+                .group
+                .as_ref()
+                .is_some_and(|group| group.replace("{folder}", "").replace("{name}", "").contains('{'))
+            {
+                faults.push(
+                    self.fault(rule, "`group` has an unknown placeholder").help("use `{folder}` or `{name}`"),
+                );
+            }
+            let only = |kind: fn(&File) -> bool| {
+                let mut files = folder.files().iter().filter(|file| rule.files.matches_file(file)).peekable();
+                files.peek().is_some() && files.all(kind)
+            };
+            if rule.elements.is_some() && only(|file| !file.has_extension(&["svg", "svgz"])) {
+                faults.push(self.fault(rule, "`elements` cuts SVG files, and this rule matches none"));
+            }
+            let unnumbered = |file: &File| {
+                !file.name().trim_end_matches(')').ends_with(|last: char| last.is_ascii_digit())
+            };
+            if rule.fps.is_some()
+                && self.sprites.iter().all(|rule| rule.elements.is_none())
+                && only(unnumbered)
+            {
+                let fault = self.fault(rule, "`fps` is for numbered files, and this rule matches none");
+                faults.push(fault.help("name the frames as in `walk_1.png`, `walk_2.png`"));
+            }
         }
         faults
     }

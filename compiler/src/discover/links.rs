@@ -44,21 +44,31 @@ impl Folder {
         let fault = if path.starts_with("../") {
             Fault::new(from, format!("links to `{link}`, which is not in the content folder"))
                 .help("copy the file in, or name its folder in deckle.toml: `linked_folders = [\"../art\"]`")
+        } else if path.split('/').any(super::is_litter) {
+            Fault::new(from, format!("links to `{link}`, but hidden files and backups are not content"))
+                .help("give the file, and its folders, ordinary names")
         } else {
             Fault::new(from, format!("links to `{link}`, but there is no file `{path}`"))
                 .help("add the file, or correct the path")
         };
-        // Among many files, only those that share the wanted folder or file name are compared.
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-        let alike = self.files.iter().chain(&self.outside).filter(|file| {
-            file.folder().eq_ignore_ascii_case(folder)
-                || file.path.rsplit('/').next().is_some_and(|other| other.eq_ignore_ascii_case(name))
-        });
-        Err(fault.suggest(&path, alike.map(|file| file.path.as_str())))
+        // Comparing names is slow, so only those that end alike or sort nearby are candidates.
+        const NEARBY: usize = 32;
+        let name = path.rsplit('/').next().unwrap_or(&path).as_bytes();
+        let ends_alike = |file: &&File| {
+            file.path
+                .as_bytes()
+                .rchunks(name.len().max(1))
+                .next()
+                .is_some_and(|end| end.eq_ignore_ascii_case(name))
+        };
+        let alike = self.files.iter().chain(&self.outside).filter(ends_alike).take(NEARBY);
+        let first = self.files.partition_point(|file| file.path < path).saturating_sub(NEARBY);
+        let nearby = self.files[first..].iter().take(2 * NEARBY);
+        Err(fault.suggest(&path, alike.chain(nearby).map(|file| file.path.as_str())))
     }
 
     /// The way from the content folder to an absolute path that [`join`] has tidied.
-    fn relative(&self, absolute: &str) -> String {
+    pub(super) fn relative(&self, absolute: &str) -> String {
         let [here, there] = [&self.absolute, absolute].map(|path| path.split('/').collect::<Vec<_>>());
         let shared = here.iter().zip(&there).take_while(|(a, b)| a == b).count();
         "../".repeat(here.len() - shared) + &there[shared..].join("/")

@@ -8,8 +8,8 @@ mod walk;
 use std::path::Path;
 
 pub use file::{File, without_extension};
-pub use walk::is_litter;
 pub use links::nfc;
+pub use walk::is_litter;
 
 use crate::fault::Fault;
 
@@ -38,13 +38,18 @@ impl Folder {
             allowed.push(real(&root.join(folder)).map_err(|fault| fault.help("correct `linked_folders`"))?);
         }
         let files = walk::files(&allowed[0], "", &allowed, faults);
-        let mut outside = Vec::new();
-        for (folder, real) in linked.iter().zip(&allowed[1..]) {
-            outside.extend(walk::files(real, &format!("{}/", links::join("", folder)), &allowed, faults));
+        let tidy = |absolute: &Path| links::join("", absolute.to_string_lossy().trim_start_matches(r"\\?\"));
+        let mut folder = Self { files, outside: Vec::new(), absolute: tidy(&allowed[0]) };
+        for (written, real) in linked.iter().zip(&allowed[1..]) {
+            let way = if Path::new(written).is_absolute() {
+                folder.relative(&tidy(real))
+            } else {
+                links::join("", written)
+            };
+            folder.outside.extend(walk::files(real, &format!("{way}/"), &allowed, faults));
         }
-        outside.sort_by(|a, b| a.path.cmp(&b.path));
-        let absolute = allowed[0].to_string_lossy();
-        Ok(Self { files, outside, absolute: links::join("", absolute.trim_start_matches(r"\\?\")) })
+        folder.outside.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(folder)
     }
 
     /// Every file, sorted by path.

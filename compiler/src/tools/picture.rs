@@ -46,10 +46,9 @@ pub fn path_under(dir: &Path, name: &str) -> Result<PathBuf, Fault> {
 }
 
 /// Writes the file that [`path_under`] gives.
-pub fn write_under(dir: &Path, name: &str, bytes: impl AsRef<[u8]>) -> Result<PathBuf, Fault> {
+pub fn write_under(dir: &Path, name: &str, bytes: impl AsRef<[u8]>) -> Result<(), Fault> {
     let path = path_under(dir, name)?;
     let written =
         path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes));
-    written.map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")))?;
-    Ok(path)
+    written.map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")))
 }

@@ -21,6 +21,15 @@ impl<'a> Assets<'a> {
         sprites.sort_by_key(|(sprite, _)| &sprite.name);
         records.sort_by_key(|(record, _)| (record.tag, &record.name));
 
+        let names = sprites.iter().map(|(sprite, job)| (&sprite.name, job));
+        for (name, job) in
+            names.filter(|(name, _)| name.starts_with('/') || name.split('/').any(|part| part == ".."))
+        {
+            faults.push(
+                job.fault(format!("makes `{name}`, but a name is a path within the folder"))
+                    .help("leave out the `..` or the first `/`"),
+            );
+        }
         for pair in sprites.windows(2).filter(|pair| pair[0].0.name == pair[1].0.name) {
             faults.push(collision(&pair[0].0.name, pair[0].1, pair[1].1));
         }

@@ -34,6 +34,7 @@ pub fn find<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
         // `walk_1` and `walk-1` are two sequences, and then each keeps its separator.
         let short = prefix.trim_end_matches(SEPARATORS);
         let name = if claims[short] == 1 { short } else { prefix };
+        let name = if name.is_empty() { "." } else { name };
         Sequence { name, fps: fps(&frames), frames: frames.iter().map(|&(_, id)| id).collect() }
     };
     let mut sequences: Vec<Sequence<'a>> = by_prefix.into_iter().map(sequence).collect();

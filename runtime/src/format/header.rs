@@ -64,8 +64,12 @@ impl Header {
     pub fn parse(blob: &[u8]) -> Result<Self> {
         let found = blob.len() as u64;
         let cut = |expected: u64| Error::Cut { found, expected };
-        if !MAGIC.starts_with(&blob[..blob.len().min(MAGIC.len())]) {
-            return Err(Error::NotABlob);
+        match MAGIC.iter().zip(blob).filter(|(expected, found)| expected != found).count() {
+            0 => {}
+            1 | 2 if blob.len() >= FIXED_LEN => {
+                return Err(Error::damaged("its first bytes have been changed"));
+            }
+            _ => return Err(Error::NotABlob),
         }
         let fixed = blob.get(..FIXED_LEN).ok_or(cut(FIXED_LEN as u64))?;
         let version = u32::from_le_bytes(field(fixed, 8));

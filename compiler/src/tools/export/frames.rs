@@ -2,7 +2,7 @@
 
 use deckle_runtime::format::{Image, MAX_SIDE, Piece, Rect};
 use deckle_runtime::pixels::{Decoder, demultiply};
-use deckle_runtime::{Blob, Error, Filter, Id, Result, Sprite};
+use deckle_runtime::{Blob, Error, Filter, Id, Result, Sequence, Sprite};
 
 use crate::bake::{Alpha, Bitmap};
 use crate::tools::picture;
@@ -10,16 +10,52 @@ use crate::tools::picture;
 /// 1, and each other scale at which some sprite has a tier.
 pub fn scales(sprites: &[Sprite<'_>]) -> Vec<f64> {
     let mut scales = vec![1.0];
+    // Tiers are whole pixels, so a small sprite's density is known only roughly; large ones go first.
+    let mut sprites: Vec<_> = sprites.iter().filter(|sprite| sprite.tiers.len() > 1).collect();
+    sprites.sort_by_key(|sprite| std::cmp::Reverse(sprite.size[0].max(sprite.size[1])));
     for sprite in sprites {
         let Some(own) = sprite.tiers.iter().position(|tier| tier.size == sprite.size) else { continue };
-        scales.extend((1..sprite.tiers.len() - own).map(|halvings| 0.5f64.powi(halvings as i32)));
-        // Tiers are whole pixels, so a density is known only roughly.
-        let density = f64::from(sprite.tiers[0].size[0]) / f64::from(sprite.size[0].max(1));
-        scales.push((density * 4.0).round() / 4.0);
+        let halves = (1..sprite.tiers.len() - own).map(|halvings| 0.5f64.powi(halvings as i32));
+        let ratio = f64::from(sprite.tiers[0].size[0]) / f64::from(sprite.size[0].max(1));
+        let roundest = [1.0, 2.0, 4.0, 10.0, 100.0].map(|parts| (ratio * parts).round() / parts);
+        let density = scales
+            .iter()
+            .copied()
+            .chain(roundest)
+            .find(|&scale| size_at(sprite, scale) == sprite.tiers[0].size);
+        scales.extend(halves.chain(density));
+        scales.sort_by(f64::total_cmp);
+        scales.dedup();
     }
-    scales.sort_by(f64::total_cmp);
-    scales.dedup();
     scales
+}
+
+fn size_at(sprite: &Sprite<'_>, scale: f64) -> [u32; 2] {
+    sprite.size.map(|side| ((f64::from(side) * scale).round() as u32).clamp(1, MAX_SIDE))
+}
+
+/// The frames of one scale, and the sequences with all their frames among those, numbered to match.
+/// No sprite is enlarged, so a scale over 1 has only those that are dense enough.
+pub fn at_scale<'a>(
+    blob: &Blob,
+    sprites: &'a [Sprite<'a>],
+    sequences: &[Sequence<'a>],
+    scale: f64,
+) -> Result<(Vec<Frame<'a>>, Vec<Sequence<'a>>)> {
+    let (mut frames, mut numbers) = (Vec::new(), Vec::new());
+    for sprite in sprites {
+        let size = size_at(sprite, scale);
+        let has_it =
+            sprite.tiers.first().is_none_or(|tier| tier.size[0] >= size[0] && tier.size[1] >= size[1]);
+        numbers.push(has_it.then_some(frames.len() as Id));
+        frames.extend(has_it.then(|| Frame::new(blob, sprite, size)).transpose()?);
+    }
+    let renumber = |sequence: &Sequence<'a>| {
+        let frames =
+            sequence.frames.iter().map(|&frame| *numbers.get(frame as usize)?).collect::<Option<_>>()?;
+        Some(Sequence { frames, ..*sequence })
+    };
+    Ok((frames, sequences.iter().filter_map(renumber).collect()))
 }
 
 pub struct Frame<'a> {
@@ -28,7 +64,7 @@ pub struct Frame<'a> {
     pub size: [u32; 2],
     /// The part of that which goes on the page.
     pub crop: Rect,
-    /// The tier that it comes from. One of another size is resampled, as an atlas has one scale.
+    /// The tier that it comes from. A larger one is shrunk, as an atlas has one scale.
     tier: usize,
 }
 
@@ -36,8 +72,7 @@ pub struct Frame<'a> {
 pub type Key = (Vec<(Id, [u32; 2])>, Option<([u32; 2], [u32; 2], bool)>);
 
 impl<'a> Frame<'a> {
-    pub fn new(blob: &Blob, sprite: &'a Sprite<'a>, scale: f64) -> Result<Self> {
-        let size = sprite.size.map(|side| ((f64::from(side) * scale).round() as u32).clamp(1, MAX_SIDE));
+    fn new(blob: &Blob, sprite: &'a Sprite<'a>, size: [u32; 2]) -> Result<Self> {
         let tier = sprite
             .tiers
             .iter()
@@ -54,7 +89,7 @@ impl<'a> Frame<'a> {
             let [[x, width], [y, height]] = [0, 1].map(|axis| {
                 let ratio = f64::from(size[axis]) / f64::from(source.size[axis].max(1));
                 // Resampling spreads a pixel over its neighbours.
-                let spread = if source.size == size { 0.0 } else { ratio.max(1.0) };
+                let spread = if source.size == size { 0.0 } else { 1.0 };
                 let from = ((f64::from(first.offset[axis]) * ratio - spread) as u32).min(size[axis] - 1);
                 let to = ((f64::from(last.offset[axis]) + f64::from(last_size[axis])) * ratio + spread).ceil()
                     as u32;

@@ -34,13 +34,13 @@ impl Set<'_> {
             return pages.map(|page| (self.file(page, "json"), self.pixi(page).to_string())).collect();
         }
         let textures: Vec<Value> = pages.map(|page| self.phaser(page)).collect();
-        let atlas =
-            object([("textures", textures.into()), ("meta", json!({"app": "Deckle", "version": "1.0"}))]);
+        let atlas = object([("textures", textures.into()), ("meta", self.meta())]);
         let sequences = self.pages.iter().flat_map(|page| &page.sequences);
         let animations: Vec<Value> =
             sequences.filter_map(|sequence| self.phaser_animation(sequence)).collect();
-        let animations = (!animations.is_empty())
-            .then(|| (self.file(0, "anims.json"), json!({"anims": animations}).to_string()));
+        let animations = (!animations.is_empty()).then(|| {
+            (self.file(0, "anims.json"), json!({"anims": animations, "meta": self.meta()}).to_string())
+        });
         [(self.file(0, "json"), atlas.to_string())].into_iter().chain(animations).collect()
     }
 
@@ -55,9 +55,7 @@ impl Set<'_> {
         let animations = sequences.iter().map(|sequence| (sequence.name, self.names(sequence).collect()));
         let rates =
             sequences.iter().filter_map(|sequence| Some((sequence.name, short(sequence.fps?).into())));
-        let mut meta = self.picture(index);
-        meta["app"] = "Deckle".into();
-        meta["version"] = "1.0".into();
+        let mut meta = self.picture(index, self.meta());
         meta["scale"] = self.scale.to_string().into();
         meta["fps"] = object(rates);
         if self.pages.len() > 1 {
@@ -77,7 +75,7 @@ impl Set<'_> {
             }
             value
         });
-        let mut texture = self.picture(index);
+        let mut texture = self.picture(index, json!({}));
         texture["scale"] = self.scale.into();
         texture["frames"] = frames.collect();
         texture
@@ -90,9 +88,17 @@ impl Set<'_> {
         Some(json!({"key": sequence.name, "frameRate": short(sequence.fps?), "repeat": -1, "frames": frames}))
     }
 
-    fn picture(&self, index: usize) -> Value {
+    fn meta(&self) -> Value {
+        json!({"app": super::APP, "version": "1.0", "atlas": self.name})
+    }
+
+    /// `object`, with the keys that describe a page's picture.
+    fn picture(&self, index: usize, mut object: Value) -> Value {
         let [width, height] = self.pages[index].size;
-        json!({"image": self.file(index, "png"), "format": "RGBA8888", "size": {"w": width, "h": height}})
+        object["image"] = self.file(index, "png").into();
+        object["format"] = "RGBA8888".into();
+        object["size"] = json!({"w": width, "h": height});
+        object
     }
 
     /// The frames of a page, each with the keys that both formats have.

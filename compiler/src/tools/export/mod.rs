@@ -7,7 +7,9 @@ mod frames;
 mod json;
 mod layout;
 mod page;
+mod previous;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use deckle_runtime::{Blob, Sequence, Sprite};
@@ -15,7 +17,11 @@ use rayon::prelude::*;
 
 use super::Error;
 use super::picture::write_under;
+use crate::Fault;
 use crate::config::Atlas;
+
+/// What an export calls its maker.
+const APP: &str = "Deckle";
 
 /// The JSON that an export writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -30,36 +36,48 @@ pub enum Format {
 
 /// Writes `dir/NAME.json` and `dir/NAME.png`, further pages as `NAME-1` and so on, and the same for
 /// each other tier with its scale, as in `NAME@0.5x.json`. Returns the files.
+///
+/// It replaces an earlier export of that name, and no other file.
 pub fn export(blob: &Blob, dir: &Path, name: &str, format: Format) -> Result<Vec<PathBuf>, Error> {
     let sprites: Vec<Sprite> = blob.iter().collect::<Result<_, _>>()?;
     let sequences: Vec<Sequence> = blob.iter().collect::<Result<_, _>>()?;
     let atlas: Atlas = blob.get(0)?;
-    if sequences.iter().flat_map(|sequence| &sequence.frames).any(|&frame| frame as usize >= sprites.len()) {
-        return Err(deckle_runtime::Error::damaged("a sequence has a frame that is no sprite").into());
+    if Path::new(name).file_name().is_none_or(|last| last != name) {
+        return Err(Fault::new(name, "is not a plain file name").help("put any folder in `--output`").into());
     }
 
-    let at_scale = |scale: f64| {
-        let frames = sprites
-            .iter()
-            .map(|sprite| frames::Frame::new(blob, sprite, scale))
-            .collect::<Result<Vec<_>, _>>()?;
-        let pages = layout::pages(&frames, &sequences, &atlas)?;
-        let compression = page::compression(&pages);
-        let set = json::Set { name, scale, frames: &frames, pages: &pages, atlas: &atlas };
-        let mut files = (pages.par_iter().enumerate().with_max_len(1))
-            .map(|(index, page)| {
-                Ok(write_under(
-                    dir,
-                    &set.file(index, "png"),
-                    page::png(blob, &frames, page, &atlas, compression)?,
-                )?)
-            })
-            .collect::<Result<Vec<_>, Error>>()?;
-        for (file, value) in set.documents(format) {
-            files.push(write_under(dir, &file, value)?);
-        }
-        Ok(files)
-    };
-    let files = frames::scales(&sprites).into_par_iter().map(at_scale).collect::<Result<Vec<_>, Error>>()?;
-    Ok(files.concat())
+    let scales = frames::scales(&sprites);
+    let contents = scales.iter().map(|&scale| frames::at_scale(blob, &sprites, &sequences, scale));
+    let contents = contents.collect::<Result<Vec<_>, _>>()?;
+    let pages = contents.par_iter().map(|(frames, sequences)| layout::pages(frames, sequences, &atlas));
+    let pages = pages.collect::<Result<Vec<_>, _>>()?;
+    let sets: Vec<json::Set<'_>> = (scales.iter().zip(&contents).zip(&pages))
+        .map(|((&scale, (frames, _)), pages)| json::Set { name, scale, frames, pages, atlas: &atlas })
+        .collect();
+    let documents: Vec<_> = sets.iter().flat_map(|set| set.documents(format)).collect();
+    let pictures: Vec<_> = sets
+        .iter()
+        .flat_map(|set| {
+            set.pages.iter().enumerate().map(move |(index, page)| (set.file(index, "png"), set, page))
+        })
+        .collect();
+
+    let files: BTreeSet<String> = documents
+        .iter()
+        .map(|(file, _)| file)
+        .chain(pictures.iter().map(|(file, ..)| file))
+        .cloned()
+        .collect();
+    for stale in previous::make_way(dir, name, &files)? {
+        let path = dir.join(stale);
+        std::fs::remove_file(&path)
+            .map_err(|cause| Fault::new(path.display(), format!("cannot be removed: {cause}")))?;
+    }
+    // The JSON goes first: it is what marks the pictures as an export's, even if this one is cut short.
+    documents.iter().try_for_each(|(file, text)| write_under(dir, file, text))?;
+    pictures.par_iter().with_max_len(1).try_for_each(|(file, set, page)| {
+        let png = page::png(blob, set.frames, page, &atlas, page::compression(set.pages))?;
+        Ok::<(), Error>(write_under(dir, file, png)?)
+    })?;
+    Ok(files.iter().map(|file| dir.join(file)).collect())
 }
