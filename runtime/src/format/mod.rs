@@ -16,7 +16,7 @@ pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat};
 pub use card::{Card, CardBox};
 pub use header::{Header, PIXELS, Section, Tag, VERSION};
 pub use material::{Edge, Grid, Level, Material, Pattern};
-pub use sprite::{Filter, Piece, Sequence, Sprite, Tier};
+pub use sprite::{Blend, Filter, Piece, Sequence, Sprite, Tier};
 pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};
 pub use tile::{PackedTile, Rib, Strip, Tile, union};
 

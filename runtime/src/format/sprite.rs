@@ -15,6 +15,21 @@ pub enum Filter {
     Nearest,
 }
 
+/// How a draw combines with what lies under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Blend {
+    /// Covers it.
+    #[default]
+    Normal,
+    /// Adds light to it. Shares a draw call with `Normal`.
+    Add,
+    /// Darkens it. A change to or from this mode starts a draw call.
+    Multiply,
+    /// Lightens it. A change to or from this mode starts a draw call.
+    Screen,
+}
+
 /// A named picture, at one or more resolutions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sprite<'a> {

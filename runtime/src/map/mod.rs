@@ -25,6 +25,7 @@ pub use perspective::{Perspective, Row};
 use serde::{Deserialize, Serialize};
 pub use view::{Mode, Projection, Spot, View};
 
+pub use crate::format::Blend;
 use crate::format::{Named, Record, Tag};
 
 /// A map. Its pictures are sprites, which it names.
@@ -110,21 +111,6 @@ pub struct Tiled {
     pub frames: Frames,
     /// The side of a square, in its tier's own pixels.
     pub tile: u32,
-}
-
-/// How a layer or a mist combines with what lies under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Blend {
-    /// Covers it.
-    #[default]
-    Normal,
-    /// Adds light to it.
-    Add,
-    /// Darkens it.
-    Multiply,
-    /// Lightens it.
-    Screen,
 }
 
 /// A picture that lies flat on the map.

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::Filter;
+pub use crate::format::Blend;
 
 /// Red, green, blue and alpha, in sRGB and not premultiplied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,20 +32,6 @@ impl Color {
         self.0[3] = Self::from_f32([alpha; 4]).0[3];
         self
     }
-}
-
-/// How a draw combines with what lies under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Blend {
-    /// Covers it.
-    #[default]
-    Normal,
-    /// Adds light to it. Shares a draw call with `Normal`.
-    Add,
-    /// Darkens it. A change to or from this mode starts a draw call.
-    Multiply,
-    /// Lightens it. A change to or from this mode starts a draw call.
-    Screen,
 }
 
 /// How a quad or mesh is coloured.
