@@ -43,16 +43,16 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// The player's stress load, in which a tile is two scribbled sprites: its room and its hatching.
+/// The player's stress load, in which each tile is one scribbled room.
 fn dungeon(bench: &mut Bench, blob: &Path) -> Result<()> {
     let mut player = bench.binary("deckle-play");
     player.arg(blob).args(["--scene", "dungeon", "--bench", "200", "--count", &TILES.to_string()]);
     let figures: Value = serde_json::from_str(&harness::run(&mut player)?)?;
     let figure =
         |key: &str| figures[key].as_f64().with_context(|| format!("deckle-play reported no `{key}`"));
-    ensure!(figure("quads")? == f64::from(2 * TILES) && figure("blank")? == 0.0, "not every tile was drawn");
+    ensure!(figure("quads")? == f64::from(TILES) && figure("blank")? == 0.0, "not every tile was drawn");
 
-    println!("  10,000 tiles scribbling at once, two passes each, on {}", figures["adapter"]);
+    println!("  10,000 tiles scribbling at once, on {}", figures["adapter"]);
     let report = &mut bench.report;
     report.at_most("draw calls", figure("draw_calls")?, 2.0, "");
     report.figure("time in the runtime, median", figure("cpu_ms_p50")?, "ms");

@@ -1,9 +1,10 @@
-//! The dungeon under `--bench`: `--count` tiles fill the window, and both passes of every one are
-//! always under way, each at its own time and from its own origin.
+//! The dungeon under `--bench`: `--count` tiles fill the window, and every one is always being
+//! drawn, each at its own time and from its own origin or doorways.
 
 use anyhow::{Context, Result};
 use deckle_runtime::Sprite;
-use deckle_runtime::scribble::{Effect, Origin, Scribble, Sides, Tile};
+use deckle_runtime::render::Color;
+use deckle_runtime::scribble::{Effect, Origin, Scribble, Sides, Source};
 use egui::{Rect, Vec2, vec2};
 
 use super::rooms::{Room, Rooms};
@@ -18,7 +19,7 @@ struct Member {
     room: usize,
     square: Rect,
     turns: f32,
-    tile: Tile,
+    effect: Effect,
 }
 
 pub struct Crowd {
@@ -38,11 +39,12 @@ impl Crowd {
         let member = |(index, (number, room)): (u32, (usize, &Room))| {
             let doors: Sides = room.doors.iter().filter(|_| random.bool()).collect();
             let origin = Origin::ALL[random.usize(..Origin::ALL.len())];
-            let [room_pass, hatching] = [Effect::new(doors, 0.0), Effect::new(origin, 0.0)]
-                .map(|pass| Effect { start: -FRAME_SECONDS - random.f64() * room.pace.end(pass), ..pass });
+            let source =
+                if doors == Sides::NONE || random.bool() { Source::from(origin) } else { doors.into() };
+            let effect = Effect::new(source, -FRAME_SECONDS - random.f64() * room.pace.duration(source));
             let corner = screen.min + vec2((index % columns) as f32, (index / columns) as f32) * side;
             let (square, turns) = (Rect::from_min_size(corner, Vec2::splat(side)), random.u8(..4).into());
-            Member { room: number, square, turns, tile: Tile { room: room_pass, hatching } }
+            Member { room: number, square, turns, effect }
         };
         let members = (0..count).zip(rooms.iter().enumerate().cycle()).map(member).collect();
         Ok(Self { rooms, members, steady_uploads: 0 })
@@ -53,16 +55,20 @@ impl Crowd {
         if frame > 1 {
             self.steady_uploads += stage.report().stats.uploads;
         }
-        for Member { room, tile, .. } in &mut self.members {
-            for pass in [&mut tile.room, &mut tile.hatching] {
-                if self.rooms[*room].pace.end(*pass) < now + FRAME_SECONDS {
-                    pass.start = now - FRAME_SECONDS;
-                }
+        for Member { room, effect, .. } in &mut self.members {
+            if self.rooms[*room].pace.end(*effect) < now + FRAME_SECONDS {
+                effect.start = now - FRAME_SECONDS;
             }
         }
         stage.paint(stage.screen(), |renderer| {
             for member in &self.members {
-                self.rooms[member.room].draw(renderer, member.square, member.turns, &member.tile, now);
+                self.rooms[member.room].draw_alone(
+                    renderer,
+                    member.square,
+                    member.turns,
+                    Color::WHITE,
+                    member.effect.at(now),
+                );
             }
         });
     }
