@@ -120,3 +120,36 @@ fn an_absent_font_or_glyph_is_an_error() {
     let glyph = project("<text y='20'>{{id}} {{text}}</text>", one_row("龍")).faults();
     assert_says(&glyph, &["t.csv, row 2, column `text`", "U+9F8D"]);
 }
+
+#[test]
+fn a_cell_in_a_style_sheet_is_checked_as_one_in_an_attribute_is() {
+    for sheet in [".a{fill:{{text}}}", "a:hover{x:1; /* b: */ fill : {{text}} !important;}"] {
+        let faults = project(&format!("<style>{sheet}</style><rect class='a'/>"), one_row("reed")).faults();
+        assert_says(&faults, &["row 2, column `text`", "`reed` is not a colour"]);
+    }
+}
+
+#[test]
+fn custom_properties_and_sibling_selectors_reach_across_layers() {
+    let bodies = [
+        "<style>:root{--c:{{text}}}</style><rect width='200' height='100' fill='var(--c)'/>",
+        "<g style='--c:{{text}}'><rect width='200' height='100' style='fill:var(--c)'/></g>",
+        "<style>#b + rect{fill:blue}</style><rect id='b'/><rect width='200' height='100' data-if='text'/>",
+        "<style>[x='1'] + rect{fill:blue}</style><rect x='1'/><rect width='200' height='100' data-if='text'/>",
+    ];
+    for body in bodies {
+        assert!(card(body, "blue") == solid(200, 100, BLUE), "{body}");
+    }
+}
+
+#[test]
+fn a_misspelt_attribute_is_an_error_and_those_of_other_programs_are_not() {
+    for (wrong, right) in
+        [("data-iff", "data-if"), ("data-fti", "data-fit"), ("data-minSize", "data-min-size")]
+    {
+        let faults = project(&format!("<g {wrong}='text'/>"), one_row("a")).faults();
+        assert_says(&faults, &[&format!("line 2, column 1: `{wrong}`"), &format!("did you mean `{right}`?")]);
+    }
+    project("<g data-name='a' data-id='b' data-bbox='c' data-fill='d' display='none'/>", one_row("a"))
+        .build();
+}

@@ -1,8 +1,9 @@
 //! Text that wraps and shrinks.
 
+use deckle_runtime::Sprite;
 use deckle_tests::golden::{self, CPU};
 use deckle_tests::pictures::{max_difference, solid};
-use deckle_tests::svg::{BLUE, HAND_FONT, RED, assert_says, ink};
+use deckle_tests::svg::{BLUE, HAND_FONT, RED, assert_says, ink, svg};
 use image::RgbaImage;
 
 use crate::{RULE, card, one_row, project};
@@ -131,4 +132,78 @@ fn scripts_fallback_shapes_and_stand_in_styles_look_right() {
         project(body, format!("id,text,other\na,\"{text}\",\"שלום, **עולם** (3 [dot])!\nلا سلام\noffice\""));
     project.file("hand.ttf", HAND_FONT).config(&format!("{RULE}scale = 3")).build();
     golden::check("card_text", &project.picture("t/a", 0), CPU);
+}
+
+#[test]
+fn text_that_is_cut_off_is_an_error_with_row_and_column() {
+    let definitions = "<defs><path id='p' d='M10 50H70'/><clipPath id='c'><rect width='60' height='99'/></clipPath>
+        <clipPath id='notch'><path d='M0 0H70V60H80V0H200V99H0z'/></clipPath>
+        <mask id='m'><rect width='60' height='99' fill='white'/></mask>
+        <filter id='f' filterUnits='userSpaceOnUse' x='0' y='0' width='60' height='99'><feOffset/></filter></defs>";
+    let line = "<text x='2' y='30'>{{text}}</text>";
+    let cases = [
+        ("<text><textPath href='#p'>{{text}}</textPath></text>".into(), "longer than its path"),
+        (format!("<g clip-path='url(#c)'><rect/><g>{line}</g></g>"), "cut off by a clip"),
+        (format!("<g clip-path='url(#notch)'>{line}</g>"), "cut off by a clip"),
+        (line.replace("x=", "clip-path='url(#c)' x="), "cut off by a clip"),
+        (format!("<svg width='60' height='50'>{line}</svg>"), "cut off by a clip"),
+        (
+            format!("<symbol id='s'>{line}</symbol><use href='#s' width='60' height='50'/>"),
+            "cut off by a clip",
+        ),
+        (format!("<g mask='url(#m)'>{line}</g>"), "cut off by a mask"),
+        (format!("<g filter='url(#f)'>{line}</g>"), "a filter's region"),
+    ];
+    for (body, cause) in cases {
+        let faults =
+            project(&format!("{definitions}{body}"), "id,text\na,A fit\nb,Long name on a banner").faults();
+        assert_says(&faults, &["t.csv, row 3, column `text`", cause]);
+        assert_eq!(faults.matches("error").count(), 1, "{faults}");
+    }
+    let allowed = format!("{definitions}<g clip-path='url(#c)' overflow='visible'>{line}</g>");
+    assert!(ink(&card(&allowed, SENTENCE))[2] <= 60);
+}
+
+#[test]
+fn text_that_misses_its_path_is_an_error_unless_it_is_hidden() {
+    let body =
+        "<path id='p' d='M10 50H70'/><text><textPath href='#p' startOffset='99'>{{text}}</textPath></text>";
+    assert_says(&project(body, one_row("a")).faults(), &["row 2, column `text`", "falls on its path"]);
+    project(&format!("<g display='none'>{body}</g>"), one_row("a")).build();
+}
+
+#[test]
+fn only_a_cell_that_is_in_the_cut_text_is_blamed() {
+    let body = "<g filter='opacity(1)'><text y='30'>Name: {{text}}</text><text y='60'>{{other}}</text>
+        <text x='190' y='90'>long</text></g>";
+    let table = |text: &str| format!("id,other,text\na,long,{text}");
+    let faults = project(body, table(&"long\ttext ".repeat(9))).faults();
+    assert_says(&faults, &["row 2, column `text`", "runs off the card"]);
+    project(body, table("long")).build();
+}
+
+#[test]
+fn text_may_come_close_to_a_round_clip() {
+    let body = "<clipPath id='c'><circle cx='50' cy='50' r='20'/></clipPath>
+        <g clip-path='url(#c)'><text x='50' y='67' font-size='46' text-anchor='middle'>{{text}}</text></g>";
+    assert_eq!(ink(&card(body, "O")), ink(&card(&body.replace("clip-path", "class"), "O")));
+}
+
+#[test]
+fn every_kind_of_line_break_starts_a_line() {
+    let body = "<text y='30'>{{text}}</text>";
+    for text in ["a\u{85}b", "a\u{2028}b", "a\u{2029}b"] {
+        assert!(card(body, text) == card(body, "a\nb"), "{text:?}");
+    }
+}
+
+#[test]
+fn icons_are_no_sprites_have_one_file_each_and_are_named_from_their_folder() {
+    let project = project(&flowed("", ""), one_row("[mana]"));
+    project.png("i/ui/mana.png", &solid(4, 4, BLUE)).png("i/ui/unused.png", &solid(4, 4, RED));
+    assert_eq!(project.config(&format!("{RULE}icons = 'i'")).build().count::<Sprite>(), 1);
+    project.config(&format!("{RULE}icons = 'i/ui'")).rebuild_equals_clean();
+    assert_eq!(project.picture("t/a", 0)[(28, 30)].0, BLUE);
+    let faults = project.file("i/ui/Mana.svg", svg(4, 4, "")).faults();
+    assert_says(&faults, &["i/ui/mana.png: is the icon `[mana]`, and so is `i/ui/Mana.svg`"]);
 }

@@ -72,3 +72,43 @@ fn a_pattern_that_matches_no_id_is_an_error_with_near_misses() {
         &["`clubs_*`, in `elements`", "did you mean `club_*`?", "did you mean `back`?"],
     );
 }
+
+#[test]
+fn selectors_see_an_element_where_it_is_in_its_file() {
+    let square = "<rect id='a' width='5' height='5'/>";
+    let bodies = [
+        format!("<style>#b + rect{{fill:red}}</style><rect id='b'/>{square}"),
+        format!("<style>rect[x='1'] + rect{{fill:red}}</style><rect x='1'/>{square}"),
+        format!("<style>.b + g rect{{fill:red}}</style><rect class='b'/><g>{square}</g>"),
+        format!("<style>defs rect{{fill:red}}</style><defs>{square}</defs>"),
+        format!("<style>#a{{fill:red}} .b rect{{fill:blue}} *{{fill:lime}}</style><g class='b'>{square}</g>"),
+        format!("<style>rect{{fill:red!important}} #a{{fill:blue}}</style>{square}"),
+        format!(
+            "<style>#a{{fill:url(#g)}}</style><linearGradient id='g'><stop stop-color='red'/></linearGradient>{square}"
+        ),
+        format!("<style>:root{{--c:red}} rect{{fill:var(--c)}}</style>{square}"),
+    ];
+    for body in bodies {
+        let project = deck("'a'", &body);
+        project.build();
+        assert!(project.picture("deck/a", 0) == solid(5, 5, RED), "{body}");
+    }
+}
+
+#[test]
+fn each_of_many_elements_gets_its_own_rule() {
+    let rules: String = (0..250).map(|n| format!(".c{n}{{fill:rgb({n},0,0)}}")).collect();
+    let squares: String =
+        (0..250).map(|n| format!("<rect id='a{n}' class='x c{n}' width='2' height='2'/>")).collect();
+    let project = deck("'a*'", &format!("<style>{rules}</style>{squares}"));
+    project.build();
+    for n in [0, 77, 249] {
+        assert_eq!(project.picture(&format!("deck/a{n}"), 0), solid(2, 2, [n, 0, 0, 255]));
+    }
+}
+
+#[test]
+fn a_repeated_id_is_an_error_with_both_lines() {
+    let faults = deck("'a'", "<g id='a'/>\n<g id='a'/>").faults();
+    assert_says(&faults, &["deck.svg, line 3, column 1: the id `a` is also that of the element at line 2"]);
+}

@@ -4,6 +4,7 @@ mod elements;
 mod files;
 mod images;
 mod text;
+mod variables;
 
 use deckle_tests::Project;
 use image::RgbaImage;

@@ -75,3 +75,13 @@ fn fonts_matter_only_to_text() {
     assert_eq!(project.file("broken.ttf", "no font").report().reused, 1);
     assert_says(&project.file("b.svg", line("serif", "Gain")).faults(), &["broken.ttf: is not a readable"]);
 }
+
+#[test]
+fn an_ignored_font_is_not_read() {
+    let project = with_hand();
+    let expected = draw_in(&project, line("Deckle Hand", "Gain"));
+    project.file("old/broken.ttf", "no font").config("[[sprites]]\nfiles = 'old/**'\nignore = true");
+    assert_eq!(draw_in(&project, line("Deckle Hand", "Gain")), expected);
+    project.config("[[sprites]]\nfiles = '**/*.ttf'\nignore = true").rebuild_equals_clean();
+    assert_ne!(project.picture("a", 0), expected);
+}

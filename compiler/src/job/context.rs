@@ -46,7 +46,7 @@ impl<'a> Context<'a> {
 
     /// The content's fonts. Ask only once there is text to set: a change of font redoes the job.
     pub fn fonts(&self) -> Arc<Library> {
-        let library = self.content.fonts.library(&self.content.folder);
+        let library = self.content.fonts.library(self.content);
         let mut product = self.product();
         product.inputs.push(Input::Fonts);
         product.faults.extend_from_slice(&library.faults);

@@ -91,7 +91,7 @@ impl Content {
             Input::File(path) => file(path),
             Input::Figure(wanted) => self.rigs.get().map(|rigs| rigs.figure_hash(wanted)),
             Input::Fonts => {
-                let fonts: Vec<_> = self.folder.fonts().map(|font| (&font.path, font.hash())).collect();
+                let fonts: Vec<_> = Fonts::files(self).map(|font| (&font.path, font.hash())).collect();
                 Some(Some(hash::of_value(&fonts)))
             }
             Input::Atlas => Some(Some(hash::of_value(&[self.config.atlas.page, self.config.atlas.padding]))),

@@ -45,8 +45,15 @@ impl Deck<'_> {
                 self.table.rows.iter().zip(&self.chosen).filter(uses_it).map(|(row, _)| row).collect();
             Template::read(cx, file, &self.table, &rows, self.settings.color.is_some())
         })?;
-        let filler =
-            Filler { cx, file, template, cells: &row.cells, links: &self.links, settings: &self.settings };
+        let filler = Filler {
+            cx,
+            file,
+            template,
+            cells: &row.cells,
+            links: &self.links,
+            settings: &self.settings,
+            muted: None,
+        };
         let report = |slips: Vec<Slip>| slips.into_iter().for_each(|slip| cx.fault(self.fault(row, slip)));
 
         let Ok(outline) = template.outline(&filler).map_err(report) else { return Ok(()) };

@@ -24,13 +24,16 @@ pub struct Links<'a> {
 }
 
 impl<'a> Links<'a> {
-    pub fn new(content: &'a Content, rule: &Rule<CardRule>) -> Result<Self, Fault> {
-        let mut icons = BTreeMap::new();
+    pub fn new(content: &'a Content, rule: &Rule<CardRule>, faults: &mut Vec<Fault>) -> Result<Self, Fault> {
+        let mut icons: BTreeMap<_, (&File, _)> = BTreeMap::new();
         if let Some(folder) = &rule.icons {
             let depth = folder.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).count();
             for file in content.folder.files_under(folder).iter().filter(|file| is_picture(file)) {
                 let name = file.name().splitn(depth + 1, '/').last().unwrap_or_default();
-                icons.insert(fold(name), (file, Shared::default()));
+                if let Some((other, _)) = icons.insert(fold(name), (file, Shared::default())) {
+                    let cause = format!("is the icon `[{}]`, and so is `{}`", fold(name), other.path);
+                    faults.push(file.fault(cause).help("rename or remove one of them"));
+                }
             }
             if icons.is_empty() {
                 let fault = content
@@ -44,7 +47,12 @@ impl<'a> Links<'a> {
 
     /// What [`Links::resolve`] depends on and does not read through its [`Context`].
     pub fn recipe(&self) -> impl Serialize {
-        self.icons.values().map(|(file, _)| &file.path).collect::<Vec<_>>()
+        self.icons.iter().map(|(name, (file, _))| (name, &file.path)).collect::<Vec<_>>()
+    }
+
+    /// The paths of the icons, whether or not a card shows them.
+    pub fn paths(&self) -> impl Iterator<Item = &'a str> {
+        self.icons.values().map(|&(file, _)| file.path.as_str())
     }
 
     /// Whether the `icons` folder has a picture with this folded name.

@@ -60,7 +60,8 @@ fn plan_rule<'a>(content: &'a Content, rule: &'a Rule<CardRule>, plan: &mut Plan
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
 
     let templates = chosen.iter().flatten().map(|file| (file.path.as_str(), Shared::default())).collect();
-    let links = Links::new(content, rule)?;
+    let links = Links::new(content, rule, &mut plan.faults)?;
+    plan.consumed.extend(links.paths());
     let deck = Arc::new(Deck { settings: rule.settings(config), table, chosen, templates, links });
     let prefix = nfc(rule.name.as_deref().unwrap_or(file.name()).trim_matches('/'));
     let common = hash::of_value(&(&deck.settings, &deck.table.columns, deck.links.recipe()));

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Node, NodeId, ParsingOptions};
 use rustc_hash::FxHashMap;
-use simplecss::{AttributeOperator, PseudoClass, StyleSheet};
 
 use super::markup;
 use crate::discover::File;
@@ -14,7 +13,7 @@ use crate::fault::{Fault, Level};
 use crate::job::Context;
 
 /// The most bytes of XML in one file, once it is unzipped and its entities are written out.
-const MAX_LEN: usize = 256 << 20;
+pub const MAX_LEN: usize = 256 << 20;
 
 /// The text of an SVG or SVGZ file, in the encoding that it declares.
 pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
@@ -40,7 +39,7 @@ pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
     }
 }
 
-fn too_long(file: &File) -> Fault {
+pub fn too_long(file: &File) -> Fault {
     file.fault(format!("holds more than {} MiB of XML", MAX_LEN >> 20))
         .help("split it, or link to its bitmaps")
 }
@@ -74,6 +73,12 @@ pub fn xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
     )
 }
 
+/// The text of the `<style>` elements.
+pub fn own_css(xml: &roxmltree::Document<'_>) -> String {
+    let sheets = xml.descendants().filter(|node| node.has_tag_name("style"));
+    sheets.flat_map(|sheet| sheet.children()).filter_map(|node| node.text()).collect()
+}
+
 pub struct Document<'t> {
     pub file: &'t File,
     pub xml: roxmltree::Document<'t>,
@@ -98,8 +103,7 @@ impl<'t> Document<'t> {
             let help = format!("an SVG file is one `<svg xmlns=\"{}\">` element", markup::NAMESPACE);
             return Err(document.fault(root, cause).help(help));
         }
-        let sheets = document.xml.descendants().filter(|node| node.has_tag_name("style"));
-        let own: String = sheets.flat_map(|sheet| sheet.children()).filter_map(|node| node.text()).collect();
+        let own = own_css(&document.xml);
         document.linked_css = document.read_linked_sheets(cx, &own)?;
         document.css = format!("{}{own}", document.linked_css);
         Ok(document)
@@ -171,55 +175,5 @@ fn malformed(file: &File, text: &str, error: &roxmltree::Error) -> Fault {
             .at(format!("line {}", text.lines().count().max(1)))
             .help("it ends too early; export it again"),
         _ => fault.at(place(error.pos())).help("correct it there, or export it again"),
-    }
-}
-
-/// Looks up the CSS properties of elements, for the few that matter before usvg has read a file.
-pub struct Styles<'a>(StyleSheet<'a>);
-
-impl<'a> Styles<'a> {
-    pub fn new(css: &'a str) -> Self {
-        Self(StyleSheet::parse(css))
-    }
-
-    /// What the element itself is given, by its `style`, a sheet or an attribute.
-    pub fn own(&self, node: Node<'a, '_>, property: &str) -> Option<&'a str> {
-        let inline = markup::declarations(node.attribute("style").unwrap_or_default());
-        let rules = self.0.rules.iter().rev().filter(|rule| rule.selector.matches(&Selectable(node)));
-        let sheet =
-            rules.flat_map(|rule| rule.declarations.iter().rev()).map(|found| (found.name, found.value));
-        let found =
-            inline.rev().chain(sheet).chain(markup::attributes(node)).find(|(name, _)| *name == property);
-        found.map(|(_, value)| value.trim_end_matches("!important").trim())
-    }
-
-    /// What the element or its nearest ancestor is given.
-    pub fn inherited(&self, node: Node<'a, '_>, property: &str) -> Option<&'a str> {
-        let elements = node.ancestors().filter(Node::is_element);
-        elements.filter_map(|node| self.own(node, property)).find(|value| *value != "inherit")
-    }
-}
-
-struct Selectable<'a, 't>(Node<'a, 't>);
-
-impl simplecss::Element for Selectable<'_, '_> {
-    fn parent_element(&self) -> Option<Self> {
-        self.0.parent_element().map(Self)
-    }
-
-    fn prev_sibling_element(&self) -> Option<Self> {
-        self.0.prev_sibling_element().map(Self)
-    }
-
-    fn has_local_name(&self, name: &str) -> bool {
-        markup::tag(self.0) == name
-    }
-
-    fn attribute_matches(&self, name: &str, operator: AttributeOperator<'_>) -> bool {
-        self.0.attribute(name).is_some_and(|value| operator.matches(value))
-    }
-
-    fn pseudo_class_matches(&self, class: PseudoClass<'_>) -> bool {
-        class == PseudoClass::FirstChild && self.prev_sibling_element().is_none()
     }
 }

@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 use resvg::tiny_skia::Rect;
 use roxmltree::Node;
+use rustc_hash::FxHashMap;
 
 use super::excerpt::{Excerpt, Role, Writer};
-use super::{Document, Loader, decode, markup};
+use super::{Document, Loader, cascade, decode, markup};
 use crate::config::{Globs, SpriteSettings};
 use crate::discover::{File, nfc};
 use crate::fault::Fault;
@@ -18,30 +19,34 @@ pub fn cut(
     settings: &SpriteSettings<'_>,
 ) -> Result<(), Fault> {
     let text = decode(file, cx.read(file)?)?;
-    let document = Document::parse(cx, file, &text)?;
+    let original = Document::parse(cx, file, &text)?;
     let loader = Loader::new(cx, settings.color);
-    let cost = loader.survey(&document)?;
+    let cost = loader.survey(&original)?;
 
-    let elements = document.xml.root_element().descendants().skip(1);
-    let drawable = elements.filter(|&node| markup::is_graphic(node) || markup::tag(node) == "symbol");
-    let named: Vec<_> = drawable.filter_map(|node| Some((name(node.attribute("id")?), node))).collect();
+    let named = named(&original);
     for pattern in patterns.idle(named.iter().map(|(name, _)| name.as_str())) {
         cx.fault(unmatched(file, pattern, named.iter().map(|(name, _)| name.as_str())));
     }
-    let mut chosen: Vec<&(String, Node<'_, '_>)> = Vec::new();
-    for found in named.iter().filter(|(name, _)| patterns.matches(name)) {
-        if chosen.last().is_none_or(|(_, outer)| !found.1.ancestors().any(|ancestor| ancestor == *outer)) {
-            chosen.push(found);
-        }
+    let mut chosen = outermost(named, patterns);
+    check_repeats(cx, &original, &chosen)?;
+
+    // Selectors are matched here, where each element still has its siblings and its parents.
+    let (flat_text, flat);
+    let mut document = &original;
+    if !original.css.is_empty() || cascade::has_variables(&original.xml, "") {
+        flat_text = cascade::flatten(cx, file, &original.xml, &original.css)?;
+        flat = Document::parse(cx, file, &flat_text)?;
+        document = &flat;
+        chosen = outermost(self::named(document), patterns);
     }
 
     let lookup =
         |target: &str| target.strip_prefix('#').and_then(|id| document.by_id(id)).into_iter().collect();
     let sprite = |name: &str, node| {
         let mut shown = Shown(String::new());
-        Excerpt::new(&document, &[node], Role::Target, &[], &lookup).write(&mut shown);
+        Excerpt::new(document, &[node], Role::Target, &[], &lookup).write(&mut shown);
         let mut drawing =
-            loader.excerpt(file, cost, &shown.0).map_err(|troubles| loader.report(&document, troubles))?;
+            loader.excerpt(file, cost, &shown.0).map_err(|troubles| loader.report(&original, troubles))?;
         // An element that draws nothing keeps its name, as one clear pixel.
         let frame = drawing.bounds().filter(|area| area.width() > 0.0 && area.height() > 0.0);
         drawing.reframe(frame.or(Rect::from_xywh(0.0, 0.0, 1.0, 1.0)).unwrap_or(drawing.frame()));
@@ -49,6 +54,43 @@ pub fn cut(
     };
     chosen.par_iter().filter_map(|(name, node)| sprite(name, *node).err()).for_each(|fault| cx.fault(fault));
     Ok(())
+}
+
+/// An element, with the name of its sprite.
+type Named<'a, 't> = (String, Node<'a, 't>);
+
+fn named<'a, 't>(document: &'a Document<'t>) -> Vec<Named<'a, 't>> {
+    let elements = document.xml.root_element().descendants().skip(1);
+    let drawable = elements.filter(|&node| markup::is_graphic(node) || markup::tag(node) == "symbol");
+    drawable.filter_map(|node| Some((name(node.attribute("id")?), node))).collect()
+}
+
+fn outermost<'a, 't>(named: Vec<Named<'a, 't>>, patterns: &Globs) -> Vec<Named<'a, 't>> {
+    let mut chosen: Vec<Named<'a, 't>> = Vec::new();
+    for found in named.into_iter().filter(|(name, _)| patterns.matches(name)) {
+        if chosen.last().is_none_or(|(_, outer)| !found.1.ancestors().any(|ancestor| ancestor == *outer)) {
+            chosen.push(found);
+        }
+    }
+    chosen
+}
+
+/// Refuses elements that would make sprites of one name.
+fn check_repeats(cx: &Context<'_>, document: &Document<'_>, chosen: &[Named<'_, '_>]) -> Result<(), Fault> {
+    /// Finding a line takes a pass over the file.
+    const MOST: usize = 50;
+    let mut firsts = FxHashMap::default();
+    let repeats = chosen.iter().filter_map(|(name, node)| {
+        let first = *firsts.entry(name).or_insert(*node);
+        (first != *node).then(|| {
+            let cause = format!("the id `{name}` is also that of the element at {}", document.place(first));
+            document.fault(*node, cause).help("give each element that becomes a sprite an id of its own")
+        })
+    });
+    let mut faults = repeats.take(MOST);
+    let Some(first) = faults.next() else { return Ok(()) };
+    faults.for_each(|fault| cx.fault(fault));
+    Err(first)
 }
 
 /// An id as its artist typed it: Illustrator saves `club_1` as `club_x5F_1`.

@@ -145,15 +145,20 @@ impl<'a, 't> Excerpt<'a, 't> {
         };
         for child in children {
             let shows = matches!(self.role(child), Some(Role::Target | Role::Around));
-            let hide = !shows && role == Role::Around && (markup::is_graphic(child) || self.needs_siblings);
+            let hide = !shows && role == Role::Around && markup::is_graphic(child);
             if let Some(inner) = self.role(child) {
                 writer.out().push_str(if hide { "<defs>" } else { "" });
                 self.element(child, inner, writer);
                 writer.out().push_str(if hide { "</defs>" } else { "" });
             }
             if self.needs_siblings && (hide || self.role(child).is_none()) {
-                let class = markup::attributes(child).filter(|(name, _)| *name == "class");
-                markup::start_tag(writer.out(), markup::tag(child), class, "");
+                // A stand-in that selectors take for the sibling.
+                let selected = markup::attributes(child).filter(|(name, _)| {
+                    self.role(child).is_some()
+                        || matches!(*name, "class" | "id")
+                        || self.document.css.contains(&format!("[{name}"))
+                });
+                markup::start_tag(writer.out(), markup::tag(child), selected, "display:none!important;");
                 markup::end_tag(writer.out(), markup::tag(child));
             }
         }

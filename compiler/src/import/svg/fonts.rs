@@ -7,8 +7,9 @@ use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver};
 use rustc_hash::FxHashMap;
 use skrifa::Tag;
 
-use crate::discover::Folder;
+use crate::discover::File;
 use crate::fault::Fault;
+use crate::job::Content;
 
 /// The family of text that names none, or none that there is.
 pub const DEFAULT_FAMILY: &str = "DejaVu Sans";
@@ -21,8 +22,13 @@ pub const MUST_DRAW: &str = "DRAW";
 pub struct Fonts(OnceLock<Arc<Library>>);
 
 impl Fonts {
-    pub fn library(&self, folder: &Folder) -> Arc<Library> {
-        self.0.get_or_init(|| Arc::new(Library::read(folder))).clone()
+    pub fn library(&self, content: &Content) -> Arc<Library> {
+        self.0.get_or_init(|| Arc::new(Library::read(content))).clone()
+    }
+
+    /// The font files that no rule ignores.
+    pub fn files(content: &Content) -> impl Iterator<Item = &File> {
+        content.folder.fonts().filter(|file| !content.config.settings(file).ignore)
     }
 }
 
@@ -49,7 +55,7 @@ enum Name {
 }
 
 impl Library {
-    fn read(folder: &Folder) -> Self {
+    fn read(content: &Content) -> Self {
         use dejavu::{sans, sans_mono as mono, serif};
         let mut library = Self {
             database: Database::new(),
@@ -57,11 +63,11 @@ impl Library {
             names: FxHashMap::default(),
             faults: Vec::new(),
         };
-        for file in folder.fonts() {
+        for file in Fonts::files(content) {
             match file.read().map(|bytes| library.add(Arc::new(bytes))) {
                 Ok(0) => library.faults.push(
                     file.fault("is not a readable TrueType or OpenType font")
-                        .help("copy it in again, or remove it"),
+                        .help("copy it in again, remove it, or give it `ignore = true`"),
                 ),
                 Ok(_) => {}
                 Err(fault) => library.faults.push(fault),

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::drawing::{Href, Link, Reader, Source};
 use super::fonts::DEFAULT_FAMILY;
 use super::survey::{self, MAX_DEPTH, MAX_ELEMENTS};
-use super::{Art, Cost, Document, Drawing, Library, decode, document, fallback, geometry, markup};
+use super::{Art, Cost, Document, Drawing, Library, cascade, decode, document, fallback, geometry, markup};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::import::bitmap;
@@ -119,7 +119,23 @@ impl<'a> Loader<'a> {
         self.xml(file, cost, &document::xml(text).map_err(|error| trouble(file.fault(error)))?, "")
     }
 
+    /// `css` is the style sheets that `xml` links to.
     fn xml(
+        &self,
+        file: &File,
+        cost: Cost,
+        xml: &roxmltree::Document<'_>,
+        css: &str,
+    ) -> Result<Drawing, Vec<Trouble>> {
+        if !cascade::has_variables(xml, css) {
+            return self.plain_xml(file, cost, xml, css);
+        }
+        let text = cascade::flatten(self.cx, file, xml, &(css.to_owned() + &document::own_css(xml)));
+        let text = text.map_err(trouble)?;
+        self.plain_xml(file, cost, &document::xml(&text).map_err(|error| trouble(file.fault(error)))?, "")
+    }
+
+    fn plain_xml(
         &self,
         file: &File,
         cost: Cost,

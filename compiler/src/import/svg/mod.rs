@@ -3,9 +3,11 @@
 //! [`load`] is the way in for other importers. A file goes from bytes to a [`Document`] (`document`),
 //! which a `survey` holds to the limits; the [`Loader`] then resolves its pictures and `fonts` into a
 //! [`Drawing`]. An `excerpt` writes part of a document as an SVG of its own, which is how `elements`
-//! cuts a deck and how a card template is split into layers.
+//! cuts a deck and how a card template is split into layers. The `cascade` writes `styles` into the
+//! elements that they match, for excerpts and for `var()`.
 
 mod art;
+pub mod cascade;
 mod document;
 mod drawing;
 mod elements;
@@ -15,13 +17,15 @@ mod fonts;
 pub mod geometry;
 mod loader;
 pub mod markup;
+mod styles;
 mod survey;
 
 pub use art::Art;
-pub use document::{Document, Styles, decode};
+pub use document::{Document, decode};
 pub use drawing::Drawing;
 pub use fonts::{Fonts, Library};
 pub use loader::{AbsentFamily, Loader, Trouble};
+pub use styles::Styles;
 pub use survey::Cost;
 
 use crate::config::SpriteSettings;

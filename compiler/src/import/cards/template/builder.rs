@@ -3,9 +3,10 @@
 use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 
+use super::cut::CLIP;
 use super::stencil::Op;
 use super::{BOX, Reader, Stencil, Tag};
-use crate::import::cards::pattern::{Part, Pattern, with_braces};
+use crate::import::cards::pattern::{Part, Pattern, placeholders, with_braces};
 use crate::import::cards::text::{Fit, Flow, LineHeight};
 use crate::import::svg::excerpt::{Role, Writer};
 use crate::import::svg::markup;
@@ -66,13 +67,35 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
         self.stencil.needs.conditions.extend(other.needs.conditions.iter().cloned());
     }
 
-    fn prints(&mut self, node: Node<'_, '_>, column: usize) {
+    fn prints(&mut self, column: usize, may_spill: bool) {
         self.stencil.needs.columns.insert(column);
-        let mut around = node.ancestors().filter(|&node| !matches!(markup::tag(node), "" | "svg" | "symbol"));
-        if !around.any(|node| node.attribute("overflow") == Some("visible") || markup::tag(node) == "pattern")
-        {
-            self.stencil.printed.insert(column);
-        }
+        self.stencil.printed.extend((!may_spill).then_some(column));
+    }
+
+    /// Whether a text node is in a `<textPath>`, and nothing but `data-if` could hide it.
+    fn is_displayed_on_a_path(&self, node: Node<'_, '_>) -> bool {
+        let Some(node) = self.reader.document.xml.get_node(node.id()) else { return false };
+        let mut around = node.ancestors().filter(Node::is_element);
+        let is_displayed = |node: Node<'a, 't>| {
+            matches!(markup::tag(node), "svg" | "g" | "a" | "text" | "textPath" | "tspan")
+                && self
+                    .reader
+                    .styles
+                    .own(node, "display")
+                    .is_none_or(|value| matches!(value, "inline" | "block"))
+                && !node.attribute("class").is_some_and(|class| class.contains("{{"))
+        };
+        around.clone().any(|node| markup::tag(node) == "textPath") && around.all(is_displayed)
+    }
+
+    /// Leaves an empty group with the clip that a matte applies for `node`, to hold its text to.
+    fn mark_clip(&mut self, node: Node<'a, 't>) {
+        let Some(clip) = self.reader.styles.own(node, "clip-path") else { return };
+        let tag = Tag::group(Pattern(vec![Part::Text(CLIP.into())]));
+        let tag = tag.styled("clip-path", self.reader.pattern(node, &with_braces(clip)));
+        self.stencil.needs.columns.extend(tag.columns());
+        self.push(Op::Tag(tag));
+        self.raw.push_str("</g>");
     }
 
     fn flow(&mut self, node: Node<'a, 't>) {
@@ -86,8 +109,9 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
                 self.inherit(&flow.measure);
                 self.stencil.needs.columns.extend(flow.styled_by());
                 self.stencil.needs.conditions.extend(flow.conditions().cloned());
-                flow.printed().for_each(|column| self.prints(node, column));
-                self.push(Op::Flow(Box::new(flow)));
+                let may_spill = may_spill(node);
+                flow.printed().for_each(|column| self.prints(column, may_spill));
+                self.push(Op::Flow { flow: Box::new(flow), may_spill });
             }
         }
     }
@@ -153,8 +177,34 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
         if self.mode == Mode::Matte(node.id()) {
             self.raw.push_str(EVERYWHERE);
         }
+        if self.mode == Mode::Layer && role == Role::Around && !self.stencil.printed.is_empty() {
+            self.mark_clip(node);
+        }
         markup::end_tag(&mut self.raw, name);
     }
+}
+
+/// Whether the template lets this text be cut off.
+fn may_spill(node: Node<'_, '_>) -> bool {
+    let mut around = node.ancestors().filter(|&node| !matches!(markup::tag(node), "" | "svg" | "symbol"));
+    around.any(|node| node.attribute("overflow") == Some("visible") || markup::tag(node) == "pattern")
+}
+
+/// The name and the value of each declaration in a style sheet that has a placeholder in its value.
+fn varying_declarations(css: &str) -> Vec<(&str, &str)> {
+    let mut masked = css.to_owned();
+    placeholders(css).for_each(|range| masked.replace_range(range.clone(), &"\0".repeat(range.len())));
+    let mut end = 0;
+    let declaration = |piece: &str| {
+        let start = end;
+        end += piece.len();
+        let cell = piece.find('\0').filter(|_| !piece.ends_with('{'))?;
+        let colon = piece[..cell].rfind(':')?;
+        let name = css[start..start + colon].trim_end().rsplit([' ', '\n', '\t', '/']).next()?;
+        let value = piece[colon + 1..].split([';', '}', '!']).next()?.split("/*").next()?;
+        Some((name, css[start + colon + 1..][..value.len()].trim()))
+    };
+    masked.split_inclusive([';', '{', '}']).filter_map(declaration).collect()
 }
 
 fn first_number(list: &str) -> Option<&str> {
@@ -207,8 +257,12 @@ impl Writer for Builder<'_, '_, '_> {
                         .next()
                         .unwrap_or("0")
                         .into();
-                    self.prints(node, column);
-                    self.push(Op::Cell { column, x, spacing: LineHeight::of(self.reader, node).factor() });
+                    let (spacing, may_spill) = (LineHeight::of(self.reader, node).factor(), may_spill(node));
+                    self.prints(column, may_spill);
+                    if !may_spill && self.is_displayed_on_a_path(node) {
+                        self.push(Op::OnPath(column));
+                    }
+                    self.push(Op::Cell { column, x, spacing, may_spill });
                 }
             }
         }
@@ -216,7 +270,11 @@ impl Writer for Builder<'_, '_, '_> {
 
     fn css(&mut self, css: &str) {
         let sheet = self.reader.document.xml.descendants().find(|node| node.has_tag_name("style"));
-        for part in self.reader.pattern(sheet.unwrap_or(self.reader.document.xml.root_element()), css).0 {
+        let sheet = sheet.unwrap_or(self.reader.document.xml.root_element());
+        for (name, value) in varying_declarations(css) {
+            self.push(Op::Check(Tag::declaration(name, self.reader.pattern(sheet, value))));
+        }
+        for part in self.reader.pattern(sheet, css).0 {
             match part {
                 Part::Text(text) => markup::escape(&mut self.raw, &text),
                 Part::Cell(column) => {

@@ -1,6 +1,7 @@
 //! A template, read once and split into layers that each depend on few cells.
 
 mod builder;
+mod cut;
 mod memo;
 mod reader;
 mod split;
@@ -80,6 +81,7 @@ impl Template {
 
         let css = reader::plain_css(&document.css);
         let reader = Reader::new(&document, &css, table);
+        reader.check_spelling();
         let boxes: Vec<_> = root.descendants().filter(|node| node.has_attribute("data-box")).collect();
         let template = Self {
             outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows),

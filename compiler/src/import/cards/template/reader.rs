@@ -10,10 +10,16 @@ use crate::fault::Fault;
 use crate::import::cards::pattern::{self, Condition, Pattern};
 use crate::import::cards::table::{Table, fold};
 use crate::import::svg::excerpt::{Excerpt, Role};
-use crate::import::svg::{Document, Styles, markup};
+use crate::import::svg::{Document, Styles, cascade, markup};
 
 /// Starts the id of an element that rules text can show.
 const ICON: &str = "icon-";
+
+/// The attributes that mean something in a template.
+const ATTRIBUTES: &[&str] = &["data-if", "data-box", "data-fit", "data-valign", "data-min-size"];
+
+/// Attributes that other programs write, though they are a letter away from those.
+const FOREIGN: &[&str] = &["data-id", "data-bbox"];
 
 pub struct Reader<'a, 't> {
     pub document: &'a Document<'t>,
@@ -22,14 +28,15 @@ pub struct Reader<'a, 't> {
     faults: RefCell<Vec<Fault>>,
 }
 
-/// A style sheet without the braces of its placeholders, which would end its rules early.
+/// A style sheet without its custom properties and the braces of its placeholders, which would end its
+/// rules early.
 pub fn plain_css(css: &str) -> String {
     let (mut plain, mut done) = (String::new(), 0);
     for range in pattern::placeholders(css) {
         plain.extend([&css[done..range.start], "cell"]);
         done = range.end;
     }
-    plain + &css[done..]
+    cascade::Sheet::new(&(plain + &css[done..])).text
 }
 
 impl<'a, 't> Reader<'a, 't> {
@@ -44,6 +51,23 @@ impl<'a, 't> Reader<'a, 't> {
 
     pub fn fault(&self, fault: Fault) {
         self.faults.borrow_mut().push(fault);
+    }
+
+    /// Reports each attribute that is one slip away from one of ours.
+    pub fn check_spelling(&self) {
+        let letters = |name: &str| name.replace(['-', '_'], "").to_lowercase();
+        for node in self.document.xml.descendants() {
+            let names = markup::attributes(node).map(|(name, _)| name).filter(|name| name.len() > 4);
+            for name in names.filter(|name| {
+                name.starts_with(['d', 'D']) && !ATTRIBUTES.contains(name) && !FOREIGN.contains(name)
+            }) {
+                let is_near = |ours: &&&str| strsim::osa_distance(&letters(name), &letters(ours)) <= 1;
+                if let Some(ours) = ATTRIBUTES.iter().find(is_near) {
+                    let fault = self.document.fault(node, format!("`{name}` means nothing in a template"));
+                    self.fault(fault.help(format!("did you mean `{ours}`?")));
+                }
+            }
+        }
     }
 
     /// The SVG that shows `targets` and nothing else.

@@ -1,11 +1,10 @@
 //! Part of a template as SVG text with gaps, and filling those from a row.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
-use resvg::tiny_skia::Transform;
-use resvg::usvg::Node;
-
+use super::cut::{self, Cut};
 use super::{Tag, Template};
 use crate::config::SpriteSettings;
 use crate::discover::File;
@@ -13,7 +12,7 @@ use crate::import::cards::Slip;
 use crate::import::cards::links::Links;
 use crate::import::cards::pattern::Condition;
 use crate::import::cards::text::{Fit, Flow};
-use crate::import::svg::{AbsentFamily, Drawing, Loader, Trouble, geometry, markup};
+use crate::import::svg::{AbsentFamily, Drawing, Loader, Trouble, markup};
 use crate::job::Context;
 
 /// The most characters of a cell that a card prints. Shaping takes time by the square of this.
@@ -27,12 +26,20 @@ pub enum Op {
         column: usize,
         x: String,
         spacing: f32,
+        may_spill: bool,
     },
+    /// Notes that a cell is set on a `<textPath>` that is sure to be displayed.
+    OnPath(usize),
     /// A cell in a style sheet.
     Css(usize),
+    /// A declaration of a style sheet, whose cells must suit its property. It writes nothing.
+    Check(Tag),
     /// Goes on at the op with this index, unless the condition holds.
     Unless(Condition, usize),
-    Flow(Box<Flow>),
+    Flow {
+        flow: Box<Flow>,
+        may_spill: bool,
+    },
     /// The start tag of a text that shrinks to a width.
     Fit(Box<Fit>),
     /// The place for what is being measured.
@@ -59,7 +66,7 @@ impl Needs {
 pub struct Stencil {
     pub ops: Vec<Op>,
     pub needs: Needs,
-    /// The columns that it prints, and that must stay on the card.
+    /// The columns that it prints, and that must not be cut off.
     pub printed: BTreeSet<usize>,
     pub has_flow: bool,
 }
@@ -73,6 +80,8 @@ pub struct Filler<'a> {
     pub cells: &'a [String],
     pub links: &'a Links<'a>,
     pub settings: &'a SpriteSettings<'a>,
+    /// A column that is not printed, to find out which texts it is in.
+    pub muted: Option<usize>,
 }
 
 #[derive(Default)]
@@ -80,6 +89,8 @@ pub struct Filled {
     pub text: String,
     /// Links, families and printed text, each with the column that it came from.
     pub origins: Vec<(String, usize)>,
+    /// The column of an [`Op::OnPath`] whose cell is not empty.
+    on_path: Option<usize>,
 }
 
 impl Filler<'_> {
@@ -89,6 +100,9 @@ impl Filler<'_> {
 
     /// A cell that is to be printed.
     pub fn printed(&self, column: usize, out: &mut Filled) -> Result<&str, Slip> {
+        if self.muted == Some(column) {
+            return Ok("");
+        }
         let cell = &self.cells[column];
         if cell.chars().nth(MAX_PRINTED).is_some() {
             let cause = format!("a card cannot print more than {MAX_PRINTED} characters of a cell");
@@ -129,67 +143,77 @@ impl Filler<'_> {
 impl Stencil {
     /// Fills it in, with `hole` in the place of [`Op::Hole`].
     pub fn fill(&self, filler: &Filler<'_>, hole: &Filled) -> Result<Filled, Vec<Slip>> {
-        let mut out = Filled { text: String::new(), origins: hole.origins.clone() };
+        let mut out = Filled { origins: hole.origins.clone(), ..Filled::default() };
         let (mut at, mut slips) = (0, Vec::new());
+        let unmuted = Filler { muted: None, ..*filler };
+        let printer = |may_spill: bool| if may_spill { unmuted } else { *filler };
         while let Some(op) = self.ops.get(at) {
             at += 1;
             match op {
                 Op::Raw(text) => out.text.push_str(text),
                 Op::Hole => out.text.push_str(&hole.text),
                 Op::Tag(tag) => slips.extend(tag.write(filler, "", &mut out).err()),
-                Op::Cell { column, x, spacing } => match filler.printed(*column, &mut out) {
-                    Ok(cell) => lines(&mut out.text, cell, x, *spacing),
-                    Err(slip) => slips.push(slip),
-                },
+                Op::Cell { column, x, spacing, may_spill } => {
+                    match printer(*may_spill).printed(*column, &mut out) {
+                        Ok(cell) => lines(&mut out.text, cell, x, *spacing),
+                        Err(slip) => slips.push(slip),
+                    }
+                }
+                Op::OnPath(column) if filler.cells[*column].is_empty() => {}
+                Op::OnPath(column) => out.on_path = Some(*column),
                 Op::Css(column) => match filler.css_value(*column) {
                     Ok(cell) => markup::escape(&mut out.text, if cell.is_empty() { "inherit" } else { cell }),
                     Err(slip) => slips.push(slip),
                 },
+                Op::Check(declaration) => slips.extend(declaration.style(filler, &mut out).err()),
                 Op::Unless(condition, end) if !condition.holds(filler.cells) => at = *end,
                 Op::Unless(..) => {}
-                Op::Flow(flow) => slips.extend(flow.write(filler, &mut out).err().into_iter().flatten()),
-                Op::Fit(fit) => slips.extend(fit.write(filler, &mut out).err().into_iter().flatten()),
+                Op::Flow { flow, may_spill } => {
+                    slips.extend(flow.write(&printer(*may_spill), &mut out).err().into_iter().flatten())
+                }
+                Op::Fit(fit) => slips.extend(fit.write(&unmuted, &mut out).err().into_iter().flatten()),
             }
         }
         if slips.is_empty() { Ok(out) } else { Err(slips) }
     }
 
     pub fn drawing(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<Slip>> {
-        let drawing = filler.load(&self.fill(filler, &Filled::default())?)?;
-        match self.column_off_the_card(filler, &drawing) {
-            None => Ok(drawing),
-            column => {
-                let help = "shorten it, or let it shrink with `data-fit` or wrap with `shape-inside`";
-                Err(vec![filler.slip(column, "the text runs off the card", help)])
+        let load = |filler: &Filler<'_>| filler.load(&self.fill(filler, &Filled::default())?);
+        let filled = self.fill(filler, &Filled::default())?;
+        let drawing = filler.load(&filled)?;
+        if filled.on_path.is_some() && !cut::has_text_on_a_path(&drawing) {
+            let help = "check the `href`, `startOffset` and `text-anchor` of the `<textPath>`";
+            return Err(vec![filler.slip(filled.on_path, "none of the text falls on its path", help)]);
+        }
+        let cuts = if self.printed.is_empty() { Vec::new() } else { cut::texts(&drawing) };
+        if cuts.is_empty() {
+            return Ok(drawing);
+        }
+        // A cell is in a text that is cut off if, without the cell, that text is no longer the same.
+        let mut columns: Vec<usize> = self.printed.iter().copied().collect();
+        columns.sort_by_key(|&column| Reverse(filler.cells[column].len()));
+        for column in columns.into_iter().filter(|&column| !filler.cells[column].is_empty()) {
+            let others = cut::texts(&load(&Filler { muted: Some(column), ..*filler })?);
+            let count = |cuts: &[Cut], cut: &Cut| cuts.iter().filter(|other| *other == cut).count();
+            if let Some(cut) = cuts.iter().find(|cut| count(&others, cut) < count(&cuts, cut)) {
+                let help = "shorten it, or let it shrink with `data-fit` or wrap with `shape-inside`; \
+                            `overflow=\"visible\"` on the text allows the cut";
+                return Err(vec![filler.slip(Some(column), cut.cause, help)]);
             }
         }
-    }
-
-    fn column_off_the_card(&self, filler: &Filler<'_>, drawing: &Drawing) -> Option<usize> {
-        let (card, mut found) = (drawing.frame(), None);
-        geometry::walk(drawing.tree().root(), Transform::identity(), &mut |node, transform| {
-            let Node::Text(text) = node else { return };
-            let ink = text.flattened().bounding_box().and_then(|ink| ink.transform(transform));
-            if ink.is_some_and(|ink| !geometry::is_within(ink, card, card.width() / 1000.0)) {
-                let lines =
-                    || text.chunks().iter().map(|chunk| chunk.text().trim()).filter(|line| !line.is_empty());
-                let shows = |cell: &str| {
-                    !cell.is_empty() && lines().any(|line| line.contains(cell) || cell.contains(line))
-                };
-                found = found.or(self.printed.iter().copied().find(|&column| shows(&filler.cells[column])));
-            }
-        });
-        found
+        Ok(drawing)
     }
 }
 
 /// Writes a cell into a `<text>` with its spaces and line breaks, which SVG would collapse.
 fn lines(out: &mut String, cell: &str, x: &str, spacing: f32) {
-    if !cell.contains(['\n', '\t']) && !cell.contains("  ") {
+    // usvg drops all that follows the end of a paragraph.
+    const BREAKS: [char; 4] = ['\n', '\u{85}', '\u{2028}', '\u{2029}'];
+    if !cell.contains(BREAKS) && !cell.contains('\t') && !cell.contains("  ") {
         return markup::escape(out, cell);
     }
     let mut last = 0;
-    for (index, line) in cell.split('\n').enumerate().filter(|(_, line)| !line.is_empty()) {
+    for (index, line) in cell.split(BREAKS).enumerate().filter(|(_, line)| !line.is_empty()) {
         out.push_str("<tspan xml:space=\"preserve\"");
         if index > 0 {
             markup::attribute(out, "x", x);

@@ -46,6 +46,17 @@ impl Tag {
         Self { name: "g".into(), attributes: vec![("id".into(), id)], ..Self::default() }
     }
 
+    /// The same tag, with one more declaration.
+    pub fn styled(mut self, name: &str, value: Pattern) -> Self {
+        self.style.push((name.into(), value));
+        self
+    }
+
+    /// One declaration of a style sheet, to be held to the rules of a `style` attribute.
+    pub fn declaration(name: &str, value: Pattern) -> Self {
+        Self { name: "style".into(), ..Self::default() }.styled(name, value)
+    }
+
     /// Whether it has no attributes.
     pub fn is_bare(&self) -> bool {
         self.attributes.is_empty() && self.style.is_empty()
@@ -66,6 +77,15 @@ impl Tag {
             None if !transform.is_empty() => attributes.push(("transform", transform.into())),
             None => {}
         }
+        let style = self.style(filler, out)?;
+        let attributes =
+            attributes.iter().map(|(name, value)| (*name, value.as_str())).chain([("style", &*style)]);
+        markup::start_tag(&mut out.text, &self.name, attributes, self.forced);
+        Ok(())
+    }
+
+    /// Its declarations, filled in and checked.
+    pub fn style(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<String, Slip> {
         let mut style = String::new();
         for (name, pattern) in &self.style {
             pattern.columns().try_for_each(|column| filler.css_value(column).map(drop))?;
@@ -73,10 +93,7 @@ impl Tag {
                 style.extend([name, ":", &value, ";"]);
             }
         }
-        let attributes =
-            attributes.iter().map(|(name, value)| (*name, value.as_str())).chain([("style", &*style)]);
-        markup::start_tag(&mut out.text, &self.name, attributes, self.forced);
-        Ok(())
+        Ok(style)
     }
 
     /// An attribute's value; `None` if its cells are all empty, and it is to be left out.
@@ -140,5 +157,9 @@ fn check(name: &str, value: &str) -> Result<(), &'static str> {
         }
         _ => (true, ""),
     };
-    if sound || matches!(value, "inherit" | "currentColor" | "normal") { Ok(()) } else { Err(kind) }
+    if sound || value.contains("var(") || matches!(value, "inherit" | "currentColor" | "normal") {
+        Ok(())
+    } else {
+        Err(kind)
+    }
 }
