@@ -153,3 +153,8 @@ fn a_misspelt_attribute_is_an_error_and_those_of_other_programs_are_not() {
     project("<g data-name='a' data-id='b' data-bbox='c' data-fill='d' display='none'/>", one_row("a"))
         .build();
 }
+
+#[test]
+fn the_template_of_an_empty_table_is_no_sprite() {
+    assert_eq!(project("<text>{{text}}</text>", "id,text\n").build().count::<Sprite>(), 0);
+}

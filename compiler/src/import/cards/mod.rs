@@ -53,6 +53,7 @@ fn plan_rule<'a>(content: &'a Content, rule: &'a Rule<CardRule>, plan: &mut Plan
     plan.consumed.insert(&file.path);
     let table = Table::read(file, rule.id.as_deref().unwrap_or("id"), &mut plan.faults)?;
     if table.rows.is_empty() {
+        plan.consumed.extend(find(content, rule, "template", &rule.template).map(|file| &*file.path));
         let message = "the table has a header, but no cards".into();
         plan.notes.push(Note { level: Level::Warning, message, file: file.path.clone() });
     }

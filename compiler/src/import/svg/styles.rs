@@ -24,8 +24,7 @@ pub struct Styles<'a> {
 
 impl<'a> Styles<'a> {
     pub fn new(css: &'a str) -> Self {
-        let mut styles =
-            Self { sheet: StyleSheet::parse(css), keyed: FxHashMap::default(), others: Vec::new() };
+        let mut styles = Self { sheet: parse(css), keyed: FxHashMap::default(), others: Vec::new() };
         for (index, rule) in styles.sheet.rules.iter().enumerate() {
             let key = Cell::new(None);
             rule.selector.matches(&Probe(&key));
@@ -66,6 +65,21 @@ impl<'a> Styles<'a> {
         let elements = node.ancestors().filter(Node::is_element);
         elements.filter_map(|node| self.own(node, property)).find(|value| *value != "inherit")
     }
+}
+
+/// Parses each rule by itself, since simplecss takes time by the square of the text that it is given.
+fn parse(css: &str) -> StyleSheet<'_> {
+    let (mut rules, mut start, mut depth) = (Vec::new(), 0, 0usize);
+    for (at, brace) in css.match_indices(['{', '}']) {
+        depth = if brace == "{" { depth + 1 } else { depth.saturating_sub(1) };
+        if depth == 0 {
+            rules.extend(StyleSheet::parse(&css[start..=at]).rules);
+            start = at + 1;
+        }
+    }
+    rules.extend(StyleSheet::parse(&css[start..]).rules);
+    rules.sort_by_cached_key(|rule| rule.selector.specificity());
+    StyleSheet { rules }
 }
 
 fn hash(key: Key<'_>) -> u64 {
