@@ -94,3 +94,17 @@ fn a_blob_without_a_map_opens_in_the_gallery() {
     Play::new(&project.output(), SMALL).run("expect scene gallery;absent back");
     assert!(Play::new(&project.output(), "--scene world").fails("", 1).contains("[[maps]]"));
 }
+
+#[test]
+fn a_press_on_a_button_does_not_walk_the_hero_and_a_drag_on_the_ground_does() {
+    let project = island();
+    let play = Play::new(&project.output(), "--size 640x400");
+    play.run(
+        "click mode:flat;wait 0.3;click mode:smooth;wait 0.3;drag mode:classic 100,200;wait 0.3
+         click tune;wait 0.3;expect hero 200,200",
+    );
+    let printed = play.run("move 320,200;press;move 250,200;move 100,200;wait 0.5;release;print");
+    let hero = printed.lines().find(|line| line.starts_with("hero\t")).unwrap();
+    let x: u32 = hero.rsplit(['\t', ',']).nth(1).unwrap().parse().unwrap();
+    assert!(x < 190, "{hero}");
+}

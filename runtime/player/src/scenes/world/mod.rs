@@ -41,6 +41,8 @@ struct World {
     doors: Vec<Door>,
     /// The door to go in by, once the hero has walked there.
     bound_for: Option<usize>,
+    /// Whether the last press was on the ground, and not on a button or the panel.
+    steering: bool,
     tuning: Tuning,
     /// How much paper covers the map, from 0 to 1, and where the scene goes when all does.
     veil: f32,
@@ -71,6 +73,7 @@ fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
         hero: Hero::new(stage, &map)?,
         doors: Door::all(&map, stage),
         bound_for: None,
+        steering: false,
         tuning: Tuning::new(&map),
         veil: 0.0,
         leaving: None,
@@ -94,18 +97,20 @@ impl World {
     }
 
     fn steer(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let ground = ui.interact(stage.screen(), ui.scope_id().with("ground"), Sense::CLICK | Sense::DRAG);
-        let pointer = ground.interact_pointer_pos();
+        // If it sensed drags too, it would be given the presses on buttons, which sense only clicks.
+        let ground = ui.interact(stage.screen(), ui.scope_id().with("ground"), Sense::CLICK);
+        let state = ui.input(|input| input.pointer.clone());
+        if state.any_pressed() {
+            self.steering = ground.interact_pointer_pos().is_some();
+        }
+        let pointer = state.interact_pos().filter(|_| self.steering);
         let picked = pointer.and_then(|at| self.view(stage, ui).to_map((at * ui.pixels_per_point()).into()));
         if let (Some(pointer), Some(picked)) = (pointer, picked) {
-            if ui.input(|input| input.pointer.any_pressed()) {
+            if state.any_pressed() {
                 self.bound_for = self.doors.iter().rposition(|door| door.rect.contains(pointer));
                 let goal = self.bound_for.map_or(picked.into(), |door| self.doors[door].step);
                 self.hero.route = route::find(&self.map, self.hero.at, goal, self.hero.unit);
-            } else if ground.dragged()
-                && ui.input(|input| input.pointer.is_decidedly_dragging())
-                && self.bound_for.is_none()
-            {
+            } else if state.any_down() && state.is_decidedly_dragging() && self.bound_for.is_none() {
                 self.hero.route = vec![picked.into()];
             }
         }
