@@ -2,7 +2,7 @@
 
 use deckle_runtime::paint::{Brush, Canvas, Mode, Surface};
 use deckle_runtime::render::{Affine, Camera, Renderer};
-use deckle_tests::gpu::Gpu;
+use deckle_tests::gpu::{CLEAR, Gpu};
 use deckle_tests::pictures::{noise, solid};
 use deckle_tests::{Project, golden};
 use image::RgbaImage;
@@ -124,4 +124,26 @@ fn the_stand_ins_look_as_they_did() {
     let renderer =
         &mut Gpu::shared().renderer(&project.config("[[materials]]\nfiles = 't/*'\ncell = 8").build());
     golden::check("material_stand_ins", &level(renderer, [576, 384], Affine::IDENTITY), golden::GPU);
+}
+
+#[test]
+fn what_does_not_fit_the_buffers_is_left_out_and_the_rest_of_the_frame_is_drawn() {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 18, ..Default::default() };
+    let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    let (device, queue) = pollster::block_on(request).unwrap();
+    let gpu = Gpu { device, queue, adapter: adapter.get_info() };
+
+    let project = square(1, "cell = 1\nborder_width = 1");
+    project.png("t/a.png", &noise(200, 200, 1)).png("hero.png", &solid(8, 8, RED));
+    let renderer = &mut gpu.renderer(&project.build());
+    let mut terrain = renderer.level("t").unwrap();
+    let picture = gpu.shot(renderer, [200, 200], CLEAR, |renderer| {
+        renderer.draw_terrain(&mut terrain).unwrap();
+        put(renderer, "hero", corner(100.0, 100.0));
+    });
+    let stats = renderer.stats();
+    assert!(stats.blank > 0 && stats.quads > 1000 && stats.draw_calls == 1, "{stats:?}");
+    assert!(picture[(104, 104)].0 == RED && picture.pixels().take(2000).any(|pixel| pixel[3] > 0));
 }

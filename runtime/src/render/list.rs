@@ -123,7 +123,7 @@ pub struct List {
     pub uses: Vec<u32>,
     /// One more than the uses of all earlier frames.
     pub first_use: u64,
-    /// Draws of sprites that no blob has any longer.
+    /// Draws of sprites that no blob has any longer, and parts of materials that there was no room for.
     pub missing: u32,
     pub size: [u32; 2],
     pub transform: Affine,

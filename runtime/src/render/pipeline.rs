@@ -30,7 +30,7 @@ pub struct Pipeline {
     /// each pixel, so there this starts low and grows; on a GPU it is all, and nothing is recompiled.
     banks_read: usize,
     buffers: [wgpu::Buffer; BUFFERS],
-    max_buffer_len: u64,
+    pub max_buffer_len: u64,
     /// Stands where there is no bank.
     no_bank: wgpu::TextureView,
     /// With the generation of the banks that it binds.

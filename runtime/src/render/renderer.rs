@@ -71,7 +71,7 @@ pub struct Renderer {
     pub(super) list: List,
     pub(super) streamer: Streamer,
     pub(super) scribbles: Scribbles,
-    pipeline: Pipeline,
+    pub(super) pipeline: Pipeline,
     stats: Stats,
 }
 

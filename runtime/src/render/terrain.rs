@@ -161,6 +161,9 @@ impl Renderer {
                 * Affine::translate(grid.origin)
                 * Affine::scale([grid.cell; 2]);
             for tile in tiles.clone().filter(|tile| to_bounds(tile.square()).overlaps(&view)) {
+                if !self.admit(tile.vertices.len(), tile.triangles.len().div_ceil(2)) {
+                    continue;
+                }
                 let first = self.list.vertices.len() as u32;
                 self.list.vertices.extend(tile.vertices.iter().map(|&vertex| {
                     let cells = tile.position(vertex);
@@ -183,6 +186,9 @@ impl Renderer {
         for strip in
             tiles.flat_map(|tile| &tile.strips).filter(|strip| to_bounds(strip.bounds).overlaps(&view))
         {
+            if !self.admit(3 * strip.ribs.len(), 2 * strip.ribs.len()) {
+                continue;
+            }
             let first = self.list.vertices.len() as u32;
             let vertex = |[x, y, u, v]: [f32; 4]| Vertex { position: matrix.apply([x, y]), uv: [u, v] };
             self.list.vertices.extend(strip.ribs.iter().flat_map(|rib| rib.vertices().map(vertex)));
@@ -191,6 +197,16 @@ impl Renderer {
                 halves.map(|half| Item { shape: half.map(|corner| first + 3 * (rib - 1) + corner), ..item })
             }));
         }
+    }
+
+    /// Whether so many more vertices and items fit the GPU's buffers; if not, that counts as blank.
+    /// An eighth of each buffer is left for what is drawn over the materials.
+    fn admit(&mut self, vertices: usize, items: usize) -> bool {
+        let vertex_bytes = (self.list.vertices.len() + vertices) * size_of::<Vertex>();
+        let item_bytes = (self.list.items.len() + items) * size_of::<Item>();
+        let fits = vertex_bytes.max(item_bytes) as u64 <= self.pipeline.max_buffer_len / 8 * 7;
+        self.list.missing += u32::from(!fits);
+        fits
     }
 
     /// An item for triangles in `coat`, but for their corners, at `scale` pixels of the target to one.
