@@ -127,3 +127,27 @@ fn each_bad_bitmap_is_named_with_its_level_and_layer() {
         assert!(faults.contains(words), "{words} is not in {faults}");
     }
 }
+
+#[test]
+fn a_traced_level_keeps_its_order_unless_a_rule_says_otherwise() {
+    let layers =
+        json!({"100": [material("lava", &[9]), material("acid", &[1])], "-400": [material("water", &[0])]});
+    let blob =
+        Project::new().file("m.dungeondraft_map", map(json!({"0": level(&[12], &[], layers)}))).build();
+    let project = Project::new();
+    deckle::tools::trace(&blob, &["m/0"], &project.dir(), false).unwrap();
+    let order = || {
+        project.rebuild_equals_clean();
+        project.blob().require::<Level>("m/0").unwrap().materials.join(" ").replace("m/0/", "")
+    };
+    let rule = "[[materials]]\nfiles = '**/*.svg'\n";
+    project.config(rule);
+    assert_eq!(order(), "water cave lava acid");
+    assert_eq!(project.blob().require::<Material>("m/0/cave").unwrap().layer, -300);
+
+    let cave = std::fs::read_to_string(project.dir().join("m/0/cave.svg")).unwrap();
+    project.file("m/0/cave.svg", cave.replace("layer=\"-300", "layer=\"-5000"));
+    assert_eq!(order(), "cave water lava acid");
+    project.config(&format!("{rule}[[materials]]\nfiles = '**/cave.svg'\nlayer = 200"));
+    assert_eq!(order(), "water lava acid cave");
+}

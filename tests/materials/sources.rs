@@ -150,3 +150,18 @@ fn every_fault_of_the_rules_and_sources_is_named() {
         assert!(faults.contains(words), "{words} is not in {faults}");
     }
 }
+
+#[test]
+fn entrances_are_found_whatever_their_extension_and_orphans_get_a_warning() {
+    let (project, dot) = (Project::new(), mask(&drawn(&["#"])));
+    project.png("t/a.png", &dot).png("t/a.Entrances.PNG", &dot).png("ui/door.entrances.png", &dot);
+    project.config("[[materials]]\nfiles = 't/*'").builder().strict(true).run().unwrap();
+    assert!(surface_in(&project.blob(), "t/a").entrances().is_some());
+
+    let warning =
+        project.png("t/x.entrances.png", &dot).builder().strict(true).run().unwrap_err().to_string();
+    assert!(warning.contains("t/x.entrances.png") && warning.contains("are not used"), "{warning}");
+    let blob = project.build();
+    let is_sprite = |name| blob.find::<Sprite>(name).unwrap().is_some();
+    assert_eq!(["t/a.Entrances", "t/x.entrances", "ui/door.entrances"].map(is_sprite), [false, false, true]);
+}

@@ -115,8 +115,14 @@ pub fn trace(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, overwrite: bool
     }
     wanted.sort_unstable();
     wanted.dedup();
+    let mut orders = FxHashMap::default();
+    for level in blob.iter::<Level>() {
+        orders.extend(level?.materials.into_iter().zip(0..));
+    }
     let traced = |name: &&str| {
-        Ok((path_under(dir, &format!("{name}.svg"))?, Surface::of(&blob.require(name)?)?.trace()))
+        let (material, order): (Material, _) = (blob.require(name)?, orders.get(name).copied().unwrap_or(0));
+        let svg = Surface::of(&material)?.trace_in_level(material.layer, order);
+        Ok((path_under(dir, &format!("{name}.svg"))?, svg))
     };
     let files = wanted.par_iter().map(traced).collect::<Result<Vec<_>, Error>>()?;
     for (path, svg) in files.iter().filter(|(path, _)| !overwrite && path.exists()) {
@@ -130,7 +136,7 @@ pub fn trace(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, overwrite: bool
         let folder = Replacement::folder(path);
         std::fs::create_dir_all(folder)
             .map_err(|cause| Fault::new(folder.display(), format!("cannot be made: {cause}")))?;
-        let mut file = Replacement::begin(path)?;
+        let mut file = Replacement::begin(path, svg.len() as u64)?;
         file.write(svg.as_bytes())?;
         file.commit()?;
     }

@@ -14,6 +14,12 @@ impl Surface {
     /// The page is the grid's area. `data-` attributes of its root keep the grid and the seed, and
     /// entrances are a path of their own, so as a source it compiles to the same material.
     pub fn trace(&self) -> String {
+        self.trace_in_level(0, 0)
+    }
+
+    /// As [`trace`](Self::trace), for a material on this `layer` that is number `order` in its level,
+    /// so that the traces of a level are drawn in the same order as it.
+    pub fn trace_in_level(&self, layer: i32, order: usize) -> String {
         let Grid { size, cell, .. } = self.grid;
         let [left, top, ..] = self.grid.bounds();
         let [width, height] = size.map(|side| side as f32 * cell);
@@ -21,7 +27,7 @@ impl Surface {
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
              viewBox=\"0 0 {width} {height}\"\n  data-cell=\"{cell}\" data-left=\"{left}\" data-top=\"{top}\" \
-             data-seed=\"{seed}\" data-smooth=\"{smooth}\">\n"
+             data-seed=\"{seed}\" data-smooth=\"{smooth}\" data-layer=\"{layer}\" data-order=\"{order}\">\n"
         );
         let paths = [
             ("id=\"material\" fill=\"#6aa84f\"", Some(&self.bits)),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use deckle_runtime::format::{Edge, Grid, Material, PackedTile, Pattern};
 use deckle_runtime::paint::{Bits, Surface};
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::dungeondraft::Painting;
 use super::paths;
@@ -39,10 +40,31 @@ pub struct Shape {
     pub entrances: Option<Bits>,
     pub seed: u32,
     pub smooth: bool,
+    pub layer: i32,
+}
+
+/// A material, as its level's job knows it.
+#[derive(Serialize)]
+pub struct Member<'a> {
+    pub name: String,
+    /// What a rule or a map says.
+    layer: Option<i32>,
+    /// The SVG that it is made from, which may say for itself.
+    paths: Option<&'a str>,
+}
+
+impl Member<'_> {
+    /// Its layer, and its order within that.
+    pub fn stacking(&self, cx: &Context<'_>) -> (i32, u32) {
+        // The material's own job says what is wrong with its file.
+        let own = self.paths.and_then(|path| paths::stacking(cx, cx.content().folder.get(path)?).ok());
+        let (layer, order) = own.unwrap_or_default();
+        (self.layer.unwrap_or(layer), order)
+    }
 }
 
 pub struct Planned<'a> {
-    pub name: String,
+    name: String,
     file: &'a File,
     source: Source<'a>,
     settings: MaterialSettings<'a>,
@@ -71,15 +93,19 @@ impl<'a> Planned<'a> {
         Self { name, file, source, settings, look, fill, border }
     }
 
-    pub fn layer(&self) -> i32 {
-        self.settings.layer.unwrap_or(self.painting().map_or(0, |painting| painting.layer))
+    pub fn member(&self) -> Member<'a> {
+        Member {
+            name: self.name.clone(),
+            layer: self.settings.layer.or(self.painting().map(|painting| painting.layer)),
+            paths: matches!(self.source, Source::Paths).then_some(self.file.path.as_str()),
+        }
     }
 
     pub fn job(self) -> Job<'a> {
         let textures = [Some(&self.fill), self.border.as_ref()]
             .map(|texture| texture.map(|texture| texture.name.clone()));
-        let recipe =
-            (self.settings.clone(), textures, matches!(self.source, Source::Mask { entrances: Some(_) }));
+        let entrances = if let Source::Mask { entrances } = self.source { entrances } else { None };
+        let recipe = (self.settings.clone(), textures, entrances.map(|file| &file.path));
         let place = self.painting().map(|painting| painting.place.clone());
         let mut job = Job::new(self.name.clone(), &self.file.path, &recipe, move |cx| self.compile(cx));
         job.place = place;
@@ -92,7 +118,7 @@ impl<'a> Planned<'a> {
 
     fn compile(&self, cx: &Context<'_>) -> Result<(), Fault> {
         let (settings, look) = (&self.settings, &self.look);
-        let Shape { grid, bits, entrances, seed, smooth } = self.shape(cx)?;
+        let Shape { grid, bits, entrances, seed, smooth, layer } = self.shape(cx)?;
         let edge = Edge {
             jitter: settings.jitter.unwrap_or(JITTER),
             seed: settings.seed.unwrap_or(seed),
@@ -124,7 +150,7 @@ impl<'a> Planned<'a> {
             name: &self.name,
             grid,
             edge,
-            layer: self.layer(),
+            layer: settings.layer.unwrap_or(layer),
             texture: self.painting().and_then(|painting| painting.texture.as_deref()),
             fill,
             border,
@@ -164,7 +190,7 @@ impl<'a> Planned<'a> {
                     );
                 }
                 let grid = Grid::of_mask(bits.size(), cell.unwrap_or(MASK_CELL));
-                Ok(Shape { grid, bits, entrances, seed: 0, smooth: false })
+                Ok(Shape { grid, bits, entrances, seed: 0, smooth: false, layer: 0 })
             }
         }
     }

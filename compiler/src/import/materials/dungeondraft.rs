@@ -66,6 +66,7 @@ impl Painting {
         let cell = cave_cell.unwrap_or(CAVE_CELL) * self.coarseness;
         let grid = Grid { size: self.bits.size(), origin: [-cell; 2], cell };
         Shape {
+            layer: self.layer,
             grid,
             bits: self.bits.clone(),
             entrances: self.entrances.clone(),

@@ -7,19 +7,20 @@ mod paths;
 mod stand_ins;
 mod textures;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use deckle_runtime::format::Level;
 use rayon::prelude::*;
 
 use super::{Plan, is_picture, svg};
 use crate::discover::File;
+use crate::fault::{self, Note};
 use crate::job::{Content, Job};
 use compile::{Planned, Source};
 use textures::Textures;
 
-/// What a mask's name ends in if it holds the entrances of the mask beside it.
-const ENTRANCES: &str = ".entrances";
+/// What a mask's name ends in, after a dot, if it holds the entrances of the mask beside it.
+const ENTRANCES: &str = "entrances";
 
 /// The level of the masks and paths that are in no folder.
 const TOP_LEVEL: &str = "materials";
@@ -32,7 +33,7 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
         let is_source = || {
             is_picture(file)
                 && config.materials.iter().any(|rule| rule.matches(file, &[]))
-                && !file.name().ends_with(ENTRANCES)
+                && entrances_of(file).is_none()
                 && !textures.has(file)
         };
         (is_map(file) || is_source()) && !config.settings(file).ignore
@@ -58,31 +59,79 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
             levels.insert(name, (file, level.label, planned));
         }
     }
+    let companions = companions(content, &pictures, &textures, plan);
     for file in pictures {
         let settings = config.material_settings(file, &[]);
         let level =
             settings.level.unwrap_or(if file.folder().is_empty() { TOP_LEVEL } else { file.folder() });
-        let entrances = format!("{}{ENTRANCES}.{}", file.name(), file.extension());
         let source = match file.has_extension(svg::EXTENSIONS) {
             true => Source::Paths,
-            false => Source::Mask { entrances: folder.get(&entrances) },
+            false => Source::Mask { entrances: companions.get(file.name()).copied() },
         };
         let label = level.rsplit('/').next().unwrap_or(level);
         let planned = Planned::new(file.name().into(), file, source, settings, &mut textures);
         levels.entry(level.into()).or_insert_with(|| (file, label.into(), Vec::new())).2.push(planned);
     }
 
-    for (name, (file, label, mut materials)) in levels {
-        materials.sort_by_key(Planned::layer);
-        let level = (name, label, materials.iter().map(|material| material.name.clone()).collect::<Vec<_>>());
-        plan.jobs.push(Job::new(level.0.clone(), &file.path, &("level", level.clone()), move |cx| {
-            let (name, label, materials) = &level;
-            cx.record(&Level { name, label, materials: materials.iter().map(String::as_str).collect() });
+    for (name, (file, label, materials)) in levels {
+        let level = (name, label, materials.iter().map(Planned::member).collect::<Vec<_>>());
+        let recipe = crate::hash::of_value(&("level", &level));
+        plan.jobs.push(Job::new(level.0.clone(), &file.path, &recipe, move |cx| {
+            let (name, label, members) = &level;
+            let mut members: Vec<_> = members.iter().collect();
+            members.sort_by_cached_key(|member| member.stacking(cx));
+            cx.record(&Level {
+                name,
+                label,
+                materials: members.iter().map(|member| &*member.name).collect(),
+            });
             Ok(())
         }));
         plan.jobs.extend(materials.into_iter().map(Planned::job));
     }
     plan.jobs.extend(textures.jobs());
+}
+
+/// The name of the mask whose entrances a picture is named as holding.
+fn entrances_of(file: &File) -> Option<&str> {
+    let (mask, ending) = file.name().rsplit_once('.')?;
+    (is_picture(file) && ending.eq_ignore_ascii_case(ENTRANCES)).then_some(mask)
+}
+
+/// The entrances of each mask among `sources` that has any. Warns of those that are left over.
+fn companions<'a>(
+    content: &'a Content,
+    sources: &[&'a File],
+    textures: &Textures<'a>,
+    plan: &mut Plan<'a>,
+) -> BTreeMap<&'a str, &'a File> {
+    let Content { folder, config, .. } = content;
+    let is_bitmap = |file: &File| !file.has_extension(svg::EXTENSIONS);
+    let masks: BTreeSet<_> = sources.iter().filter(|file| is_bitmap(file)).map(|file| file.name()).collect();
+    let folders: BTreeSet<_> = sources.iter().map(|file| file.folder()).collect();
+    let mut companions = BTreeMap::new();
+    for (mask, file) in folder.files().iter().filter_map(|file| Some((entrances_of(file)?, file))) {
+        let message = if !masks.contains(mask) {
+            "these entrances are not used, as no material's mask has their name; name them `NAME.entrances.png` \
+             beside `NAME.png`, or in an SVG use a shape with `id=\"entrances\"`"
+        } else if !is_bitmap(file) {
+            "these entrances are not used, as those of a mask must be PNG, JPEG or WebP"
+        } else if companions.contains_key(mask) {
+            "these entrances are not used, as their mask has others; remove one of the files"
+        } else {
+            companions.insert(mask, file);
+            continue;
+        };
+        let settings = config.settings(file);
+        let is_among_materials =
+            folders.contains(file.folder()) || config.materials.iter().any(|rule| rule.matches(file, &[]));
+        if is_among_materials && !(settings.ignore || settings.asked_for || textures.has(file)) {
+            plan.consumed.insert(&file.path);
+            let (level, message) = (fault::Level::Warning, message.into());
+            plan.notes.push(Note { level, message, file: file.path.clone() });
+        }
+    }
+    companions
 }
 
 /// Reports each pattern of a rule that matches nothing which a material could be made from.

@@ -31,6 +31,7 @@ pub fn read(cx: &Context<'_>, file: &File, cell: Option<f32>) -> Result<Shape, F
     let origin = [corner("left")? + cell / 2.0, corner("top")? + cell / 2.0];
     let seed = data(&document, "seed", |_| true)?.unwrap_or(0);
     let smooth = data(&document, "smooth", |_| true)?.unwrap_or(false);
+    let (layer, _) = stacking_in(&document)?;
 
     let Art::Vector(drawing) = svg::load(cx, file, Some([0, 0, 0, u8::MAX]))? else {
         return Err(file.fault("is not SVG"));
@@ -60,7 +61,17 @@ pub fn read(cx: &Context<'_>, file: &File, cell: Option<f32>) -> Result<Shape, F
             "no filled shape covers a sample, so it is empty; a smaller `cell` has more",
         );
     }
-    Ok(Shape { grid: Grid { size, origin, cell }, bits, entrances: Some(entrances), seed, smooth })
+    Ok(Shape { grid: Grid { size, origin, cell }, bits, entrances: Some(entrances), seed, smooth, layer })
+}
+
+/// The layer that a file gives itself, and its order within that.
+pub fn stacking(cx: &Context<'_>, file: &File) -> Result<(i32, u32), Fault> {
+    let text = svg::decode(file, cx.read(file)?)?;
+    stacking_in(&Document::parse(cx, file, &text)?)
+}
+
+fn stacking_in(document: &Document<'_>) -> Result<(i32, u32), Fault> {
+    Ok((data(document, "layer", |_| true)?.unwrap_or(0), data(document, "order", |_| true)?.unwrap_or(0)))
 }
 
 /// One of the root's `data-` attributes, which a traced file has.
