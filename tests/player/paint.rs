@@ -143,3 +143,45 @@ fn a_material_and_its_level_show_at_their_own_size() {
         assert_eq!((picture.dimensions(), picture[(40, 24)].0, picture[(1, 1)].0), ((80, 48), RED, [0; 4]));
     }
 }
+
+#[test]
+fn a_bad_draft_is_set_aside_and_the_other_layers_come_back() {
+    let project = levels();
+    let play = Play::new(&project.output(), FLAGS).saving();
+    let draft = |name: &str| play.path("saves/art/painting/draft/one").join(name);
+    play.run(&format!("click material:red; {STROKE}"));
+    fs::write(draft("blue.png"), "not a picture").unwrap();
+    assert!(play.run("expect steps 1; print").contains("set aside as blue.kept-1.png"));
+    assert_eq!(fs::read(draft("blue.kept-1.png")).unwrap(), b"not a picture");
+
+    solid(7, 7, RED).save(draft("blue.png")).unwrap();
+    play.run("click 582,200; expect steps 2");
+    let picture = play.shot("");
+    assert_eq!([picture[MIDDLE].0, picture[(582, 200)].0], [RED, BLUE]);
+    assert_eq!(image::image_dimensions(draft("blue.kept-2.png")).unwrap(), (7, 7));
+}
+
+#[test]
+fn a_saved_painting_is_pointed_out_and_opening_it_asks_before_it_covers_work() {
+    let project = levels();
+    project.config("[[materials]]\nfiles = '*/*'\nfill = 'blue.png'\nlayer = 7").build();
+    let play = Play::new(&project.output(), FLAGS).saving();
+    play.run(&format!("expect notice ''; {STROKE}; click open; absent dialog; click save"));
+    let paths = fs::read_to_string(play.path("saves/art/painting/paths/one/red.svg")).unwrap();
+    assert!(paths.contains(r#"data-layer="7" data-order="1""#), "{paths}");
+    play.run(
+        "expect notice 'This level has a saved painting. Open shows it.'
+         click 582,200; click open; expect dialog; click keep; expect steps 1",
+    );
+    let picture = play.shot("expect changed true; click open; click replace; expect changed false");
+    assert!(picture[MIDDLE].0 == BLUE && picture[(582, 200)].0 != BLUE);
+}
+
+#[test]
+fn a_stroke_is_kept_without_leaving() {
+    let project = levels();
+    let play = Play::new(&project.output(), FLAGS).saving();
+    // A script that fails ends the player at once.
+    play.fails(&format!("{STROKE}; wait 2.2; expect steps 9"), 1);
+    assert_eq!(play.shot("expect changed true")[MIDDLE].0, BLUE);
+}

@@ -42,6 +42,11 @@ impl Easel {
         self.fitted = true;
     }
 
+    /// Whether a stroke is under way.
+    pub fn is_painting(&self) -> bool {
+        self.held.is_some()
+    }
+
     /// From the world to points.
     pub fn place(&self) -> TSTransform {
         TSTransform::new(self.rect.center().to_vec2() - self.center.to_vec2() * self.zoom, self.zoom)

@@ -18,7 +18,7 @@ use egui::{Align2, Frame, Panel, Ui, vec2};
 
 use self::easel::Easel;
 use self::overlay::Overlay;
-use self::sheet::Sheet;
+use self::sheet::{Layer, Sheet};
 use super::{Entry, Scene, Stress};
 use crate::look::{FAINT, SHEET, lettering};
 use crate::stage::Stage;
@@ -31,6 +31,17 @@ const PANEL_WIDTH: f32 = 264.0;
 /// The smallest window that the panel and the easel fit in at full size.
 const LEAST_WINDOW: egui::Vec2 = vec2(720.0, 560.0);
 
+/// The seconds from a change until the draft is written.
+const DRAFT_DELAY: f64 = 2.0;
+
+/// What waits for the player's leave.
+enum Question {
+    /// A save, which would replace these files.
+    Replace(Vec<PathBuf>),
+    /// An opening, which would cover unsaved work.
+    Open,
+}
+
 struct Painter {
     /// The levels that have materials, each with its painting once it has been shown.
     levels: Vec<(String, Option<Sheet>)>,
@@ -42,8 +53,9 @@ struct Painter {
     overlay: Overlay,
     /// Where paintings are kept, if anywhere.
     folder: Option<PathBuf>,
-    /// The files that wait for leave to be replaced.
-    question: Option<Vec<PathBuf>>,
+    question: Option<Question>,
+    /// When the draft is to be written next.
+    draft_due: Option<f64>,
     /// The outcome of the last save or opening.
     notice: String,
 }
@@ -68,6 +80,7 @@ fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
         overlay: Overlay::default(),
         folder: stage.save_folder().map(|folder| folder.join("painting")),
         question: None,
+        draft_due: None,
         notice: String::new(),
     }))
 }
@@ -77,10 +90,12 @@ impl Painter {
     fn load(&mut self, stage: &mut Stage) -> Result<()> {
         if let Some((name, empty @ None)) = self.levels.get_mut(self.current) {
             let sheet = empty.insert(Sheet::open(stage, name)?);
-            match self.folder.as_deref().map(|folder| files::restore_draft(folder, sheet)) {
-                Some(Ok(true)) => self.notice = "Your unsaved work is back. Undo takes it away.".into(),
-                Some(Err(cause)) => self.notice = format!("{cause:#}"),
-                _ => {}
+            let Some(folder) = &self.folder else { return Ok(()) };
+            let is_saved = files::unlike_saved(folder, sheet).next().is_some();
+            let mut notices = files::restore_draft(folder, sheet);
+            notices.extend(is_saved.then(|| "This level has a saved painting. Open shows it.".into()));
+            if !notices.is_empty() {
+                self.notice = notices.join("\n");
             }
         }
         Ok(())
@@ -101,13 +116,39 @@ impl Painter {
         sheets.iter_mut().for_each(|sheet| sheet.end_stroke());
         match files::save(folder, &mut sheets, overwrite) {
             Ok(in_the_way) if in_the_way.is_empty() => self.notice = format!("Saved in {}", folder.display()),
-            Ok(in_the_way) => self.question = Some(in_the_way),
+            Ok(in_the_way) => self.question = Some(Question::Replace(in_the_way)),
             Err(cause) => self.notice = format!("Not saved: {cause:#}"),
         }
     }
 
-    fn open_saved(&mut self) {
+    /// Writes the draft soon after a change, between strokes, in case the player is ended with no warning.
+    fn keep_drafts(&mut self, ui: &Ui, now: f64) {
+        for sheet in self.levels.iter_mut().filter_map(|(_, sheet)| sheet.as_mut()) {
+            if std::mem::take(&mut sheet.edited) {
+                self.draft_due.get_or_insert(now + DRAFT_DELAY);
+            }
+        }
+        match self.draft_due {
+            Some(due) if now < due => ui.ctx().request_repaint_after_secs((due - now) as f32),
+            Some(_) if !self.easel.is_painting() => {
+                self.draft_due = None;
+                if let Some(loss) = self.settle() {
+                    self.notice = loss;
+                    ui.ctx().request_repaint();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Opens the saved painting. Unless `discard` is set, it asks before that covers unsaved work.
+    fn open_saved(&mut self, discard: bool) {
         let Some(folder) = self.folder.clone() else { return self.notice = NO_FOLDER.into() };
+        let would_lose = |sheet: &mut Sheet| files::unlike_saved(&folder, sheet).any(Layer::is_changed);
+        if !discard && self.sheet().is_some_and(would_lose) {
+            self.question = Some(Question::Open);
+            return;
+        }
         self.notice = match self.sheet().map(|sheet| files::open(&folder, sheet)) {
             Some(Ok(true)) => "Opened. Undo brings back what was here.".into(),
             Some(Err(cause)) => format!("Not opened: {cause:#}"),
@@ -144,6 +185,7 @@ impl Scene for Painter {
         if let Some((at, brush)) = cursor {
             self.easel.draw_brush(&painter, at, brush);
         }
+        self.keep_drafts(ui, stage.time());
         Ok(())
     }
 
@@ -198,8 +240,7 @@ impl Scene for Painter {
     fn settle(&mut self) -> Option<String> {
         let (folder, mut losses) = (self.folder.as_ref()?, Vec::new());
         for sheet in self.levels.iter_mut().filter_map(|(_, sheet)| sheet.as_mut()) {
-            let kept = files::keep_draft(folder, sheet);
-            if let Some(cause) = kept.err().filter(|_| sheet.is_changed()) {
+            if let Err(cause) = files::keep_draft(folder, sheet) {
                 losses.push(format!("The painting of {} is not saved: {cause:#}", sheet.label));
             }
         }

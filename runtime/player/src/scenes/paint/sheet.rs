@@ -16,8 +16,10 @@ pub struct Layer {
     pub canvas: Canvas,
     pub coating: Coating,
     pub swatch: Option<(Art, Color32)>,
-    /// Whether its draft on disk was restored or written here. Any other is left alone.
-    pub owns_draft: bool,
+    /// Its layer in the level.
+    pub depth: i32,
+    /// The draft that was restored or written here. Any other on the disk is left alone.
+    pub draft: Option<Planes>,
     /// As it was last saved, opened or compiled.
     kept: Planes,
 }
@@ -32,9 +34,13 @@ impl Layer {
         self.name.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn is_changed(&self) -> bool {
+    pub fn holds(&self, (bits, entrances): &Planes) -> bool {
         let surface = self.canvas.surface();
-        (surface.bits(), surface.entrances()) != (&self.kept.0, self.kept.1.as_ref())
+        (surface.bits(), surface.entrances()) == (bits, entrances.as_ref())
+    }
+
+    pub fn is_changed(&self) -> bool {
+        !self.holds(&self.kept)
     }
 
     pub fn mark_kept(&mut self) {
@@ -42,7 +48,7 @@ impl Layer {
     }
 }
 
-fn planes(surface: &Surface) -> Planes {
+pub fn planes(surface: &Surface) -> Planes {
     (surface.bits().clone(), surface.entrances().cloned())
 }
 
@@ -52,6 +58,8 @@ pub struct Sheet {
     pub layers: Vec<Layer>,
     /// The part of the world that can be painted.
     pub area: Rect,
+    /// Set by each step, undo and redo, for whoever keeps the draft to clear.
+    pub edited: bool,
     chosen: usize,
     /// For each step, the layers that it changed.
     done: Vec<Vec<usize>>,
@@ -78,18 +86,27 @@ impl Sheet {
                 swatch: stage
                     .sprite(material.fill.sprite)?
                     .zip(Some(Color32::from_rgba_unmultiplied(red, green, blue, alpha))),
-                owns_draft: false,
+                depth: material.layer,
+                draft: None,
                 kept: planes(&surface),
                 canvas: Canvas::new(surface),
             });
         }
-        Ok(Self { label: level.label.into(), layers, area, chosen: 0, done: Vec::new(), undone: Vec::new() })
+        Ok(Self {
+            label: level.label.into(),
+            layers,
+            area,
+            edited: false,
+            chosen: 0,
+            done: Vec::new(),
+            undone: Vec::new(),
+        })
     }
 
     /// Whether a layer holds work of the player's, or any step to undo or redo.
     fn is_touched(&self, layer: usize) -> bool {
         let in_history = self.done.iter().chain(&self.undone).flatten().any(|&step| step == layer);
-        in_history || self.layers[layer].owns_draft || self.layers[layer].is_changed()
+        in_history || self.layers[layer].draft.is_some() || self.layers[layer].is_changed()
     }
 
     /// Becomes `rebuilt`, its level in new blobs if they have it, but keeps the samples and the history
@@ -109,7 +126,7 @@ impl Sheet {
                 _ if !touched => {}
                 Some(new) => {
                     all_fit &= old.canvas.restyle(new.canvas.surface());
-                    *new = Layer { coating: new.coating, swatch: new.swatch, ..old };
+                    *new = Layer { coating: new.coating, swatch: new.swatch, depth: new.depth, ..old };
                 }
                 None => {
                     all_fit = false;
@@ -163,6 +180,7 @@ impl Sheet {
         if changed {
             self.done.push(step);
             self.undone.clear();
+            self.edited = true;
         }
         changed
     }
@@ -177,6 +195,7 @@ impl Sheet {
         let Some(step) = self.done.pop() else { return };
         step.iter().for_each(|&layer| _ = self.layers[layer].canvas.undo());
         self.undone.push(step);
+        self.edited = true;
     }
 
     pub fn redo(&mut self) {
@@ -184,6 +203,7 @@ impl Sheet {
         let Some(step) = self.undone.pop() else { return };
         step.iter().for_each(|&layer| _ = self.layers[layer].canvas.redo());
         self.done.push(step);
+        self.edited = true;
     }
 
     pub fn is_changed(&self) -> bool {

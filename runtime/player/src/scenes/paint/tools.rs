@@ -1,10 +1,12 @@
-//! The panel beside the easel, its keys, and the question before a save replaces files.
+//! The panel beside the easel, its keys, and the questions before work is replaced.
+
+use std::path::PathBuf;
 
 use deckle_runtime::paint::Mode;
 use deckle_runtime::render::{Affine, Bounds, Color, Paint};
 use egui::{Align, Key, Layout, Modifiers, Rect, RichText, ScrollArea, Slider, Ui, Vec2, vec2};
 
-use super::Painter;
+use super::{Painter, Question};
 use crate::look::widgets::{Button, CONTROL, dialog, heading};
 use crate::look::{FAINT, INK, RED, hand, pencil};
 use crate::shell::{mark, mark_widget};
@@ -190,7 +192,7 @@ impl Painter {
         if save | pressed(ui, Modifiers::COMMAND, Key::S) {
             self.save(false);
         } else if open | pressed(ui, Modifiers::COMMAND, Key::O) {
-            self.open_saved();
+            self.open_saved(false);
         }
         let notice = ui
             .add(egui::Label::new(RichText::new(&self.notice).small().color(FAINT)).selectable(true).wrap());
@@ -198,31 +200,48 @@ impl Painter {
     }
 
     pub(super) fn ask(&mut self, ui: &Ui) {
-        const LISTED: usize = 5;
-        let Some(paths) = &self.question else { return };
+        let Some(question) = &self.question else { return };
+        let (title, text, details, answers) = match question {
+            Question::Replace(paths) => (
+                "Replace the saved painting?",
+                "These files are there already:",
+                self.list(paths),
+                ["Keep them", "Replace"],
+            ),
+            Question::Open => (
+                "Open over your unsaved work?",
+                "The saved painting will take its place.",
+                "Undo brings it back only until you leave.".into(),
+                ["Keep my work", "Open"],
+            ),
+        };
         let (mut keep, mut replace) = (false, false);
-        let waved_away = dialog(ui.ctx(), "overwrite", "Replace the saved painting?", 480.0, |ui| {
-            let within = |path: &std::path::Path| {
-                self.folder
-                    .as_ref()
-                    .and_then(|folder| Some(path.strip_prefix(folder).ok()?.display().to_string()))
-            };
-            let mut lines: Vec<String> = paths.iter().take(LISTED).filter_map(|path| within(path)).collect();
-            lines.extend((paths.len() > LISTED).then(|| format!("and {} more", paths.len() - LISTED)));
-            ui.label("These files are there already:");
-            ui.colored_label(FAINT, lines.join("\n"));
+        let waved_away = dialog(ui.ctx(), "overwrite", title, 480.0, |ui| {
+            ui.label(text);
+            ui.colored_label(FAINT, &details);
             ui.horizontal(|ui| {
-                keep = Button::new("keep", "Keep them").lit(true).show(ui).clicked();
-                replace = Button::new("replace", "Replace").color(RED).show(ui).clicked();
+                keep = Button::new("keep", answers[0]).lit(true).show(ui).clicked();
+                replace = Button::new("replace", answers[1]).color(RED).show(ui).clicked();
             });
         });
         if keep || replace || waved_away {
-            self.question = None;
+            match self.question.take().filter(|_| replace) {
+                Some(Question::Replace(_)) => self.save(true),
+                Some(Question::Open) => self.open_saved(true),
+                None => {}
+            }
             ui.ctx().request_repaint();
         }
-        if replace {
-            self.save(true);
-        }
+    }
+
+    /// The first few of `paths`, from the folder for paintings, one on each line.
+    fn list(&self, paths: &[PathBuf]) -> String {
+        const LISTED: usize = 5;
+        let within =
+            |path: &PathBuf| Some(path.strip_prefix(self.folder.as_ref()?).ok()?.display().to_string());
+        let mut lines: Vec<String> = paths.iter().take(LISTED).filter_map(within).collect();
+        lines.extend((paths.len() > LISTED).then(|| format!("and {} more", paths.len() - LISTED)));
+        lines.join("\n")
     }
 }
 
