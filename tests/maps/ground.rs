@@ -8,7 +8,9 @@ use crate::{map, project, svg};
 fn a_mask_blocks_where_it_is_opaque_or_else_where_it_is_dark() {
     let mut on_white = solid(20, 10, [255; 4]);
     image::imageops::replace(&mut on_white, &solid(5, 10, [20, 20, 60, 255]), 10, 0);
-    for mask in [on_white, placed(&solid(5, 10, [255; 4]), 20, 10, [10, 0])] {
+    let mut with_stray = on_white.clone();
+    with_stray[(19, 0)].0 = [0; 4];
+    for mask in [on_white, with_stray, placed(&solid(5, 10, [255; 4]), 20, 10, [10, 0])] {
         let project = project("collision = 'walls.png'");
         let map = map(project.png("walls.png", &mask));
         let blocked = [-0.1, 0.0, 99.9, 100.0, 149.9, 150.0, 200.0].map(|x| map.is_blocked([x, 50.0]));
@@ -55,4 +57,22 @@ fn landmarks_stand_at_points_or_at_shapes_from_far_to_near() {
     ];
     assert_eq!(places, expected.map(|(at, names)| (at.map(|n| n as f32), names.to_owned())));
     assert_eq!((&*map.landmarks[3].name, &*map.landmarks[3].link, map.start), ("Keep", "deck", [60.0, 80.0]));
+}
+
+#[test]
+fn a_mask_that_is_in_doubt_or_blocks_nothing_gets_a_warning() {
+    let mut with_margin = placed(&solid(15, 10, [255; 4]), 20, 10, [0, 0]);
+    image::imageops::replace(&mut with_margin, &solid(5, 10, [0, 0, 0, 255]), 0, 0);
+    let mut with_stray = solid(20, 10, [255; 4]);
+    with_stray[(0, 0)].0 = [0; 4];
+    for (mask, words) in [
+        (with_margin, "its white blocks too"),
+        (with_stray, "nearly the whole map"),
+        (solid(20, 10, [255; 4]), "blocks nothing"),
+        (solid(20, 10, [0, 0, 0, 100]), "blocks nothing"),
+    ] {
+        let project = project("collision = 'walls.png'");
+        let warning = project.png("walls.png", &mask).builder().strict(true).run().unwrap_err().to_string();
+        assert!(warning.contains(words) && warning.contains("walls.png"), "{warning}");
+    }
 }

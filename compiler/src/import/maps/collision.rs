@@ -1,29 +1,64 @@
 //! A picture as a map's collision mask.
 
+use std::ops::RangeInclusive;
+
 use deckle_runtime::map::{Collision, Map};
 use rayon::prelude::*;
 
-use crate::fault::Fault;
+use crate::fault::{Fault, Level};
 use crate::import::svg::Art;
 use crate::job::Context;
 
 /// The most columns or rows that a vector mask is drawn with.
 const MAX_DRAWN: u32 = 4096;
 
-/// A mask blocks where it is opaque, or, if it has no clear pixel, where it is dark. A bitmap keeps
-/// its own pixels, and a drawing gets one for each pixel of a map of `size`.
-pub fn trace(cx: &Context<'_>, art: &Art, size: [u32; 2]) -> Result<Collision, Fault> {
+/// Clear pixels are strays if they are fewer than one in this many.
+const STRAY: usize = 50;
+
+/// How a mask is read, for messages.
+pub const READING: &str =
+    "a mask blocks where it is at least half opaque, or, if it has no clear pixel, where it is dark";
+
+fn is_clear(pixel: &[u8; 4]) -> bool {
+    pixel[3] < 128
+}
+
+fn lightness(&[red, green, blue, _]: &[u8; 4]) -> u32 {
+    (3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue)) / 10
+}
+
+/// Whether only the dark pixels of a mask block, and not all that are opaque; and any doubt about that.
+fn reading(pixels: &[[u8; 4]]) -> (bool, Option<&'static str>) {
+    let count = |tones: RangeInclusive<u32>| {
+        pixels.par_iter().filter(|pixel| !is_clear(pixel) && tones.contains(&lightness(pixel))).count()
+    };
+    let [opaque, black, white] = [0..=255, 0..=63, 192..=255].map(count);
+    let clear = pixels.len() - opaque;
+    let is_black_and_white = black > 0 && white > 0 && (black + white) * 10 >= opaque * 9;
+    match clear * STRAY < pixels.len() {
+        true if clear == 0 || is_black_and_white => (true, None),
+        true => (false, Some("it has a few clear pixels, so it blocks nearly the whole map")),
+        false if is_black_and_white && white * STRAY >= opaque => {
+            (false, Some("it is black, white and clear, so its white blocks too"))
+        }
+        false => (false, None),
+    }
+}
+
+/// A mask blocks where it is opaque, or where it is dark if it has no clear pixel or is black and white
+/// but for strays. A bitmap keeps its own pixels, and a drawing gets one for each pixel of a map of `size`.
+pub fn trace(cx: &Context<'_>, path: &str, art: &Art, size: [u32; 2]) -> Result<Collision, Fault> {
     let size = match art {
         Art::Bitmap(bitmap) => bitmap.size,
         _ => size.map(|side| side.clamp(1, MAX_DRAWN)),
     };
     let bitmap = art.picture().draw(size, &cx.content().config.default_settings())?;
     let pixels = bitmap.pixels.as_chunks::<4>().0;
-    let has_clear = pixels.par_iter().any(|pixel| pixel[3] < 128);
-    let blocks = |&[red, green, blue, alpha]: &[u8; 4]| match has_clear {
-        true => alpha >= 128,
-        false => 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue) < 1280,
-    };
+    let (by_darkness, doubt) = reading(pixels);
+    let blocks = |pixel: &[u8; 4]| !is_clear(pixel) && (!by_darkness || lightness(pixel) < 128);
+    if let Some(doubt) = doubt.or((!pixels.par_iter().any(blocks)).then_some("it blocks nothing")) {
+        cx.note(Level::Warning, path, format!("as a `collision` mask, {doubt}; {READING}"));
+    }
     let edges = |row: &[[u8; 4]]| {
         let mut blocked = false;
         let turns =

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{collision, places};
 use crate::config::FILE_NAME;
 use crate::config::maps::Places;
+use crate::discover::File;
 use crate::fault::Fault;
 use crate::import::svg;
 use crate::job::Context;
@@ -45,8 +46,8 @@ impl Draft<'_> {
             }
         }
         if let Some(path) = self.collision {
-            let art = cx.link(FILE_NAME, "", path).and_then(|file| svg::load(cx, file, None));
-            map.collision = art.and_then(|art| collision::trace(cx, &art, map.size)).map_err(report).ok();
+            let trace = |file: &File| collision::trace(cx, &file.path, &svg::load(cx, file, None)?, map.size);
+            map.collision = cx.link(FILE_NAME, "", path).and_then(trace).map_err(report).ok();
         }
         let mut finder = places::Finder::new(cx, map.size);
         for (landmark, places) in &self.landmarks {
@@ -66,7 +67,7 @@ impl Draft<'_> {
 
 /// The place that the rule gives, or else the open ground that is nearest to the middle.
 fn start(map: &Map, given: Option<[f32; 2]>) -> Result<[f32; 2], Fault> {
-    let help = "a mask blocks where it is opaque, or, if it has no clear pixel, where it is dark";
+    let help = collision::READING;
     match given {
         Some(at @ [x, y]) if map.is_blocked(at) => {
             let [width, height] = map.size;
