@@ -87,7 +87,7 @@ impl<'a> Build<'a> {
         let written = replacement.as_mut().map(Replacement::flushed).transpose()?;
         Faults::check(crate::budget::check(&content.config, &report, written.unwrap_or(&self.output)))?;
         // Windows does not replace a file that is mapped.
-        drop(store);
+        store.close();
         replacement.map(Replacement::commit).transpose()?;
         report.watched = self.sources_with(&content.config);
         report.time = started.elapsed();
@@ -172,13 +172,13 @@ impl<'a> Build<'a> {
         let chunks = chunks?.unwrap_or_default();
 
         let mut report = Report::new(&done, &assets, &packing, notes, self.unused(content, &done, consumed));
-        let head = write::head(content, &done, &assets, packing, &chunks).ok_or_else(|| {
+        let head = write::head(&content.config.atlas, &done, &assets, packing, &chunks).ok_or_else(|| {
             Fault::new(self.output.display(), "would have a table of over 4 GiB").help("split the content")
         })?;
         report.bytes = head.len() as u64 + chunks.iter().map(|held| u64::from(held.len)).sum::<u64>();
         report.written = !(chunks.iter().all(Held::is_reused)
             && store.last().is_some_and(|last| last.blob.as_bytes().starts_with(&head)));
-        let replacement = report.written.then(|| write(output, &head, &chunks, store)).transpose()?;
+        let replacement = report.written.then(|| write(output, report.bytes, &head, &chunks, store)).transpose()?;
         Ok((report, replacement))
     }
 
@@ -208,8 +208,8 @@ impl<'a> Build<'a> {
     }
 }
 
-fn write(output: &Path, head: &[u8], chunks: &[Held], store: &Store) -> Result<Replacement, Fault> {
-    let mut file = Replacement::begin(output)?;
+fn write(output: &Path, len: u64, head: &[u8], chunks: &[Held], store: &Store) -> Result<Replacement, Fault> {
+    let mut file = Replacement::begin(output, len)?;
     file.write(head)?;
     chunks.iter().try_for_each(|held| file.write(&store.bytes(held)?))?;
     Ok(file)

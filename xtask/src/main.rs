@@ -26,7 +26,10 @@ enum Chore {
     /// Measure Deckle beside its peers and against its targets; see `bench -- --help`
     Bench(Rest),
     /// Check a folder of samples against the reference values that come with them
-    Conformance { dir: PathBuf },
+    Conformance {
+        #[arg(default_value = "../shared/samples")]
+        dir: PathBuf,
+    },
     /// Have PixiJS and Phaser draw an export in Chromium, and compare it with its sources
     CheckEngines,
     /// Install from packages and from Git, outside the checkout, and use what was installed

@@ -1,64 +1,81 @@
-//! Walks a folder on disk, and decides what in it counts as content.
+//! Walks a folder on disk, on all cores, and decides what in it counts as content.
 
+use std::fs::{self, DirEntry};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use rayon::prelude::*;
 
 use super::File;
 use super::links::nfc;
 use crate::fault::Fault;
 
-/// The files under `root`, sorted, with `prefix` before each path. A symbolic link is followed if
-/// it leads into one of the `allowed` folders.
+/// The files under `root`, which is a real path, sorted, with `prefix` before each path. A symbolic
+/// link is followed if it leads into one of the `allowed` folders.
 pub fn files(root: &Path, prefix: &str, allowed: &[PathBuf], faults: &mut Vec<Fault>) -> Vec<File> {
-    let shown = |disk: &Path| {
-        let path = disk.strip_prefix(root).unwrap_or(disk).to_string_lossy();
-        format!("{prefix}{}", nfc(&path.replace(std::path::MAIN_SEPARATOR, "/")))
-    };
     let mut files = Vec::new();
-    let mut entries = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
-    while let Some(entry) = entries.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                let path = error.path().unwrap_or(root);
-                // A link to a folder above it adds nothing, and Emacs locks files with dead links.
-                let litter = path.file_name().is_some_and(|name| is_litter(&name.to_string_lossy()));
-                if let Some(cause) = error.io_error().filter(|_| !litter) {
-                    faults.push(Fault::new(shown(path), format!("cannot be read: {cause}")));
-                }
-                continue;
-            }
-        };
-        let litter = is_litter(&entry.file_name().to_string_lossy());
-        let escapes = !litter
-            && entry.path_is_symlink()
-            && !entry
-                .path()
-                .canonicalize()
-                .is_ok_and(|real| allowed.iter().any(|folder| real.starts_with(folder)));
-        if escapes {
-            faults.push(
-                Fault::new(shown(entry.path()), "is a symbolic link that leads out of the content folder")
-                    .help(
-                        "copy the art in, or name its folder in deckle.toml: `linked_folders = [\"../art\"]`",
-                    ),
-            );
-        }
-        if litter || escapes {
-            if entry.file_type().is_dir() {
-                entries.skip_current_dir();
-            }
-        } else if entry.file_type().is_file() {
-            files.push(File::new(shown(entry.path()), entry.into_path()));
+    for found in folder(root, prefix, &[], allowed) {
+        match found {
+            Ok(file) => files.push(file),
+            Err(fault) => faults.push(fault),
         }
     }
-    files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     for twins in files.windows(2).filter(|pair| pair[0].path == pair[1].path) {
         let cause = "two files have this name, spelled with different Unicode code points";
         faults.push(twins[0].fault(cause).help("rename or remove one"));
     }
     files
+}
+
+/// What is in the folder at the real path `disk`, which the walk has reached through `above`.
+fn folder(disk: &Path, prefix: &str, above: &[&Path], allowed: &[PathBuf]) -> Vec<Result<File, Fault>> {
+    // A link to a folder above it adds nothing.
+    if above.contains(&disk) {
+        return Vec::new();
+    }
+    let entries = match fs::read_dir(disk).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+        Ok(entries) => entries,
+        Err(cause) => return vec![Err(unreadable(if prefix.is_empty() { "." } else { prefix }, &cause))],
+    };
+    let (mut found, mut folders) = (Vec::with_capacity(entries.len()), Vec::new());
+    for entry in entries {
+        let name = entry.file_name();
+        let name = name.to_string_lossy();
+        if is_litter(&name) {
+            continue;
+        }
+        let path = [prefix, &nfc(&name)].concat();
+        match follow(&entry, &path, allowed) {
+            Ok((real, kind)) if kind.is_dir() => folders.push((real, path + "/")),
+            Ok((real, kind)) if kind.is_file() => found.push(Ok(File::new(path, real))),
+            Ok(_) => {}
+            Err(fault) => found.push(Err(fault)),
+        }
+    }
+    let above = [above, &[disk]].concat();
+    found.par_extend(folders.par_iter().flat_map_iter(|(real, prefix)| folder(real, prefix, &above, allowed)));
+    found
+}
+
+/// Where an entry really is, and what it is.
+fn follow(entry: &DirEntry, path: &str, allowed: &[PathBuf]) -> Result<(PathBuf, fs::FileType), Fault> {
+    let unreadable = |cause: io::Error| unreadable(path, &cause);
+    let kind = entry.file_type().map_err(unreadable)?;
+    if !kind.is_symlink() {
+        return Ok((entry.path(), kind));
+    }
+    let real = entry.path().canonicalize().map_err(unreadable)?;
+    if !allowed.iter().any(|folder| real.starts_with(folder)) {
+        return Err(Fault::new(path, "is a symbolic link that leads out of the content folder")
+            .help("copy the art in, or name its folder in deckle.toml: `linked_folders = [\"../art\"]`"));
+    }
+    let kind = real.metadata().map_err(unreadable)?.file_type();
+    Ok((real, kind))
+}
+
+fn unreadable(path: &str, cause: &io::Error) -> Fault {
+    Fault::new(path, format!("cannot be read: {cause}"))
 }
 
 /// Whether a file or folder is hidden, an editor's or a system's leaving, or a blob.

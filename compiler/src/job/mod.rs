@@ -124,3 +124,15 @@ pub struct Product {
     pub notes: Vec<Note>,
     pub faults: Vec<Fault>,
 }
+
+impl Product {
+    /// Gives spare room back. Most lists hold one element in room for four, and a build keeps them all.
+    fn compact(&mut self) {
+        self.inputs.shrink_to_fit();
+        self.sprites.shrink_to_fit();
+        for sprite in &mut self.sprites {
+            sprite.tiers.shrink_to_fit();
+            sprite.tiers.iter_mut().chain(&mut sprite.stand_in).for_each(|tier| tier.pieces.shrink_to_fit());
+        }
+    }
+}

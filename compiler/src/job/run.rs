@@ -9,12 +9,15 @@ use rustc_hash::FxHashSet;
 use super::{Content, Context, Input, Job, Product};
 use crate::build::Progress;
 use crate::fault::Fault;
+use crate::hash::Hash;
 use crate::store::{Key, Store, runs};
 
 /// A job and its result.
 pub struct Done<'a> {
     pub job: &'a Job<'a>,
     pub product: Product,
+    /// Of its recipe and its inputs.
+    pub hash: Hash,
     pub reused: bool,
 }
 
@@ -79,7 +82,14 @@ impl<'a> Runner<'a> {
 
     fn one(&self, job: &'a Job<'a>, total: usize) -> Done<'a> {
         let reused = self.store.last().and_then(|last| last.reuse(job, self.content));
-        let done = Done { job, reused: reused.is_some(), product: reused.unwrap_or_else(|| self.work(job)) };
+        let is_reused = reused.is_some();
+        let (mut product, hash) = reused.unwrap_or_else(|| {
+            let product = self.work(job);
+            let hash = self.content.hash(job, &product.inputs);
+            (product, hash)
+        });
+        product.compact();
+        let done = Done { job, product, hash, reused: is_reused };
         (self.progress)(Progress { done: self.finished.fetch_add(1, Ordering::Relaxed) + 1, total });
         done
     }

@@ -106,6 +106,8 @@ impl<'a> Packing<'a> {
     ) -> Result<(), Vec<Fault>> {
         let atlas = &config.atlas;
         let (mut images, mut indices) = (Vec::new(), FxHashMap::default());
+        indices.reserve(sprites.len());
+        self.shared.reserve(sprites.len());
         for image in sprites.iter().flat_map(|sprite| sprite.pieces()).map(|piece| piece.image) {
             indices.entry(image).or_insert_with(|| {
                 images.push(image);

@@ -24,7 +24,8 @@ pub fn tightest(set: &Set, page: u32, placer: &dyn Placer) -> Option<Layout> {
     let full = if set.has_groups() { Some(set.fill([page; 2], placer)?) } else { None };
     let most = match &full {
         Some(full) => full.sheets.len(),
-        None => shapes.iter().map(|shape| shape.count).min()?.max(MAX_LAYERS),
+        None if shapes.iter().any(|shape| shape.count <= MAX_LAYERS) => MAX_LAYERS,
+        None => usize::MAX,
     };
     shapes.retain(|shape| shape.count <= most);
     shapes.truncate((2400 / cells.len()).clamp(2, 16));
@@ -62,6 +63,8 @@ impl Search<'_> {
     fn try_heights(&self, shape: Shape) -> Vec<Layout> {
         let Shape { size: [width, mut height], mut count } = shape;
         let (mut layouts, mut fails, mut fits) = (Vec::new(), 0, None);
+        // A further packing of thousands of cells costs more than the last two percent are worth.
+        let close_enough = if self.cells > 2000 { 50 } else { 200 };
         for step in 0..(12_000 / self.cells).clamp(2, 6) {
             let layout = self.set.fill([width, height], self.placer);
             match &layout {
@@ -74,7 +77,7 @@ impl Search<'_> {
             layouts.extend(layout);
             let low = fails.max((self.total / (count as u64 * u64::from(width))) as u32);
             height = match fits {
-                Some(high) if high.saturating_sub(low) <= (high / 200).max(1) => break,
+                Some(high) if high.saturating_sub(low) <= (high / close_enough).max(1) => break,
                 Some(high) => u32::midpoint(low, high),
                 None if height == self.page => break,
                 None => (height + (height << step).div_ceil(32)).min(self.page),

@@ -94,8 +94,8 @@ impl Last {
         Some(Self { blob, items, chunks })
     }
 
-    /// What `job` made last time, if it would make the same now.
-    pub fn reuse(&self, job: &Job<'_>, content: &Content) -> Option<Product> {
+    /// What `job` made last time, with its hash, if it would make the same now.
+    pub fn reuse(&self, job: &Job<'_>, content: &Content) -> Option<(Product, Hash)> {
         let item = self.items.get(&Item::recipe_of(job))?;
         if item.hash != content.hash(job, &item.inputs) {
             return None;
@@ -105,7 +105,7 @@ impl Last {
             Some(Encoded { tag, name: table.decode(id).ok()?, bytes: table.bytes(id).ok()?.to_vec() })
         };
         let page = content.config.atlas.page;
-        Some(Product {
+        let product = Product {
             sprites: item
                 .sprites
                 .iter()
@@ -115,7 +115,13 @@ impl Last {
             inputs: item.inputs.clone(),
             notes: item.notes.clone(),
             faults: Vec::new(),
-        })
+        };
+        Some((product, item.hash))
+    }
+
+    /// Drops the blob, and gives the rest back.
+    pub fn unmap(self) -> impl Send {
+        (self.items, self.chunks)
     }
 
     /// The chunks that [`Self::reuse`] has found sound.

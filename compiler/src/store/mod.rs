@@ -156,6 +156,12 @@ impl Store {
         }
     }
 
+    /// Unmaps the last blob now, and leaves the freeing of all else to another thread.
+    pub fn close(self) {
+        let rest = (self.last.map(Last::unmap), self.made, self.claims);
+        rayon::spawn(move || drop(rest));
+    }
+
     fn hold(&self, keys: Vec<Key>, compressed: Vec<u8>) -> Result<Held, Fault> {
         let (len, checksum) = (compressed.len() as u32, checksum(&compressed));
         Ok(Held { keys, len, checksum, place: Place::New(self.spool.add(compressed)?) })
@@ -171,6 +177,7 @@ impl Held {
 /// Which of `chunks` holds each image, and where in it the image starts.
 pub fn homes(chunks: &[Held]) -> FxHashMap<Key, (Id, u32)> {
     let mut homes = FxHashMap::default();
+    homes.reserve(chunks.iter().map(|held| held.keys.len()).sum());
     for (id, held) in chunks.iter().enumerate() {
         let mut at = 0;
         for key in &held.keys {

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use super::lock;
 use crate::fault::Fault;
 
-const MEMORY_LIMIT: u64 = 48 << 20;
+const MEMORY_LIMIT: u64 = 32 << 20;
 
 #[derive(Clone, Debug)]
 pub enum Spooled {

@@ -24,7 +24,8 @@ impl Replacement {
         target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
-    pub fn begin(target: &Path) -> Result<Self, Fault> {
+    /// Starts a file that will have exactly `len` bytes.
+    pub fn begin(target: &Path, len: u64) -> Result<Self, Fault> {
         let folder = Self::folder(target);
         let prefix = format!(".{}.", target.file_name().unwrap_or_default().to_string_lossy());
         sweep(folder, &prefix);
@@ -37,6 +38,9 @@ impl Replacement {
             .map_err(|cause| fault(target, &cause))?;
         // The lock only tells other builds that this file is in use; not every disk has locks.
         _ = file.as_file().lock();
+        // Given its room at once, a file is written and renamed about twice as fast. A disk that cannot
+        // do that takes the writes all the same, and one that is full refuses them.
+        _ = fs4::FileExt::allocate(file.as_file(), len);
         Ok(Self { target: target.into(), file: BufWriter::with_capacity(256 << 10, file) })
     }
 

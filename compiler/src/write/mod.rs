@@ -17,7 +17,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::bake::BakedTier;
-use crate::job::{Content, Done, Encoded};
+use crate::config::Atlas;
+use crate::job::{Done, Encoded};
 use crate::pack::Packing;
 use crate::store::{Cache, Held, Item, homes};
 
@@ -27,7 +28,7 @@ const BUCKET_LEN: usize = 8;
 /// All of a blob that comes before its pixels: the header and the tables. `None` if a table
 /// outgrows the format.
 pub fn head<'a>(
-    content: &Content,
+    atlas: &Atlas,
     done: &[&Done<'_>],
     assets: &Assets<'a>,
     packing: Packing<'a>,
@@ -35,12 +36,12 @@ pub fn head<'a>(
 ) -> Option<Vec<u8>> {
     let (mut tables, (others, items)) = rayon::join(
         || sprite_tables(assets, packing, chunks),
-        || (asset_tables(assets), items(content, done, assets)),
+        || (asset_tables(assets), items(done, assets)),
     );
     tables.writers.extend(others.writers);
     tables.names.extend(others.names);
     tables.push(&Cache::new(items, chunks));
-    tables.push(&content.config.atlas);
+    tables.push(atlas);
 
     let mut offset = 0;
     for held in chunks {
@@ -54,6 +55,7 @@ pub fn head<'a>(
 /// Sprites, with the images that their pieces turn out to be and the sheets that those are on.
 fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[Held]) -> Tables {
     let (mut tables, homes, mut image_ids) = (Tables::default(), homes(chunks), FxHashMap::default());
+    image_ids.reserve(homes.len());
     for &(sprite, _) in &assets.sprites {
         let group = packing.group(sprite);
         let mut tier = |tier: &BakedTier| {
@@ -112,14 +114,14 @@ pub fn blob_of<'a>(records: impl IntoIterator<Item = &'a Encoded>) -> Blob {
 }
 
 /// What the next build needs to know of each job.
-fn items(content: &Content, done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item> {
+fn items(done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item> {
     let sprite_id = |name: &String| assets.sprites.partition_point(|(sprite, _)| sprite.name < *name) as Id;
     let rank = |tag: Tag, name: &str| {
         assets.records.partition_point(|(other, _)| (other.tag, &*other.name) < (tag, name))
     };
-    let item = |Done { job, product, .. }: &Done<'_>| Item {
+    let item = |Done { job, product, hash, .. }: &Done<'_>| Item {
         recipe: Item::recipe_of(job),
-        hash: content.hash(job, &product.inputs),
+        hash: *hash,
         inputs: product.inputs.clone(),
         sprites: product
             .sprites

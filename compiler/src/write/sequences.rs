@@ -1,8 +1,7 @@
 //! Finds the sprites whose names differ only in a number at the end.
 
-use std::collections::BTreeMap;
-
 use deckle_runtime::{Id, Sequence};
+use rustc_hash::FxHashMap;
 
 use crate::pack::Made;
 
@@ -11,7 +10,7 @@ const SEPARATORS: [char; 6] = ['_', '-', '.', ' ', '/', '('];
 
 /// The sequences among `sprites`, which are sorted by name; sorted by name too.
 pub fn find<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
-    let mut by_prefix: BTreeMap<&str, Vec<(&str, Id)>> = BTreeMap::new();
+    let mut by_prefix: FxHashMap<&str, Vec<(&str, Id)>> = FxHashMap::default();
     for (id, (sprite, _)) in sprites.iter().enumerate() {
         let name = sprite.name.strip_suffix(')').unwrap_or(&sprite.name);
         let prefix = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -25,7 +24,7 @@ pub fn find<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
     let fps = |frames: &[(&str, Id)]| frames.iter().find_map(|&(_, id)| sprites[id as usize].1.fps);
     by_prefix.retain(|_, frames| frames.len() > 1 || fps(frames).is_some());
 
-    let mut claims: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut claims: FxHashMap<&str, usize> = FxHashMap::default();
     for prefix in by_prefix.keys() {
         *claims.entry(prefix.trim_end_matches(SEPARATORS)).or_default() += 1;
     }

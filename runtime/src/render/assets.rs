@@ -18,7 +18,8 @@ impl Renderer {
     }
 
     /// Puts `blob` in the place of another, as for live reload. Handles follow their names. After an
-    /// error the old blob is still in use.
+    /// error the old blob is still in use. So that it shows at once, the new one loads image by image,
+    /// as each is drawn, and not by the sheet.
     pub fn replace(&mut self, id: BlobId, blob: Blob) -> Result<()> {
         let old = self.streamer.cache.replace(id, blob)?;
         self.relink().or_else(|error| {

@@ -118,7 +118,8 @@ impl Cache {
 
     /// Gives the old blob back.
     pub fn replace(&mut self, id: BlobId, blob: Blob) -> Result<Blob> {
-        let (index, source) = (self.index_of(id)?, Source::new(id, blob, &self.banks)?);
+        let (index, mut source) = (self.index_of(id)?, Source::new(id, blob, &self.banks)?);
+        source.piecemeal = true;
         self.release_blob(id);
         let old = std::mem::replace(&mut self.sources[index], source);
         self.set_budget(self.budget);
@@ -138,7 +139,7 @@ impl Cache {
     /// Divides the budget between whole sheets and pages, and frees what no longer has room.
     pub fn set_budget(&mut self, budget: u64) {
         self.budget = budget;
-        let alone = |source: &Source| source.footprint(&self.banks).filter(|_| !source.streams());
+        let alone = |source: &Source| source.footprint(&self.banks).filter(|_| !source.streams() && !source.piecemeal);
         let all = self
             .sources
             .iter()
@@ -150,7 +151,7 @@ impl Cache {
         for index in 0..self.sources.len() {
             let source = &self.sources[index];
             let total = source.footprint(&self.banks).map(|more| (banks + more.0, bytes + more.1));
-            let total = total.filter(|&(banks, bytes)| banks <= SHEET_BANKS && bytes <= share);
+            let total = total.filter(|&(banks, bytes)| banks <= SHEET_BANKS && bytes <= share && !source.piecemeal);
             (banks, bytes) = total.unwrap_or((banks, bytes));
             if source.whole != total.is_some() {
                 self.release_blob(source.id);

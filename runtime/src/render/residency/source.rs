@@ -50,6 +50,8 @@ pub struct Source {
     pub shared_count: u32,
     /// Whether its shared sheets have banks set aside. If not, their images are loose, on pages.
     pub(super) whole: bool,
+    /// Whether its sheets are never kept whole.
+    pub(super) piecemeal: bool,
     /// By [`SheetFormat`].
     pub(super) sets: [SheetSet; 2],
     /// Empty if they cannot be the layers of two textures.
@@ -83,7 +85,7 @@ impl Source {
             (set.size, set.layers) = (size, set.layers + 1);
         }
         let slots = vec![0; blob.count::<Image>() as usize];
-        Ok(Self { id, blob, shared_count, whole: false, sets, sheets, slots })
+        Ok(Self { id, blob, shared_count, whole: false, piecemeal: false, sets, sheets, slots })
     }
 
     /// The banks and bytes that its shared sheets take, if they can be kept whole.
