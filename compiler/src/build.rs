@@ -178,7 +178,8 @@ impl<'a> Build<'a> {
         report.bytes = head.len() as u64 + chunks.iter().map(|held| u64::from(held.len)).sum::<u64>();
         report.written = !(chunks.iter().all(Held::is_reused)
             && store.last().is_some_and(|last| last.blob.as_bytes().starts_with(&head)));
-        let replacement = report.written.then(|| write(output, report.bytes, &head, &chunks, store)).transpose()?;
+        let replacement =
+            report.written.then(|| write(output, report.bytes, &head, &chunks, store)).transpose()?;
         Ok((report, replacement))
     }
 

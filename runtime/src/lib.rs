@@ -18,8 +18,8 @@ pub mod armature;
 mod blob;
 mod error;
 pub mod format;
-pub mod map;
 mod live;
+pub mod map;
 mod name;
 #[cfg(feature = "paint")]
 pub mod paint;
@@ -30,6 +30,6 @@ pub mod scribble;
 
 pub use blob::Blob;
 pub use error::{Error, Result};
+pub use format::{Card, Filter, Id, Sequence, Sprite};
 pub use live::LiveFile;
 pub use name::Name;
-pub use format::{Card, Filter, Id, Sequence, Sprite};

@@ -64,6 +64,26 @@ fn copies_of_one_export_keep_their_own_atlases() {
 }
 
 #[test]
+fn an_atlas_with_the_rigs_name_counts_whatever_its_file_is_called() {
+    let project = project(&[arm()]);
+    let path = project.dir().join("r_tex.json");
+    let mut atlas: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    let mut rig: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(project.dir().join("r_ske.json")).unwrap()).unwrap();
+    (atlas["name"], rig["name"]) = (json!("r"), json!("r"));
+    project
+        .file("r_ske.json", rig.to_string())
+        .file("weapons.json", atlas.to_string().replace("r_tex.png", "weapons.png"));
+    atlas["SubTexture"] = json!([]);
+    project.file("r_tex.json", atlas.to_string()).png("weapons.png", &solid(30, 10, BLUE));
+    assert_eq!(each(&draws(&project.build(), "r/a", None, None), "sprite"), "weapons/red weapons/red");
+
+    // The first of two numbered atlases is gone, and its regions with it.
+    project.remove("weapons.json").remove("r_tex.json").file("r_tex_1.json", atlas.to_string());
+    assert!(project.faults().contains("r_tex_0.json"));
+}
+
+#[test]
 fn a_skin_that_is_larger_than_a_page_still_builds() {
     let project = project(&[arm()]);
     let blob = project.config("[atlas]\npage = 16").build();

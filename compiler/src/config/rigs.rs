@@ -49,6 +49,7 @@ pub struct PoseRule {
     pub density: Option<f32>,
     pub group: Option<String>,
     pub stream: Option<bool>,
+    pub compression: Option<super::Compression>,
 }
 
 fn frame<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {

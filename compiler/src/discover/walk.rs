@@ -54,7 +54,8 @@ fn folder(disk: &Path, prefix: &str, above: &[&Path], allowed: &[PathBuf]) -> Ve
         }
     }
     let above = [above, &[disk]].concat();
-    found.par_extend(folders.par_iter().flat_map_iter(|(real, prefix)| folder(real, prefix, &above, allowed)));
+    found
+        .par_extend(folders.par_iter().flat_map_iter(|(real, prefix)| folder(real, prefix, &above, allowed)));
     found
 }
 

@@ -3,9 +3,9 @@
 
 pub mod bitmap;
 mod cards;
+mod dragonbones;
 pub mod maps;
 mod materials;
-mod dragonbones;
 pub mod rigs;
 mod scribbles;
 mod sprites;
@@ -31,7 +31,8 @@ pub struct Plan<'a> {
 
 /// Plans every kind of asset that can consume files. Plain sprites follow, from what is left.
 pub fn plan_assets(content: &Content) -> Plan<'_> {
-    let importers: &[for<'a> fn(&'a Content, &mut Plan<'a>)] = &[rigs::plan, cards::plan, materials::plan, scribbles::plan, maps::plan];
+    let importers: &[for<'a> fn(&'a Content, &mut Plan<'a>)] =
+        &[rigs::plan, cards::plan, materials::plan, scribbles::plan, maps::plan];
     let mut plan = Plan::default();
     for importer in importers {
         importer(content, &mut plan);

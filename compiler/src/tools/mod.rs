@@ -1,7 +1,7 @@
 //! Tools that read a blob. They go through the runtime's public calls, as a game does.
 
-mod cards;
 mod armatures;
+mod cards;
 mod diff;
 mod export;
 mod extract;
@@ -9,9 +9,9 @@ mod inspect;
 pub(crate) mod inventory;
 mod kinds;
 mod maps;
+mod materials;
 mod names;
 mod picture;
-mod materials;
 mod scribbles;
 mod sprites;
 mod verify;
@@ -19,11 +19,11 @@ mod verify;
 pub use diff::{Change, Diff, diff};
 pub use export::{Format, export};
 pub use extract::extract;
-pub use inventory::{Cost, digest};
-pub use names::rust_module;
 pub use inspect::{Query, inspect, inspect_asset};
+pub use inventory::{Cost, digest};
 pub(crate) use kinds::{KINDS, Kind};
 pub use materials::trace;
+pub use names::rust_module;
 pub use verify::verify;
 
 /// Why a tool could not do its work.

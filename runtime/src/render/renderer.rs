@@ -32,7 +32,14 @@ pub struct Options {
 impl Options {
     /// The defaults, for passes whose colour target has this format.
     pub const fn new(format: wgpu::TextureFormat) -> Self {
-        Self { format, sample_count: 1, depth_format: None, budget: 512 << 20, upload_cap: 16 << 20, see_through: false }
+        Self {
+            format,
+            sample_count: 1,
+            depth_format: None,
+            budget: 512 << 20,
+            upload_cap: 16 << 20,
+            see_through: false,
+        }
     }
 }
 

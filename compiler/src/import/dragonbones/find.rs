@@ -61,6 +61,7 @@ pub fn rigs<'a>(
         plan.consumed.insert(&file.path);
     }
 
+    let names: Vec<&str> = skeletons.iter().map(|(file, _)| rig_name(file)).collect();
     let mut found = Vec::new();
     for (file, value) in skeletons {
         plan.consumed.insert(&file.path);
@@ -69,7 +70,8 @@ pub fn rigs<'a>(
         for (index, embedded) in rig.value["textureAtlas"].as_array().into_iter().flatten().enumerate() {
             rig.atlases.push((file, format!("{}_atlas_{index}", rig.name), embedded.clone()));
         }
-        for (atlas, value) in own_atlases(&rig, atlases.get(file.folder()).map_or(&[], Vec::as_slice)) {
+        for (atlas, value) in own_atlases(&rig, &names, atlases.get(file.folder()).map_or(&[], Vec::as_slice))
+        {
             plan.consumed.insert(&atlas.path);
             match value {
                 Ok(value) => rig.atlases.push((*atlas, atlas.name().into(), value.clone())),
@@ -139,7 +141,12 @@ fn classify(file: &File) -> Result<Kind, Fault> {
 type Candidate<'a> = (&'a File, Result<Value, Fault>);
 
 /// The atlases among those `beside` a rig that are its own: by their `name`, and then by file name.
-fn own_atlases<'c, 'a>(rig: &Found<'_>, beside: &'c [Candidate<'a>]) -> Vec<&'c Candidate<'a>> {
+/// `names` are those of all rigs.
+fn own_atlases<'c, 'a>(
+    rig: &Found<'_>,
+    names: &[&str],
+    beside: &'c [Candidate<'a>],
+) -> Vec<&'c Candidate<'a>> {
     let by_name = |(_, atlas): &&Candidate<'_>| {
         atlas.as_ref().is_ok_and(|atlas| atlas["name"].is_string() && atlas["name"] == rig.value["name"])
     };
@@ -147,16 +154,17 @@ fn own_atlases<'c, 'a>(rig: &Found<'_>, beside: &'c [Candidate<'a>]) -> Vec<&'c 
     let generic = |(file, _): &&Candidate<'_>| {
         file.name().rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("texture"))
     };
+    let is_nobodys = |(file, _): &&Candidate<'_>| names.iter().all(|name| atlas_number(name, file).is_none());
     let all = |test: &dyn Fn(&&Candidate<'_>) -> bool| {
         Some(beside.iter().filter(test).collect::<Vec<_>>()).filter(|all| !all.is_empty())
     };
     // Copies of one export share a `name`, so the file name settles which is whose.
     let mut own = match beside.iter().any(|atlas| by_name(&atlas) && by_file(&atlas)) {
-        true => all(&by_file),
+        true => all(&|atlas| by_file(atlas) || (by_name(atlas) && is_nobodys(atlas))),
         false => all(&by_name).or_else(|| all(&by_file)).or_else(|| all(&generic)),
     }
     .unwrap_or_default();
-    own.sort_by(|a, b| natord::compare(&a.0.path, &b.0.path));
+    own.sort_by(|a, b| by_file(b).cmp(&by_file(a)).then_with(|| natord::compare(&a.0.path, &b.0.path)));
     own
 }
 
@@ -180,14 +188,21 @@ fn lost_atlas(folder: &Folder, rig: &Found<'_>) -> Option<String> {
         .take_while(|file| file.path.starts_with(rig.name));
     let lost = alike.filter_map(|file| {
         let (start, number) = atlas_number(rig.name, file)?;
-        let before = number.filter(|&number| number > 1).map(|number| format!("{start}{}", number - 1));
+        // `_tex_` atlases are numbered from 0, and only when there are at least two.
+        let from_zero = start.ends_with("_tex_");
+        let neighbour = match number {
+            Some(0) if from_zero => Some(1),
+            Some(number) if number > 1 || from_zero => Some(number - 1),
+            _ => None,
+        };
+        let neighbour = neighbour.map(|number| format!("{start}{number}"));
         let is_cited = || {
             rig.atlases
                 .iter()
                 .any(|(.., atlas)| atlas["imagePath"].as_str().is_some_and(|path| file.path.ends_with(path)))
         };
         let orphan = (is_picture(file) && !is_cited()).then(|| file.name().to_owned());
-        orphan.into_iter().chain(before).find(|name| !has(name))
+        orphan.into_iter().chain(neighbour).find(|name| !has(name))
     });
     lost.chain(rig.atlases.is_empty().then(|| format!("{}_tex", rig.name))).next().map(|name| name + ".json")
 }

@@ -38,7 +38,8 @@ fn check<'a>(
         || rule.scale.or(rule.density).is_some()
         || rule.tiers.is_some()
         || rule.group.is_some()
-        || rule.stream.is_some();
+        || rule.stream.is_some()
+        || rule.compression.is_some();
     let slips = [
         (name.is_empty() || name.contains('#'), "a pose needs a `name` without `#`", "rename it"),
         (rule.clip.is_none() && rule.frame != 0.0, "this pose has a `frame`, but no `clip`", "name the clip"),
@@ -58,12 +59,14 @@ fn check<'a>(
     }
     let armature = cast.armature(line, &rule.armature)?;
     let (clips, skins, armature) = (armature.clips.clone(), armature.skins.clone(), armature.name.clone());
-    let clip = rule.clip.as_deref().map(|clip| nfc(clip).into_owned());
+    // In a rig, a clip or a skin with an empty name is called `default`.
+    let named = |name: &str| if name.is_empty() { DEFAULT_SKIN.into() } else { nfc(name).into_owned() };
+    let clip = rule.clip.as_deref().map(named);
     if let Some(clip) = clip.as_ref().filter(|clip| !clips.contains(clip)) {
         cast.lacks(line, &armature, "clip", clip, &clips);
         return None;
     }
-    let mut skin = rule.skin.as_deref().map_or(skins[0].clone(), |skin| nfc(skin).into_owned());
+    let mut skin = rule.skin.as_deref().map_or(skins[0].clone(), named);
     if skin != DEFAULT_SKIN && !skins.contains(&skin) {
         let folder = skin.trim_end_matches('/');
         let Some(file) = cast
@@ -175,6 +178,7 @@ fn flatten<'a>(cast: &Cast<'a>, pose: &Wanted<'a>) -> Job<'a> {
         density: rule.density.unwrap_or(usual.density),
         group: rule.group.clone().filter(|group| !group.is_empty()),
         stream: rule.stream.unwrap_or(usual.stream),
+        compression: rule.compression.unwrap_or(usual.compression),
         filter: config.settings(cast.models[&pose.armature].0).filter,
         ..usual
     };

@@ -139,7 +139,9 @@ impl Cache {
     /// Divides the budget between whole sheets and pages, and frees what no longer has room.
     pub fn set_budget(&mut self, budget: u64) {
         self.budget = budget;
-        let alone = |source: &Source| source.footprint(&self.banks).filter(|_| !source.streams() && !source.piecemeal);
+        let alone = |source: &Source| {
+            source.footprint(&self.banks).filter(|_| !source.streams() && !source.piecemeal)
+        };
         let all = self
             .sources
             .iter()
@@ -151,7 +153,8 @@ impl Cache {
         for index in 0..self.sources.len() {
             let source = &self.sources[index];
             let total = source.footprint(&self.banks).map(|more| (banks + more.0, bytes + more.1));
-            let total = total.filter(|&(banks, bytes)| banks <= SHEET_BANKS && bytes <= share && !source.piecemeal);
+            let total =
+                total.filter(|&(banks, bytes)| banks <= SHEET_BANKS && bytes <= share && !source.piecemeal);
             (banks, bytes) = total.unwrap_or((banks, bytes));
             if source.whole != total.is_some() {
                 self.release_blob(source.id);

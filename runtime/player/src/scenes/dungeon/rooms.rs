@@ -102,9 +102,14 @@ impl Rooms {
 impl Room {
     /// The sprite `name`, drawn by `scribble`; `None` if either is not there.
     pub fn load(stage: &mut Stage, name: &str, scribble: &str) -> Result<Option<Self>> {
+        stage.sprite(name)?.map_or(Ok(None), |art| Self::of(stage, name, art, scribble))
+    }
+
+    /// Any `art` as the room `name`; `None` if the scribble is not there.
+    pub fn of(stage: &mut Stage, name: &str, art: Art, scribble: &str) -> Result<Option<Self>> {
         let found =
             stage.find::<Scribble>(scribble)?.map(|found| found.pace().map(|pace| (found.doors, pace)));
-        let Some(((doors, pace), art)) = found.transpose()?.zip(stage.sprite(name)?) else { return Ok(None) };
+        let Some((doors, pace)) = found.transpose()? else { return Ok(None) };
         let (folder, last) = name.rsplit_once('/').unwrap_or(("", name));
         let folder = &folder[..folder.rfind('/').map_or(0, |slash| slash + 1)];
         let mut letters = last.chars().map(|letter| if letter == '_' { ' ' } else { letter });

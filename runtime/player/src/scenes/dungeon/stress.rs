@@ -3,7 +3,7 @@
 
 use anyhow::{Context, Result};
 use deckle_runtime::Sprite;
-use deckle_runtime::render::Color;
+use deckle_runtime::render::{Color, SpriteId};
 use deckle_runtime::scribble::{Effect, Origin, Scribble, Sides, Source};
 use egui::{Rect, Vec2, vec2};
 
@@ -78,13 +78,16 @@ impl Crowd {
     }
 }
 
-/// Some of the blobs' sprites, with their first scribble.
+/// Some of the blobs' sprites, or else a plain square, with their first scribble.
 fn stand_ins(stage: &mut Stage) -> Result<Vec<Room>> {
     let scribble = stage.names::<Scribble>()?.into_iter().next();
     let scribble =
         scribble.context("the blob has no scribble; add a [[scribbles]] rule to its deckle.toml")?;
     let drawable = stage.all::<Sprite>()?.into_iter().filter(|sprite| !sprite.tiers.is_empty());
     let names: Vec<String> = drawable.take(STAND_INS).map(|sprite| sprite.name.into()).collect();
-    anyhow::ensure!(!names.is_empty(), "the blob has no sprite to draw");
+    if names.is_empty() {
+        let plain = stage.art(SpriteId::WHITE).context("the renderer has no plain sprite")?;
+        return Ok(Vec::from_iter(Room::of(stage, "plain", plain, &scribble)?));
+    }
     names.iter().filter_map(|name| Room::load(stage, name, &scribble).transpose()).collect()
 }

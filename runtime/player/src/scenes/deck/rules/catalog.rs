@@ -145,10 +145,11 @@ impl Catalog {
         }
     }
 
-    /// The kind whose cards may join a party; `None` if there is no such kind, and any card may.
-    pub fn party_kind(&self) -> Option<usize> {
+    /// Whether a card of this kind may join a party: a character, or any card if there are none.
+    pub fn can_join_party(&self, kind: Option<usize>) -> bool {
         const CHARACTERS: [&str; 5] = ["unit", "hero", "character", "creature", "minion"];
-        self.kinds.iter().position(|kind| CHARACTERS.contains(&fold(kind).as_str()))
+        let is_character = |kind: &String| CHARACTERS.contains(&fold(kind).as_str());
+        kind.is_some_and(|kind| is_character(&self.kinds[kind])) || !self.kinds.iter().any(is_character)
     }
 }
 

@@ -147,8 +147,7 @@ impl Collection {
 
     pub fn can_enlist(&self, card: CardId) -> Verdict {
         require(!self.card(card).missing, Refusal::Missing)?;
-        let kind = self.catalog.party_kind();
-        require(kind.is_none() || kind == self.card(card).kind, Refusal::NotACharacter)?;
+        require(self.catalog.can_join_party(self.card(card).kind), Refusal::NotACharacter)?;
         require(self.held[card].owned > 0, Refusal::NotOwned)?;
         require(!self.deck().party.contains(&card), Refusal::InParty)?;
         require(self.deck().party.len() < PARTY_SIZE, Refusal::PartyFull)

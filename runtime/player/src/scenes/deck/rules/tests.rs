@@ -138,6 +138,13 @@ fn a_party_is_three_different_owned_characters() {
 }
 
 #[test]
+fn every_kind_of_character_can_join_a_party() {
+    let table = [TABLE[0], TABLE[1], ["c/king", "King", "Hero", "3", "", "", ""]];
+    let mut game = open(&table, &Record::default());
+    assert_eq!(["imp", "king"].map(|key| game.enlist(id(&game, key)).err()), [None, None]);
+}
+
+#[test]
 fn decks_have_their_own_names_and_one_always_remains() {
     let mut game = fresh();
     game.rename("Rats");
