@@ -18,6 +18,8 @@ use crate::tools::{KINDS, picture};
 const MAX_SIDE: u32 = 1024;
 /// Smaller pictures are shown enlarged, to about this side.
 const SHOWN_SIDE: u32 = 192;
+/// Of a longer list, only the part that changed is shown.
+const SHORT_LIST: usize = 8;
 
 impl Diff<'_> {
     /// A page with each change, and for sprites the pictures before and after and their difference.
@@ -86,11 +88,24 @@ fn changed_values(path: &str, old: &Value, new: &Value, html: &mut String) {
         for key in before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))) {
             changed_values(format!("{path} {key}").trim_start(), &old[key], &new[key], html);
         }
+    } else if let (Value::Array(before), Value::Array(after)) = (old, new)
+        && before.len().max(after.len()) > SHORT_LIST
+        && before != after
+    {
+        let start = before.iter().zip(after).take_while(|(a, b)| a == b).count();
+        let end =
+            before[start..].iter().rev().zip(after[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let [old, new] = [before, after].map(|list| Value::from(&list[start..list.len() - end]));
+        row(&format!("{path} from {}", start + 1), &old, &new, html);
     } else if old != new {
-        let [path, old, new] =
-            [path.to_owned(), old.to_string(), new.to_string()].map(|text| encode_text(&text).into_owned());
-        _ = write!(html, "<tr><th>{path}<td><del>{old}</del><td><ins>{new}</ins></tr>");
+        row(path, old, new, html);
     }
+}
+
+fn row(path: &str, old: &Value, new: &Value, html: &mut String) {
+    let [path, old, new] =
+        [path.to_owned(), old.to_string(), new.to_string()].map(|text| encode_text(&text).into_owned());
+    _ = write!(html, "<tr><th>{path}<td><del>{old}</del><td><ins>{new}</ins></tr>");
 }
 
 /// Magenta where the pictures differ at all, over a ghost of the new one.
