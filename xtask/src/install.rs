@@ -76,7 +76,7 @@ fn use_it(home: &Path, source: &str, runtime: &Path) -> Result<()> {
     fs::create_dir(game.join("src"))?;
     fs::copy(runtime.join("examples/first_sprite.rs"), game.join("src/main.rs"))?;
     let dependencies = format!(
-        "deckle-runtime = {{ {source}, features = ['render'] }}\npollster = '0.4'\nwgpu = '30'\nwinit = '0.30'"
+        "deckle-runtime = {{ {source}, features = ['render'] }}\nanyhow = '1'\npollster = '0.4'\nwgpu = '30'\nwinit = '0.30'"
     );
     let manifest = format!("[package]\nname = 'game'\nedition = '2024'\n\n[dependencies]\n{dependencies}\n");
     fs::write(game.join("Cargo.toml"), manifest)?;
