@@ -74,23 +74,7 @@ fn key_of(name: &str) -> u32 {
     crate::format::checksum(name.as_bytes()) as u32
 }
 
-/// Makes a type with a `name` field a named record.
-macro_rules! named_record {
-    ($record:ty, $tag:literal, $kind:literal) => {
-        impl<'a> crate::format::Record<'a> for $record {
-            const TAG: crate::format::Tag = *$tag;
-            const KIND: &'static str = $kind;
-        }
-
-        impl<'a> crate::format::Named<'a> for $record {
-            fn name(&self) -> &str {
-                &self.name
-            }
-        }
-    };
-}
-
-named_record!(Armature, b"ARMA", "armature");
-named_record!(Clip, b"CLIP", "clip");
-named_record!(SkinRecord, b"SKIN", "skin");
-named_record!(Pose<'a>, b"POSE", "pose");
+crate::format::named_record!(Armature, b"ARMA", "armature");
+crate::format::named_record!(Clip, b"CLIP", "clip");
+crate::format::named_record!(SkinRecord, b"SKIN", "skin");
+crate::format::named_record!(Pose<'a>, b"POSE", "pose");

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Named, Record, Tag};
+use super::named_record;
 
 /// What a game needs to know of a card. Its picture is the [`Sprite`](super::Sprite) of the same name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,13 +48,4 @@ impl<'a> Card<'a> {
     }
 }
 
-impl<'a> Record<'a> for Card<'a> {
-    const TAG: Tag = *b"CARD";
-    const KIND: &'static str = "card";
-}
-
-impl<'a> Named<'a> for Card<'a> {
-    fn name(&self) -> &str {
-        self.name
-    }
-}
+named_record!(Card<'a>, b"CARD", "card");

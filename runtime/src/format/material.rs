@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_SIDE, Named, PackedTile, Record, Tag};
+use super::{MAX_SIDE, PackedTile, named_record};
 
 /// Where a material's samples lie in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,16 +108,7 @@ impl Material<'_> {
     }
 }
 
-impl<'a> Record<'a> for Material<'a> {
-    const TAG: Tag = *b"MATL";
-    const KIND: &'static str = "material";
-}
-
-impl<'a> Named<'a> for Material<'a> {
-    fn name(&self) -> &str {
-        self.name
-    }
-}
+named_record!(Material<'a>, b"MATL", "material");
 
 /// Materials that are drawn together: a level of a map, or the masks and paths of one folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -131,13 +122,4 @@ pub struct Level<'a> {
     pub materials: Vec<&'a str>,
 }
 
-impl<'a> Record<'a> for Level<'a> {
-    const TAG: Tag = *b"LEVL";
-    const KIND: &'static str = "level";
-}
-
-impl<'a> Named<'a> for Level<'a> {
-    fn name(&self) -> &str {
-        self.name
-    }
-}
+named_record!(Level<'a>, b"LEVL", "level");

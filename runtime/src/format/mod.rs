@@ -17,6 +17,7 @@ pub use card::{Card, CardBox};
 pub use header::{Header, PIXELS, Section, Tag, VERSION};
 pub use material::{Edge, Grid, Level, Material, Pattern};
 pub use sprite::{Blend, Filter, Piece, Sequence, Sprite, Tier};
+pub(crate) use table::named_record;
 pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};
 pub use tile::{PackedTile, Rib, Strip, Tile, union};
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Named, Record, Rect, Tag};
+use super::{Id, Rect, named_record};
 
 /// How a sprite is sampled between its pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -51,16 +51,7 @@ pub struct Sprite<'a> {
     pub stand_in: Option<Tier>,
 }
 
-impl<'a> Record<'a> for Sprite<'a> {
-    const TAG: Tag = *b"SPRT";
-    const KIND: &'static str = "sprite";
-}
-
-impl<'a> Named<'a> for Sprite<'a> {
-    fn name(&self) -> &str {
-        self.name
-    }
-}
+named_record!(Sprite<'a>, b"SPRT", "sprite");
 
 /// A sprite at one resolution.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,13 +107,4 @@ impl Sequence<'_> {
     }
 }
 
-impl<'a> Record<'a> for Sequence<'a> {
-    const TAG: Tag = *b"SEQU";
-    const KIND: &'static str = "sequence";
-}
-
-impl<'a> Named<'a> for Sequence<'a> {
-    fn name(&self) -> &str {
-        self.name
-    }
-}
+named_record!(Sequence<'a>, b"SEQU", "sequence");

@@ -27,6 +27,23 @@ pub trait Named<'a>: Record<'a> {
     fn name(&self) -> &str;
 }
 
+/// Makes a type with a `name` field a named record.
+macro_rules! named_record {
+    ($record:ty, $tag:literal, $kind:literal) => {
+        impl<'a> crate::format::Record<'a> for $record {
+            const TAG: crate::format::Tag = *$tag;
+            const KIND: &'static str = $kind;
+        }
+
+        impl<'a> crate::format::Named<'a> for $record {
+            fn name(&self) -> &str {
+                &self.name
+            }
+        }
+    };
+}
+pub(crate) use named_record;
+
 /// The checksum that the format uses throughout: XXH3, 64 bits.
 pub fn checksum(bytes: &[u8]) -> u64 {
     XxHash3_64::oneshot(bytes)

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use view::{Mode, Projection, Spot, View};
 
 pub use crate::format::Blend;
-use crate::format::{Named, Record, Tag};
+use crate::format::named_record;
 
 /// A map. Its pictures are sprites, which it names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,16 +55,7 @@ pub struct Map {
     pub collision: Option<Collision>,
 }
 
-impl Record<'_> for Map {
-    const TAG: Tag = *b"MAPS";
-    const KIND: &'static str = "map";
-}
-
-impl Named<'_> for Map {
-    fn name(&self) -> &str {
-        &self.name
-    }
-}
+named_record!(Map, b"MAPS", "map");
 
 impl Map {
     /// Changes the perspective and its table.

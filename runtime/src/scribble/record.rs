@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Origin, Pace, Sides, Source};
-use crate::format::{Named, Record, Tag};
+use crate::format::named_record;
 use crate::{Blob, Error, Result};
 
 /// The schedules of one `[[scribbles]]` rule, or of one of its rooms.
@@ -80,16 +80,7 @@ impl<'a> Scribble<'a> {
     }
 }
 
-impl<'a> Record<'a> for Scribble<'a> {
-    const TAG: Tag = *b"SCRB";
-    const KIND: &'static str = "scribble";
-}
-
-impl<'a> Named<'a> for Scribble<'a> {
-    fn name(&self) -> &str {
-        self.name
-    }
-}
+named_record!(Scribble<'a>, b"SCRB", "scribble");
 
 /// A stroke or erase sheet: square frames of coverage, each of which includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,13 +109,4 @@ impl Masks<'_> {
     }
 }
 
-impl<'a> Record<'a> for Masks<'a> {
-    const TAG: Tag = *b"MASK";
-    const KIND: &'static str = "scribble sheet";
-}
-
-impl<'a> Named<'a> for Masks<'a> {
-    fn name(&self) -> &str {
-        self.name
-    }
-}
+named_record!(Masks<'a>, b"MASK", "scribble sheet");
