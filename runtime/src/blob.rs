@@ -74,6 +74,7 @@ impl Blob {
     }
 
     /// As [`Self::id_of`], for tools that know a kind only by its section.
+    #[doc(hidden)]
     pub fn id_in(&self, tag: Tag, name: &str) -> Result<Option<Id>> {
         let (index, table) = (self.table(Bucket::TAG), self.table(tag));
         if index.count() == 0 {
@@ -115,7 +116,16 @@ impl Blob {
         (0..table.count()).map(move |id| table.decode(id))
     }
 
+    /// Checks every checksum now, where look-ups check only what they read. It reads the whole blob.
+    pub fn verify(&self) -> Result<()> {
+        for table in self.0.header.sections.iter().map(|section| self.table(section.tag)) {
+            (0..table.count()).try_for_each(|id| table.bytes(id).map(drop))?;
+        }
+        self.iter::<Chunk>().try_for_each(|chunk| self.chunk_bytes(&chunk?).map(drop))
+    }
+
     /// The table in the section `tag`; an empty one if the blob has no such section.
+    #[doc(hidden)]
     pub fn table(&self, tag: Tag) -> Table<'_> {
         self.section(tag)
             .and_then(|(count, bytes)| Table::new(tag, count, bytes))
@@ -123,6 +133,7 @@ impl Blob {
     }
 
     /// A chunk's compressed bytes, once their checksum holds.
+    #[doc(hidden)]
     pub fn chunk_bytes(&self, chunk: &Chunk) -> Result<&[u8]> {
         let checked = || {
             let start = usize::try_from(chunk.offset).ok()?;
@@ -135,6 +146,7 @@ impl Blob {
     }
 
     /// The header.
+    #[doc(hidden)]
     pub fn header(&self) -> &Header {
         &self.0.header
     }

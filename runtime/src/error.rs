@@ -59,6 +59,7 @@ pub enum Error {
 impl Error {
     /// The error for a blob whose contents make no sense; `what` says where.
     #[cold]
+    #[doc(hidden)]
     pub fn damaged(what: impl Into<String>) -> Self {
         Self::Damaged(what.into())
     }

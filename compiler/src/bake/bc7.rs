@@ -4,7 +4,7 @@
 //! nothing. Such a block is encoded again here, with one end of its palette pinned to zero.
 
 use ctt_bc7f::bindings::cPackBC7FlagDefault;
-use deckle_runtime::pixels::{decode_bc7, extrude};
+use deckle_runtime::format::{decode_bc7, extrude};
 use rayon::prelude::*;
 
 use super::Bitmap;

@@ -1,8 +1,8 @@
 //! The kinds of asset that the tools know. A new kind is one row here and a module beside this one.
 
-use deckle_runtime::armature::{Clip, SkinRecord};
-use deckle_runtime::format::{Record, Tag};
-use deckle_runtime::scribble::Masks;
+use deckle_runtime::armature::Clip;
+use deckle_runtime::format::rig::SkinRecord;
+use deckle_runtime::format::{Masks, Record, Tag};
 use deckle_runtime::{Blob, Id, Result};
 use serde_json::Value;
 

@@ -19,7 +19,7 @@ use crate::write::Replacement;
 pub const MATERIALS: Kind = Kind {
     tag: Material::TAG,
     plural: "materials",
-    rust_type: "format::Material<'static>",
+    rust_type: "material::Material<'static>",
     entry: |blob, id| Ok(entry(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(detail).transpose()?),
     verify,
@@ -28,7 +28,7 @@ pub const MATERIALS: Kind = Kind {
 pub const LEVELS: Kind = Kind {
     tag: Level::TAG,
     plural: "levels",
-    rust_type: "format::Level<'static>",
+    rust_type: "material::Level<'static>",
     entry: |blob, id| Ok(level(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(level)),
     verify: |blob, id| {

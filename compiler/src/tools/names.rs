@@ -106,7 +106,7 @@ fn started(text: String) -> String {
 mod tests {
     #[test]
     fn every_kind_names_a_type_that_the_runtime_has() {
-        use deckle_runtime::{Card, Name, Sequence, Sprite, armature, format, map, scribble};
+        use deckle_runtime::{Card, Name, Sequence, Sprite, armature, map, material, scribble};
         macro_rules! real {
             ($($kind:ty),*) => { [$(Name::<$kind>::new(stringify!($kind)).to_string()),*] };
         }
@@ -116,8 +116,8 @@ mod tests {
             Card<'static>,
             armature::Armature,
             armature::Pose<'static>,
-            format::Material<'static>,
-            format::Level<'static>,
+            material::Material<'static>,
+            material::Level<'static>,
             scribble::Scribble<'static>,
             map::Map
         );

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use deckle_runtime::Blob;
-use deckle_runtime::format::Named;
 use deckle_runtime::render::{Affine, Bounds, Color, Draw, Mark, Renderer, SpriteId, Stats};
+use deckle_runtime::{Blob, Named};
 use egui::{Color32, Painter, Pos2, Rect, Vec2};
 
 use crate::scenes::{Entry, SCENES};

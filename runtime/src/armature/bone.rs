@@ -12,10 +12,13 @@ pub struct Bone {
     /// The index of its parent.
     pub parent: Option<u16>,
     /// What it takes from its parent.
+    #[doc(hidden)]
     pub inherit: Inherit,
     /// Where it is when no clip moves it.
+    #[doc(hidden)]
     pub setup: Local,
     /// Its opacity, which the slots on it and below it share.
+    #[doc(hidden)]
     pub alpha: f32,
 }
 
@@ -90,6 +93,7 @@ impl Local {
 
 impl Bone {
     /// Whether its x scale counts as negative, so that it points against its x axis.
+    #[doc(hidden)]
     pub fn is_flipped<T: Real>(&self, local: &Local<T>, world: &Matrix<T>) -> bool {
         local.scale[0] < 0.0.into()
             && (self.parent.is_none() || !self.inherit.scale || world.0[0] < 0.0.into())
@@ -98,6 +102,7 @@ impl Bone {
     /// Its matrix in the armature's space, before [`Local::turn`]. `own` is the matrix of `local`,
     /// and `flipped` says whether the `parent` [is flipped](Self::is_flipped).
     #[inline]
+    #[doc(hidden)]
     pub fn place<T: Real>(
         &self,
         local: &Local<T>,

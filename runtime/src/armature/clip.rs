@@ -8,9 +8,10 @@ use super::{Clock, Ease, Event, Key, Local, Tint, Track};
 /// One animation of one armature. Whatever has no track stays in the setup pose.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Clip {
-    /// The [name of its record](super::member_name).
+    /// Its armature's name, `#` and [its own](Self::short_name).
     pub name: String,
     /// Where its own name starts in that.
+    #[doc(hidden)]
     pub name_start: u32,
     /// Its length, in frames.
     pub frames: u32,
@@ -21,30 +22,43 @@ pub struct Clip {
     /// The seconds that its author would have it fade in over.
     pub fade_in: f32,
     /// Easing curves: progress, in [`Self::CURVE_UNIT`]s, at even steps between 0 and 1.
+    #[doc(hidden)]
     pub curves: Vec<Vec<i16>>,
     /// Added to bones' positions.
+    #[doc(hidden)]
     pub positions: Vec<Track<[f32; 2]>>,
     /// Added to bones' angles.
+    #[doc(hidden)]
     pub angles: Vec<Track<[f32; 2]>>,
     /// Multiplied into bones' scales.
+    #[doc(hidden)]
     pub scales: Vec<Track<[f32; 2]>>,
     /// Solved inverse kinematics.
+    #[doc(hidden)]
     pub turns: Turns,
     /// The tracks of those that are different in the last play, which holds its last keys.
+    #[doc(hidden)]
     pub last_turns: Turns,
     /// Bones' opacities.
+    #[doc(hidden)]
     pub bone_alphas: Vec<Track<[f32; 1]>>,
     /// Which of its parts each slot shows.
+    #[doc(hidden)]
     pub displays: Vec<Track<i16>>,
     /// Slots' colours.
+    #[doc(hidden)]
     pub tints: Vec<Track<Tint>>,
     /// Slots' opacities.
+    #[doc(hidden)]
     pub slot_alphas: Vec<Track<[f32; 1]>>,
     /// Slots' layers.
+    #[doc(hidden)]
     pub layers: Vec<Track<[f32; 1]>>,
     /// The slots that are out of their order, each with its new place, by rising slot.
+    #[doc(hidden)]
     pub order: Option<Track<Vec<[u16; 2]>>>,
     /// Meshes' shapes.
+    #[doc(hidden)]
     pub deforms: Vec<Deform>,
     /// In order of time.
     pub events: Vec<Event>,
@@ -126,6 +140,7 @@ impl From<Turns> for Steps {
 
 impl Clip {
     /// The step of a point of a curve.
+    #[doc(hidden)]
     pub const CURVE_UNIT: f32 = 1e-4;
 
     /// Prepares it for playing many times.
@@ -212,8 +227,14 @@ impl<'a> Play<'a> {
             .is_none_or(|clock| self.plays != 0 && !clock.closes && clock.frame >= clock.clip.frames as f32)
     }
 
+    /// The frame of the clip that shows, which need not be whole; 0 for the setup pose.
+    pub fn frame(&self) -> f32 {
+        self.clock().map_or(0.0, |clock| clock.frame)
+    }
+
     /// Its moment of the clip; `None` for the setup pose.
     #[inline]
+    #[doc(hidden)]
     pub fn clock(&self) -> Option<Clock<'a>> {
         self.clip.map(|clip| Clock::new(clip, whole_if_near(self.seconds * clip.rate), self.plays))
     }

@@ -18,7 +18,7 @@ pub struct Draw<'a> {
     /// The mesh, if it is not a quad.
     pub mesh: Option<&'a Mesh>,
     /// Leads to the outermost armature's space, from the unit square that a quad's picture fills or
-    /// from the [local vertices](Self::local_vertices) of a mesh.
+    /// from the skinned vertices of a mesh.
     pub matrix: Matrix,
     /// Its colour.
     pub tint: Tint,
@@ -43,11 +43,11 @@ pub struct Host<'a> {
 impl Draw<'_> {
     /// The corners of a quad in the unit square, clockwise from the top left. They are also its
     /// points of the picture.
-    pub const CORNERS: [[f32; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
+    const CORNERS: [[f32; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
 
     /// Replaces `out` with its vertices before [`Self::matrix`].
     #[inline]
-    pub fn local_vertices(&self, out: &mut Vec<[f32; 2]>) {
+    pub(crate) fn local_vertices(&self, out: &mut Vec<[f32; 2]>) {
         match self.mesh {
             Some(mesh) => mesh.skin(self.posture.bones, mesh.id.and_then(|id| self.posture.deform(id)), out),
             None => {

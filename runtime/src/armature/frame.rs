@@ -54,6 +54,7 @@ impl Frame {
 
     /// A frame that each of `skins` can wear, as the compiler stores it in a pose. For each armature
     /// that plays a clip, `refine` may correct the bones that were read from it.
+    #[doc(hidden)]
     pub fn snapshot<'s>(
         rig: &Rig,
         skins: impl IntoIterator<Item = &'s Skin>,

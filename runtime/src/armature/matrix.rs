@@ -72,13 +72,14 @@ impl Matrix {
 impl<T: Real> Matrix<T> {
     /// Scales about the origin, and then moves the origin `to` a point.
     #[inline]
+    #[doc(hidden)]
     pub fn placing(to: [T; 2], scale: [T; 2]) -> Self {
         Self([scale[0], 0.0.into(), 0.0.into(), scale[1], to[0], to[1]])
     }
 
     /// Turns the x axis to the unit vector `[x, y]`.
     #[inline]
-    pub fn facing([x, y]: [T; 2]) -> Self {
+    pub(super) fn facing([x, y]: [T; 2]) -> Self {
         Self([x, y, -y, x, 0.0.into(), 0.0.into()])
     }
 
@@ -97,6 +98,7 @@ impl<T: Real> Matrix<T> {
 
     /// The same axes, from another origin.
     #[inline]
+    #[doc(hidden)]
     pub fn with_origin(self, [x, y]: [T; 2]) -> Self {
         let [a, b, c, d, ..] = self.0;
         Self([a, b, c, d, x, y])
@@ -104,12 +106,14 @@ impl<T: Real> Matrix<T> {
 
     /// Turned about its own origin.
     #[inline]
+    #[doc(hidden)]
     pub fn turned(self, turns: T) -> Self {
         (Self::facing([(turns + 0.25.into()).sine(), turns.sine()]) * self).with_origin(self.origin())
     }
 
     /// How much it scales areas; negative if it mirrors.
     #[inline]
+    #[doc(hidden)]
     pub fn determinant(&self) -> T {
         self.0[0] * self.0[3] - self.0[1] * self.0[2]
     }

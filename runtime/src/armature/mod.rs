@@ -41,32 +41,46 @@ mod slots;
 mod swap;
 mod track;
 
-pub use bone::{Bone, Inherit, Local};
-pub use clip::{Clip, Deform, Play, Shape, Turns};
+pub use bone::Bone;
+pub use clip::{Clip, Play};
 pub use draw::{Draw, Host};
 pub use events::{Event, EventKind};
 pub use frame::Frame;
-pub use matrix::{Matrix, Real};
-pub use mesh::{Binding, Mesh};
-pub use packed::Packed;
+pub use matrix::Matrix;
+pub use mesh::Mesh;
 pub use pose::{Pose, Posture};
 pub use rig::{Armature, Rig, Slot, Tint, WHITE};
-pub use skin::{Blend, Folder, Nested, Outfit, Part, Picture, Skin, SkinRecord};
-pub use swap::{Fitting, Swap};
-pub use track::{Clock, Ease, Key, Track};
+pub use skin::{Picture, Skin};
+use stored::*;
+pub use swap::Swap;
+
+#[doc(no_inline)]
+pub use crate::Blend;
 
 /// The skin that every armature has.
 pub const DEFAULT_SKIN: &str = "default";
 
-/// How deep armatures may be nested, and skins based on each other.
-pub const MAX_DEPTH: usize = 16;
+/// What the compiler writes armatures with, through [`crate::format::rig`].
+pub(crate) mod stored {
+    pub use super::bone::{Inherit, Local};
+    pub use super::clip::{Deform, Shape, Turns};
+    pub use super::matrix::Real;
+    pub use super::mesh::Binding;
+    pub use super::packed::Packed;
+    pub use super::skin::{Folder, Nested, Outfit, Part, SkinRecord};
+    pub use super::swap::Fitting;
+    pub use super::track::{Clock, Ease, Key, Track};
 
-/// How many armatures one skin may hold, at all depths.
-pub const MAX_NESTED: usize = 1024;
+    /// How deep armatures may be nested, and skins based on each other.
+    pub const MAX_DEPTH: usize = 16;
 
-/// The name of the record of a clip or a skin.
-pub fn member_name(armature: &str, member: &str) -> String {
-    [armature, "#", member].concat()
+    /// How many armatures one skin may hold, at all depths.
+    pub const MAX_NESTED: usize = 1024;
+
+    /// The name of the record of a clip or a skin.
+    pub fn member_name(armature: &str, member: &str) -> String {
+        [armature, "#", member].concat()
+    }
 }
 
 /// Stands for `name` where a comparison of strings would be too slow.

@@ -35,7 +35,7 @@ struct Columns<'a, M, N> {
     nested: Vec<N>,
 }
 
-pub fn serialize<S: Serializer>(all: &[Outfit], serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn serialize<S: Serializer>(all: &[Outfit], serializer: S) -> Result<S::Ok, S::Error> {
     let (mut parts, mut matrices, mut untrimmed) = (Vec::new(), Vec::new(), Vec::new());
     let (mut sprites, mut meshes, mut nested) = (String::new(), Vec::new(), Vec::new());
     for part in all.iter().flat_map(|outfit| &outfit.parts) {
@@ -70,7 +70,7 @@ pub fn serialize<S: Serializer>(all: &[Outfit], serializer: S) -> Result<S::Ok, 
     Columns { outfits, parts, matrices, untrimmed, sprites: &sprites, meshes, nested }.serialize(serializer)
 }
 
-pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Outfit>, D::Error> {
+pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Outfit>, D::Error> {
     rows(Columns::deserialize(deserializer)?).ok_or_else(|| D::Error::custom("a column is too short"))
 }
 

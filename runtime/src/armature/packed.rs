@@ -48,23 +48,23 @@ pub(super) struct View<'a, T>(&'a [u8], PhantomData<T>);
 
 impl<'a, T: Pod> View<'a, T> {
     #[inline]
-    pub fn of(items: &'a [T]) -> Self {
+    pub(super) fn of(items: &'a [T]) -> Self {
         Self(bytemuck::cast_slice(items), PhantomData)
     }
 
     #[inline]
-    pub fn get(&self, index: usize) -> Option<T> {
+    pub(super) fn get(&self, index: usize) -> Option<T> {
         self.part(index, 1).map(|item| bytemuck::pod_read_unaligned(item.0))
     }
 
     #[inline]
-    pub fn part(&self, start: usize, len: usize) -> Option<Self> {
+    pub(super) fn part(&self, start: usize, len: usize) -> Option<Self> {
         let rest = self.0.get(start.checked_mul(size_of::<T>())?..)?;
         Some(Self(rest.get(..len.checked_mul(size_of::<T>())?)?, PhantomData))
     }
 
     #[inline]
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + use<'a, T> {
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = T> + use<'a, T> {
         self.0.chunks_exact(size_of::<T>()).map(|item| bytemuck::pod_read_unaligned(item))
     }
 }

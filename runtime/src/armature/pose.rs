@@ -59,18 +59,18 @@ pub(super) type Place = [u32; 3];
 
 impl Node {
     #[inline]
-    pub fn outermost(key: u32) -> Place {
+    pub(super) fn outermost(key: u32) -> Place {
         [u32::MAX, u32::MAX, key]
     }
 
     #[inline]
-    pub fn pack(self) -> [u32; 9] {
+    pub(super) fn pack(self) -> [u32; 9] {
         let Self { place: [a, b, c], bones: [d, e], slots: [f, g], deforms: [h, i] } = self;
         [a, b, c, d, e, f, g, h, i]
     }
 
     #[inline]
-    pub fn unpack([a, b, c, d, e, f, g, h, i]: [u32; 9]) -> Self {
+    pub(super) fn unpack([a, b, c, d, e, f, g, h, i]: [u32; 9]) -> Self {
         Self { place: [a, b, c], bones: [d, e], slots: [f, g], deforms: [h, i] }
     }
 }

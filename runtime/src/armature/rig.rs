@@ -24,6 +24,7 @@ pub struct Armature {
     /// Back to front.
     pub slots: Vec<Slot>,
     /// The bones that inverse kinematics turns in the setup pose, and how far.
+    #[doc(hidden)]
     pub turns: Vec<(u16, f32)>,
     /// The names of its clips.
     pub clips: Vec<String>,
@@ -41,12 +42,16 @@ pub struct Slot {
     /// The bone that it hangs on.
     pub bone: u16,
     /// Which part it shows: none if negative, and the last if there are not so many.
+    #[doc(hidden)]
     pub display: i16,
     /// Its colour, unless that is [`WHITE`].
+    #[doc(hidden)]
     pub tint: Option<Box<Tint>>,
     /// Its opacity, beside that of its colour.
+    #[doc(hidden)]
     pub alpha: f32,
     /// Slots of a higher layer are drawn in front, whatever their order.
+    #[doc(hidden)]
     pub layer: i16,
 }
 

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Armature, DEFAULT_SKIN, Fitting, MAX_DEPTH, MAX_NESTED, Matrix, Mesh, Rig, Swap, key_of, member_name,
+    Armature, Blend, DEFAULT_SKIN, Fitting, MAX_DEPTH, MAX_NESTED, Matrix, Mesh, Rig, Swap, key_of,
+    member_name,
 };
 use crate::{Blob, Error, Result};
 
@@ -38,20 +39,6 @@ pub struct Outfit {
     pub parts: Vec<Part>,
 }
 
-/// How a part is drawn over what is behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Blend {
-    /// It covers it.
-    Normal,
-    /// It adds light.
-    Add,
-    /// It darkens.
-    Multiply,
-    /// It lightens.
-    Screen,
-}
-
 /// One thing that a slot can show. Its matrix leads to the space of the slot's bone.
 #[derive(Clone, Debug)]
 pub enum Part {
@@ -71,9 +58,11 @@ pub struct Picture {
     /// The sprite's name.
     pub sprite: String,
     /// Where the name of its region starts in that.
+    #[doc(hidden)]
     pub region_start: u32,
     /// If the rig's exporter trimmed the region: x, y, width and height of the whole, in fractions
     /// of what was left.
+    #[doc(hidden)]
     pub untrimmed: Option<[f32; 4]>,
     /// Its place among [`Skin::pictures`].
     pub index: u32,
@@ -152,6 +141,7 @@ impl Skin {
     }
 
     /// What each slot can show, by slot.
+    #[doc(hidden)]
     pub fn outfits(&self) -> &[Outfit] {
         &self.outfits
     }

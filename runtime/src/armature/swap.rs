@@ -28,6 +28,7 @@ pub struct Fitting {
 
 impl Swap {
     /// Matches the slots and bones of `giver`, the armature that it names, to those of `wearer`.
+    #[doc(hidden)]
     pub fn fit(&self, giver: &Armature, wearer: &Armature) -> Fitting {
         let slot = |name: &String| wearer.slot(name).filter(|_| !self.exclude.contains(name));
         Fitting {

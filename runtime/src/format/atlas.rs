@@ -101,8 +101,10 @@ pub struct Image {
     /// How the pixels are stored.
     pub encoding: Encoding,
     /// The chunk that stores them.
+    #[doc(hidden)]
     pub chunk: Id,
     /// Where they start in that chunk, in decompressed bytes.
+    #[doc(hidden)]
     pub at: u32,
 }
 
@@ -119,6 +121,7 @@ impl Image {
     }
 
     /// How many decompressed bytes of its chunk are this image's.
+    #[doc(hidden)]
     pub fn stored_len(&self) -> u64 {
         let area = |rect: Rect| u64::from(rect.width) * u64::from(rect.height);
         match self.encoding {

@@ -7,7 +7,7 @@ use super::{MAX_SIDE, PackedTile, named_record};
 /// Where a material's samples lie in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grid {
-    /// Samples across and down, each from 1 to [`MAX_SIDE`].
+    /// Samples across and down, each from 1 to 16,384.
     pub size: [u32; 2],
     /// Where sample (0, 0) lies, in pixels.
     pub origin: [f32; 2],
@@ -39,6 +39,7 @@ impl Grid {
     }
 
     /// Whether its size is within the limits, and its numbers are finite.
+    #[doc(hidden)]
     pub fn is_sound(&self) -> bool {
         self.size.iter().all(|side| (1..=MAX_SIDE).contains(side))
             && self.cell > 0.0

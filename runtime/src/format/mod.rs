@@ -1,6 +1,9 @@
 //! The blob's layout and records, shared by the compiler and the reader. `docs/format.md`
 //! describes the same bytes in prose.
 //!
+//! This is the compiler's door into the crate. It is left out of the documentation, as are the fields
+//! and methods that only the compiler uses, and any release may change them.
+//!
 //! A blob is a [`Header`], one table for each kind of [`Record`], and then the pixel chunks. A new
 //! kind of asset is a type that implements [`Record`] and [`Named`]; nothing here lists the kinds.
 
@@ -20,6 +23,14 @@ pub use sprite::{Blend, Filter, Piece, Sequence, Sprite, Tier};
 pub(crate) use table::named_record;
 pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};
 pub use tile::{PackedTile, Rib, Strip, Tile, union};
+
+pub use crate::pixels::stored::*;
+pub use crate::scribble::record::Masks;
+
+/// The parts that armatures, clips and skins are stored in.
+pub mod rig {
+    pub use crate::armature::stored::*;
+}
 
 /// The longest side of a sprite's tier, in pixels.
 pub const MAX_SIDE: u32 = 16_384;

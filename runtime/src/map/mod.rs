@@ -25,7 +25,8 @@ pub use perspective::{Perspective, Row};
 use serde::{Deserialize, Serialize};
 pub use view::{Mode, Projection, Spot, View};
 
-pub use crate::format::Blend;
+#[doc(no_inline)]
+pub use crate::Blend;
 use crate::format::named_record;
 
 /// A map. Its pictures are sprites, which it names.

@@ -41,7 +41,7 @@ pub struct Projection {
 
 impl Projection {
     /// The least scale, which the edge of a spread that nearly folds would otherwise go under.
-    pub const MIN_SCALE: f64 = 1e-4;
+    const MIN_SCALE: f64 = 1e-4;
 
     fn leaning(perspective: &Perspective, middle: [f64; 2], camera: [f64; 2], zoom: f64) -> Self {
         let (&Perspective { near_step, far_step, spread, .. }, n) =

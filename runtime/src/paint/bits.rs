@@ -22,7 +22,7 @@ impl Bits {
     ///
     /// # Panics
     ///
-    /// If a side is over [`MAX_SIDE`].
+    /// If a side is over 16,384.
     pub fn new(size: [u32; 2]) -> Self {
         assert!(size.iter().all(|&side| side <= MAX_SIDE), "a grid of {size:?} has a side over {MAX_SIDE}");
         let [width, height] = tiles(size).map(|tiles| tiles * Tile::SIDE as usize + 2 * MARGIN as usize);
@@ -48,6 +48,7 @@ impl Bits {
 
     /// A grid whose sample (x, y) is bit `y * width + x` of `bytes`, low bit first. `None` if a side
     /// is too long, or there are not exactly as many bytes as that takes.
+    #[doc(hidden)]
     pub fn from_packed(size: [u32; 2], bytes: &[u8]) -> Option<Self> {
         if size.iter().any(|&side| side > MAX_SIDE) || bytes.len() != (size[0] * size[1]).div_ceil(8) as usize
         {
@@ -71,6 +72,7 @@ impl Bits {
     }
 
     /// The bytes that [`Bits::from_packed`] takes.
+    #[doc(hidden)]
     pub fn to_packed(&self) -> Vec<u8> {
         let [width, height] = self.size;
         let len = (width * height).div_ceil(8) as usize;
@@ -105,6 +107,7 @@ impl Bits {
     }
 
     /// How many pairs of neighbours differ, which is the number of vertices in the outlines.
+    #[doc(hidden)]
     pub fn edge_count(&self) -> u64 {
         let pairs = |step: usize| {
             (0..self.bytes.len() * 8 - 64 - step).step_by(32).map(move |at| {

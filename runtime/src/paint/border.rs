@@ -15,7 +15,7 @@ const GAP_PER_CELL: f32 = 13.0;
 /// turn gradually, gets less.
 const MITRE_LIMIT: f32 = 1.3;
 
-pub struct Border<'a> {
+pub(super) struct Border<'a> {
     pub spans: Spans<'a>,
     entrances: Option<&'a Bits>,
     /// In cells.
@@ -34,7 +34,7 @@ pub struct Border<'a> {
 
 impl<'a> Border<'a> {
     /// `None` if the surface has no border.
-    pub fn new(surface: &'a Surface) -> Option<Self> {
+    pub(super) fn new(surface: &'a Surface) -> Option<Self> {
         let [repeat, width] = surface.border?.map(|pixels| pixels / surface.grid.cell);
         let steadiness = (width.round() as usize).clamp(1, 256);
         let gap = ((repeat * GAP_PER_CELL) as usize).clamp(32, 4096).max(4 * steadiness);
@@ -52,7 +52,7 @@ impl<'a> Border<'a> {
     }
 
     /// Gives `add` every strip of every outline, with its anchor.
-    pub fn all(&mut self, mut add: impl FnMut(Crossing, Strip)) {
+    pub(super) fn all(&mut self, mut add: impl FnMut(Crossing, Strip)) {
         let spans = Spans { ..self.spans };
         let visit = |chain: &mut Chain, at| chain.push(spans.ranked(at));
         spans.contour.walk(&mut Chain::new(), visit, |chain, _| {
@@ -63,7 +63,7 @@ impl<'a> Border<'a> {
     }
 
     /// Gives `add` the band along `span`: one strip, or those that entrances leave of it.
-    pub fn strips(&mut self, span: Span, mut add: impl FnMut(Crossing, Strip)) {
+    pub(super) fn strips(&mut self, span: Span, mut add: impl FnMut(Crossing, Strip)) {
         let detail = if self.spans.contour.smooth { CURVE_POINTS + 1 } else { 1 };
         let steadiness = self.steadiness.min(span.len / 4).max(1);
         self.follow(span, steadiness + 1);

@@ -7,14 +7,14 @@ use crate::format::Tile;
 const UNIT: i32 = Tile::UNIT;
 
 /// The points that smoothing adds between two vertices.
-pub const CURVE_POINTS: usize = 3;
+pub(super) const CURVE_POINTS: usize = 3;
 
 /// The corners of a cell, clockwise from its top left. Each has the next one on the side of its number.
 const CORNERS: [[i32; 2]; 4] = [[0, 0], [1, 0], [1, 1], [0, 1]];
 
 /// A cell's part of the fill, which is convex until it is smoothed.
 #[derive(Clone, Copy)]
-pub struct Polygon {
+pub(super) struct Polygon {
     /// Clockwise: `2 * n` is corner `n`, and `2 * n + 1` the outline's vertex on the side after it.
     /// The first is a corner from which all the others can be seen.
     pub places: [u8; 6],
@@ -22,7 +22,7 @@ pub struct Polygon {
 }
 
 /// The polygon for each [`case`].
-pub const POLYGONS: [Polygon; 16] = {
+pub(super) const POLYGONS: [Polygon; 16] = {
     let mut all = [Polygon { places: [0; 6], len: 0 }; 16];
     let mut case = 1;
     while case < 16 {
@@ -48,14 +48,14 @@ pub const POLYGONS: [Polygon; 16] = {
 
 /// Which corners of a cell are set, from the rows of samples that start at its top and bottom left.
 #[inline]
-pub fn case(top: u64, bottom: u64) -> usize {
+pub(super) fn case(top: u64, bottom: u64) -> usize {
     (top & 3 | (bottom & 3) << 2) as usize
 }
 
 impl Contour<'_> {
     /// A curve from `from` to the next vertex, aimed by their neighbours. It is flattened as far as
     /// it must be to stay in its cell, and in sight of the corner that the cell's triangles share.
-    pub fn curve(&self, from: Crossing) -> [Point; CURVE_POINTS] {
+    pub(super) fn curve(&self, from: Crossing) -> [Point; CURVE_POINTS] {
         let cell = [0, 1].map(|axis| from.inside()[axis] - CORNERS[from.side()][axis]);
         let eye = CORNERS[usize::from(self.polygon(cell).places[0] / 2)].map(|side| (side * UNIT) as f32);
         let to = self.next(from);
@@ -86,7 +86,7 @@ impl Contour<'_> {
 
     /// Gives `add` the corners of the fill in the cell whose top left sample is `cell`, in order.
     /// Each comes with its place in the [`Polygon`], unless smoothing added it.
-    pub fn cell(&self, cell: [i32; 2], mut add: impl FnMut(Point, Option<u8>)) {
+    pub(super) fn cell(&self, cell: [i32; 2], mut add: impl FnMut(Point, Option<u8>)) {
         let polygon = self.polygon(cell);
         for &place in &polygon.places[..usize::from(polygon.len)] {
             let side = usize::from(place / 2);

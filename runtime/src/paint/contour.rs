@@ -10,28 +10,28 @@ const UNIT: i32 = Tile::UNIT;
 
 /// How many samples away a change can move the outline in a cell: the reach of the blur, of a
 /// curve's neighbours, and of the cell itself.
-pub fn influence(edge: Edge) -> i32 {
+pub(super) fn influence(edge: Edge) -> i32 {
     if edge.smooth { 4 } else { 1 }
 }
 
 /// A point in [`Tile::UNIT`]s from sample (0, 0).
-pub type Point = [i32; 2];
+pub(super) type Point = [i32; 2];
 
-pub fn to_cells(point: Point) -> Vector {
+pub(super) fn to_cells(point: Point) -> Vector {
     point.map(|units| units as f32 / UNIT as f32)
 }
 
 /// The four sides of a sample, clockwise from the right.
-pub const SIDES: [[i32; 2]; 4] = [[1, 0], [0, 1], [-1, 0], [0, -1]];
+pub(super) const SIDES: [[i32; 2]; 4] = [[1, 0], [0, 1], [-1, 0], [0, -1]];
 
 /// A sample's place in one number, so that a step is one addition. With [`DOWNWARD`] added or not, it
 /// also names the line from that sample to the next below it or to its right.
-pub const fn key([x, y]: [i32; 2]) -> u32 {
+pub(super) const fn key([x, y]: [i32; 2]) -> u32 {
     (x + 1 + (y + 1) * ROW_KEYS) as u32
 }
 
 const ROW_KEYS: i32 = 1 << 15;
-pub const DOWNWARD: u32 = 1 << 30;
+pub(super) const DOWNWARD: u32 = 1 << 30;
 
 #[inline(always)]
 fn sample(key: u32) -> [i32; 2] {
@@ -40,7 +40,7 @@ fn sample(key: u32) -> [i32; 2] {
 
 /// A vertex of an outline: a set sample, and a side on which its neighbour is clear.
 #[derive(Clone, Copy, Debug)]
-pub struct Crossing {
+pub(super) struct Crossing {
     key: u32,
     side: u32,
     address: usize,
@@ -48,28 +48,28 @@ pub struct Crossing {
 
 impl Crossing {
     /// A number that no other crossing of the grid has.
-    pub fn id(self) -> u32 {
+    pub(super) fn id(self) -> u32 {
         self.address as u32 * 4 + self.side
     }
 
     /// The number of its side, among [`SIDES`].
-    pub fn side(self) -> usize {
+    pub(super) fn side(self) -> usize {
         self.side as usize % 4
     }
 
     /// The set sample.
-    pub fn inside(self) -> [i32; 2] {
+    pub(super) fn inside(self) -> [i32; 2] {
         sample(self.key)
     }
 
     /// The clear neighbour.
-    pub fn outside(self) -> [i32; 2] {
+    pub(super) fn outside(self) -> [i32; 2] {
         [0, 1].map(|axis| self.inside()[axis] + SIDES[self.side()][axis])
     }
 
     /// The [`key`] of the line between the two.
     #[inline(always)]
-    pub fn line(self) -> u32 {
+    pub(super) fn line(self) -> u32 {
         const LINES: [i32; 4] = [0, DOWNWARD as i32, -1, DOWNWARD as i32 - ROW_KEYS];
         self.key.wrapping_add_signed(LINES[self.side()])
     }
@@ -77,7 +77,7 @@ impl Crossing {
 
 /// The outlines of a grid, as functions of place: nothing is stored.
 #[derive(Clone, Copy)]
-pub struct Contour<'a> {
+pub(super) struct Contour<'a> {
     pub bits: &'a Bits,
     pub smooth: bool,
     /// In units.
@@ -93,7 +93,7 @@ impl<'a> Contour<'a> {
     /// The least distance from a vertex to a sample, in units, so that no triangle is flat.
     const CLEARANCE: i32 = UNIT / 16;
 
-    pub fn new(bits: &'a Bits, edge: Edge) -> Self {
+    pub(super) fn new(bits: &'a Bits, edge: Edge) -> Self {
         let jitter = ((edge.jitter * UNIT as f32) as i32).clamp(0, UNIT / 2 - Self::CLEARANCE);
         let sides = [0, 1, 2, 3, 0, 1, 2, 3].map(|side| SIDES[side]);
         let steps = sides.map(|[x, y]| bits.address(x, y) as isize - bits.address(0, 0) as isize);
@@ -110,22 +110,22 @@ impl<'a> Contour<'a> {
 
     /// The same, but known at compile time not to be smooth, so that a hot loop need not ask.
     #[inline(always)]
-    pub fn plain(self) -> Self {
+    pub(super) fn plain(self) -> Self {
         Self { smooth: false, ..self }
     }
 
-    pub fn crossing(&self, sample: [i32; 2], side: usize) -> Crossing {
+    pub(super) fn crossing(&self, sample: [i32; 2], side: usize) -> Crossing {
         Crossing { key: key(sample), side: side as u32, address: self.bits.address(sample[0], sample[1]) }
     }
 
     /// The vertex after `from`, with the inside on the right.
     #[inline(always)]
-    pub fn next(&self, from: Crossing) -> Crossing {
+    pub(super) fn next(&self, from: Crossing) -> Crossing {
         self.step::<1>(from)
     }
 
     #[inline(always)]
-    pub fn previous(&self, from: Crossing) -> Crossing {
+    pub(super) fn previous(&self, from: Crossing) -> Crossing {
         self.step::<3>(from)
     }
 
@@ -155,7 +155,7 @@ impl<'a> Contour<'a> {
     /// Finds each outline, from the top left, and gives `visit` its vertices in order. `done` follows
     /// each outline, with whether it is a hole's.
     #[inline(always)]
-    pub fn walk<S>(
+    pub(super) fn walk<S>(
         &self,
         state: &mut S,
         visit: impl Fn(&mut S, Crossing),
@@ -188,14 +188,14 @@ impl<'a> Contour<'a> {
 
     /// A number as good as random for a line, by its [`key`]. No two lines have the same.
     #[inline(always)]
-    pub fn noise(&self, line: u32) -> u32 {
+    pub(super) fn noise(&self, line: u32) -> u32 {
         let mixed = (line ^ self.seed).wrapping_mul(0x9e37_79b1);
         (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
     }
 
     /// How many units along a line the outline crosses it.
     #[inline(always)]
-    pub fn offset(&self, line: u32) -> i32 {
+    pub(super) fn offset(&self, line: u32) -> i32 {
         let jittered = UNIT / 2 + (((self.noise(line) as i32 >> 16) * i32::from(self.jitter)) >> 15);
         if !self.smooth {
             return jittered;
@@ -229,13 +229,13 @@ impl<'a> Contour<'a> {
     }
 
     #[inline(always)]
-    pub fn point(&self, at: Crossing) -> Point {
+    pub(super) fn point(&self, at: Crossing) -> Point {
         self.point_on(at.line())
     }
 
     /// Where the outline crosses a line.
     #[inline(always)]
-    pub fn point_on(&self, line: u32) -> Point {
+    pub(super) fn point_on(&self, line: u32) -> Point {
         let ([x, y], offset) = (sample(line), self.offset(line));
         let down = if line & DOWNWARD == 0 { 0 } else { offset };
         [x * UNIT + offset - down, y * UNIT + down]
@@ -243,7 +243,7 @@ impl<'a> Contour<'a> {
 
     /// Gives `add` the vertex `at`, and then the points that smoothing puts before the next.
     #[inline(always)]
-    pub fn points(&self, at: Crossing, mut add: impl FnMut(Point)) {
+    pub(super) fn points(&self, at: Crossing, mut add: impl FnMut(Point)) {
         add(self.point(at));
         if self.smooth {
             self.curve(at).into_iter().for_each(add);

@@ -16,7 +16,7 @@ const LONGEST: usize = 64;
 /// How many of the longest curves from one vertex are weighed against each other.
 const CHOICES: usize = 4;
 
-pub type Curve = [Vector; 4];
+pub(super) type Curve = [Vector; 4];
 
 struct Vertex {
     at: Vector,
@@ -26,7 +26,7 @@ struct Vertex {
 }
 
 /// The curves, in cells, that run once round the outline through `crossings`.
-pub fn fit(contour: &Contour<'_>, crossings: &[Crossing]) -> Vec<Curve> {
+pub(super) fn fit(contour: &Contour<'_>, crossings: &[Crossing]) -> Vec<Curve> {
     let count = crossings.len();
     let gates: Vec<[Vector; 2]> = crossings
         .iter()

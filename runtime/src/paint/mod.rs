@@ -4,7 +4,7 @@
 //! [`Surface`] answers questions about a material, and a [`Canvas`] changes it.
 //!
 //! ```
-//! use deckle_runtime::format::{Edge, Grid};
+//! use deckle_runtime::material::{Edge, Grid};
 //! use deckle_runtime::paint::{Bits, Brush, Canvas, Mode, Surface};
 //!
 //! let grid = Grid::of_mask([64, 64], 16.0);

@@ -10,35 +10,35 @@ use super::contour::{Contour, Crossing};
 
 /// The outline from one anchor to the next.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub(super) struct Span {
     pub anchor: Crossing,
     /// Segments; at least `gap`, unless the span is a whole outline.
     pub len: usize,
 }
 
 /// Vertices in the order of their outline, each with its rank.
-pub type Chain = Vec<(u32, Crossing)>;
+pub(super) type Chain = Vec<(u32, Crossing)>;
 
-pub struct Spans<'a> {
+pub(super) struct Spans<'a> {
     pub contour: Contour<'a>,
     pub gap: usize,
 }
 
 impl Spans<'_> {
-    pub fn ranked(&self, at: Crossing) -> (u32, Crossing) {
+    pub(super) fn ranked(&self, at: Crossing) -> (u32, Crossing) {
         // The high bits decide the jitter, and an anchor is not to favour one end of that.
         (self.contour.noise(at.line()).rotate_left(16), at)
     }
 
     /// Turns the vertices of a whole outline into a chain from an anchor to itself.
-    pub fn close(chain: &mut Chain) {
+    pub(super) fn close(chain: &mut Chain) {
         let lowest = (0..chain.len()).min_by_key(|&at| chain[at].0).unwrap_or(0);
         chain.rotate_left(lowest);
         chain.extend_from_within(..1);
     }
 
     /// The spans of a chain that starts and ends at anchors, each with its place in the chain.
-    pub fn split(&self, chain: &Chain) -> impl Iterator<Item = (usize, Span)> {
+    pub(super) fn split(&self, chain: &Chain) -> impl Iterator<Item = (usize, Span)> {
         let mut start = 0;
         std::iter::from_fn(move || {
             let rest = chain.get(start..).filter(|rest| rest.len() > 1)?;
@@ -64,7 +64,7 @@ impl Spans<'_> {
 
     /// Makes `chain` the outline through `start`, between the nearest anchors that are too far from
     /// any `changed` vertex to have been touched.
-    pub fn around(&self, start: Crossing, changed: impl Fn(Crossing) -> bool, chain: &mut Chain) {
+    pub(super) fn around(&self, start: Crossing, changed: impl Fn(Crossing) -> bool, chain: &mut Chain) {
         chain.clear();
         if self.extend(start, &changed, |at| self.contour.previous(at), chain) {
             chain.reverse();

@@ -129,6 +129,7 @@ impl Surface {
     }
 
     /// Every tile, row by row, with its fill but no border; and the outlines.
+    #[doc(hidden)]
     pub fn fill_and_outlines(&self) -> (Vec<Tile>, Outlines) {
         self.fill_beside(|| self.outlines())
     }

@@ -54,7 +54,8 @@ pub fn decode_bc7(blocks: &[u8], width: u32, target: &mut [u8], stride: usize) {
 }
 
 /// Averages each square of `factor` by `factor` premultiplied `pixels`, which are `width` across.
-pub fn shrink(pixels: &[u8], width: u32, factor: u32) -> Vec<u8> {
+#[cfg(feature = "render")]
+pub(crate) fn shrink(pixels: &[u8], width: u32, factor: u32) -> Vec<u8> {
     let (row_len, factor) = (width as usize * 4, factor as usize);
     let (mut shrunk, mut columns) = (Vec::new(), vec![0u32; row_len]);
     for band in pixels.chunks(row_len * factor) {

@@ -35,6 +35,7 @@ pub struct Decoder {
 
 impl Decoder {
     /// The decompressed bytes of a chunk.
+    #[doc(hidden)]
     pub fn chunk(&mut self, blob: &Blob, id: Id) -> Result<&[u8]> {
         let chunk: Chunk = blob.get(id)?;
         if self.held != Some(chunk) {
@@ -53,6 +54,7 @@ impl Decoder {
 
     /// The stored bytes of an image, in its [`Encoding`]. An image that passes is safe to give to
     /// [`write_cell`].
+    #[doc(hidden)]
     pub fn image(&mut self, blob: &Blob, image: &Image) -> Result<&[u8]> {
         self.chunk(blob, image.chunk)?
             .get(image.at as usize..)
@@ -83,6 +85,7 @@ impl Decoder {
     }
 
     /// Forgets the last chunk, and gives back the memory that an unusually large one took.
+    #[doc(hidden)]
     pub fn reset(&mut self) {
         self.held = None;
         for buffer in [&mut self.bytes, &mut self.converted] {

@@ -1,7 +1,7 @@
 //! Draws poses and the frames of clips, in the same draw call as sprites.
 
 use super::{Affine, Blend, Color, Paint, Renderer, SpriteId, Vertex};
-use crate::armature::{self, Armature, Draw, Posture, Rig, Skin, WHITE};
+use crate::armature::{Armature, Draw, Posture, Rig, Skin, WHITE};
 use crate::format::Record;
 use crate::{Blob, Error, Result};
 
@@ -9,12 +9,12 @@ use crate::{Blob, Error, Result};
 #[derive(Clone, Debug)]
 pub struct Costume {
     skin: Skin,
-    /// By [`Picture::index`](armature::Picture::index).
+    /// By [`Picture::index`](crate::armature::Picture::index).
     sprites: Vec<SpriteId>,
 }
 
 impl Costume {
-    /// The skin, which [`Frame::set`](armature::Frame::set) asks for.
+    /// The skin, which [`Frame::set`](crate::armature::Frame::set) asks for.
     pub fn skin(&self) -> &Skin {
         &self.skin
     }
@@ -64,11 +64,8 @@ impl Renderer {
             else {
                 return;
             };
-            let paint = if draw.tint == WHITE && draw.blend == armature::Blend::Normal {
-                paint
-            } else {
-                painted(draw, paint)
-            };
+            let paint =
+                if draw.tint == WHITE && draw.blend == Blend::Normal { paint } else { painted(draw, paint) };
             if draw.mesh.is_some() {
                 self.draw_skinned(sprite, draw, matrix, paint);
             } else if let Some(entry) = self.entry(sprite) {
@@ -99,12 +96,7 @@ fn painted(draw: &Draw<'_>, outer: Paint) -> Paint {
     let share = outer.tint.0.map(|channel| f32::from(channel) / 255.0);
     let offset =
         |i: usize| ((draw.tint[4 + i] * share[i] * 255.0).round() as i16).saturating_add(outer.offset[i]);
-    let blend = match draw.blend {
-        armature::Blend::Normal => outer.blend,
-        armature::Blend::Add => Blend::Add,
-        armature::Blend::Multiply => Blend::Multiply,
-        armature::Blend::Screen => Blend::Screen,
-    };
+    let blend = if draw.blend == Blend::Normal { outer.blend } else { draw.blend };
     let tint = Color::from_f32(std::array::from_fn(|i| draw.tint[i] * share[i]));
     Paint { tint, offset: std::array::from_fn(offset), blend, filter: outer.filter }
 }

@@ -37,7 +37,7 @@ pub struct SpriteInfo {
 
 /// What a handle stands for.
 #[derive(Clone)]
-pub enum Key {
+pub(super) enum Key {
     White,
     Name(Arc<str>),
     Sheet(BlobId, Id),
@@ -46,7 +46,7 @@ pub enum Key {
 /// All that an ordinary draw reads of a sprite: half a cache line.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-pub struct Entry {
+pub(super) struct Entry {
     pub size: [f32; 2],
     pub pivot: [f32; 2],
     first_tier: u32,
@@ -58,7 +58,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Copy)]
-pub struct Tier {
+pub(super) struct Tier {
     pub size: [u16; 2],
     first_piece: u32,
     pub piece_count: u32,
@@ -69,13 +69,13 @@ pub struct Tier {
 }
 
 impl Tier {
-    pub fn pieces(&self) -> Range<u32> {
+    pub(super) fn pieces(&self) -> Range<u32> {
         self.first_piece..self.first_piece + self.piece_count
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub(super) struct Piece {
     pub image: ImageKey,
     pub tier: u32,
     /// Where the image lies in the tier.
@@ -92,12 +92,12 @@ pub struct Piece {
 
 impl Piece {
     /// The room that its image takes on a page.
-    pub fn area(&self) -> [u32; 2] {
+    pub(super) fn area(&self) -> [u32; 2] {
         [0, 1].map(|i| u32::from(self.size[i]) + u32::from(self.margin[i]))
     }
 }
 
-pub struct Catalog {
+pub(super) struct Catalog {
     entries: Vec<Option<Entry>>,
     /// Beside `entries`: what is seldom read.
     details: Vec<(Key, Option<[f32; 4]>)>,
@@ -115,9 +115,9 @@ pub struct Catalog {
 
 impl Catalog {
     /// The piece of [`SpriteId::WHITE`], which has no image.
-    pub const WHITE_PIECE: u32 = 0;
+    pub(super) const WHITE_PIECE: u32 = 0;
 
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let mut catalog = Self {
             entries: vec![None],
             details: vec![(Key::White, None)],
@@ -134,7 +134,7 @@ impl Catalog {
     }
 
     /// Looks every handle up again, after the blobs have changed.
-    pub fn relink(&mut self, sources: &[Source]) -> Result<()> {
+    pub(super) fn relink(&mut self, sources: &[Source]) -> Result<()> {
         self.generation += 1;
         self.tiers.clear();
         self.pieces.clear();
@@ -155,7 +155,7 @@ impl Catalog {
         outcome
     }
 
-    pub fn named(&mut self, sources: &[Source], name: &str) -> Result<Option<SpriteId>> {
+    pub(super) fn named(&mut self, sources: &[Source], name: &str) -> Result<Option<SpriteId>> {
         match self.names.get(name) {
             Some(&sprite) => Ok(self.entry(sprite).map(|_| sprite)),
             None => self.keyed(sources, Key::Name(name.into())),
@@ -163,7 +163,7 @@ impl Catalog {
     }
 
     #[inline]
-    pub fn numbered(&mut self, sources: &[Source], source: usize, id: Id) -> Result<SpriteId> {
+    pub(super) fn numbered(&mut self, sources: &[Source], source: usize, id: Id) -> Result<SpriteId> {
         if let Some(&known @ 1..) = self.numbered[source].get(id as usize) {
             return Ok(SpriteId(known));
         }
@@ -173,7 +173,7 @@ impl Catalog {
         Ok(sprite)
     }
 
-    pub fn keyed(&mut self, sources: &[Source], key: Key) -> Result<Option<SpriteId>> {
+    pub(super) fn keyed(&mut self, sources: &[Source], key: Key) -> Result<Option<SpriteId>> {
         if let Key::Sheet(blob, sheet) = key
             && let Some(&sprite) = self.sheets.get(&(blob, sheet))
         {
@@ -192,22 +192,22 @@ impl Catalog {
     }
 
     #[inline(always)]
-    pub fn entry(&self, sprite: SpriteId) -> Option<&Entry> {
+    pub(super) fn entry(&self, sprite: SpriteId) -> Option<&Entry> {
         self.entries.get(sprite.0 as usize)?.as_ref()
     }
 
     #[inline]
-    pub fn nine_slice(&self, sprite: SpriteId) -> Option<[f32; 4]> {
+    pub(super) fn nine_slice(&self, sprite: SpriteId) -> Option<[f32; 4]> {
         self.details[sprite.0 as usize].1
     }
 
-    pub fn info(&self, sprite: SpriteId) -> Option<SpriteInfo> {
+    pub(super) fn info(&self, sprite: SpriteId) -> Option<SpriteInfo> {
         let &Entry { size, pivot, filter, .. } = self.entry(sprite)?;
         Some(SpriteInfo { size, pivot, nine_slice: self.nine_slice(sprite), filter })
     }
 
     /// The images of all tiers of a sprite.
-    pub fn images(&self, sprite: SpriteId) -> impl Iterator<Item = ImageKey> {
+    pub(super) fn images(&self, sprite: SpriteId) -> impl Iterator<Item = ImageKey> {
         let first =
             self.entry(sprite).filter(|entry| entry.tier_count > 0).map(|entry| entry.first_tier as usize);
         let tiers = first
@@ -218,7 +218,7 @@ impl Catalog {
 
     /// The smallest tier that fills a size on screen, given squared.
     #[inline]
-    pub fn tier_for(&self, entry: &Entry, detail: [f32; 2]) -> Option<Tier> {
+    pub(super) fn tier_for(&self, entry: &Entry, detail: [f32; 2]) -> Option<Tier> {
         let tiers = &self.tiers[entry.first_tier as usize..][..entry.tier_count.into()];
         let fills =
             |tier: &&Tier| (0..2).all(|i| f32::from(tier.size[i]).powi(2) * ENLARGEMENT_SQUARED >= detail[i]);
@@ -227,7 +227,7 @@ impl Catalog {
 
     /// The piece to draw at a size on screen, given squared, if one is all that it takes.
     #[inline(always)]
-    pub fn sole_piece(&self, entry: &Entry, detail: [f32; 2]) -> Option<u32> {
+    pub(super) fn sole_piece(&self, entry: &Entry, detail: [f32; 2]) -> Option<u32> {
         if entry.only_piece.is_some() {
             return entry.only_piece;
         }
@@ -238,7 +238,7 @@ impl Catalog {
     /// The part of its sprite that a piece answers for, in fractions of the untrimmed size: up to
     /// where another joins it, and otherwise without end.
     #[inline(always)]
-    pub fn domain(&self, piece: u32) -> Bounds {
+    pub(super) fn domain(&self, piece: u32) -> Bounds {
         let Piece { joined, offset, size, tier, .. } = self.pieces[piece as usize];
         let mut domain = Bounds::EVERYWHERE;
         for i in (0..2).filter(|_| joined != [false; 4]) {
@@ -254,7 +254,7 @@ impl Catalog {
     }
 
     /// The part of its sprite that a piece can colour: its image, and the widest filter's reach.
-    pub fn reach(&self, piece: u32) -> Bounds {
+    pub(super) fn reach(&self, piece: u32) -> Bounds {
         const FILTER_TEXELS: f32 = 8.0;
         let Piece { offset, size, tier, .. } = self.pieces[piece as usize];
         let whole = self.tiers[tier as usize].size.map(f32::from);
@@ -264,7 +264,7 @@ impl Catalog {
     }
 
     /// The piece of another tier of the same sprite that can be shown in place of `piece`.
-    pub fn substitute(&self, piece: u32, tier: u32) -> Option<u32> {
+    pub(super) fn substitute(&self, piece: u32, tier: u32) -> Option<u32> {
         if self.pieces[piece as usize].tier == tier {
             return Some(piece);
         }

@@ -2,8 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Filter;
-pub use crate::format::Blend;
+use crate::{Blend, Filter};
 
 /// Red, green, blue and alpha, in sRGB and not premultiplied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

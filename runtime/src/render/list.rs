@@ -28,7 +28,7 @@ impl Mark {
 /// Six vertices of the one draw call: a quad, or two triangles.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Item {
+pub(super) struct Item {
     /// For a quad, the matrix that takes the unit square to the target. For triangles, the
     /// indices of their corners.
     pub shape: [u32; 6],
@@ -38,30 +38,30 @@ pub struct Item {
 }
 
 impl Item {
-    pub const TRIANGLES: u32 = 1 << 31;
+    pub(super) const TRIANGLES: u32 = 1 << 31;
     const EXTRA: u32 = 1 << 30;
     const NEAREST: u32 = 1 << 29;
     const ADD: u32 = 1 << 28;
     /// The sprite, which is untrimmed and in one piece, tiles along this axis.
-    pub const REPEAT_X: u32 = 1 << 27;
-    pub const REPEAT_Y: u32 = 1 << 26;
+    pub(super) const REPEAT_X: u32 = 1 << 27;
+    pub(super) const REPEAT_Y: u32 = 1 << 26;
     /// The number is that of a [`Scribbled`], which holds the other.
-    pub const SCRIBBLED: u32 = 1 << 25;
+    pub(super) const SCRIBBLED: u32 = 1 << 25;
     /// The shape is a [pose](Self::pose).
-    pub const POSED: u32 = 1 << 24;
+    pub(super) const POSED: u32 = 1 << 24;
 
     /// The shape of a quad of size `span` that is turned about its `pivot`, which lies `at` a point of
     /// the target. The pivot shares one word, so `None` unless it is on the sprite and the upper halves
     /// of its numbers say all, as for the middle, the corners and the sides.
     #[inline(always)]
-    pub fn pose(at: [f32; 2], span: [f32; 2], radians: f32, pivot: [f32; 2]) -> Option<[u32; 6]> {
+    pub(super) fn pose(at: [f32; 2], span: [f32; 2], radians: f32, pivot: [f32; 2]) -> Option<[u32; 6]> {
         let [x, y] = pivot.map(f32::to_bits);
         let fits = (x | y) as u16 == 0 && x.max(y) <= 1f32.to_bits() && radians.abs() < 10_000.0;
         fits.then(|| bytemuck::cast([at, span, [radians, f32::from_bits(x | y >> 16)]]))
     }
 
     #[inline(always)]
-    pub fn quad(quad: Affine, paint: &Paint, word: u32) -> Self {
+    pub(super) fn quad(quad: Affine, paint: &Paint, word: u32) -> Self {
         Self { shape: bytemuck::cast([quad.x_axis, quad.y_axis, quad.origin]), tint: paint.tint.0, word }
     }
 }
@@ -69,7 +69,7 @@ impl Item {
 /// What only some items need, kept apart so that the others stay small.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Extra {
+pub(super) struct Extra {
     /// The part of the sprite that the quad shows, in fractions of its untrimmed size.
     part: [f32; 4],
     /// In pixels of the target.
@@ -82,14 +82,14 @@ pub struct Extra {
 
 impl Extra {
     #[inline]
-    pub fn new(use_number: u32, part: Bounds, clip: Bounds, paint: &Paint) -> Self {
+    pub(super) fn new(use_number: u32, part: Bounds, clip: Bounds, paint: &Paint) -> Self {
         Self { part: part.to_array(), clip: clip.to_array(), offset: paint.offset, use_number, spare: 0 }
     }
 }
 
 /// The state of the GPU that a draw call fixes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub(super) enum Mode {
     /// Normal and additive blending.
     Over,
     Multiply,
@@ -104,12 +104,12 @@ pub enum Mode {
 
 /// One draw call: the items from `start` up to the next batch.
 #[derive(Clone, Copy)]
-pub struct Batch {
+pub(super) struct Batch {
     pub start: u32,
     pub mode: Mode,
 }
 
-pub struct List {
+pub(super) struct List {
     pub items: Vec<Item>,
     pub extras: Vec<Extra>,
     pub vertices: Vec<Vertex>,
@@ -137,7 +137,7 @@ pub struct List {
 }
 
 impl List {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             items: Vec::new(),
             extras: Vec::new(),
@@ -158,14 +158,14 @@ impl List {
         }
     }
 
-    pub fn begin(&mut self, size: [u32; 2]) {
+    pub(super) fn begin(&mut self, size: [u32; 2]) {
         self.clear();
         self.size = size;
         self.transform = Affine::IDENTITY;
         self.set_clip(Bounds::EVERYWHERE);
     }
 
-    pub fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.items.clear();
         self.extras.clear();
         self.vertices.clear();
@@ -177,11 +177,11 @@ impl List {
         self.mode = None;
     }
 
-    pub fn target(&self) -> Bounds {
+    pub(super) fn target(&self) -> Bounds {
         Bounds::new([0.0; 2], self.size.map(|side| side as f32))
     }
 
-    pub fn set_clip(&mut self, clip: Bounds) {
+    pub(super) fn set_clip(&mut self, clip: Bounds) {
         let target = self.target();
         self.clip = clip.intersect(&Bounds::EVERYWHERE);
         self.clipping = !clip.contains(&target);
@@ -190,14 +190,14 @@ impl List {
         self.visible = if visible.size().contains(&0.0) { Bounds::around([]) } else { visible };
     }
 
-    pub fn mark(&mut self) -> Mark {
+    pub(super) fn mark(&mut self) -> Mark {
         self.mode = None;
         Mark(self.items.len() as u32)
     }
 
     /// The flags of the next item; starts a batch if that needs one.
     #[inline(always)]
-    pub fn style(&mut self, entry: &Entry, paint: &Paint) -> u32 {
+    pub(super) fn style(&mut self, entry: &Entry, paint: &Paint) -> u32 {
         let mode = match paint.blend {
             Blend::Normal | Blend::Add => Mode::Over,
             Blend::Multiply => Mode::Multiply,
@@ -210,14 +210,14 @@ impl List {
 
     /// Keeps `extra`, and gives the bits by which an item refers to it.
     #[inline]
-    pub fn push_extra(&mut self, extra: Extra) -> u32 {
+    pub(super) fn push_extra(&mut self, extra: Extra) -> u32 {
         self.extras.push(extra);
         Item::EXTRA | (self.extras.len() as u32 - 1)
     }
 
     /// Starts a batch, unless the one that is open has this mode.
     #[inline(always)]
-    pub fn enter(&mut self, mode: Mode) {
+    pub(super) fn enter(&mut self, mode: Mode) {
         if self.mode != Some(mode) {
             self.open(mode);
         }

@@ -37,7 +37,7 @@ mod terrain;
 
 pub use armature::Costume;
 pub use catalog::{SpriteId, SpriteInfo};
-pub use draw::{Blend, Color, Draw, Paint, Vertex};
+pub use draw::{Color, Draw, Paint, Vertex};
 pub use geometry::{Affine, Bounds, Camera};
 pub use list::Mark;
 pub use renderer::{Options, Renderer, Stats};
@@ -45,3 +45,6 @@ pub use residency::{BlobId, Progress};
 pub use scribble::ScribbleId;
 pub use terrain::{Coating, Terrain};
 pub use wgpu;
+
+#[doc(no_inline)]
+pub use crate::Blend;

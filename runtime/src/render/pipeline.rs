@@ -16,7 +16,7 @@ const BUFFERS: usize = 7;
 /// Room for a few of the largest record.
 const FIRST_BUFFER_LEN: u64 = 4096;
 
-pub struct Pipeline {
+pub(super) struct Pipeline {
     device: wgpu::Device,
     queue: wgpu::Queue,
     options: Options,
@@ -41,7 +41,7 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: Options) -> Self {
+    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: Options) -> Self {
         let limits = device.limits();
         let mut pipeline = Self {
             device: device.clone(),
@@ -68,7 +68,7 @@ impl Pipeline {
 
     /// Makes `list` the frame to render, and says how many of its items that holds: all, unless
     /// they are past the device's largest buffer (over two million), and then none.
-    pub fn upload(
+    pub(super) fn upload(
         &mut self,
         list: &List,
         placements: &[Placement],
@@ -116,15 +116,15 @@ impl Pipeline {
         list.items.len() as u32
     }
 
-    pub fn draw_calls(&self) -> u32 {
+    pub(super) fn draw_calls(&self) -> u32 {
         self.calls.len() as u32
     }
 
-    pub fn unbind_if_stale(&mut self, banks: &Banks) {
+    pub(super) fn unbind_if_stale(&mut self, banks: &Banks) {
         self.bound.take_if(|(_, generation)| *generation != banks.generation());
     }
 
-    pub fn render(&self, pass: &mut wgpu::RenderPass<'_>, items: Range<u32>) {
+    pub(super) fn render(&self, pass: &mut wgpu::RenderPass<'_>, items: Range<u32>) {
         let Some((bind_group, _)) = self.bound.as_ref().filter(|_| !self.calls.is_empty()) else { return };
         pass.set_viewport(0.0, 0.0, self.size[0] as f32, self.size[1] as f32, 0.0, 1.0);
         pass.set_bind_group(0, bind_group, &[]);

@@ -8,8 +8,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::list::{Item, List};
 use super::{Affine, Bounds, Draw, Renderer, SpriteId};
-use crate::format::{Record, checksum};
-use crate::scribble::{Masks, Moment, Pace, Phase, Scribble, Source};
+use crate::format::{Masks, Record, checksum};
+use crate::scribble::{Moment, Pace, Phase, Scribble, Source};
 use crate::{Blob, Error, Result};
 
 /// A scribble of one [`Renderer`]. Like a [`SpriteId`] it stands for a name, so it stays good when
@@ -20,7 +20,7 @@ pub struct ScribbleId(u32);
 /// The effect on one item, as `scribble.wgsl` reads it. An area that several share takes the place of one.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Scribbled {
+pub(super) struct Scribbled {
     /// The number that the item had.
     number: u32,
     /// Where its schedule starts in the table.
@@ -62,7 +62,7 @@ impl Loaded {
 }
 
 #[derive(Default)]
-pub struct Scribbles {
+pub(super) struct Scribbles {
     names: HashMap<String, ScribbleId>,
     /// `None` where no blob has the name any longer.
     loaded: Vec<Option<Loaded>>,
@@ -75,7 +75,10 @@ pub struct Scribbles {
 
 impl Scribbles {
     /// Looks every handle up again, after the blobs have changed.
-    pub fn relink<'a>(&mut self, blobs: impl DoubleEndedIterator<Item = &'a Blob> + Clone) -> Result<()> {
+    pub(super) fn relink<'a>(
+        &mut self,
+        blobs: impl DoubleEndedIterator<Item = &'a Blob> + Clone,
+    ) -> Result<()> {
         let names = std::mem::take(self).names;
         self.loaded.resize_with(names.len(), || None);
         let outcome = names.iter().try_for_each(|(name, id)| {

@@ -23,10 +23,10 @@
 
 mod compass;
 mod effect;
-mod record;
+pub(crate) mod record;
 mod tiles;
 
 pub use compass::{Neighbours, Origin, Side, Sides, Source};
 pub use effect::{Effect, Moment, Pace, Phase};
-pub use record::{Masks, Scribble};
+pub use record::Scribble;
 pub use tiles::{Highlights, Tile};

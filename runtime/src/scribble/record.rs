@@ -17,12 +17,16 @@ pub struct Scribble<'a> {
     /// however many that makes. Otherwise `cells` are stretched over the art.
     pub cell_size: Option<f32>,
     /// From one stroke frame of a cell to the next.
+    #[doc(hidden)]
     pub step_ms: u16,
     /// How long rubbing out takes.
+    #[doc(hidden)]
     pub erase_ms: u16,
-    /// The name of the [`Masks`] for a cell's strokes, and their number of frames.
+    /// The name of the sheet for a cell's strokes, and their number of frames.
+    #[doc(hidden)]
     pub strokes: (&'a str, u8),
     /// The same for the eraser, whose frames cover the whole art.
+    #[doc(hidden)]
     pub erase: (&'a str, u8),
     /// For a room, the sides that have a doorway.
     pub doors: Sides,
@@ -33,6 +37,7 @@ pub struct Scribble<'a> {
 
 impl<'a> Scribble<'a> {
     /// The most cells along a side.
+    #[doc(hidden)]
     pub const MAX_CELLS: u16 = 128;
 
     /// When each cell gets its first stroke, in milliseconds from the start, row by row.
@@ -71,6 +76,7 @@ impl<'a> Scribble<'a> {
     }
 
     /// Its stroke and erase sheets, from the blob that it is in.
+    #[doc(hidden)]
     pub fn masks<'b>(&self, blob: &'b Blob) -> Result<[Masks<'b>; 2]> {
         let find = |(name, frames)| {
             let masks = blob.find::<Masks>(name)?.filter(|masks| masks.frames == frames);

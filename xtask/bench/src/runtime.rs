@@ -4,8 +4,8 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use deckle_runtime::format::{Chunk, Image, Sheet};
-use deckle_runtime::pixels::{self, Bc7, Decoder, Job};
+use deckle_runtime::format::{self, Chunk, Image, Job, Sheet};
+use deckle_runtime::pixels::{Bc7, Decoder};
 use deckle_runtime::render::{Affine, Color, Draw, Paint, Renderer, SpriteId, Vertex};
 use deckle_runtime::{Blob, Sprite};
 use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS, Target};
@@ -201,9 +201,9 @@ fn decompress(blob: &Blob) -> Result<()> {
 fn texels(blob: &Blob) -> Result<()> {
     let job = |image: deckle_runtime::Result<Image>| Ok(Job { blob: blob.clone(), image: image?, tag: () });
     let mut jobs: Vec<Job<()>> = blob.iter().map(job).collect::<Result<_>>()?;
-    let sound = pixels::on_all_cores(&pixels::batches(&mut jobs), |batch| {
+    let sound = format::on_all_cores(&format::batches(&mut jobs), |batch| {
         let mut sound = true;
-        pixels::decode_batch(batch, Bc7::Keep, |_, texels| sound &= black_box(texels).is_ok());
+        format::decode_batch(batch, Bc7::Keep, |_, texels| sound &= black_box(texels).is_ok());
         sound
     });
     ensure!(!sound.contains(&false), "the blob is damaged");
@@ -219,7 +219,7 @@ fn png_sheets(blob: &Blob) -> Result<Vec<Vec<u8>>> {
         for id in images {
             let image: Image = blob.get(id)?;
             let at = image.cell().y as usize * stride + image.cell().x as usize * 4;
-            pixels::write_cell(&image, decoder.image(blob, &image)?, &mut (*picture)[at..], stride);
+            format::write_cell(&image, decoder.image(blob, &image)?, &mut (*picture)[at..], stride);
         }
         let mut png = Vec::new();
         let compression = image::codecs::png::CompressionType::Default;

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use deckle_runtime::armature::{
-    Binding, DEFAULT_SKIN, Matrix, Mesh, Nested, Outfit, Packed, Part, Picture, SkinRecord, member_name,
-};
+use deckle_runtime::armature::{DEFAULT_SKIN, Matrix, Mesh, Picture};
+use deckle_runtime::format::rig::{Binding, Nested, Outfit, Packed, Part, SkinRecord, member_name};
 
 use super::json::Json;
 use super::skeleton::{Skeleton, transform};

@@ -2,7 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use deckle_runtime::armature::{Clip, Ease, Key, Track};
+use deckle_runtime::armature::Clip;
+use deckle_runtime::format::rig::{Ease, Key, Track};
 use rustc_hash::FxHashMap;
 
 use super::json::Json;

@@ -15,7 +15,8 @@ mod skeleton;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deckle_runtime::armature::{Armature, Inherit, MAX_DEPTH, MAX_NESTED, Part};
+use deckle_runtime::armature::Armature;
+use deckle_runtime::format::rig::{Inherit, MAX_DEPTH, MAX_NESTED, Part};
 use rayon::prelude::*;
 
 use self::find::Found;

@@ -6,7 +6,8 @@
 
 use std::f64::consts::TAU;
 
-use deckle_runtime::armature::{Armature, Bone, Clip, Clock, Ease, Key, Local, Matrix, Track, Turns};
+use deckle_runtime::armature::{Armature, Bone, Clip, Matrix};
+use deckle_runtime::format::rig::{Clock, Ease, Key, Local, Track, Turns};
 use rayon::prelude::*;
 
 use super::reduce::straighten;

@@ -15,8 +15,9 @@ mod skins;
 use std::collections::BTreeMap;
 
 use deckle_runtime::Blob;
-use deckle_runtime::armature::{Armature, Clip, SkinRecord};
+use deckle_runtime::armature::{Armature, Clip};
 use deckle_runtime::format::Rect;
+use deckle_runtime::format::rig::SkinRecord;
 pub use figure::load as figure;
 pub use ik::{Constraint, Solver};
 

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use deckle_runtime::Blob;
-use deckle_runtime::armature::{Skin, member_name};
+use deckle_runtime::armature::Skin;
 use deckle_runtime::format::Rect;
+use deckle_runtime::format::rig::member_name;
 use rayon::prelude::*;
 use serde::Serialize;
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use deckle_runtime::armature::{Clock, DEFAULT_SKIN, Frame, Local, Part, Play, Pose, Rig, Skin};
+use deckle_runtime::armature::{DEFAULT_SKIN, Frame, Play, Pose, Rig, Skin};
+use deckle_runtime::format::rig::{Clock, Local, Part};
 use deckle_runtime::{Blob, Result};
 
 use super::skins::{self, Declared};

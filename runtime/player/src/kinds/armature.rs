@@ -58,8 +58,7 @@ impl ActorView {
     /// The frame on screen, and the clip's length.
     fn frame(&self, time: f64) -> Result<Option<(f64, f64)>> {
         Ok(self.actor.clip()?.map(|clip| {
-            let playing =
-                clip.at(time - self.start).looping().clock().map_or(0.0, |clock| clock.frame().into());
+            let playing = clip.at(time - self.start).looping().frame().into();
             (self.paused.unwrap_or(playing), clip.frames.into())
         }))
     }

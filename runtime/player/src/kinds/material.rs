@@ -1,7 +1,7 @@
 //! A painted material, or a level of them.
 
 use anyhow::Result;
-use deckle_runtime::format::{Level, Material};
+use deckle_runtime::material::{Level, Material};
 use deckle_runtime::render::{Affine, Terrain};
 use egui::{Pos2, Rect, Ui, Vec2};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use deckle_runtime::format::{Image, Sheet};
+use deckle_runtime::atlas::{Image, Sheet};
 use deckle_runtime::render::BlobId;
 use deckle_runtime::{Blob, Id, Sprite};
 use egui::{Color32, Painter, Rect, Stroke, StrokeKind, Ui, Vec2};
@@ -35,7 +35,7 @@ fn list(stage: &Stage) -> Result<Vec<(String, BlobId, Id, &Blob)>> {
     for ((source, blob), number) in stage.renderer().blobs().zip(1..) {
         let prefix = if stage.blobs().count() > 1 { format!("{number}:") } else { String::new() };
         for id in 0..blob.count::<Sheet>() {
-            if blob.table(<Sheet as deckle_runtime::format::Record>::TAG).decode::<Head>(id)?.2 {
+            if blob.get::<Sheet>(id)?.streamed {
                 break;
             }
             sheets.push((format!("sheet {prefix}{id}"), source, id, blob));
@@ -43,9 +43,6 @@ fn list(stage: &Stage) -> Result<Vec<(String, BlobId, Id, &Blob)>> {
     }
     Ok(sheets)
 }
-
-/// A sheet's size, its format and whether it is streamed, without the long list that follows.
-type Head = ([u32; 2], deckle_runtime::format::SheetFormat, bool);
 
 fn open(stage: &mut Stage, name: &str) -> Result<Opened> {
     let Some((_, source, id, blob)) = list(stage)?.into_iter().find(|sheet| sheet.0 == name) else {

@@ -1,7 +1,7 @@
 //! A sprite, with its trim box, pivot and nine-slice edges.
 
 use anyhow::Result;
-use deckle_runtime::format::{Image, Tier};
+use deckle_runtime::atlas::{Image, Tier};
 use deckle_runtime::{Blob, Filter, Sprite};
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
 
@@ -72,7 +72,7 @@ impl SpriteView {
 fn trim_box(blob: &Blob, tier: &Tier, size: Vec2) -> Result<Rect> {
     let mut all = Rect::NOTHING;
     for piece in &tier.pieces {
-        all |= pixels(deckle_runtime::format::Rect::new(
+        all |= pixels(deckle_runtime::atlas::Rect::new(
             piece.offset,
             blob.get::<Image>(piece.image)?.rect.size(),
         ));
@@ -80,7 +80,7 @@ fn trim_box(blob: &Blob, tier: &Tier, size: Vec2) -> Result<Rect> {
     Ok(placed(all, tier.size.map(|side| side as f32).into(), Rect::from_min_size(Pos2::ZERO, size)))
 }
 
-pub fn pixels(rect: deckle_runtime::format::Rect) -> Rect {
+pub fn pixels(rect: deckle_runtime::atlas::Rect) -> Rect {
     Rect::from_min_size(pos2(rect.x as f32, rect.y as f32), vec2(rect.width as f32, rect.height as f32))
 }
 

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use deckle_runtime::format::Chunk;
 use deckle_runtime::render::{BlobId, Renderer};
 use deckle_runtime::{Blob, Error, LiveFile, Result};
 use egui::{Align2, FontId, Id, LayerId, Order, Rect, Ui, vec2};
@@ -35,15 +34,6 @@ pub fn describe(path: &Path, error: &Error) -> String {
     }
 }
 
-/// Checks every checksum, as a file that is half copied may already have its full length.
-fn checked(blob: Blob) -> Result<Blob> {
-    for table in blob.header().sections.iter().map(|section| blob.table(section.tag)) {
-        (0..table.count()).try_for_each(|id| table.bytes(id).map(drop))?;
-    }
-    blob.iter::<Chunk>().try_for_each(|chunk| blob.chunk_bytes(&chunk?).map(drop))?;
-    Ok(blob)
-}
-
 struct Watched {
     path: PathBuf,
     file: LiveFile,
@@ -62,7 +52,8 @@ impl Watched {
         let last_chance = self.doubted.take_if(|since| since.elapsed() >= GRACE).is_some();
         let reread = || (came_or_went || last_chance).then(|| Ok(LiveFile::open(&self.path)?.1));
         let Some(blob) = self.file.poll().or_else(reread) else { return false };
-        match blob.and_then(checked).and_then(|blob| renderer.replace(self.id, blob)) {
+        // A file that is half copied may already have its full length.
+        match blob.and_then(|blob| blob.verify().and_then(|()| renderer.replace(self.id, blob))) {
             Ok(()) => {
                 (self.doubted, self.fault) = (None, None);
                 return true;

@@ -12,7 +12,7 @@ use crate::paint::contour::{Contour, DOWNWARD, key};
 const UNIT: u32 = Tile::UNIT as u32;
 
 /// More vertices or triangles than any tile has, even of smoothed saddles.
-pub const ROOM: usize = 16_384;
+pub(super) const ROOM: usize = 16_384;
 
 /// The table of vertex numbers has, for each row of samples: the samples, the crossings to their
 /// right, and the crossings below them.
@@ -48,7 +48,7 @@ static RECIPES: [Recipe; 16] = {
 };
 
 /// A vertex's x in the low half and its y in the high: one word is what vector instructions take.
-pub type Vertex = u32;
+pub(super) type Vertex = u32;
 
 #[inline(always)]
 fn vertex(x: usize, y: usize) -> Vertex {
@@ -56,10 +56,10 @@ fn vertex(x: usize, y: usize) -> Vertex {
 }
 
 /// For each sample and crossing of a tile, the number of its vertex.
-pub type Numbers = [u16; SLOTS];
+pub(super) type Numbers = [u16; SLOTS];
 
 /// A tile's mesh, as it is being made.
-pub struct Mesh<'a> {
+pub(super) struct Mesh<'a> {
     pub numbers: &'a mut Numbers,
     pub vertices: List<'a, Vertex, ROOM>,
     pub triangles: List<'a, [u16; 3], ROOM>,
@@ -69,7 +69,7 @@ impl Mesh<'_> {
     /// Meshes the tile at `corner`, from its `set` samples, those that are `corners` of triangles, and
     /// its `full` cells with their `blocks`. Returns how many vertices and triangles there are.
     #[inline(always)]
-    pub fn make(
+    pub(super) fn make(
         mut self,
         contour: &Contour<'_>,
         corner: [i32; 2],

@@ -20,7 +20,7 @@ const MIDDLE: u64 = CELLS >> 2 << 1;
 const POSTS: u64 = 0b11 | 0b11 << (SIDE - 1);
 
 /// Meshes tiles, in buffers that it keeps between them.
-pub struct Filler {
+pub(super) struct Filler {
     numbers: Box<Numbers>,
     /// Left, top, right and bottom.
     blocks: Box<[[u8; 4]; SIDE * SIDE]>,
@@ -31,7 +31,7 @@ pub struct Filler {
 }
 
 impl Filler {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         fn zeroed<T: Clone + Default, const N: usize>() -> Box<[T; N]> {
             vec![T::default(); N].try_into().unwrap_or_else(|_| unreachable!("the length is N"))
         }
@@ -39,7 +39,7 @@ impl Filler {
     }
 
     /// Replaces the fill of `tile`.
-    pub fn fill(&mut self, contour: &Contour<'_>, tile: &mut Tile) {
+    pub(super) fn fill(&mut self, contour: &Contour<'_>, tile: &mut Tile) {
         const WIDE: u64 = (1 << (SIDE + 3)) - 1;
         let corner = tile.corner();
         // The tile's samples, and one more all round.

@@ -14,7 +14,7 @@ const ADD: u32 = 8;
 const REPEAT: [u32; 2] = [16, 32];
 
 /// One quad. `map.wgsl` explains the numbers.
-pub struct Plane {
+pub(super) struct Plane {
     area: Bounds,
     tint: Color,
     blend: Blend,
@@ -27,7 +27,7 @@ pub struct Plane {
 }
 
 impl Plane {
-    pub fn plain(area: Bounds, tint: Color) -> Self {
+    pub(super) fn plain(area: Bounds, tint: Color) -> Self {
         let (across, down, scale, fade) = Default::default();
         Self { area, tint, blend: Blend::Normal, flags: 0, across, down, scale, fade, grid: Grid::default() }
     }

@@ -12,7 +12,7 @@ const AHEAD: f64 = 0.2;
 
 /// One tier of a tiled sprite, and the rectangle of its tiles that the shader has a table of.
 #[derive(Clone, Copy, Default)]
-pub struct Grid {
+pub(super) struct Grid {
     /// The sprite's size, and the tier's.
     pub logical: [f32; 2],
     pub size: [f32; 2],
@@ -31,7 +31,7 @@ impl Grid {
     }
 
     /// Texels for each logical pixel.
-    pub fn density(&self) -> [f64; 2] {
+    pub(super) fn density(&self) -> [f64; 2] {
         [0, 1].map(|axis| f64::from(self.size[axis]) / f64::from(self.logical[axis]))
     }
 
@@ -53,7 +53,7 @@ impl Grid {
 }
 
 /// The part of a layer that a part of the screen shows: wider at the far end.
-pub struct Cover<'a> {
+pub(super) struct Cover<'a> {
     projection: &'a Projection,
     screen: [f64; 4],
     /// Where the layer lies on the map.
@@ -64,7 +64,7 @@ pub struct Cover<'a> {
 }
 
 impl<'a> Cover<'a> {
-    pub fn new(view: &'a View<'_>, screen: Bounds, origin: [f64; 2]) -> Self {
+    pub(super) fn new(view: &'a View<'_>, screen: Bounds, origin: [f64; 2]) -> Self {
         let (projection, screen) = (view.projection(), screen.to_array().map(f64::from));
         let pixel = |y: f64| projection.step_at(y).max(projection.scale_at(y).recip());
         let ahead = f64::from(view.map().perspective.rows) * AHEAD;
@@ -72,7 +72,7 @@ impl<'a> Cover<'a> {
     }
 
     /// The part of the screen that the tiles in a grid's table can colour.
-    pub fn on_screen(&self, grid: &Grid) -> Bounds {
+    pub(super) fn on_screen(&self, grid: &Grid) -> Bounds {
         let ends = |axis: usize| {
             let (first, slack) = (grid.cells[axis], self.slack + grid.density()[axis].recip());
             [(first, -slack), (first + grid.cells[axis + 2], slack)]

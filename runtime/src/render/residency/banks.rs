@@ -5,16 +5,16 @@ use crate::format::{MAX_SHEET_SIDE, SheetFormat};
 use crate::pixels::Bc7;
 
 /// Of the 16 textures that wgpu's default limits let a shader read.
-pub const BANKS: usize = 14;
+pub(crate) const BANKS: usize = 14;
 /// How many of them may hold shared sheets; the rest are for pages.
-pub const SHEET_BANKS: usize = 6;
+pub(super) const SHEET_BANKS: usize = 6;
 const PAGE_BANKS: usize = BANKS - SHEET_BANKS;
 /// The first pages are no smaller, so that tiny images do not use the banks up.
 const MIN_PAGE_BYTES: u64 = 1 << 20;
 
 /// A texel of a bank.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Place {
+pub(crate) struct Place {
     pub bank: u8,
     pub layer: u16,
     pub at: [u16; 2],
@@ -24,14 +24,14 @@ pub struct Place {
 
 /// What a frame needs on pages of one format, which guides their growth.
 #[derive(Clone, Copy, Default)]
-pub struct Demand {
+pub(crate) struct Demand {
     pub bytes: u64,
     /// The greatest width, and the greatest height.
     pub largest: [u32; 2],
 }
 
 impl Demand {
-    pub fn add(&mut self, format: SheetFormat, size: [u32; 2]) {
+    pub(crate) fn add(&mut self, format: SheetFormat, size: [u32; 2]) {
         self.bytes += gpu_bytes(format, size);
         self.largest = [0, 1].map(|i| self.largest[i].max(size[i]));
     }
@@ -45,7 +45,7 @@ struct Bank {
     pages: Vec<Shelves>,
 }
 
-pub struct Banks {
+pub(crate) struct Banks {
     device: wgpu::Device,
     banks: [Option<Bank>; BANKS],
     pub bc7: Bc7,
@@ -59,7 +59,7 @@ pub struct Banks {
 }
 
 impl Banks {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
         let native = device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
         Self {
             device: device.clone(),
@@ -74,44 +74,44 @@ impl Banks {
     }
 
     /// One texel, to bind where there is no bank.
-    pub fn placeholder(device: &wgpu::Device) -> wgpu::TextureView {
+    pub(crate) fn placeholder(device: &wgpu::Device) -> wgpu::TextureView {
         texture_array(device, SheetFormat::Rgba8, [1; 2], 1)
     }
 
     /// Changes whenever a bank comes or goes.
-    pub fn generation(&self) -> u64 {
+    pub(crate) fn generation(&self) -> u64 {
         self.generation
     }
 
-    pub fn view(&self, bank: usize) -> Option<&wgpu::TextureView> {
+    pub(crate) fn view(&self, bank: usize) -> Option<&wgpu::TextureView> {
         Some(&self.banks[bank].as_ref()?.view)
     }
 
     /// How many banks there are, up to the last that exists.
-    pub fn span(&self) -> usize {
+    pub(crate) fn span(&self) -> usize {
         self.banks.iter().rposition(Option::is_some).map_or(0, |last| last + 1)
     }
 
-    pub fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.banks.iter().flatten().map(|bank| bank.bytes).sum()
     }
 
-    pub fn page_bytes(&self) -> u64 {
+    pub(crate) fn page_bytes(&self) -> u64 {
         self.paged().map(|bank| bank.bytes).sum()
     }
 
     /// The format that this device keeps an image in.
-    pub fn format(&self, stored_as_bc7: bool) -> SheetFormat {
+    pub(crate) fn format(&self, stored_as_bc7: bool) -> SheetFormat {
         if stored_as_bc7 && self.bc7 == Bc7::Keep { SheetFormat::Bc7 } else { SheetFormat::Rgba8 }
     }
 
     /// Makes a bank for `layers` sheets, within room that the caller has set aside.
-    pub fn add_sheets(&mut self, format: SheetFormat, size: [u32; 2], layers: u32) -> Option<u8> {
+    pub(crate) fn add_sheets(&mut self, format: SheetFormat, size: [u32; 2], layers: u32) -> Option<u8> {
         self.add(format, size, layers, Vec::new())
     }
 
     /// Finds room on the pages that there are.
-    pub fn place(&mut self, format: SheetFormat, size: [u32; 2]) -> Option<Place> {
+    pub(crate) fn place(&mut self, format: SheetFormat, size: [u32; 2]) -> Option<Place> {
         [Shelves::place_on_shelf, Shelves::place_on_new_shelf].into_iter().find_map(|place| {
             self.banks.iter_mut().zip(0..).find_map(|(bank, index)| {
                 let pages = &mut bank.as_mut().filter(|bank| bank.format == format)?.pages;
@@ -123,20 +123,20 @@ impl Banks {
     }
 
     /// Finds room on the page of `freed` alone.
-    pub fn place_near(&mut self, freed: Place, size: [u32; 2]) -> Option<Place> {
+    pub(crate) fn place_near(&mut self, freed: Place, size: [u32; 2]) -> Option<Place> {
         let page = self.page(freed)?;
         let at = page.place_on_shelf(size).or_else(|| page.place_on_new_shelf(size))?;
         Some(Place { at: at.map(|n| n as u16), ..freed })
     }
 
-    pub fn free(&mut self, place: Place) {
+    pub(crate) fn free(&mut self, place: Place) {
         if let Some(page) = self.page(place) {
             page.free(place.at.map(u32::from));
         }
     }
 
     /// Whether `place` is on a page of this format.
-    pub fn is_page(&self, place: Place, format: SheetFormat) -> bool {
+    pub(crate) fn is_page(&self, place: Place, format: SheetFormat) -> bool {
         self.banks[place.bank as usize]
             .as_ref()
             .is_some_and(|bank| bank.format == format && !bank.pages.is_empty())
@@ -144,7 +144,13 @@ impl Banks {
 
     /// Adds pages that can hold an image of `size`, if the limit allows. `demand` is by format,
     /// and `at_least` the bytes to add in any case.
-    pub fn grow(&mut self, format: SheetFormat, size: [u32; 2], demand: [Demand; 2], at_least: u64) -> bool {
+    pub(crate) fn grow(
+        &mut self,
+        format: SheetFormat,
+        size: [u32; 2],
+        demand: [Demand; 2],
+        at_least: u64,
+    ) -> bool {
         let banks_left = PAGE_BANKS - self.paged().count();
         if banks_left == 0 {
             return false;
@@ -171,14 +177,14 @@ impl Banks {
         self.add(format, page, layers, (0..layers).map(|_| Shelves::new(page)).collect()).is_some()
     }
 
-    pub fn remove(&mut self, bank: u8) {
+    pub(crate) fn remove(&mut self, bank: u8) {
         self.banks[bank as usize] = None;
         self.draining = true;
         self.generation += 1;
     }
 
     /// Drops the banks of pages that nothing lies on, and says whether there were any.
-    pub fn remove_empty(&mut self) -> bool {
+    pub(crate) fn remove_empty(&mut self) -> bool {
         let before = self.generation;
         for index in 0..BANKS {
             let pages = self.banks[index].as_ref().map_or(&[][..], |bank| &bank.pages);
@@ -229,12 +235,12 @@ impl Banks {
 
 /// A size after so many halvings.
 #[inline]
-pub fn halved(size: [u32; 2], halvings: u8) -> [u32; 2] {
+pub(super) fn halved(size: [u32; 2], halvings: u8) -> [u32; 2] {
     size.map(|side| side.div_ceil(1 << halvings))
 }
 
 /// The memory that an area of `size` takes.
-pub fn gpu_bytes(format: SheetFormat, [width, height]: [u32; 2]) -> u64 {
+pub(super) fn gpu_bytes(format: SheetFormat, [width, height]: [u32; 2]) -> u64 {
     u64::from(width) * u64::from(height) * if format == SheetFormat::Bc7 { 1 } else { 4 }
 }
 

@@ -9,7 +9,7 @@ use crate::format::{Encoding, Image, Rect, SheetFormat};
 use crate::{Blob, Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum State {
+pub(super) enum State {
     /// The unit holds no image.
     Vacant,
     /// Being decoded in the background.
@@ -21,14 +21,14 @@ pub enum State {
 
 /// When an image was last wanted. Within a frame, what is drawn outranks what is prefetched.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Time {
+pub(super) struct Time {
     pub frame: u64,
     pub drawn: bool,
 }
 
 /// Room that belongs to one image.
 #[derive(Clone, Copy)]
-pub struct Unit {
+pub(super) struct Unit {
     pub image: ImageKey,
     pub state: State,
     /// Where its upload starts.
@@ -47,20 +47,20 @@ pub struct Unit {
 impl Unit {
     /// Where the image's top left pixel lies.
     #[inline]
-    pub fn origin(&self) -> Place {
+    pub(super) fn origin(&self) -> Place {
         Place { at: [0, 1].map(|i| self.place.at[i] + u16::from(self.inset[i])), ..self.place }
     }
 }
 
 /// Names a unit for as long as one image has it, so that late pixels cannot land on another's.
 #[derive(Clone, Copy, Debug)]
-pub struct Ticket {
+pub(super) struct Ticket {
     pub unit: u32,
     serial: u32,
     pub halvings: u8,
 }
 
-pub struct Cache {
+pub(crate) struct Cache {
     pub sources: Vec<Source>,
     pub(super) banks: Banks,
     pub(super) units: Vec<Unit>,
@@ -101,14 +101,14 @@ impl Cache {
     }
 
     #[inline]
-    pub fn index_of(&self, id: BlobId) -> Result<usize> {
+    pub(crate) fn index_of(&self, id: BlobId) -> Result<usize> {
         match self.sources.iter().position(|source| source.id == id) {
             Some(index) => Ok(index),
             None => Err(Error::Removed),
         }
     }
 
-    pub fn add(&mut self, blob: Blob) -> Result<BlobId> {
+    pub(crate) fn add(&mut self, blob: Blob) -> Result<BlobId> {
         let id = BlobId(self.next_id);
         self.sources.push(Source::new(id, blob, &self.banks)?);
         self.next_id += 1;
@@ -117,7 +117,7 @@ impl Cache {
     }
 
     /// Gives the old blob back.
-    pub fn replace(&mut self, id: BlobId, blob: Blob) -> Result<Blob> {
+    pub(crate) fn replace(&mut self, id: BlobId, blob: Blob) -> Result<Blob> {
         let (index, mut source) = (self.index_of(id)?, Source::new(id, blob, &self.banks)?);
         source.piecemeal = true;
         self.release_blob(id);
@@ -126,7 +126,7 @@ impl Cache {
         Ok(old.blob)
     }
 
-    pub fn remove(&mut self, id: BlobId) {
+    pub(crate) fn remove(&mut self, id: BlobId) {
         let Ok(index) = self.index_of(id) else { return };
         self.release_blob(id);
         self.sources.remove(index);
@@ -137,7 +137,7 @@ impl Cache {
     }
 
     /// Divides the budget between whole sheets and pages, and frees what no longer has room.
-    pub fn set_budget(&mut self, budget: u64) {
+    pub(crate) fn set_budget(&mut self, budget: u64) {
         self.budget = budget;
         let alone = |source: &Source| {
             source.footprint(&self.banks).filter(|_| !source.streams() && !source.piecemeal)
@@ -167,7 +167,7 @@ impl Cache {
         }
     }
 
-    pub fn release(&mut self, images: impl Iterator<Item = ImageKey>) {
+    pub(crate) fn release(&mut self, images: impl Iterator<Item = ImageKey>) {
         for image in images {
             match self.slot(image) {
                 Slot::Held(unit) if self.units[unit as usize].loose => self.evict(unit),
@@ -178,7 +178,7 @@ impl Cache {
         self.banks.remove_empty();
     }
 
-    pub fn release_blob(&mut self, id: BlobId) {
+    pub(crate) fn release_blob(&mut self, id: BlobId) {
         let Ok(index) = self.index_of(id) else { return };
         self.evict_where(|unit| unit.image.source as usize == index);
         self.unqueue(|image| image.source as usize == index);
@@ -187,7 +187,7 @@ impl Cache {
         source.sets.iter_mut().filter_map(|set| set.bank.take()).for_each(|bank| self.banks.remove(bank));
     }
 
-    pub fn clear_queue(&mut self) {
+    pub(crate) fn clear_queue(&mut self) {
         self.unqueue(|_| true);
     }
 
@@ -372,6 +372,6 @@ impl Cache {
 }
 
 /// The part of its sheet that an image's [texels](crate::pixels::Decoder::texels) fill.
-pub fn uploaded(image: &Image) -> Rect {
+pub(crate) fn uploaded(image: &Image) -> Rect {
     if image.encoding == Encoding::Bc7 { image.cell() } else { image.rect }
 }

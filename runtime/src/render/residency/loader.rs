@@ -11,7 +11,7 @@ use crate::format::{Encoding, SheetFormat};
 use crate::pixels::{self, Bc7};
 use crate::{Error, Result};
 
-pub type Job = pixels::Job<Ticket>;
+pub(super) type Job = pixels::Job<Ticket>;
 
 /// How many batches are decoded between submissions, which bounds the staging memory of a large load.
 const WAVE: usize = 64;
@@ -69,7 +69,7 @@ struct Exchange {
     workers: usize,
 }
 
-pub struct Loader {
+pub(super) struct Loader {
     device: wgpu::Device,
     queue: wgpu::Queue,
     bc7: Bc7,
@@ -85,7 +85,7 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, bc7: Bc7, upload_cap: u64) -> Self {
+    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, bc7: Bc7, upload_cap: u64) -> Self {
         Self {
             device: device.clone(),
             queue: queue.clone(),
@@ -99,22 +99,22 @@ impl Loader {
         }
     }
 
-    pub fn images_in_flight(&self) -> u32 {
+    pub(super) fn images_in_flight(&self) -> u32 {
         self.in_flight.1
     }
 
     /// Whether the background has less than that many frames' uploads to do.
-    pub fn has_less_than(&self, frames: u64) -> bool {
+    pub(super) fn has_less_than(&self, frames: u64) -> bool {
         self.in_flight.0 < self.upload_cap.max(1).saturating_mul(frames)
     }
 
     /// Counts a job that will be given to [`spawn`](Self::spawn).
-    pub fn count(&mut self, job: &Job) {
+    pub(super) fn count(&mut self, job: &Job) {
         self.in_flight = (self.in_flight.0 + Layout::new(job, self.bc7).cost(), self.in_flight.1 + 1);
     }
 
     /// Hands `jobs` to the background, which leaves one core to the frame's thread.
-    pub fn spawn(&mut self, jobs: &mut Vec<Job>) {
+    pub(super) fn spawn(&mut self, jobs: &mut Vec<Job>) {
         if jobs.is_empty() {
             return;
         }
@@ -132,7 +132,7 @@ impl Loader {
 
     /// Gives up on the images that have not been drawn since `time`, unless they are being decoded
     /// or were prefetched. Says how many.
-    pub fn cancel(&mut self, cache: &mut Cache, time: Time) -> u32 {
+    pub(super) fn cancel(&mut self, cache: &mut Cache, time: Time) -> u32 {
         let before = self.in_flight.1;
         if before > 0 {
             lock(&self.exchange).waiting.retain(|job| {
@@ -149,7 +149,7 @@ impl Loader {
 
     /// Accepts a frame's worth of what the background has finished, passing over what
     /// [`cancel`](Self::cancel) would. Says how many images it is done with.
-    pub fn collect(&mut self, cache: &mut Cache, time: Time) -> u32 {
+    pub(super) fn collect(&mut self, cache: &mut Cache, time: Time) -> u32 {
         let (before, mut cost) = (self.in_flight.1, 0);
         while self.in_flight.1 > 0 {
             let fits = |staged: &mut Staged| cost == 0 || cost + staged.layout.cost() <= self.upload_cap;
@@ -164,7 +164,7 @@ impl Loader {
     }
 
     /// Decodes `jobs` before it returns, and submits their copies with those accepted earlier.
-    pub fn finish(&mut self, jobs: &mut Vec<Job>, cache: &mut Cache) {
+    pub(super) fn finish(&mut self, jobs: &mut Vec<Job>, cache: &mut Cache) {
         jobs.retain(|job| cache.redeem(job.tag).is_some());
         for (index, wave) in pixels::batches(jobs).chunks(WAVE).enumerate() {
             if index > 0 {

@@ -8,18 +8,18 @@ use super::source::{ImageKey, Slot};
 const GRACE: u64 = 30;
 
 #[derive(Default)]
-pub struct Loans(Vec<ImageKey>);
+pub(super) struct Loans(Vec<ImageKey>);
 
 impl Loans {
     /// Takes note of an image that is about to be loaded.
-    pub fn add(&mut self, image: ImageKey, cache: &Cache) {
+    pub(super) fn add(&mut self, image: ImageKey, cache: &Cache) {
         if cache.slot(image) == Slot::Absent {
             self.0.push(image);
         }
     }
 
     /// Evicts those that have been idle, and after the last of them, frees the pages that are empty.
-    pub fn recall(&mut self, cache: &mut Cache, frame: u64) {
+    pub(super) fn recall(&mut self, cache: &mut Cache, frame: u64) {
         if self.0.is_empty() {
             return;
         }

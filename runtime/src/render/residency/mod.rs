@@ -16,8 +16,10 @@ mod shelves;
 mod source;
 mod streamer;
 
-pub use banks::{BANKS, Banks};
-pub use cache::uploaded;
-pub use placement::Placement;
-pub use source::{BlobId, ImageKey, Source};
-pub use streamer::{Patience, Progress, Streamer};
+pub(super) use banks::{BANKS, Banks};
+pub(super) use cache::uploaded;
+pub(super) use placement::Placement;
+pub use source::BlobId;
+pub(super) use source::{ImageKey, Source};
+pub use streamer::Progress;
+pub(super) use streamer::{Patience, Streamer};

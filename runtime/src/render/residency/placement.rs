@@ -8,7 +8,7 @@ use crate::render::catalog::Catalog;
 /// Where the pixels are that stand for one use. All zeros draws nothing.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Placement {
+pub(crate) struct Placement {
     /// The [domain](Catalog::domain) of the piece that was drawn. The rest is about the piece that shows.
     domain: [f32; 4],
     tier_size: [u16; 2],

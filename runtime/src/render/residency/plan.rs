@@ -17,7 +17,7 @@ const MAX_HALVINGS: u8 = 5;
 
 /// A use whose image is not simply there.
 #[derive(Clone, Copy)]
-pub struct Need {
+pub(super) struct Need {
     pub use_number: u32,
     /// The piece that was drawn.
     pub drawn: u32,
@@ -39,7 +39,7 @@ struct Crowding {
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub(super) struct Plan {
     /// How many steps everything is lowered by: tiers first, then halvings.
     bias: u8,
     /// The bytes at the tiers that were drawn, and at those planned.
@@ -52,7 +52,7 @@ pub struct Plan {
 
 impl Plan {
     /// Sets the target of each need, and the cache's demand.
-    pub fn choose(&mut self, needs: &mut [Need], catalog: &mut Catalog, cache: &mut Cache) {
+    pub(super) fn choose(&mut self, needs: &mut [Need], catalog: &mut Catalog, cache: &mut Cache) {
         let limit = cache.banks.page_limit;
         let mut halvings = 0;
         for bias in 0..=u8::MAX {
@@ -73,7 +73,7 @@ impl Plan {
     }
 
     /// Takes note that the plan found no room. Says whether laying the pages out afresh can help.
-    pub fn crowded(&mut self, frame: u64, limit: u64) -> bool {
+    pub(super) fn crowded(&mut self, frame: u64, limit: u64) -> bool {
         let (asked, hopeless) = (self.asked, !self.can_lower);
         let ceiling = match self.crowding {
             Some(then) if hopeless && then.hopeless => return false,

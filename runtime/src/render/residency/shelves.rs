@@ -9,23 +9,23 @@ struct Shelf {
 }
 
 /// A page. If all sizes asked for are multiples of 4, as BC7 needs, so are all places.
-pub struct Shelves {
+pub(super) struct Shelves {
     size: [u32; 2],
     /// From the top. None is empty: the gaps between them are the free rows.
     shelves: Vec<Shelf>,
 }
 
 impl Shelves {
-    pub fn new(size: [u32; 2]) -> Self {
+    pub(super) fn new(size: [u32; 2]) -> Self {
         Self { size, shelves: Vec::new() }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.shelves.is_empty()
     }
 
     /// The top left corner of room for an image of `size`, on a shelf that is already there.
-    pub fn place_on_shelf(&mut self, [width, height]: [u32; 2]) -> Option<[u32; 2]> {
+    pub(super) fn place_on_shelf(&mut self, [width, height]: [u32; 2]) -> Option<[u32; 2]> {
         let suits = |shelf: &&mut Shelf| {
             shelf.free_width >= width && (height..=height + height / 4 + 4).contains(&shelf.height)
         };
@@ -38,7 +38,7 @@ impl Shelves {
     }
 
     /// The same, on a new shelf in the tightest gap, which leaves large gaps for large images.
-    pub fn place_on_new_shelf(&mut self, [width, height]: [u32; 2]) -> Option<[u32; 2]> {
+    pub(super) fn place_on_new_shelf(&mut self, [width, height]: [u32; 2]) -> Option<[u32; 2]> {
         let free_width = self.size[0].checked_sub(width)?;
         let rows = self.shelves.iter().map(|shelf| [shelf.y, shelf.height]);
         let (index, y, room) =
@@ -50,7 +50,7 @@ impl Shelves {
     }
 
     /// Frees the room whose top left corner is given.
-    pub fn free(&mut self, [x, y]: [u32; 2]) {
+    pub(super) fn free(&mut self, [x, y]: [u32; 2]) {
         let Ok(row) = self.shelves.binary_search_by_key(&y, |shelf| shelf.y) else { return };
         let shelf = &mut self.shelves[row];
         if let Ok(index) = shelf.taken.binary_search_by_key(&x, |span| span[0]) {

@@ -10,14 +10,14 @@ pub struct BlobId(pub(super) u32);
 
 /// An image of the source with this index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ImageKey {
+pub(crate) struct ImageKey {
     pub source: u32,
     pub id: Id,
 }
 
 /// What the cache knows of an image.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Slot {
+pub(super) enum Slot {
     Absent,
     /// Waiting to be prefetched.
     Queued,
@@ -29,21 +29,21 @@ pub enum Slot {
 
 /// The shared sheets of one format: the layers of one bank.
 #[derive(Clone, Copy, Default)]
-pub struct SheetSet {
+pub(super) struct SheetSet {
     pub size: [u32; 2],
     pub layers: u32,
     pub bank: Option<u8>,
 }
 
 #[derive(Clone, Copy)]
-pub struct SharedSheet {
+pub(super) struct SharedSheet {
     pub format: SheetFormat,
     pub layer: u32,
     /// Whether loading it whole has been tried.
     pub loaded: bool,
 }
 
-pub struct Source {
+pub(crate) struct Source {
     pub id: BlobId,
     pub blob: Blob,
     /// Sheets from this id on are streamed.

@@ -21,7 +21,7 @@ const MAX_REPACKS: usize = 8;
 
 /// Whether a frame waits for streamed tiers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Patience {
+pub(crate) enum Patience {
     None,
     UntilSharp,
 }
@@ -47,7 +47,7 @@ impl Progress {
     }
 }
 
-pub struct Streamer {
+pub(crate) struct Streamer {
     pub cache: Cache,
     loader: Loader,
     plan: Plan,
@@ -69,7 +69,7 @@ pub struct Streamer {
 }
 
 impl Streamer {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: &Options) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: &Options) -> Self {
         let cache = Cache::new(device, options.budget);
         Self {
             loader: Loader::new(device, queue, cache.banks.bc7, options.upload_cap),
@@ -89,24 +89,24 @@ impl Streamer {
         }
     }
 
-    pub fn banks(&self) -> &Banks {
+    pub(crate) fn banks(&self) -> &Banks {
         &self.cache.banks
     }
 
-    pub fn placements(&self) -> &[Placement] {
+    pub(crate) fn placements(&self) -> &[Placement] {
         &self.placements
     }
 
-    pub fn take_error(&mut self) -> Result<()> {
+    pub(crate) fn take_error(&mut self) -> Result<()> {
         self.loader.error.take().map_or(Ok(()), Err)
     }
 
-    pub fn progress(&self) -> Progress {
+    pub(crate) fn progress(&self) -> Progress {
         let pending = self.cache.queue.len() as u32 + self.loader.images_in_flight() + self.put_off;
         Progress { done: self.done, total: self.done + pending }
     }
 
-    pub fn prefetch(&mut self, image: ImageKey) {
+    pub(crate) fn prefetch(&mut self, image: ImageKey) {
         if self.cache.touch(image, self.prefetch_time()).is_none() && self.cache.slot(image) == Slot::Absent {
             self.restart_progress_if_idle();
             self.cache.set_slot(image, Slot::Queued);
@@ -115,17 +115,17 @@ impl Streamer {
     }
 
     /// Prefetches an image that is to be evicted as soon as it is neither drawn nor borrowed.
-    pub fn borrow(&mut self, image: ImageKey) {
+    pub(crate) fn borrow(&mut self, image: ImageKey) {
         self.loans.add(image, &self.cache);
         self.prefetch(image);
     }
 
-    pub fn prefetch_shared(&mut self, blob: BlobId) -> Result<()> {
+    pub(crate) fn prefetch_shared(&mut self, blob: BlobId) -> Result<()> {
         self.shared_images(blob)?.into_iter().for_each(|image| self.prefetch(image));
         Ok(())
     }
 
-    pub fn load_shared(&mut self, blob: BlobId) -> Result<()> {
+    pub(crate) fn load_shared(&mut self, blob: BlobId) -> Result<()> {
         self.cache.start_frame();
         for image in self.shared_images(blob)? {
             // As of the last frame, so that its images stay: it may not have been rendered yet.
@@ -137,7 +137,7 @@ impl Streamer {
 
     /// Gives each of a frame's `uses` a placement, loading what it has to. `unbind` is called when
     /// banks have been dropped, and must let go of them.
-    pub fn resolve(
+    pub(crate) fn resolve(
         &mut self,
         catalog: &mut Catalog,
         uses: &[u32],

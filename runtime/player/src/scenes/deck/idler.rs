@@ -1,7 +1,7 @@
 //! A previewed card whose character has come to life.
 
 use anyhow::Result;
-use deckle_runtime::format::Card;
+use deckle_runtime::Card;
 use egui::emath::RectTransform;
 use egui::{Align2, Color32, Pos2, Rect, Ui, pos2, vec2};
 

@@ -1,7 +1,7 @@
 //! The cards in the blobs: their rows for the rules, and their pictures for the screen.
 
 use anyhow::{Result, ensure};
-use deckle_runtime::format::Card as CardRecord;
+use deckle_runtime::Card as CardRecord;
 use egui::{Align2, Color32, Painter, Rect, Vec2, pos2, vec2};
 
 use super::rules::{Card, Collection, Keyword, Record, Row};

@@ -35,7 +35,7 @@ use crate::stage::Stage;
 pub const ENTRY: Entry = Entry {
     name: "deck",
     title: "Deck builder",
-    suits: |blob| blob.count::<deckle_runtime::format::Card>() > 0,
+    suits: |blob| blob.count::<deckle_runtime::Card>() > 0,
     open: |stage| Ok(Box::new(Builder::open(stage)?)),
 };
 

@@ -12,7 +12,7 @@ mod tools;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use deckle_runtime::format::{Level, Material};
+use deckle_runtime::material::{Level, Material};
 use deckle_runtime::paint::{Brush, Mode};
 use egui::{Align2, Frame, Panel, Ui, vec2};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use deckle_runtime::format::Edge;
+use deckle_runtime::material::Edge;
 use deckle_runtime::paint::{Canvas, Outlines, Surface};
 use egui::emath::TSTransform;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Vec2, vec2};

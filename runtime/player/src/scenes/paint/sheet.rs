@@ -1,7 +1,7 @@
 //! The painting of one level: a canvas for each material, and one history over all of them.
 
 use anyhow::{Context, Result};
-use deckle_runtime::format::{Grid, Level, Material};
+use deckle_runtime::material::{Grid, Level, Material};
 use deckle_runtime::paint::{Bits, Brush, Canvas, Surface};
 use deckle_runtime::render::Coating;
 use egui::{Color32, Pos2, Rect};
