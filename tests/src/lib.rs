@@ -1,6 +1,7 @@
 //! What the end-to-end tests share: temporary content folders, pictures to fill them with, and the
 //! comparison with golden pictures.
 
+pub mod craft;
 pub mod golden;
 #[cfg(feature = "gpu")]
 pub mod gpu;
@@ -9,4 +10,4 @@ pub mod pictures;
 mod project;
 pub mod svg;
 
-pub use project::{Project, sample_content};
+pub use project::{Project, miniature, sample_content};

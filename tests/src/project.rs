@@ -14,6 +14,11 @@ pub fn sample_content() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../content")
 }
 
+/// A content folder with a few pixels of every kind of asset.
+pub fn miniature() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("miniature")
+}
+
 pub struct Project(TempDir);
 
 impl Default for Project {
@@ -53,6 +58,18 @@ impl Project {
 
     pub fn png(&self, path: &str, picture: &RgbaImage) -> &Self {
         self.file(path, crate::pictures::encode(picture.clone(), image::ImageFormat::Png))
+    }
+
+    /// Copies in all of a `folder`, to `path`.
+    pub fn copy(&self, folder: &Path, path: impl AsRef<Path>) -> &Self {
+        for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            let path = path.as_ref().join(entry.file_name());
+            match entry.path().is_dir() {
+                true => self.copy(&entry.path(), path),
+                false => self.file(path.to_str().unwrap(), fs::read(entry.path()).unwrap()),
+            };
+        }
+        self
     }
 
     /// Copies in one of the sample game's rigs, without its skin folders. Its armature is `NAME/body`.

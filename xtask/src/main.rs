@@ -2,6 +2,7 @@
 //! only what the chore needs.
 
 mod engines;
+mod fuzz;
 mod install;
 mod system;
 
@@ -30,6 +31,8 @@ enum Chore {
         #[arg(default_value = "../shared/samples")]
         dir: PathBuf,
     },
+    /// Fuzz the blob reader and the importers with cargo-fuzz, which it installs in the target folder
+    Fuzz(fuzz::Arguments),
     /// Have PixiJS and Phaser draw an export in Chromium, and compare it with its sources
     CheckEngines,
     /// Install from packages and from Git, outside the checkout, and use what was installed
@@ -57,6 +60,7 @@ fn main() -> Result<()> {
         Chore::Conformance { dir } => {
             run(cargo("run --package deckle-conformance --").arg(std::path::absolute(dir)?))
         }
+        Chore::Fuzz(arguments) => fuzz::fuzz(&arguments),
         Chore::CheckEngines => engines::check(),
         Chore::CheckInstall => install::check(),
         Chore::Bench(rest) => {

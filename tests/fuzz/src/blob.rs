@@ -1,0 +1,121 @@
+//! The blob reader's target. An input is edits to the miniature game's blob, whose checksums are
+//! then made to hold, so that the damage reaches whatever uses the records.
+//!
+//! Each edit is [`MARK`], a section's tag, a record's id in one byte, and the record's new bytes.
+//! For the pixels it overwrites the start of that chunk, and for [`HEADER`] the file from that offset.
+
+use std::fs;
+
+use deckle::tools::{self, Format};
+use deckle_runtime::Blob;
+use deckle_runtime::format::{Bucket, Chunk, PIXELS, Record, Tag, checksum};
+use deckle_tests::craft::Craft;
+use deckle_tests::{Project, miniature};
+
+use crate::sources::split;
+use crate::{Target, game};
+
+const MARK: &[u8] = b"\xfe\xed\xfe";
+const HEADER: Tag = *b"HEAD";
+
+pub struct Edits {
+    project: Project,
+    sound: Blob,
+    parts: Craft,
+}
+
+impl Edits {
+    pub fn new() -> Self {
+        let project = Project::new();
+        let sound = project.copy(&miniature(), "").build();
+        Self { project, parts: Craft::of(&sound), sound }
+    }
+
+    fn apply(&self, input: &[u8]) -> Vec<u8> {
+        let (mut craft, mut in_header) = (self.parts.clone(), Vec::new());
+        for (tag, id, bytes) in split(input, MARK).iter().filter_map(|edit| {
+            let (&[a, b, c, d, id], bytes) = edit.split_first_chunk()?;
+            Some(([a, b, c, d], usize::from(id), bytes))
+        }) {
+            if tag == HEADER {
+                in_header.push((id, bytes));
+            } else if let (PIXELS, Ok(chunk)) = (tag, self.sound.get::<Chunk>(id as u32)) {
+                overwrite(&mut craft.pixels, chunk.offset as usize, bytes);
+            } else if tag == Bucket::TAG || craft.tables.contains_key(&tag) {
+                let records = craft.tables.entry(tag).or_default();
+                records.resize(records.len().max(id.min(records.len()) + 1), Vec::new());
+                let last = records.len() - 1;
+                records[id.min(last)] = bytes.to_vec();
+            }
+        }
+        for record in craft.tables.get_mut(&Chunk::TAG).into_iter().flatten() {
+            let summed = postcard::from_bytes::<Chunk>(record).ok().and_then(|chunk| {
+                let bytes = craft.pixels.get(chunk.offset as usize..)?.get(..chunk.len as usize)?;
+                postcard::to_stdvec(&Chunk { checksum: checksum(bytes), ..chunk }).ok()
+            });
+            summed.into_iter().for_each(|summed| *record = summed);
+        }
+        let blob = craft.blob();
+        let (mut bytes, summed) = (blob.as_bytes().to_vec(), blob.header().byte_len() - 8);
+        in_header.iter().for_each(|(at, new)| overwrite(&mut bytes, *at, new));
+        let sum = checksum(&bytes[..summed]).to_le_bytes();
+        overwrite(&mut bytes, summed, &sum);
+        bytes
+    }
+}
+
+fn overwrite(bytes: &mut [u8], at: usize, new: &[u8]) {
+    bytes.iter_mut().skip(at).zip(new).for_each(|(byte, new)| *byte = *new);
+}
+
+impl Target for Edits {
+    fn run(&self, input: &[u8]) {
+        let Ok(blob) = Blob::from_bytes(self.apply(input)) else { return };
+        if game::has_a_large_picture(&blob) {
+            return;
+        }
+        game::play(&blob, &self.sound);
+        // The slower tools take turns.
+        let out = self.project.scratch("out");
+        match checksum(input) % 16 {
+            0 => drop(tools::extract(&blob, &[""; 0], &out, 0)),
+            1 => drop(tools::export(&blob, &out, "atlas", Format::Pixi)),
+            2 => drop(tools::export(&blob, &out, "atlas", Format::Phaser)),
+            3 => drop(tools::trace(&blob, &[""; 0], &out, true)),
+            4 => drop(tools::diff(&self.sound, &blob).and_then(|diff| diff.to_html())),
+            5 => drop((tools::inspect(&blob), tools::rust_module(&blob), tools::digest(&blob))),
+            6 | 7 => drop(tools::verify(&blob)),
+            8 => {
+                fs::write(self.project.output(), blob.as_bytes()).unwrap();
+                self.project.builder().run().map(drop).unwrap_or_default();
+            }
+            _ => {}
+        }
+        _ = fs::remove_dir_all(out);
+    }
+
+    fn seeds(&self) -> Vec<Vec<u8>> {
+        let edit = |tag: Tag, id: u32, bytes: &[u8]| [MARK, &tag, &[id as u8], bytes].concat();
+        let mut seeds = vec![edit(HEADER, 0, &self.sound.as_bytes()[..self.sound.header().byte_len()])];
+        for section in &self.sound.header().sections {
+            let table = self.sound.table(section.tag);
+            seeds.extend((0..table.count()).map(|id| edit(section.tag, id, table.bytes(id).unwrap())));
+        }
+        for (id, chunk) in (0..).zip(self.sound.iter::<Chunk>()) {
+            seeds.push(edit(PIXELS, id, self.sound.chunk_bytes(&chunk.unwrap()).unwrap()));
+        }
+        seeds
+    }
+
+    fn words(&self) -> Vec<Vec<u8>> {
+        let singles = [f32::NAN, f32::INFINITY, f32::MAX, f32::MIN, 1e-40, 1e9, -1.0, 0.0];
+        let doubles = [f64::NAN, f64::INFINITY, f64::MAX, 1e-300, -1.0, 0.0];
+        // Put before a small number, these make it a large one.
+        let varints = [1, 2, 3, 4, 9].map(|len| vec![0xff; len]);
+        let floats = singles
+            .map(|n| n.to_le_bytes().to_vec())
+            .into_iter()
+            .chain(doubles.map(|n| n.to_le_bytes().to_vec()));
+        floats.chain(varints).collect()
+    }
+}

@@ -1,0 +1,89 @@
+//! The fuzz targets, in one program; `DECKLE_FUZZ_TARGET` picks one.
+//!
+//! Built by cargo-fuzz it is a libFuzzer program, and with `DECKLE_FUZZ_SEEDS` set it first writes
+//! its seeds and dictionary to that folder. Built as usual, it runs the target on each file that it
+//! is given, which is the way to look into a finding.
+
+#![cfg_attr(fuzzing, no_main)]
+
+mod blob;
+mod game;
+#[cfg(any(fuzzing, test))]
+mod mutate;
+mod sources;
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+trait Target: Send + Sync {
+    /// Panics if the input shows a fault.
+    fn run(&self, input: &[u8]);
+    fn seeds(&self) -> Vec<Vec<u8>>;
+    /// What the fuzzer may put into an input.
+    fn words(&self) -> Vec<Vec<u8>>;
+}
+
+static NAME: LazyLock<String> = LazyLock::new(|| env::var("DECKLE_FUZZ_TARGET").expect("DECKLE_FUZZ_TARGET"));
+
+static TARGET: LazyLock<Box<dyn Target>> = LazyLock::new(|| target(&NAME));
+
+fn target(name: &str) -> Box<dyn Target> {
+    if name == "blob" { Box::new(blob::Edits::new()) } else { Box::new(sources::Folder::new(name)) }
+}
+
+fn start() {
+    // One thread makes the same input cover the same code each time.
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
+    LazyLock::force(&TARGET);
+    if let Some(folder) = env::var_os("DECKLE_FUZZ_SEEDS") {
+        let folder = Path::new(&folder);
+        fs::create_dir_all(folder.join("corpus")).unwrap();
+        for (index, seed) in TARGET.seeds().iter().enumerate() {
+            fs::write(folder.join(format!("corpus/seed-{index}")), seed).unwrap();
+        }
+        let line = |word: &Vec<u8>| {
+            format!("\"{}\"\n", word.iter().map(|byte| format!("\\x{byte:02x}")).collect::<String>())
+        };
+        fs::write(folder.join("dictionary"), TARGET.words().iter().map(line).collect::<String>()).unwrap();
+    }
+}
+
+fn run(input: &[u8]) {
+    rayon::scope(|_| TARGET.run(input));
+}
+
+#[cfg(fuzzing)]
+libfuzzer_sys::fuzz_target!(init: start(), |input: &[u8]| run(input));
+
+#[cfg(fuzzing)]
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let mut rng = fastrand::Rng::with_seed(seed.into());
+    let text = (*NAME != "blob" && rng.u8(..4) > 0).then(|| mutate::text(&data[..size], &mut rng));
+    match text.filter(|text| text.len() <= max_size) {
+        Some(text) => {
+            data[..text.len()].copy_from_slice(&text);
+            text.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(data, size, max_size),
+    }
+});
+
+#[cfg(not(fuzzing))]
+fn main() {
+    start();
+    for file in env::args_os().skip(1) {
+        eprintln!("{}", file.display());
+        run(&fs::read(file).unwrap());
+    }
+}
+
+#[test]
+fn every_target_runs_on_a_seed_and_on_a_mutation_of_it() {
+    for name in ["blob", "rigs", "materials", "cards", "settings"] {
+        let target = target(name);
+        let seed = &target.seeds()[0];
+        target.run(seed);
+        target.run(&mutate::text(seed, &mut fastrand::Rng::with_seed(1)));
+    }
+}
