@@ -1,9 +1,15 @@
 //! Every cut and every flipped byte of a small blob: an error or the right answer, never a wrong one.
 
+use deckle_runtime::format::{
+    Chunk, Header, Image, MAX_CHUNK_LEN, MAX_SECTIONS, MAX_SHEET_SIDE, MAX_SIDE, Section,
+};
 use deckle_runtime::pixels::Decoder;
-use deckle_runtime::{Blob, Error, Result, Sprite};
+use deckle_runtime::{Blob, Error, Record, Result, Sequence, Sprite};
 use deckle_tests::Project;
+use deckle_tests::craft::Craft;
 use deckle_tests::pictures::noise;
+
+use crate::assert_says;
 
 const NAMES: [&str; 3] = ["a_1", "a_2", "far"];
 
@@ -62,6 +68,39 @@ fn a_build_mends_every_flipped_byte_of_the_last_blob() {
 fn a_newer_blob_and_a_foreign_file_say_what_they_are() {
     let mut bytes = project().build().as_bytes().to_vec();
     bytes[8] = 2;
-    crate::assert_says(&Blob::from_bytes(bytes).unwrap_err().to_string(), &["format 2", "update Deckle"]);
+    assert_says(&Blob::from_bytes(bytes).unwrap_err().to_string(), &["format 2", "update Deckle"]);
     assert!(matches!(Blob::from_bytes(b"\x89PNG\r\n\x1a\n"), Err(Error::NotABlob)));
+}
+
+#[test]
+fn sizes_that_a_blob_may_not_claim_are_refused() {
+    let sound = project().build();
+    let fault = |blob: Blob| {
+        assert!(!deckle::tools::verify(&blob).is_empty());
+        read(&blob, "far").unwrap_err().to_string()
+    };
+    for raw_len in [MAX_CHUNK_LEN, MAX_CHUNK_LEN + 1, u32::MAX] {
+        let blob = Craft::edited(&sound, |chunk: &mut Chunk| chunk.raw_len = raw_len);
+        assert_says(&fault(blob), &[&format!("claims {raw_len} bytes")]);
+    }
+    for size in [[MAX_SIDE + 1, 2], [u32::MAX; 2], [0, 2]] {
+        let blob = Craft::edited(&sound, |sprite: &mut Sprite<'_>| sprite.tiers[0].size = size);
+        assert_says(&fault(blob), &["a side has from 1 to 16384"]);
+    }
+    let piled = |sprite: &mut Sprite<'_>| sprite.tiers[0].pieces = sprite.tiers[0].pieces.repeat(5);
+    assert_says(&fault(Craft::edited(&sound, piled)), &["pieces"]);
+    let far_out = |image: &mut Image| image.rect.x = MAX_SHEET_SIDE;
+    assert_says(&fault(Craft::edited(&sound, far_out)), &["does not fit"]);
+
+    let sections = vec![Section { tag: *b"MORE", count: 0, len: 0 }; MAX_SECTIONS as usize + 1];
+    let header = Header { fingerprint: 0, sections }.to_bytes();
+    assert_says(&Blob::from_bytes(header).unwrap_err().to_string(), &["257 sections"]);
+
+    // A list that claims four billion items, and a table that claims as many records.
+    let mut craft = Craft::of(&sound);
+    craft.tables.insert(Sequence::TAG, vec![b"\x01a\0\xff\xff\xff\xff\x0f".to_vec()]);
+    assert_says(&craft.blob().require::<Sequence>("a").unwrap_err().to_string(), &["cannot be decoded"]);
+    let sections = vec![Section { tag: Sprite::TAG, count: u32::MAX, len: 0 }];
+    let header = Header { fingerprint: 0, sections }.to_bytes();
+    assert_says(&Blob::from_bytes(header).unwrap_err().to_string(), &["too short for its records"]);
 }

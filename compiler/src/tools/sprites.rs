@@ -1,6 +1,6 @@
 //! Sprites and sequences, as the tools show and check them.
 
-use deckle_runtime::format::{Image, MAX_SIDE, Piece, Record, Rect, Tier};
+use deckle_runtime::format::{Image, Piece, Record, Rect, Tier};
 use deckle_runtime::{Blob, Error, Id, Result, Sequence, Sprite};
 use serde_json::{Value, json};
 
@@ -75,12 +75,9 @@ pub fn short(value: f32) -> f64 {
 fn verify_sprite(blob: &Blob, id: Id) -> Result<()> {
     let sprite: Sprite = blob.get(id)?;
     for tier in sprite.tiers.iter().chain(&sprite.stand_in) {
-        let mut sound = !tier.pieces.is_empty() && tier.size.iter().all(|&side| side <= MAX_SIDE);
-        for piece in &tier.pieces {
-            sound &= Rect::new(piece.offset, blob.get::<Image>(piece.image)?.rect.size()).fits(tier.size);
-        }
-        if !sound {
-            return Err(Error::damaged(format!("the pieces of `{}` do not fit it", sprite.name)));
+        tier.check(blob)?;
+        if tier.pieces.is_empty() {
+            return Err(Error::damaged(format!("a tier of `{}` has no pieces", sprite.name)));
         }
     }
     Ok(())

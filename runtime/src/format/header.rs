@@ -1,6 +1,6 @@
 //! The first bytes of a blob: all that opening one reads.
 
-use super::checksum;
+use super::{MAX_SECTIONS, checksum};
 use crate::{Error, Result};
 
 /// The format that this crate reads and the compiler writes.
@@ -77,6 +77,9 @@ impl Header {
             return Err(Error::Version { found: version });
         }
         let count = u64::from(u32::from_le_bytes(field(fixed, 12)));
+        if count > MAX_SECTIONS.into() {
+            return Err(Error::damaged(format!("it claims {count} sections, and may have {MAX_SECTIONS}")));
+        }
         let len = (FIXED_LEN + CHECKSUM_LEN) as u64 + count * SECTION_LEN as u64;
         if len > found {
             return Err(cut(len));

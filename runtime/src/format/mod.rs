@@ -32,8 +32,17 @@ pub mod rig {
     pub use crate::armature::stored::*;
 }
 
-/// The longest side of a sprite's tier, in pixels.
+/// The longest side of a sprite's tier, in pixels, and of a material's grid, in samples.
 pub const MAX_SIDE: u32 = 16_384;
 
 /// The longest side of a sheet, in pixels: the largest texture within wgpu's default limits.
 pub const MAX_SHEET_SIDE: u32 = 8192;
+
+/// The most bytes that a chunk decompresses to: those of the largest sheet.
+pub const MAX_CHUNK_LEN: u32 = MAX_SHEET_SIDE * MAX_SHEET_SIDE * 4;
+
+/// How many times over the pieces of a tier may cover it. They overlap only where they join.
+pub const MAX_OVERLAP: u64 = 4;
+
+/// The most sections in a blob. Each look-up goes through their list.
+pub const MAX_SECTIONS: u32 = 256;

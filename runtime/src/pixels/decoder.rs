@@ -1,13 +1,10 @@
 //! Decompression of chunks.
 
-use zstd::zstd_safe::DCtx;
+use zstd::zstd_safe::{DCtx, get_frame_content_size};
 
 use super::{decode_bc7, demultiply, premultiply, write_cell};
-use crate::format::{Chunk, Encoding, Id, Image, MAX_SHEET_SIDE, MAX_SIDE, Rect, Tier};
+use crate::format::{Chunk, Encoding, Id, Image, MAX_CHUNK_LEN, MAX_SHEET_SIDE, Tier};
 use crate::{Blob, Error, Result};
-
-/// No chunk holds more than the largest sheet does.
-const MAX_CHUNK_LEN: u32 = MAX_SHEET_SIDE * MAX_SHEET_SIDE * 4;
 
 /// The most memory that [`Decoder::reset`] leaves in each buffer.
 const KEPT_LEN: usize = 4 << 20;
@@ -41,10 +38,13 @@ impl Decoder {
         if self.held != Some(chunk) {
             self.held = None;
             self.bytes.clear();
-            self.bytes.reserve(chunk.raw_len.min(MAX_CHUNK_LEN) as usize);
-            if self.context.decompress(&mut self.bytes, blob.chunk_bytes(&chunk)?)
-                != Ok(chunk.raw_len as usize)
-            {
+            let (packed, len) = (blob.chunk_bytes(&chunk)?, chunk.raw_len as usize);
+            let stated = get_frame_content_size(packed).ok().flatten();
+            if chunk.raw_len > MAX_CHUNK_LEN || stated.is_some_and(|stated| stated != len as u64) {
+                return Err(Error::damaged(format!("chunk {id} claims {len} bytes, which it cannot hold")));
+            }
+            self.bytes.reserve(len);
+            if self.context.decompress(&mut self.bytes, packed) != Ok(len) {
                 return Err(Error::damaged(format!("chunk {id} cannot be decompressed")));
             }
             self.held = Some(chunk);
@@ -96,17 +96,12 @@ impl Decoder {
 
     /// A whole tier of a sprite, untrimmed, as straight RGBA in rows from the top.
     pub fn tier(&mut self, blob: &Blob, tier: &Tier) -> Result<Vec<u8>> {
-        if tier.size.iter().any(|&side| side > MAX_SIDE) {
-            return Err(Error::damaged("a sprite is larger than any can be"));
-        }
+        tier.check(blob)?;
         let stride = tier.size[0] as usize * 4;
         let mut picture = vec![0; stride * tier.size[1] as usize];
         let mut decoded = Vec::new();
         for piece in &tier.pieces {
             let image: Image = blob.get(piece.image)?;
-            if !Rect::new(piece.offset, image.rect.size()).fits(tier.size) {
-                return Err(Error::damaged("a piece lies outside its sprite"));
-            }
             let row_len = image.rect.width as usize * 4;
             let (mut source, mut source_stride) = (self.image(blob, &image)?, row_len);
             if image.encoding == Encoding::Bc7 {
