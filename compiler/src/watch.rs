@@ -1,5 +1,7 @@
 //! Builds again whenever the content changes.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
@@ -48,6 +50,8 @@ impl Build<'_> {
 
 struct Watch {
     sources: Vec<PathBuf>,
+    /// Where the symbolic links in them lead. That is looked for only when a hidden file changes.
+    linked: OnceCell<BTreeSet<PathBuf>>,
     /// Whether a source itself was replaced, so that the system may be watching the old one.
     stale: bool,
     events: Receiver<notify::Result<Event>>,
@@ -72,11 +76,12 @@ impl Watch {
                 watcher.watch(source, RecursiveMode::Recursive)?;
             }
         }
-        Ok(Self { sources, stale: false, events, _watcher: watcher })
+        Ok(Self { sources, linked: OnceCell::new(), stale: false, events, _watcher: watcher })
     }
 
     /// Returns once something that matters has changed, and has stopped changing.
     fn wait(&mut self, output: &Path) {
+        self.linked.take();
         while self.events.recv().is_ok_and(|event| !self.matters(event, output)) {}
         let started = Instant::now();
         while let Ok(event) = self.events.recv_timeout(QUIET) {
@@ -97,12 +102,40 @@ impl Watch {
         let touched = |path: &Path| output.starts_with(path) && event.kind.is_modify() && path.exists();
         let mut matters = false;
         for path in event.paths.iter().filter(|path| *path != output && !touched(path)) {
-            for source in &self.sources {
-                let content = |rest: &Path| !rest.iter().any(|part| is_litter(&part.to_string_lossy()));
-                self.stale |= source.starts_with(path);
-                matters |= source.starts_with(path) || path.strip_prefix(source).is_ok_and(content);
-            }
+            let content = |rest: &Path| !rest.iter().any(|part| is_litter(&part.to_string_lossy()));
+            let changes =
+                |source: &PathBuf| source.starts_with(path) || path.strip_prefix(source).is_ok_and(content);
+            self.stale |= self.sources.iter().any(|source| source.starts_with(path));
+            matters |= self.sources.iter().any(changes)
+                || (self.is_inside(path)
+                    && self.linked.get_or_init(|| self.link_targets()).iter().any(changes));
         }
         matters
+    }
+
+    fn is_inside(&self, path: &Path) -> bool {
+        self.sources.iter().any(|source| path.starts_with(source))
+    }
+
+    /// Includes the targets that are not there, as one may be half way through being saved.
+    fn link_targets(&self) -> BTreeSet<PathBuf> {
+        let (mut targets, mut folders) = (BTreeSet::new(), self.sources.clone());
+        while let Some(folder) = folders.pop() {
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            for entry in entries.filter(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
+                let Ok(kind) = entry.file_type() else { continue };
+                if kind.is_dir() {
+                    folders.push(entry.path());
+                } else if kind.is_symlink()
+                    && let Ok(link) = entry.path().read_link()
+                {
+                    let target = real_path(&folder.join(link));
+                    folders.extend(
+                        (self.is_inside(&target) && targets.insert(target.clone())).then_some(target),
+                    );
+                }
+            }
+        }
+        targets
     }
 }

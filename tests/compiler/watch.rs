@@ -129,3 +129,34 @@ fn the_watch_outlasts_the_folder_above_the_content() {
         watcher.wait_for_width(&mut live, "a", width);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_hidden_file_or_folder_is_watched_if_a_link_leads_to_it() {
+    use std::os::unix::fs::symlink;
+    let project = Project::new();
+    project.file(".masters/a.svg", svg(1)).file(".more/b.svg", svg(1));
+    symlink(".masters/a.svg", project.dir().join("a.svg")).unwrap();
+    symlink(".more", project.dir().join("more")).unwrap();
+    let watcher = Watcher::start(&project, "art");
+    let (mut live, _) = LiveFile::open(project.output()).unwrap();
+    project.file(".more/b.svg", svg(2));
+    watcher.wait_for_width(&mut live, "more/b", 2);
+    project.remove(".masters/a.svg");
+    watcher.wait_for("error: a.svg");
+    project.file(".masters/a.svg", svg(3));
+    watcher.wait_for_width(&mut live, "a", 3);
+}
+
+#[test]
+fn a_mapped_live_file_moves_to_memory_where_copying_over_it_does_no_harm() {
+    let project = Project::new();
+    let built = project.png("a.png", &noise(64, 64, 1)).build();
+    let (mut live, mapped) = LiveFile::map(project.output()).unwrap();
+    let next = || live.poll().ok_or_else(|| std::thread::sleep(Duration::from_millis(1))).ok();
+    let copy = std::iter::repeat_with(next).take(60_000).flatten().next().unwrap().unwrap();
+    assert!(live.poll().is_none());
+    drop(mapped);
+    fs::write(project.output(), "cut").unwrap();
+    assert!(copy.as_bytes() == built.as_bytes() && live.poll().unwrap().is_err());
+}

@@ -15,13 +15,14 @@ use crate::stage::Stage;
 pub const INTERVAL: Duration = Duration::from_millis(8);
 /// How long a file must stay bad to be reported: one that is being copied is bad for a moment.
 const GRACE: Duration = Duration::from_millis(250);
-/// A larger file would take too long to read before the first frame, so even a window maps it.
+/// A larger file would take too long to read before the first frame, so a window maps it meanwhile.
 const LARGEST_READ: u64 = 256 << 20;
 
 /// Opens a blob and watches its file. In a window it is read into memory, where no write can reach it.
 pub fn open(path: &Path, in_window: bool) -> Result<(LiveFile, Blob)> {
-    if in_window && path.metadata().is_ok_and(|file| file.len() <= LARGEST_READ) {
-        return LiveFile::open(path);
+    if in_window {
+        let is_large = path.metadata().is_ok_and(|file| file.len() > LARGEST_READ);
+        return if is_large { LiveFile::map(path) } else { LiveFile::open(path) };
     }
     Ok((LiveFile::watch(path), Blob::open(path)?))
 }
