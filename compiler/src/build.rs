@@ -79,8 +79,7 @@ impl<'a> Build<'a> {
         let (content, last) = rayon::join(|| self.discover(&mut faults), open_last);
         let content = content.map_err(|fault| Faults([faults.as_slice(), &[fault]].concat()))?;
         let folder = Replacement::folder(&output);
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Fault::new(folder.display(), format!("cannot be made: {cause}")))?;
+        write::prepare_folder(folder)?;
 
         let store = Store::new(last, folder);
         let (mut report, mut replacement) = self.compile(&content, &store, &output, faults)?;

@@ -166,3 +166,13 @@ fn an_export_replaces_its_own_files_and_no_others() {
         .map(|file| project.scratch("out").join(file).exists());
     assert_eq!(left, [true, false, false, true]);
 }
+
+#[test]
+fn a_page_that_phones_cannot_load_is_a_warning() {
+    let project = Project::new();
+    project.png("road.png", &noise(4000, 1, 1));
+    assert!(!deckle(&project, "export art -o out").2.contains("warning"));
+    let (status, _, message) = deckle(project.png("road.png", &noise(4100, 1, 1)), "export art -o out");
+    assert_says(&message, &["warning: ", "art.png: is 4102 by 3", "4096"]);
+    assert_eq!([status, deckle(&project, "export art -o out --strict").0], [0, 1]);
+}

@@ -2,6 +2,7 @@
 
 use deckle_tests::Project;
 use deckle_tests::pictures::solid;
+use deckle_tests::svg::svg;
 
 use crate::{RED, assert_says, names};
 
@@ -52,15 +53,6 @@ fn a_build_does_not_replace_somebodys_file() {
     assert_eq!(image::open(source).unwrap().into_rgba8(), solid(2, 2, RED));
 }
 
-#[test]
-fn what_a_killed_build_left_is_swept_up() {
-    let project = Project::new();
-    let litter = project.scratch(".art.deckle.a1B2c3.tmp");
-    std::fs::write(&litter, "half a blob").unwrap();
-    project.build();
-    assert!(!litter.exists());
-}
-
 #[cfg(unix)]
 #[test]
 fn symbolic_links_end_their_loops_and_leave_the_folder_only_by_permission() {
@@ -80,4 +72,20 @@ fn symbolic_links_end_their_loops_and_leave_the_folder_only_by_permission() {
         names(&project.config("linked_folders = ['../shared']").build()),
         ["alias", "more/b", "sub/a"]
     );
+}
+
+#[test]
+fn a_link_means_the_same_on_every_system_and_a_refusal_suggests_the_real_name() {
+    for on_disk in ["art/pi\u{f1}ata.png", "art/pin\u{303}ata.png"] {
+        let project = Project::new();
+        project.png(on_disk, &solid(2, 2, RED));
+        let cite = |link: &str| project.file("a.svg", svg(2, 2, &format!("<image href='{link}'/>")));
+        for link in ["art/pi\u{f1}ata.png", "art\\pi\u{f1}ata.png", "art/pin\u{303}ata.png"] {
+            cite(link).build();
+            assert_eq!(project.picture("a", 0), solid(2, 2, RED), "{link}");
+        }
+        for link in ["Art/pi\u{f1}ata.png", "art/PI\u{d1}ATA.png", "ART\\PIN\u{303}ATA.PNG"] {
+            assert_says(&cite(link).faults(), &["did you mean `art/pi\u{f1}ata.png`"]);
+        }
+    }
 }

@@ -35,7 +35,7 @@ pub struct Options {
     config: Option<PathBuf>,
     /// Fail on any warning
     #[arg(long)]
-    strict: bool,
+    pub strict: bool,
     /// Show every warning and hint, with all of its files
     #[arg(short, long)]
     verbose: bool,

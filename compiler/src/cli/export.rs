@@ -9,6 +9,9 @@ use indicatif::DecimalBytes;
 use super::build::{Options, folder_name, progress_bar};
 use super::with_blob;
 
+/// The longest side of a texture that every phone and browser can be counted on to load.
+const SAFE_SIDE: u32 = 4096;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A blob, or a content folder to build first
@@ -54,6 +57,17 @@ impl Arguments {
         let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         let first = self.output.join(format!("{name}.json"));
         eprintln!("wrote {} files, {}; load {}", files.len(), DecimalBytes(bytes), first.display());
+        let large: Vec<Fault> = files.iter().filter_map(|file| too_large(file)).collect();
+        if self.options.strict && !large.is_empty() {
+            return Err(Faults(large));
+        }
+        large.iter().for_each(|fault| eprintln!("warning: {fault}"));
         Ok(())
     }
+}
+
+fn too_large(page: &Path) -> Option<Fault> {
+    let (width, height) = image::image_dimensions(page).ok().filter(|size| size.0.max(size.1) > SAFE_SIDE)?;
+    let cause = format!("is {width} by {height} pixels, and some phones load no texture over {SAFE_SIDE}");
+    Some(Fault::new(page.display(), cause).help("shrink its sprites, split its animation, or lower `page`"))
 }

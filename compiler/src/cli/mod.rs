@@ -187,6 +187,11 @@ fn diff(old: &Path, new: &Path, html: Option<&Path>) -> Result<ExitCode, Faults>
 
 /// Writes a file, unless it holds `text` already: Cargo would take a new date for a change.
 fn write(path: &Path, text: &str) -> Result<(), Fault> {
+    // A pipe or a device, such as /dev/stdout, can be neither read back nor replaced.
+    if path.exists() && !path.is_file() {
+        return std::fs::write(path, text)
+            .map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")));
+    }
     if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
@@ -195,8 +200,10 @@ fn write(path: &Path, text: &str) -> Result<(), Fault> {
             Fault::new(path.display(), "is a blob, so it is left alone").help("name another file to write")
         );
     }
-    std::fs::write(path, text)
-        .map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")))
+    tools::replace_file(
+        &if path.is_symlink() { deckle::real_path(path) } else { path.into() },
+        text.as_bytes(),
+    )
 }
 
 /// Opens `file` for a tool, and names it in whatever turns out to be wrong with it.

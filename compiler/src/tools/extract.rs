@@ -7,9 +7,10 @@ use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Id, Sequence, Sprite};
 use rayon::prelude::*;
 
-use super::{Error, picture, unknown};
+use super::{Error, picture, target, unknown};
 use crate::discover::nfc;
 use crate::fault::{Fault, Faults};
+use crate::write::replace_file;
 
 /// Writes one `tier` (0 is the largest) of each sprite to `dir/NAME.png`, untrimmed and with
 /// straight alpha, and returns how many. A name may be that of a sequence.
@@ -40,12 +41,15 @@ pub fn extract(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, tier: usize) 
         ids.extend(0..blob.count::<Sprite>());
     }
 
-    let one = |decoder: &mut Decoder, &id: &Id| {
+    let files = ids.iter().map(|&id| Ok(format!("{}.png", blob.name_of::<Sprite>(id)?)));
+    let files = files.collect::<Result<Vec<_>, Error>>()?;
+    target::prepare(dir, files.iter().map(String::as_str))?;
+
+    let one = |decoder: &mut Decoder, (&id, file): (&Id, &String)| {
         let sprite: Sprite = blob.get(id)?;
         let png = picture::quick_png(&picture::of_tier(blob, &sprite, tier, decoder)?);
-        picture::write_under(dir, &format!("{}.png", sprite.name), png)?;
-        Ok(())
+        Ok(replace_file(&dir.join(file), &png)?)
     };
-    ids.par_iter().map_init(Decoder::default, one).collect::<Result<(), Error>>()?;
+    ids.par_iter().zip(&files).map_init(Decoder::default, one).collect::<Result<(), Error>>()?;
     Ok(ids.len())
 }

@@ -9,12 +9,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::picture::path_under;
 use super::sprites::short;
-use super::{Error, Kind, unknown};
+use super::{Error, Kind, target, unknown};
 use crate::discover::nfc;
 use crate::fault::{Fault, Faults};
-use crate::write::Replacement;
+use crate::write::replace_file;
 
 pub const MATERIALS: Kind = Kind {
     tag: Material::TAG,
@@ -122,23 +121,21 @@ pub fn trace(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, overwrite: bool
     let traced = |name: &&str| {
         let (material, order): (Material, _) = (blob.require(name)?, orders.get(name).copied().unwrap_or(0));
         let svg = Surface::of(&material)?.trace_in_level(material.layer, order);
-        Ok((path_under(dir, &format!("{name}.svg"))?, svg))
+        Ok((format!("{name}.svg"), svg))
     };
     let files = wanted.par_iter().map(traced).collect::<Result<Vec<_>, Error>>()?;
-    for (path, svg) in files.iter().filter(|(path, _)| !overwrite && path.exists()) {
-        if !std::fs::read(path).is_ok_and(|old| old == svg.as_bytes()) {
+    Faults::check(std::mem::take(&mut faults))?;
+    target::prepare(dir, files.iter().map(|(file, _)| file.as_str()))?;
+    for (path, svg) in files.iter().map(|(file, svg)| (dir.join(file), svg)) {
+        if !overwrite
+            && path.symlink_metadata().is_ok()
+            && !std::fs::read(&path).is_ok_and(|old| old == svg.as_bytes())
+        {
             let fault = Fault::new(path.display(), "is there already, and may have been edited");
             faults.push(fault.help("trace into another folder, or pass `--force` to replace it"));
         }
     }
     Faults::check(faults)?;
-    for (path, svg) in &files {
-        let folder = Replacement::folder(path);
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Fault::new(folder.display(), format!("cannot be made: {cause}")))?;
-        let mut file = Replacement::begin(path, svg.len() as u64)?;
-        file.write(svg.as_bytes())?;
-        file.commit()?;
-    }
+    files.iter().try_for_each(|(file, svg)| replace_file(&dir.join(file), svg.as_bytes()))?;
     Ok(files.len())
 }

@@ -14,6 +14,7 @@ mod names;
 mod picture;
 mod scribbles;
 mod sprites;
+mod target;
 mod verify;
 
 pub use diff::{Change, Diff, diff};
@@ -25,6 +26,9 @@ pub(crate) use kinds::{KINDS, Kind};
 pub use materials::trace;
 pub use names::rust_module;
 pub use verify::verify;
+
+#[doc(hidden)]
+pub use crate::write::replace_file;
 
 /// Why a tool could not do its work.
 #[derive(Debug, thiserror::Error)]

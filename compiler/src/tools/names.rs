@@ -17,6 +17,8 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     type typeof unsafe unsized use virtual where while yield";
 /// Words that an identifier cannot be at all.
 const RESERVED: [&str; 4] = ["crate", "self", "Self", "super"];
+/// Folders below this depth are part of a constant's name.
+const MAX_DEPTH: usize = 32;
 
 /// Source text for `include!`, or for a module's file: a module for each kind of asset, and within
 /// it one for each folder. `sprites::heroes::KNIGHT` names the sprite `heroes/knight`.
@@ -26,9 +28,10 @@ pub fn rust_module(blob: &Blob) -> Result<String> {
         let (table, mut root) = (blob.table(kind.tag), Module::default());
         for id in 0..table.count() {
             let name: &str = table.decode(id)?;
-            let mut parts = name.split('/');
-            let last = parts.next_back().unwrap_or(name);
+            let mut parts: Vec<&str> = name.splitn(MAX_DEPTH, '/').collect();
+            let last = parts.pop().unwrap_or(name);
             parts
+                .into_iter()
                 .fold(&mut root, |module, folder| module.children.entry(folder).or_default())
                 .constants
                 .insert(last, name);

@@ -1,14 +1,10 @@
 //! Sprites as pictures, and pictures as PNG files.
 
-use std::path::{Component, Path, PathBuf};
-
 use deckle_runtime::format::{MAX_SIDE, Tier};
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Error, Result, Sprite};
 use image::RgbaImage;
 use png::{DeflateCompression, Filter};
-
-use crate::Fault;
 
 /// One tier of a sprite, or its smallest if it has fewer: untrimmed, with straight alpha.
 pub fn of_tier(blob: &Blob, sprite: &Sprite<'_>, tier: usize, decoder: &mut Decoder) -> Result<RgbaImage> {
@@ -35,20 +31,4 @@ pub fn png(pixels: &[u8], width: u32, compression: DeflateCompression, filter: F
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(pixels));
     written.expect("whole rows encode, and memory takes every write");
     bytes
-}
-
-/// `dir/name`, if that stays under `dir` whatever a blob calls its assets.
-pub fn path_under(dir: &Path, name: &str) -> Result<PathBuf, Fault> {
-    if Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
-        return Ok(dir.join(name));
-    }
-    Err(Fault::new(name, "this name would lead out of the target folder").help("rename the asset"))
-}
-
-/// Writes the file that [`path_under`] gives.
-pub fn write_under(dir: &Path, name: &str, bytes: impl AsRef<[u8]>) -> Result<(), Fault> {
-    let path = path_under(dir, name)?;
-    let written =
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes));
-    written.map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")))
 }

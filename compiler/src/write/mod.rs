@@ -12,7 +12,7 @@ use deckle_runtime::format::{
     Bucket, Chunk, Header, Id, Image, NameKey, Named, PIXELS, Piece, Record, Section, Sprite, TableWriter,
     Tag, Tier,
 };
-pub use file::Replacement;
+pub use file::{Replacement, prepare_folder, replace_file};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 

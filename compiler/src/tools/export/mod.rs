@@ -15,10 +15,10 @@ use std::path::{Path, PathBuf};
 use deckle_runtime::{Blob, Sequence, Sprite};
 use rayon::prelude::*;
 
-use super::Error;
-use super::picture::write_under;
+use super::{Error, target};
 use crate::Fault;
 use crate::config::Atlas;
+use crate::write::Replacement;
 
 /// What an export calls its maker.
 const APP: &str = "Deckle";
@@ -37,7 +37,7 @@ pub enum Format {
 /// Writes `dir/NAME.json` and `dir/NAME.png`, further pages as `NAME-1` and so on, and the same for
 /// each other tier with its scale, as in `NAME@0.5x.json`. Returns the files.
 ///
-/// It replaces an earlier export of that name, and no other file.
+/// It replaces an earlier export of that name, and no other file. One that fails leaves that as it was.
 pub fn export(blob: &Blob, dir: &Path, name: &str, format: Format) -> Result<Vec<PathBuf>, Error> {
     let sprites: Vec<Sprite> = blob.iter().collect::<Result<_, _>>()?;
     let sequences: Vec<Sequence> = blob.iter().collect::<Result<_, _>>()?;
@@ -68,16 +68,19 @@ pub fn export(blob: &Blob, dir: &Path, name: &str, format: Format) -> Result<Vec
         .chain(pictures.iter().map(|(file, ..)| file))
         .cloned()
         .collect();
-    for stale in previous::make_way(dir, name, &files)? {
-        let path = dir.join(stale);
+    target::prepare(dir, files.iter().map(String::as_str))?;
+    let stale = previous::make_way(dir, name, &files)?;
+    let stage = |file: &str, bytes: &[u8]| Ok(Replacement::of(&dir.join(file), bytes)?.close()?);
+    let documents = documents.par_iter().map(|(file, text)| stage(file, text.as_bytes()));
+    let pictures = pictures.par_iter().with_max_len(1).map(|(file, set, page)| {
+        stage(file, &page::png(blob, set.frames, page, &atlas, page::compression(set.pages))?)
+    });
+    // The JSON goes first: it is what marks the pictures as an export's, even if this one is cut short.
+    let staged = documents.chain(pictures).collect::<Result<Vec<_>, Error>>()?;
+    for path in stale.iter().map(|file| dir.join(file)) {
         std::fs::remove_file(&path)
             .map_err(|cause| Fault::new(path.display(), format!("cannot be removed: {cause}")))?;
     }
-    // The JSON goes first: it is what marks the pictures as an export's, even if this one is cut short.
-    documents.iter().try_for_each(|(file, text)| write_under(dir, file, text))?;
-    pictures.par_iter().with_max_len(1).try_for_each(|(file, set, page)| {
-        let png = page::png(blob, set.frames, page, &atlas, page::compression(set.pages))?;
-        Ok::<(), Error>(write_under(dir, file, png)?)
-    })?;
+    staged.into_iter().try_for_each(|file| file.commit())?;
     Ok(files.iter().map(|file| dir.join(file)).collect())
 }

@@ -41,18 +41,21 @@ pub fn make_way(dir: &Path, name: &str, files: &BTreeSet<String>) -> Result<Vec<
         if let Some(Document { meta, textures }) =
             document.filter(|it| it.meta.app == super::APP && it.meta.atlas == name)
         {
-            ours.extend(
-                textures.into_iter().map(|texture| texture.image).chain(meta.image).chain([file.clone()]),
-            );
+            let pages = textures.into_iter().map(|texture| texture.image).chain(meta.image);
+            ours.extend(pages.filter(|page| page.starts_with(name) && page.ends_with(".png")));
+            ours.insert(file.clone());
         }
     }
-    let foreign = files.iter().filter(|file| !ours.contains(*file) && dir.join(file).exists()).map(|file| {
-        Fault::new(
-            dir.join(file).display(),
-            "is there already and is not from an export of this name, so nothing was written",
-        )
-        .help("remove it, or choose another folder or `--name`")
-    });
+    let foreign = files
+        .iter()
+        .filter(|file| !ours.contains(*file) && dir.join(file).symlink_metadata().is_ok())
+        .map(|file| {
+            Fault::new(
+                dir.join(file).display(),
+                "is there already and is not from an export of this name, so nothing was written",
+            )
+            .help("remove it, or choose another folder or `--name`")
+        });
     Faults::check(foreign.collect())?;
     Ok(ours.intersection(&present).filter(|file| !files.contains(*file)).cloned().collect())
 }
