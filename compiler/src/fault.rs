@@ -51,6 +51,11 @@ impl Fault {
         /// How alike two names must be, from 0 to 1, for one to pass as a slip for the other.
         const NEAR: f64 = 0.55;
         const MOST: usize = 3;
+        /// Nobody typed a longer name, and comparing takes time and memory by the square of its length.
+        const LONGEST: usize = 256;
+        if wanted.len() > LONGEST {
+            return self;
+        }
         let wanted = wanted.to_lowercase();
         let mut near: Vec<(f64, &str)> = known
             .into_iter()

@@ -22,6 +22,7 @@ mod fault;
 mod hash;
 mod import;
 mod job;
+mod limits;
 mod pack;
 mod paths;
 mod report;

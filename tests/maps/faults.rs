@@ -19,7 +19,7 @@ fn each_fault_names_its_line_and_its_cause() {
         ("layers = []", "has no `layers`"),
         ("layers = ['lnad.png']", "did you mean `land.png`?"),
         ("layers = ['sea_*.png']", "matches no file"),
-        ("layers = ['deckle.toml']", "is not a picture"),
+        ("layers = ['deckle.toml']", "is no picture"),
         ("layers = [{ file = 'land.png', scrol = [1, 0] }]", "did you mean `scroll`?"),
         ("layers = [{ file = 'land.png', at = [1, 2, 3] }]", "must be [x, y]"),
         ("layers = [{ file = 'land.png', repeat = true }]", "every layer repeats"),

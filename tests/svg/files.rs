@@ -95,11 +95,11 @@ fn linked_style_sheets_apply_and_are_watched() {
 fn what_cannot_be_drawn_is_reported() {
     assert_says(
         &faults(svg(8, 8, "<use href='icons.svg#a'/>")),
-        &["a.svg, line 2, column 1", "`icons.svg#a`"],
+        &["a.svg, line 2, column 1", "there is no file `icons.svg`"],
     );
     assert_says(
         &faults(svg(8, 8, "<rect fill='url(inks.svg#a)'/>")),
-        &["`inks.svg#a`, which is in another file"],
+        &["there is no file `inks.svg`"],
     );
     let project = Project::new();
     project.file("a.svg", svg(8, 8, "<foreignObject/><flowRoot><flowPara>Hi</flowPara></flowRoot>"));

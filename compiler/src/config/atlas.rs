@@ -55,5 +55,5 @@ fn page<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
 }
 
 fn padding<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    within(deserializer, 0..=64)
+    within(deserializer, 0..=crate::limits::PADDING)
 }

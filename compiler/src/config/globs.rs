@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::discover::{File, Folder, nfc};
+use super::{Config, Rule};
+use crate::discover::{File, Folder, nfc, without_extension};
 use crate::fault::Fault;
+use crate::limits;
 
 /// One pattern or a list, as written.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -25,6 +28,8 @@ pub enum Patterns {
 pub struct Globs {
     patterns: Vec<String>,
     set: GlobSet,
+    /// Every path that matches starts with one of these. They are sorted, and none starts another.
+    starts: Vec<String>,
 }
 
 impl TryFrom<Patterns> for Globs {
@@ -38,13 +43,18 @@ impl TryFrom<Patterns> for Globs {
         if patterns.iter().all(|pattern| pattern.starts_with('!')) {
             return Err("needs a pattern that does not start with `!`, such as \"**\"".into());
         }
-        let mut set = GlobSetBuilder::new();
+        let (mut set, mut starts) = (GlobSetBuilder::new(), Vec::new());
         for pattern in &patterns {
             let tidy = nfc(pattern.strip_prefix('!').unwrap_or(pattern)).replace('\\', "/");
-            let glob = GlobBuilder::new(tidy.trim_start_matches("./")).literal_separator(true).build();
+            let tidy = tidy.trim_start_matches("./");
+            starts
+                .extend((!pattern.starts_with('!')).then(|| without_extension(plain_start(tidy)).to_owned()));
+            let glob = GlobBuilder::new(tidy).literal_separator(true).build();
             set.add(glob.map_err(|error| error.to_string())?);
         }
-        Ok(Self { patterns, set: set.build().map_err(|error| error.to_string())? })
+        starts.sort();
+        starts.dedup_by(|longer, start| longer.starts_with(&**start));
+        Ok(Self { patterns, starts, set: set.build().map_err(|error| error.to_string())? })
     }
 }
 
@@ -55,6 +65,11 @@ impl Serialize for Globs {
 }
 
 impl Globs {
+    /// The pattern that `text` is, if it has a `*`.
+    pub fn if_starred(text: &str) -> Option<Result<Self, String>> {
+        text.contains('*').then(|| Patterns::One(text.into()).try_into())
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         self.accepts(&self.set.matches(name))
     }
@@ -74,27 +89,13 @@ impl Globs {
         self.without(names.into_iter().flat_map(|name| self.set.matches(name)))
     }
 
-    /// A fault for each pattern that matches no file, made by `fault` from its cause.
-    pub fn check_files(&self, folder: &Folder, fault: impl Fn(String) -> Fault) -> Vec<Fault> {
-        let idle = self.without(folder.files().iter().flat_map(|file| self.hits(file)));
-        let report = |pattern: &str| {
-            // Patterns that would match: each folder or file in the place of the pattern's own.
-            let plain = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
-            let tail = pattern[..plain].rfind('/').map_or(pattern, |slash| &pattern[slash + 1..]);
-            let mut near = BTreeSet::new();
-            for file in folder.files() {
-                let inside =
-                    |rest: &str| format!("{}/{rest}", file.folder()).trim_start_matches('/').to_owned();
-                near.extend([file.path.clone(), inside("**"), inside(&format!("*.{}", file.extension()))]);
-                if plain < pattern.len() {
-                    near.extend([inside(tail), format!("**/{tail}")]);
-                }
-            }
-            let fault = fault(format!("`{pattern}` matches no file"))
-                .help("paths start at the content folder and end with the extension; `**` crosses folders");
-            fault.suggest(pattern, near.iter().map(String::as_str).filter(|near| *near != pattern))
-        };
-        idle.into_iter().map(report).collect()
+    /// The files that match, sorted by path.
+    pub fn files<'f>(&self, folder: &'f Folder) -> impl Iterator<Item = &'f File> {
+        self.candidates(folder).filter(|file| self.matches_file(file))
+    }
+
+    fn candidates<'f>(&self, folder: &'f Folder) -> impl Iterator<Item = &'f File> {
+        self.starts.iter().flat_map(|start| folder.files_starting(start))
     }
 
     fn hits(&self, file: &File) -> Vec<usize> {
@@ -120,5 +121,78 @@ impl Globs {
             idle.remove(&hit);
         }
         idle.into_iter().map(|index| self.patterns[index].as_str()).collect()
+    }
+}
+
+/// What comes before a pattern's first wildcard.
+fn plain_start(pattern: &str) -> &str {
+    pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern)
+}
+
+impl Config {
+    /// Reports each of a rule's patterns that matches no file, and says whether all do match.
+    pub fn check_files<T>(
+        &self,
+        rule: &Rule<T>,
+        globs: &Globs,
+        folder: &Folder,
+        faults: &mut Vec<Fault>,
+    ) -> bool {
+        let idle = globs.without(globs.candidates(folder).flat_map(|file| globs.hits(file)));
+        for &pattern in &idle {
+            let fault = self
+                .fault(rule, format!("`{pattern}` matches no file"))
+                .help("paths start at the content folder and end with the extension; `**` crosses folders");
+            let near =
+                if faults.len() < limits::SUGGESTIONS { matching(pattern, folder) } else { BTreeSet::new() };
+            faults.push(
+                fault.suggest(pattern, near.iter().map(String::as_str).filter(|near| *near != pattern)),
+            );
+        }
+        idle.is_empty()
+    }
+}
+
+/// Patterns that would match: each folder or file in the place of `pattern`'s own.
+fn matching(pattern: &str, folder: &Folder) -> BTreeSet<String> {
+    let plain = plain_start(pattern);
+    let tail = plain.rfind('/').map_or(pattern, |slash| &pattern[slash + 1..]);
+    let mut near = BTreeSet::new();
+    for file in folder.files() {
+        let inside = |rest: &str| format!("{}/{rest}", file.folder()).trim_start_matches('/').to_owned();
+        near.extend([file.path.clone(), inside("**"), inside(&format!("*.{}", file.extension()))]);
+        if plain != pattern {
+            near.extend([inside(tail), format!("**/{tail}")]);
+        }
+    }
+    near
+}
+
+/// Finds the few rules that a file could match, so that a rule for each file costs no more than one for all.
+#[derive(Debug, Default)]
+pub struct RuleIndex {
+    by_start: FxHashMap<String, Vec<usize>>,
+    lengths: BTreeSet<usize>,
+}
+
+impl RuleIndex {
+    pub fn new<'a>(rules: impl Iterator<Item = &'a Globs>) -> Self {
+        let mut index = Self::default();
+        for (rule, globs) in rules.enumerate() {
+            for start in &globs.starts {
+                index.by_start.entry(start.clone()).or_default().push(rule);
+                index.lengths.insert(start.len());
+            }
+        }
+        index
+    }
+
+    /// Those of the `rules` that it was made from which could match `file`, in order.
+    pub fn near<'r, T>(&self, file: &File, rules: &'r [T]) -> impl Iterator<Item = &'r T> + use<'r, T> {
+        let starts = self.lengths.range(..=file.path.len()).filter_map(|&len| file.path.get(..len));
+        let mut near: Vec<usize> =
+            starts.filter_map(|start| self.by_start.get(start)).flatten().copied().collect();
+        near.sort_unstable();
+        near.into_iter().map(|rule| &rules[rule])
     }
 }

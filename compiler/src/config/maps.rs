@@ -3,19 +3,16 @@
 use std::marker::PhantomData;
 
 use deckle_runtime::Filter;
-use deckle_runtime::format::MAX_SIDE;
 use deckle_runtime::map::{Blend, Perspective};
 use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::globs::Patterns;
-use super::sprites::{color, fps, scale};
-use super::{Compression, Globs, within};
-
-/// The farthest from a map's corner that anything may be placed, and the fastest that it may scroll.
-const MAX_PLACE: f32 = 1e6;
+use super::baking::scale;
+use super::sprites::{color, fps};
+use super::{Compression, within};
+use crate::limits::MAP_SIDE;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -127,11 +124,6 @@ impl MapRule {
     }
 }
 
-/// The pattern that `text` is, if it has a `*`.
-pub fn pattern(text: &str) -> Option<Result<Globs, String>> {
-    text.contains('*').then(|| Patterns::One(text.into()).try_into())
-}
-
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(
     untagged,
@@ -147,12 +139,14 @@ enum Bars {
 pub struct Point(pub [f32; 2]);
 
 impl TryFrom<Vec<f32>> for Point {
-    type Error = &'static str;
+    type Error = String;
 
     fn try_from(numbers: Vec<f32>) -> Result<Self, Self::Error> {
-        let point =
-            numbers.try_into().ok().filter(|point: &[f32; 2]| point.iter().all(|n| n.abs() <= MAX_PLACE));
-        point.map(Self).ok_or("must be [x, y], each within a million pixels")
+        let point = numbers
+            .try_into()
+            .ok()
+            .filter(|point: &[f32; 2]| point.iter().all(|n| n.abs() <= MAP_SIDE as f32));
+        point.map(Self).ok_or_else(|| format!("must be [x, y], each within {MAP_SIDE} pixels"))
     }
 }
 
@@ -206,10 +200,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for PicturesVisitor<T> {
 
 fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u32; 2]>, D::Error> {
     let size = <[u32; 2]>::deserialize(deserializer)?;
-    let sound = size.iter().all(|side| (1..=MAX_SIDE * 64).contains(side));
+    let sound = size.iter().all(|side| (1..=MAP_SIDE).contains(side));
     sound
         .then_some(Some(size))
-        .ok_or_else(|| D::Error::custom("must be [width, height], each from 1 to a million"))
+        .ok_or_else(|| D::Error::custom(format!("must be [width, height], each from 1 to {MAP_SIDE}")))
 }
 
 fn share<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {

@@ -5,7 +5,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::sprites::color;
-use super::{Config, Globs, within};
+use super::{Config, Globs, Rule, within};
 use crate::discover::File;
 
 /// One rule, as written. `docs/materials.md` explains the keys.
@@ -43,11 +43,6 @@ impl MaterialRule {
     pub fn pictures(&self) -> impl Iterator<Item = &str> {
         self.fill.iter().chain(self.border.iter().flatten()).map(String::as_str)
     }
-
-    /// Whether it is about a material of `file`, whose texture in a map goes by these `names`.
-    pub fn matches(&self, file: &File, names: &[&str]) -> bool {
-        self.files.matches_file(file) && self.texture.as_ref().is_none_or(|globs| globs.matches_any(names))
-    }
 }
 
 /// What the rules say of one material. What they leave open, its source or a default decides.
@@ -69,22 +64,31 @@ pub struct MaterialSettings<'a> {
 }
 
 impl Config {
-    /// Adds up the rules that [match](MaterialRule::matches): later ones win, key by key.
+    /// The rules about a material of `file`, whose texture in a map goes by these `names`.
+    pub fn material_rules(&self, file: &File, names: &[&str]) -> impl Iterator<Item = &Rule<MaterialRule>> {
+        self.material_index.near(file, &self.materials).filter(move |rule| {
+            rule.files.matches_file(file)
+                && rule.texture.as_ref().is_none_or(|globs| globs.matches_any(names))
+        })
+    }
+
+    /// Adds up those rules: later ones win, key by key.
     pub fn material_settings(&self, file: &File, names: &[&str]) -> MaterialSettings<'_> {
-        let rules = self.materials.iter().filter(|rule| rule.matches(file, names));
-        rules.fold(MaterialSettings::default(), |settings, rule| MaterialSettings {
-            cell: rule.cell.or(settings.cell),
-            jitter: rule.jitter.or(settings.jitter),
-            seed: rule.seed.or(settings.seed),
-            smooth: rule.smooth.or(settings.smooth),
-            fill: rule.fill.as_deref().or(settings.fill),
-            border: rule.border.as_ref().map(Option::as_deref).or(settings.border),
-            fill_size: rule.fill_size.or(settings.fill_size),
-            border_width: rule.border_width.or(settings.border_width),
-            color: rule.color.or(settings.color),
-            border_color: rule.border_color.or(settings.border_color),
-            layer: rule.layer.or(settings.layer),
-            level: rule.level.as_deref().or(settings.level),
+        self.material_rules(file, names).fold(MaterialSettings::default(), |settings, rule| {
+            MaterialSettings {
+                cell: rule.cell.or(settings.cell),
+                jitter: rule.jitter.or(settings.jitter),
+                seed: rule.seed.or(settings.seed),
+                smooth: rule.smooth.or(settings.smooth),
+                fill: rule.fill.as_deref().or(settings.fill),
+                border: rule.border.as_ref().map(Option::as_deref).or(settings.border),
+                fill_size: rule.fill_size.or(settings.fill_size),
+                border_width: rule.border_width.or(settings.border_width),
+                color: rule.color.or(settings.color),
+                border_color: rule.border_color.or(settings.border_color),
+                layer: rule.layer.or(settings.layer),
+                level: rule.level.as_deref().or(settings.level),
+            }
         })
     }
 }

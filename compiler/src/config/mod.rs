@@ -1,6 +1,7 @@
 //! `deckle.toml`: what each table may say, and where it said it.
 
 mod atlas;
+mod baking;
 mod budget;
 mod cards;
 mod globs;
@@ -12,17 +13,21 @@ mod schema;
 pub mod scribbles;
 pub mod sprites;
 
+use std::io::Read;
 use std::path::Path;
 
 pub use atlas::{Atlas, Compression, Packer};
+pub use baking::Resize;
 pub use cards::CardRule;
 pub use globs::Globs;
 pub use parse::{Rule, within};
 pub use rigs::{PoseRule, SkinRule};
 pub use schema::config_schema;
-pub use sprites::{Resize, SpriteRule, SpriteSettings};
+pub use sprites::{SpriteRule, SpriteSettings};
 
+use self::globs::RuleIndex;
 use crate::fault::Fault;
+use crate::limits;
 
 /// The name of the settings file in a content folder.
 pub const FILE_NAME: &str = "deckle.toml";
@@ -45,6 +50,10 @@ pub struct Config {
     pub cards: Vec<Rule<CardRule>>,
     pub maps: Vec<Rule<maps::MapRule>>,
     pub scribbles: Vec<Rule<scribbles::ScribbleRule>>,
+    #[schemars(skip)]
+    sprite_index: RuleIndex,
+    #[schemars(skip)]
+    material_index: RuleIndex,
 }
 
 impl Config {
@@ -56,10 +65,9 @@ impl Config {
         if path.is_none() && !own.exists() {
             return Ok(Self { file, ..Self::default() });
         }
-        let text = std::fs::read_to_string(path.unwrap_or(&own))
-            .map_err(|cause| Fault::new(&file, format!("cannot be read: {cause}")))?;
+        let text = read(&file, path.unwrap_or(&own))?;
         let mut document = parse::Document::new(&file, &text, faults)?;
-        let config = Self {
+        let mut config = Self {
             linked_folders: document.value("linked_folders").unwrap_or_default(),
             atlas: document.value("atlas").unwrap_or_default(),
             budget: document.value("budget").unwrap_or_default(),
@@ -71,13 +79,44 @@ impl Config {
             scribbles: document.rules("scribbles"),
             maps: document.rules("maps"),
             file: file.clone(),
+            ..Self::default()
         };
         document.finish();
+        config.sprite_index = RuleIndex::new(config.sprites.iter().map(|rule| &rule.files));
+        config.material_index = RuleIndex::new(config.materials.iter().map(|rule| &rule.files));
+        config.check_sizes(&config.sprites, SpriteRule::baking, faults);
+        config.check_sizes(&config.cards, CardRule::baking, faults);
+        config.check_sizes(&config.poses, PoseRule::baking, faults);
         Ok(config)
+    }
+
+    fn check_sizes<T>(&self, rules: &[Rule<T>], baking: fn(&T) -> baking::Baking, faults: &mut Vec<Fault>) {
+        faults.extend(rules.iter().filter(|rule| baking(rule).has_two_sizes()).map(|rule| {
+            self.fault(rule, "this rule gives both `scale` and a `width` or `height`")
+                .help("keep one of them")
+        }));
     }
 
     /// A fault in one of the rules.
     pub fn fault<T>(&self, rule: &Rule<T>, cause: impl std::fmt::Display) -> Fault {
-        Fault::new(&self.file, cause).at(format!("line {}", rule.line))
+        Fault::new(&self.file, cause).at(rule.place())
     }
+}
+
+/// The text of the settings at `path`, which messages call `file`.
+fn read(file: &str, path: &Path) -> Result<String, Fault> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|open| open.take(limits::SETTINGS_LEN as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Fault::new(file, format!("cannot be read: {cause}")))?;
+    if bytes.len() > limits::SETTINGS_LEN {
+        return Err(
+            Fault::new(file, limits::too_long(limits::SETTINGS_LEN)).help("use patterns, and fewer rules")
+        );
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = sound.split(|&byte| byte == b'\n').count();
+        Fault::new(file, "is not text in UTF-8").at(format!("line {line}")).help("save it as UTF-8")
+    })
 }

@@ -9,6 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::fault::Fault;
+use crate::limits;
 
 /// One `[[table]]` of the settings.
 #[derive(Debug)]
@@ -16,6 +17,13 @@ pub struct Rule<T> {
     /// The line of its header, from 1.
     pub line: usize,
     value: T,
+}
+
+impl<T> Rule<T> {
+    /// Where it is, for a message.
+    pub fn place(&self) -> String {
+        format!("line {}", self.line)
+    }
 }
 
 impl<T> Deref for Rule<T> {
@@ -39,10 +47,19 @@ impl<'a> Document<'a> {
     pub fn new(file: &'a str, text: &'a str, faults: &'a mut Vec<Fault>) -> Result<Self, Fault> {
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
         let mut document = Self { file, line_ends, table: DeTable::new(), known: Vec::new(), faults };
-        document.table = DeTable::parse(text)
-            .map_err(|error| document.fault(error.span().map_or(0, |span| span.start), error.message()))?
-            .into_inner();
+        document.table = DeTable::parse(text).map_err(|error| document.malformed(&error))?.into_inner();
         Ok(document)
+    }
+
+    fn malformed(&self, error: &toml::de::Error) -> Fault {
+        let at = error.span().map_or(0, |span| span.start);
+        if error.message().contains("recursion") {
+            let cause = format!("is nested more than {} levels deep", limits::TOML_DEPTH);
+            return self
+                .fault(at, cause)
+                .help("no setting needs more than a few; look for brackets left open");
+        }
+        self.fault(at, error.message())
     }
 
     /// The value or `[table]` under `key`.
@@ -61,6 +78,12 @@ impl<'a> Document<'a> {
             self.faults.push(fault.help(format!("begin each with `[[{key}]]`, in double brackets")));
             return Vec::new();
         };
+        if let Some(extra) = tables.get(limits::RULES) {
+            let fault =
+                self.fault(extra.span().start, format!("has more than {} `[[{key}]]` rules", limits::RULES));
+            self.faults.push(fault.help("let a pattern stand for many files, or split the content"));
+            return Vec::new();
+        }
         let rule = |table: &Spanned<DeValue<'a>>| {
             Some(Rule { line: self.line(table.span().start), value: self.convert(key, table.clone())? })
         };
@@ -79,7 +102,7 @@ impl<'a> Document<'a> {
     /// Converts `value`, reporting and dropping each key at fault until the rest is sound.
     fn convert<T: DeserializeOwned>(&mut self, name: &str, mut value: Spanned<DeValue<'a>>) -> Option<T> {
         let reported = self.faults.len();
-        loop {
+        for _ in 0..limits::FAULTS_OF_A_KIND {
             let error = match T::deserialize(value.clone().into_deserializer()) {
                 Ok(converted) => return Some(converted),
                 Err(error) => error,
@@ -97,6 +120,7 @@ impl<'a> Document<'a> {
             let DeValue::Table(table) = value.get_mut() else { return None };
             table.remove(key?.as_str());
         }
+        None
     }
 
     /// Rewords serde's messages, in which the first name in backquotes is the one at fault.

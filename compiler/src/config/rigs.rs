@@ -4,7 +4,8 @@ use deckle_runtime::armature::Swap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-use super::{sprites, within};
+use super::baking::{self, rule_that_bakes};
+use super::within;
 use crate::discover::nfc;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -17,39 +18,27 @@ pub struct SkinRule {
     #[schemars(with = "Option<Swaps>", !default)]
     pub swap: Vec<Swap>,
     pub folder: Option<String>,
-    #[serde(default, deserialize_with = "sprites::tiers")]
+    #[serde(default, deserialize_with = "baking::tiers")]
     pub tiers: Option<u32>,
-    #[serde(default, deserialize_with = "sprites::density")]
+    #[serde(default, deserialize_with = "baking::density")]
     pub density: Option<f32>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PoseRule {
-    pub name: String,
-    pub armature: String,
-    pub clip: Option<String>,
-    #[serde(default, deserialize_with = "frame")]
-    pub frame: f64,
-    pub skin: Option<String>,
-    #[serde(default, deserialize_with = "swaps")]
-    #[schemars(with = "Option<Swaps>", !default)]
-    pub swap: Vec<Swap>,
-    #[serde(default)]
-    pub flatten: bool,
-    #[serde(default, deserialize_with = "sprites::side")]
-    pub width: Option<u32>,
-    #[serde(default, deserialize_with = "sprites::side")]
-    pub height: Option<u32>,
-    #[serde(default, deserialize_with = "sprites::scale")]
-    pub scale: Option<f32>,
-    #[serde(default, deserialize_with = "sprites::tiers")]
-    pub tiers: Option<u32>,
-    #[serde(default, deserialize_with = "sprites::density")]
-    pub density: Option<f32>,
-    pub group: Option<String>,
-    pub stream: Option<bool>,
-    pub compression: Option<super::Compression>,
+rule_that_bakes! {
+    pub struct PoseRule {
+        pub name: String,
+        pub armature: String,
+        pub clip: Option<String>,
+        #[serde(default, deserialize_with = "frame")]
+        pub frame: f64,
+        pub skin: Option<String>,
+        #[serde(default, deserialize_with = "swaps")]
+        #[schemars(with = "Option<Swaps>", !default)]
+        pub swap: Vec<Swap>,
+        #[serde(default)]
+        pub flatten: bool,
+        pub group: Option<String>,
+    }
 }
 
 fn frame<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {

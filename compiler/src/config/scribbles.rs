@@ -6,9 +6,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Globs, within};
-
-/// The most frames in a sheet.
-pub const MAX_FRAMES: u8 = 32;
+use crate::limits::SHEET_FRAMES;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -77,7 +75,7 @@ fn cell_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, 
 }
 
 fn frames<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u8>, D::Error> {
-    within(deserializer, 1..=i64::from(MAX_FRAMES)).map(|frames| Some(frames as u8))
+    within(deserializer, 1..=i64::from(SHEET_FRAMES)).map(|frames| Some(frames as u8))
 }
 
 fn irregularity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {

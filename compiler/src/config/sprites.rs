@@ -1,63 +1,45 @@
 //! `[[sprites]]` rules, and the settings that they add up to for one file.
 
 use deckle_runtime::Filter;
-use deckle_runtime::format::MAX_SIDE;
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Compression, Config, Globs, within};
+use super::baking::rule_that_bakes;
+use super::{Compression, Config, Globs, Resize, within};
 use crate::discover::{File, Folder};
 use crate::fault::Fault;
 
-/// One rule, as written. `docs/settings.md` explains the keys.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SpriteRule {
-    /// Patterns for paths from the content folder; a leading `!` excludes.
-    pub files: Globs,
-    /// In logical pixels.
-    #[serde(default, deserialize_with = "side")]
-    width: Option<u32>,
-    /// In logical pixels.
-    #[serde(default, deserialize_with = "side")]
-    height: Option<u32>,
-    /// A factor on the file's own size.
-    #[serde(default, deserialize_with = "scale")]
-    scale: Option<f32>,
-    /// How many resolutions, each half the last.
-    #[serde(default, deserialize_with = "tiers")]
-    tiers: Option<u32>,
-    /// Adds a tier so many times larger, at the same logical size.
-    #[serde(default, deserialize_with = "density")]
-    density: Option<f32>,
-    /// Sprites of one group share a sheet. `{folder}` and `{name}` stand for the file's.
-    group: Option<String>,
-    /// Loads the sprite only while it is needed.
-    stream: Option<bool>,
-    /// Patterns for ids in an SVG, each of which becomes a sprite.
-    elements: Option<Globs>,
-    /// Leaves clear margins out of the sheet.
-    trim: Option<bool>,
-    /// In fractions of the size, from the top left.
-    #[serde(default, deserialize_with = "pivot")]
-    pivot: Option<[f32; 2]>,
-    /// The edges that do not stretch: one number, or [left, top, right, bottom].
-    nine_slice: Option<Insets>,
-    #[schemars(with = "Option<super::schema::Filter>")]
-    filter: Option<Filter>,
-    /// The CSS colour of `currentColor`.
-    #[serde(default, deserialize_with = "color")]
-    #[schemars(with = "Option<String>")]
-    color: Option<[u8; 4]>,
-    /// Makes numbered files an animation.
-    #[serde(default, deserialize_with = "fps")]
-    fps: Option<f32>,
-    /// The channels are data, and stay exactly as they are.
-    raw: Option<bool>,
-    /// Makes no sprite.
-    ignore: Option<bool>,
-    compression: Option<Compression>,
+rule_that_bakes! {
+    /// One rule, as written. `docs/settings.md` explains the keys.
+    pub struct SpriteRule {
+        /// Patterns for paths from the content folder; a leading `!` excludes.
+        pub files: Globs,
+        /// Sprites of one group share a sheet. `{folder}` and `{name}` stand for the file's.
+        group: Option<String>,
+        /// Patterns for ids in an SVG, each of which becomes a sprite.
+        elements: Option<Globs>,
+        /// Leaves clear margins out of the sheet.
+        trim: Option<bool>,
+        /// In fractions of the size, from the top left.
+        #[serde(default, deserialize_with = "pivot")]
+        pivot: Option<[f32; 2]>,
+        /// The edges that do not stretch: one number, or [left, top, right, bottom].
+        nine_slice: Option<Insets>,
+        #[schemars(with = "Option<super::schema::Filter>")]
+        filter: Option<Filter>,
+        /// The CSS colour of `currentColor`.
+        #[serde(default, deserialize_with = "color")]
+        #[schemars(with = "Option<String>")]
+        color: Option<[u8; 4]>,
+        /// Makes numbered files an animation.
+        #[serde(default, deserialize_with = "fps")]
+        fps: Option<f32>,
+        /// The channels are data, and stay exactly as they are.
+        raw: Option<bool>,
+        /// Makes no sprite.
+        ignore: Option<bool>,
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -65,25 +47,6 @@ pub struct SpriteRule {
 enum Insets {
     All(u32),
     Each([u32; 4]),
-}
-
-/// How large a sprite is, in logical pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub enum Resize {
-    Scale(f32),
-    Width(u32),
-    Height(u32),
-    Both([u32; 2]),
-}
-
-impl Resize {
-    /// What a rule's keys ask for, if they ask for anything.
-    pub fn new(width: Option<u32>, height: Option<u32>, scale: Option<f32>) -> Option<Self> {
-        match (width, height) {
-            (Some(width), Some(height)) => Some(Self::Both([width, height])),
-            _ => width.map(Self::Width).or(height.map(Self::Height)).or(scale.map(Self::Scale)),
-        }
-    }
 }
 
 /// How one picture becomes a sprite. It serialises what the result depends on, for a job's recipe.
@@ -142,7 +105,7 @@ impl Config {
     /// What the rules say of `file`: later ones win, key by key.
     pub fn settings(&self, file: &File) -> SpriteSettings<'_> {
         let mut settings = self.default_settings();
-        for rule in self.sprites.iter().filter(|rule| rule.files.matches_file(file)) {
+        for rule in self.sprite_index.near(file, &self.sprites).filter(|rule| rule.files.matches_file(file)) {
             let group = rule.group.as_ref().map(|group| {
                 let folder = if file.folder().is_empty() { "." } else { file.folder() };
                 let parts: Vec<String> =
@@ -153,13 +116,9 @@ impl Config {
                 Insets::All(inset) => [inset; 4],
                 Insets::Each(insets) => insets,
             });
-            settings = SpriteSettings {
-                resize: Resize::new(rule.width, rule.height, rule.scale).unwrap_or(settings.resize),
-                tiers: rule.tiers.unwrap_or(settings.tiers),
-                density: rule.density.unwrap_or(settings.density),
+            settings = rule.baking().over(SpriteSettings {
                 group_line: if group.is_some() { rule.line } else { settings.group_line },
                 group: group.or(settings.group).filter(|group| !group.is_empty()),
-                stream: rule.stream.unwrap_or(settings.stream),
                 elements: rule.elements.as_ref().or(settings.elements),
                 trim: rule.trim.unwrap_or(settings.trim),
                 pivot: rule.pivot.unwrap_or(settings.pivot),
@@ -167,11 +126,11 @@ impl Config {
                 filter: rule.filter.unwrap_or(settings.filter),
                 color: rule.color.or(settings.color),
                 raw: rule.raw.unwrap_or(settings.raw),
-                compression: rule.compression.unwrap_or(settings.compression),
                 fps: rule.fps.or(settings.fps),
                 ignore: rule.ignore.unwrap_or(settings.ignore),
                 asked_for: true,
-            };
+                ..settings
+            });
         }
         settings
     }
@@ -179,12 +138,9 @@ impl Config {
     /// The faults of the `[[sprites]]` rules that their keys alone don't show.
     pub fn check_sprite_rules(&self, folder: &Folder) -> Vec<Fault> {
         let mut faults = Vec::new();
+        let cuts_elements = self.sprites.iter().any(|rule| rule.elements.is_some());
         for rule in &self.sprites {
-            faults.extend(rule.files.check_files(folder, |cause| self.fault(rule, cause)));
-            if rule.scale.is_some() && rule.width.or(rule.height).is_some() {
-                let fault = self.fault(rule, "this rule gives both `scale` and a `width` or `height`");
-                faults.push(fault.help("keep one of them"));
-            }
+            self.check_files(rule, &rule.files, folder, &mut faults);
             if rule
                 .group
                 .as_ref()
@@ -195,7 +151,7 @@ impl Config {
                 );
             }
             let only = |kind: fn(&File) -> bool| {
-                let mut files = folder.files().iter().filter(|file| rule.files.matches_file(file)).peekable();
+                let mut files = rule.files.files(folder).peekable();
                 files.peek().is_some() && files.all(kind)
             };
             if rule.elements.is_some() && only(|file| !file.has_extension(&["svg", "svgz"])) {
@@ -204,32 +160,13 @@ impl Config {
             let unnumbered = |file: &File| {
                 !file.name().trim_end_matches(')').ends_with(|last: char| last.is_ascii_digit())
             };
-            if rule.fps.is_some()
-                && self.sprites.iter().all(|rule| rule.elements.is_none())
-                && only(unnumbered)
-            {
+            if rule.fps.is_some() && !cuts_elements && only(unnumbered) {
                 let fault = self.fault(rule, "`fps` is for numbered files, and this rule matches none");
                 faults.push(fault.help("name the frames as in `walk_1.png`, `walk_2.png`"));
             }
         }
         faults
     }
-}
-
-pub fn side<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
-    within(deserializer, 1..=MAX_SIDE).map(Some)
-}
-
-pub fn scale<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {
-    within(deserializer, 0.0001..=1024.0).map(Some)
-}
-
-pub fn tiers<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
-    within(deserializer, 1..=12).map(Some)
-}
-
-pub fn density<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {
-    within(deserializer, 1.0..=8.0).map(Some)
 }
 
 pub fn fps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {

@@ -6,9 +6,7 @@ use std::sync::OnceLock;
 
 use crate::fault::Fault;
 use crate::hash::{self, Hash};
-
-/// The most bytes that a source file may have.
-const MAX_LEN: u64 = 1 << 30;
+use crate::limits;
 
 #[derive(Debug)]
 pub struct File {
@@ -39,6 +37,11 @@ impl File {
         extensions.iter().any(|extension| self.extension().eq_ignore_ascii_case(extension))
     }
 
+    /// The last part of its path.
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
     /// The folder that it is in; empty at the top.
     pub fn folder(&self) -> &str {
         self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -47,11 +50,16 @@ impl File {
     /// The file's bytes. A job reads through [`Context::read`](crate::job::Context::read) instead,
     /// which also records that it depends on them.
     pub fn read(&self) -> Result<Vec<u8>, Fault> {
+        self.read_within(limits::FILE_LEN)
+    }
+
+    /// The same, for a format that may have only the `most` bytes.
+    pub fn read_within(&self, most: usize) -> Result<Vec<u8>, Fault> {
         let unreadable = |cause: std::io::Error| self.fault(format!("cannot be read: {cause}"));
         let file = std::fs::File::open(&self.disk).map_err(unreadable)?;
         let len = file.metadata().map_err(unreadable)?.len();
-        if len > MAX_LEN {
-            return Err(self.fault("is larger than 1 GiB").help("split it, or move it out of the folder"));
+        if len > most as u64 {
+            return Err(self.fault(limits::too_long(most)).help("split it, or move it out of the folder"));
         }
         let mut bytes = Vec::with_capacity(len as usize);
         file.take(len).read_to_end(&mut bytes).map_err(unreadable)?;

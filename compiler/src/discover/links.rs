@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{File, Folder};
@@ -18,17 +19,23 @@ impl Folder {
         from: &str,
         base: &str,
         link: &str,
-        mut tried: impl FnMut(&str),
+        tried: impl FnMut(&str),
     ) -> Result<&File, Fault> {
         let link = link.trim();
-        let local = link.strip_prefix("file://").or_else(|| link.strip_prefix("file:")).unwrap_or(link);
-        if local.contains("://") {
+        if is_remote(link) {
             return Err(Fault::new(
                 from,
                 format!("links to `{link}`, but nothing is fetched from a network"),
             )
             .help("save the file into the content folder, and link to that"));
         }
+        self.find(base, link, tried).map_err(|path| self.missing(from, link, &path))
+    }
+
+    /// The same without a message: the error is the path that has no file.
+    pub fn find(&self, base: &str, link: &str, mut tried: impl FnMut(&str)) -> Result<&File, String> {
+        let link = link.trim();
+        let local = link.strip_prefix("file://").or_else(|| link.strip_prefix("file:")).unwrap_or(link);
         let mut path = String::new();
         for spelling in [Cow::from(local), percent_decode_str(local).decode_utf8_lossy()] {
             let absolute = spelling.starts_with(['/', '\\']) || spelling.get(1..2) == Some(":");
@@ -41,6 +48,10 @@ impl Folder {
                 return Ok(file);
             }
         }
+        Err(path)
+    }
+
+    fn missing(&self, from: &str, link: &str, path: &str) -> Fault {
         let fault = if path.starts_with("../") {
             Fault::new(from, format!("links to `{link}`, which is not in the content folder"))
                 .help("copy the file in, or name its folder in deckle.toml: `linked_folders = [\"../art\"]`")
@@ -53,18 +64,18 @@ impl Folder {
         };
         // Comparing names is slow, so only those that end alike or sort nearby are candidates.
         const NEARBY: usize = 32;
-        let name = path.rsplit('/').next().unwrap_or(&path).as_bytes();
-        let ends_alike = |file: &&File| {
-            file.path
-                .as_bytes()
-                .rchunks(name.len().max(1))
-                .next()
-                .is_some_and(|end| end.eq_ignore_ascii_case(name))
-        };
-        let alike = self.files.iter().chain(&self.outside).filter(ends_alike).take(NEARBY);
-        let first = self.files.partition_point(|file| file.path < path).saturating_sub(NEARBY);
-        let nearby = self.files[first..].iter().take(2 * NEARBY);
-        Err(fault.suggest(&path, alike.chain(nearby).map(|file| file.path.as_str())))
+        let namesakes = self.namesakes.get_or_init(|| {
+            let mut namesakes = FxHashMap::<_, Vec<_>>::default();
+            for file in self.files.iter().chain(&self.outside) {
+                namesakes.entry(file.file_name().to_lowercase()).or_default().push(file.path.clone());
+            }
+            namesakes
+        });
+        let alike = namesakes.get(&path.rsplit('/').next().unwrap_or(path).to_lowercase());
+        let alike = alike.into_iter().flatten().take(NEARBY);
+        let first = self.files.partition_point(|file| file.path.as_str() < path).saturating_sub(NEARBY);
+        let nearby = self.files[first..].iter().take(2 * NEARBY).map(|file| &file.path);
+        fault.suggest(path, alike.chain(nearby).map(String::as_str))
     }
 
     /// The way from the content folder to an absolute path that [`join`] has tidied.
@@ -73,6 +84,11 @@ impl Folder {
         let shared = here.iter().zip(&there).take_while(|(a, b)| a == b).count();
         "../".repeat(here.len() - shared) + &there[shared..].join("/")
     }
+}
+
+/// Whether a link is the address of something on a network.
+pub fn is_remote(link: &str) -> bool {
+    link.starts_with("//") || link.strip_prefix("file://").unwrap_or(link).contains("://")
 }
 
 /// `path` as seen from `base`: with `/`, in NFC, and with `..` only at the start.

@@ -6,9 +6,11 @@ mod links;
 mod walk;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 pub use file::{File, without_extension};
-pub use links::nfc;
+pub use links::{is_remote, nfc};
+use rustc_hash::FxHashMap;
 pub use walk::is_litter;
 
 use crate::fault::Fault;
@@ -21,6 +23,8 @@ pub struct Folder {
     outside: Vec<File>,
     /// The folder's absolute path, in the form of [`File::path`].
     absolute: String,
+    /// The paths of the files by their last part, in lower case, to suggest for a link that is wrong.
+    namesakes: OnceLock<FxHashMap<String, Vec<String>>>,
 }
 
 impl Folder {
@@ -37,16 +41,18 @@ impl Folder {
         for folder in linked {
             allowed.push(real(&root.join(folder)).map_err(|fault| fault.help("correct `linked_folders`"))?);
         }
-        let files = walk::files(&allowed[0], "", &allowed, faults);
+        let files = walk::files(&allowed[0], "", &allowed, faults)
+            .map_err(|fault| Fault { file: root.display().to_string(), ..fault })?;
         let tidy = |absolute: &Path| links::join("", absolute.to_string_lossy().trim_start_matches(r"\\?\"));
-        let mut folder = Self { files, outside: Vec::new(), absolute: tidy(&allowed[0]) };
+        let mut folder =
+            Self { files, outside: Vec::new(), absolute: tidy(&allowed[0]), namesakes: OnceLock::new() };
         for (written, real) in linked.iter().zip(&allowed[1..]) {
             let way = if Path::new(written).is_absolute() {
                 folder.relative(&tidy(real))
             } else {
                 links::join("", written)
             };
-            folder.outside.extend(walk::files(real, &format!("{way}/"), &allowed, faults));
+            folder.outside.extend(walk::files(real, &format!("{way}/"), &allowed, faults)?);
         }
         folder.outside.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(folder)
@@ -60,9 +66,13 @@ impl Folder {
     /// The files in a folder and the folders below it, sorted by path.
     pub fn files_under(&self, folder: &str) -> &[File] {
         let folder = links::join("", folder);
-        let prefix = if folder.is_empty() { folder } else { folder + "/" };
-        let rest = &self.files[self.files.partition_point(|file| file.path < prefix)..];
-        &rest[..rest.partition_point(|file| file.path.starts_with(&prefix))]
+        self.files_starting(&if folder.is_empty() { folder } else { folder + "/" })
+    }
+
+    /// The files whose paths have this `start`, sorted by path.
+    pub fn files_starting(&self, start: &str) -> &[File] {
+        let rest = &self.files[self.files.partition_point(|file| file.path.as_str() < start)..];
+        &rest[..rest.partition_point(|file| file.path.starts_with(start))]
     }
 
     /// The file whose [`File::path`] is exactly `path`.

@@ -3,18 +3,35 @@
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
 use super::File;
 use super::links::nfc;
 use crate::fault::Fault;
+use crate::limits::{FILES, FOLDER_LINKS};
 
 /// The files under `root`, which is a real path, sorted, with `prefix` before each path. A symbolic
 /// link is followed if it leads into one of the `allowed` folders.
-pub fn files(root: &Path, prefix: &str, allowed: &[PathBuf], faults: &mut Vec<Fault>) -> Vec<File> {
-    let mut files = Vec::new();
-    for found in folder(root, prefix, &[], allowed) {
+pub fn files(
+    root: &Path,
+    prefix: &str,
+    allowed: &[PathBuf],
+    faults: &mut Vec<Fault>,
+) -> Result<Vec<File>, Fault> {
+    let walk = Walk { allowed, entries: AtomicUsize::new(0), folder_links: AtomicUsize::new(0) };
+    let found = walk.folder(root, prefix, &[]);
+    if walk.has_too_much() {
+        let cause = format!(
+            "has more than {FILES} files, or more than {FOLDER_LINKS} symbolic links to folders, \
+             counting each as often as links repeat it"
+        );
+        return Err(Fault::new(prefix, cause).help("split it, or remove the links that lead to each other"));
+    }
+    let mut files = Vec::with_capacity(found.len());
+    for found in found {
         match found {
             Ok(file) => files.push(file),
             Err(fault) => faults.push(fault),
@@ -25,54 +42,73 @@ pub fn files(root: &Path, prefix: &str, allowed: &[PathBuf], faults: &mut Vec<Fa
         let cause = "two files have this name, spelled with different Unicode code points";
         faults.push(twins[0].fault(cause).help("rename or remove one"));
     }
-    files
+    Ok(files)
 }
 
-/// What is in the folder at the real path `disk`, which the walk has reached through `above`.
-fn folder(disk: &Path, prefix: &str, above: &[&Path], allowed: &[PathBuf]) -> Vec<Result<File, Fault>> {
-    // A link to a folder above it adds nothing.
-    if above.contains(&disk) {
-        return Vec::new();
-    }
-    let entries = match fs::read_dir(disk).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
-        Ok(entries) => entries,
-        Err(cause) => return vec![Err(unreadable(if prefix.is_empty() { "." } else { prefix }, &cause))],
-    };
-    let (mut found, mut folders) = (Vec::with_capacity(entries.len()), Vec::new());
-    for entry in entries {
-        let name = entry.file_name();
-        let name = name.to_string_lossy();
-        if is_litter(&name) {
-            continue;
-        }
-        let path = [prefix, &nfc(&name)].concat();
-        match follow(&entry, &path, allowed) {
-            Ok((real, kind)) if kind.is_dir() => folders.push((real, path + "/")),
-            Ok((real, kind)) if kind.is_file() => found.push(Ok(File::new(path, real))),
-            Ok(_) => {}
-            Err(fault) => found.push(Err(fault)),
-        }
-    }
-    let above = [above, &[disk]].concat();
-    found
-        .par_extend(folders.par_iter().flat_map_iter(|(real, prefix)| folder(real, prefix, &above, allowed)));
-    found
+struct Walk<'a> {
+    allowed: &'a [PathBuf],
+    /// What all threads have met so far.
+    entries: AtomicUsize,
+    folder_links: AtomicUsize,
 }
 
-/// Where an entry really is, and what it is.
-fn follow(entry: &DirEntry, path: &str, allowed: &[PathBuf]) -> Result<(PathBuf, fs::FileType), Fault> {
-    let unreadable = |cause: io::Error| unreadable(path, &cause);
-    let kind = entry.file_type().map_err(unreadable)?;
-    if !kind.is_symlink() {
-        return Ok((entry.path(), kind));
+impl Walk<'_> {
+    fn has_too_much(&self) -> bool {
+        self.entries.load(Relaxed) > FILES || self.folder_links.load(Relaxed) > FOLDER_LINKS
     }
-    let real = entry.path().canonicalize().map_err(unreadable)?;
-    if !allowed.iter().any(|folder| real.starts_with(folder)) {
-        return Err(Fault::new(path, "is a symbolic link that leads out of the content folder")
-            .help("copy the art in, or name its folder in deckle.toml: `linked_folders = [\"../art\"]`"));
+
+    /// What is in the folder at the real path `disk`, which the walk has reached through `above`.
+    fn folder(&self, disk: &Path, prefix: &str, above: &[&Path]) -> Vec<Result<File, Fault>> {
+        // A link to a folder above it adds nothing.
+        if above.contains(&disk) || self.has_too_much() {
+            return Vec::new();
+        }
+        let entries = match fs::read_dir(disk).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+            Ok(entries) => entries,
+            Err(cause) => return vec![Err(unreadable(if prefix.is_empty() { "." } else { prefix }, &cause))],
+        };
+        self.entries.fetch_add(entries.len(), Relaxed);
+        let (mut found, mut folders) = (Vec::with_capacity(entries.len()), Vec::new());
+        for entry in entries {
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if is_litter(&name) {
+                continue;
+            }
+            let path = [prefix, &nfc(&name)].concat();
+            match self.follow(&entry, &path) {
+                Ok((real, kind)) if kind.is_dir() => folders.push((real, path + "/")),
+                Ok((real, kind)) if kind.is_file() => found.push(Ok(File::new(path, real))),
+                Ok(_) => {}
+                Err(fault) => found.push(Err(fault)),
+            }
+        }
+        let above = [above, &[disk]].concat();
+        found
+            .par_extend(folders.par_iter().flat_map_iter(|(real, prefix)| self.folder(real, prefix, &above)));
+        found
     }
-    let kind = real.metadata().map_err(unreadable)?.file_type();
-    Ok((real, kind))
+
+    /// Where an entry really is, and what it is.
+    fn follow(&self, entry: &DirEntry, path: &str) -> Result<(PathBuf, fs::FileType), Fault> {
+        let unreadable = |cause: io::Error| unreadable(path, &cause);
+        let kind = entry.file_type().map_err(unreadable)?;
+        if !kind.is_symlink() {
+            return Ok((entry.path(), kind));
+        }
+        let real = entry.path().canonicalize().map_err(|cause| {
+            Fault::new(path, format!("is a symbolic link that leads nowhere: {cause}"))
+                .help("correct it, or remove it")
+        })?;
+        if !self.allowed.iter().any(|folder| real.starts_with(folder)) {
+            return Err(Fault::new(path, "is a symbolic link that leads out of the content folder").help(
+                "copy the art in, or name its folder in deckle.toml: `linked_folders = [\"../art\"]`",
+            ));
+        }
+        let kind = real.metadata().map_err(unreadable)?.file_type();
+        self.folder_links.fetch_add(kind.is_dir().into(), Relaxed);
+        Ok((real, kind))
+    }
 }
 
 fn unreadable(path: &str, cause: &io::Error) -> Fault {

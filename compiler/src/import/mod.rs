@@ -4,6 +4,7 @@
 pub mod bitmap;
 mod cards;
 mod dragonbones;
+mod json;
 pub mod maps;
 mod materials;
 pub mod rigs;
@@ -15,7 +16,9 @@ use rustc_hash::FxHashSet;
 
 pub use sprites::{is_picture, plan_sprites};
 
-use crate::fault::{Fault, Note};
+use crate::config::Rule;
+use crate::discover::File;
+use crate::fault::{Fault, Level, Note};
 use crate::job::{Content, Job};
 
 /// What the importers of everything but plain sprites want done.
@@ -27,6 +30,28 @@ pub struct Plan<'a> {
     pub consumed: FxHashSet<&'a str>,
     pub notes: Vec<Note>,
     pub faults: Vec<Fault>,
+}
+
+impl Plan<'_> {
+    fn warn(&mut self, file: &str, message: impl Into<String>) {
+        self.notes.push(Note { level: Level::Warning, message: message.into(), file: file.into() });
+    }
+}
+
+/// The file that a rule names.
+fn named_file<'a, T>(content: &'a Content, rule: &Rule<T>, path: &str) -> Result<&'a File, Fault> {
+    content.folder.resolve(&content.config.file, "", path, |_| ()).map_err(|fault| fault.at(rule.place()))
+}
+
+/// The picture that a rule names.
+fn named_picture<'a, T>(content: &'a Content, rule: &Rule<T>, path: &str) -> Result<&'a File, Fault> {
+    Some(named_file(content, rule, path)?)
+        .filter(|file| is_picture(file))
+        .ok_or_else(|| no_picture(content, rule, path))
+}
+
+fn no_picture<T>(content: &Content, rule: &Rule<T>, path: &str) -> Fault {
+    content.config.fault(rule, format!("`{path}` is no picture")).help("name an SVG, PNG, JPEG or WebP file")
 }
 
 /// Plans every kind of asset that can consume files. Plain sprites follow, from what is left.

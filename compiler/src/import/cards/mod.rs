@@ -20,10 +20,10 @@ use self::card::Deck;
 use self::links::Links;
 use self::pattern::Pattern;
 use self::table::Table;
-use super::{Plan, svg};
-use crate::config::{CardRule, Rule};
+use super::{Plan, named_file, svg};
+use crate::config::{CardRule, Globs, Rule};
 use crate::discover::{File, nfc};
-use crate::fault::{Fault, Level, Note};
+use crate::fault::Fault;
 use crate::hash;
 use crate::job::{Content, Context, Job, Shared};
 
@@ -45,20 +45,15 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
 
 fn plan_rule<'a>(content: &'a Content, rule: &'a Rule<CardRule>, plan: &mut Plan<'a>) -> Result<(), Fault> {
     let config = &content.config;
-    if rule.has_two_sizes() {
-        let fault = config.fault(rule, "this rule gives both `scale` and a `width` or `height`");
-        plan.faults.push(fault.help("keep one of them"));
-    }
     let file = find(content, rule, "table", &rule.table)?;
     plan.consumed.insert(&file.path);
     let table = Table::read(file, rule.id.as_deref().unwrap_or("id"), &mut plan.faults)?;
     if table.rows.is_empty() {
-        plan.consumed.extend(find(content, rule, "template", &rule.template).map(|file| &*file.path));
-        let message = "the table has a header, but no cards".into();
-        plan.notes.push(Note { level: Level::Warning, message, file: file.path.clone() });
+        plan.warn(&file.path, "the table has a header, but no cards");
     }
     let chosen = choose_templates(content, rule, &table, &mut plan.faults)?;
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
+    consume_spare_templates(content, rule, plan);
 
     let templates = chosen.iter().flatten().map(|file| (file.path.as_str(), Shared::default())).collect();
     let links = Links::new(content, rule, &mut plan.faults)?;
@@ -81,10 +76,34 @@ fn plan_rule<'a>(content: &'a Content, rule: &'a Rule<CardRule>, plan: &mut Plan
 
 /// The file that the rule's `key` names.
 fn find<'a>(content: &'a Content, rule: &Rule<CardRule>, key: &str, path: &str) -> Result<&'a File, Fault> {
-    let found = content.folder.resolve(&content.config.file, "", path, |_| {});
-    found.map_err(|fault| {
-        Fault { cause: format!("`{key}` {}", fault.cause), ..fault }.at(format!("line {}", rule.line))
-    })
+    named_file(content, rule, path)
+        .map_err(|fault| Fault { cause: format!("`{key}` {}", fault.cause), ..fault })
+}
+
+/// Uses up the templates that no row has chosen yet: the files that a cell could lead to, and that have
+/// placeholders. Other art may lie among them.
+fn consume_spare_templates<'a>(content: &'a Content, rule: &CardRule, plan: &mut Plan<'a>) {
+    let (mut glob, mut done) = (String::new(), 0);
+    for range in pattern::placeholders(&rule.template) {
+        glob += &globset::escape(&rule.template[done..range.start]);
+        glob += if glob.ends_with('*') { "" } else { "*" };
+        done = range.end;
+    }
+    if done == 0 {
+        return plan.consumed.extend(content.folder.find("", &rule.template, |_| ()).map(|file| &*file.path));
+    }
+    let Some(Ok(globs)) = Globs::if_starred(&(glob + &globset::escape(&rule.template[done..]))) else {
+        return;
+    };
+    let has_placeholders = |file: &File| {
+        let text = file.read().and_then(|bytes| svg::decode(file, bytes)).unwrap_or_default();
+        pattern::placeholders(&pattern::with_braces(&text)).next().is_some()
+    };
+    for file in globs.files(&content.folder).filter(|file| file.has_extension(svg::EXTENSIONS)) {
+        if !plan.consumed.contains(file.path.as_str()) && has_placeholders(file) {
+            plan.consumed.insert(&file.path);
+        }
+    }
 }
 
 /// The template of each row; `None` where that is at fault.
@@ -99,7 +118,7 @@ fn choose_templates<'a>(
         table.column(name).map_err(|fault| unknown.push(fault)).ok()
     });
     if let Some(fault) = unknown.pop() {
-        return Err(Fault { file: content.config.file.clone(), ..fault }.at(format!("line {}", rule.line)));
+        return Err(Fault { file: content.config.file.clone(), ..fault }.at(rule.place()));
     }
     let template = |path: &str| {
         let file = find(content, rule, "template", path)?;

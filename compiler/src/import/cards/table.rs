@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::discover::{File, nfc};
 use crate::fault::Fault;
+use crate::limits::{TABLE_CELLS, TABLE_COLUMNS, TABLE_LEN, TABLE_ROWS};
 
 /// How many rows of titles and notes may stand above the header.
 const MAX_TITLE_ROWS: usize = 50;
@@ -56,6 +57,11 @@ impl<'a> Table<'a> {
             return Err(fault.suggest(&id, top.iter().flat_map(|row| &row.cells).map(String::as_str)));
         };
 
+        if header.cells.len() > TABLE_COLUMNS {
+            let fault =
+                file.fault(format!("has more than {TABLE_COLUMNS} columns")).help("remove some of them");
+            return Err(fault.at(format!("row {}", header.number)));
+        }
         let names: Vec<String> = header.cells.iter().map(|cell| fold(cell)).collect();
         let columns: Vec<String> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
         let mut seen = FxHashMap::default();
@@ -67,14 +73,24 @@ impl<'a> Table<'a> {
         }
         let mut table = Self { file, id: seen[&id], columns, rows: Vec::new(), header_row: header.number };
         let mut ids = FxHashMap::default();
+        let (most, mut refused) = (TABLE_ROWS.min(TABLE_CELLS / table.columns.len()), Vec::new());
         for row in
             rows(&text, separator).filter(|row| row.number > header.number && row.cells != header.cells)
         {
+            let number = row.number;
             match table.tidy(row, &names, &mut ids) {
                 Ok(row) => table.rows.extend(row),
-                Err(fault) => faults.push(fault),
+                Err(fault) => refused.push(fault),
+            }
+            if table.rows.len() + refused.len() > most {
+                let fault =
+                    file.fault(format!("has more than {TABLE_ROWS} rows, or more than {TABLE_CELLS} cells"));
+                return Err(fault
+                    .at(format!("row {number}"))
+                    .help("split it, with a [[cards]] rule for each part"));
             }
         }
+        faults.append(&mut refused);
         Ok(table)
     }
 
@@ -94,19 +110,20 @@ impl<'a> Table<'a> {
             let fault = at(index, "the cell starts with a quote, but does not end with one");
             return Err(fault.help("put the whole cell in quotes, and double each quote inside it"));
         }
-        if let Some(extra) = row.cells.iter().skip(names.len()).position(|cell| !cell.is_empty()) {
+        let is_extra = |(index, cell): (usize, &String)| !cell.is_empty() || index >= TABLE_COLUMNS;
+        if let Some(extra) = row.cells.iter().enumerate().skip(names.len()).position(is_extra) {
             let fault = at(names.len() + extra, "the row has more cells than the header has columns");
             return Err(
                 fault.help("put a cell that holds the separator in quotes, with no space before them")
             );
         }
-        row.cells.resize(names.len(), String::new());
         let mut named = names.iter().map(|name| !name.is_empty());
         row.cells.retain(|_| named.next() == Some(true));
         // A table that was copied out of Markdown ends with its fence.
         if row.cells.iter().all(|cell| cell.is_empty() || cell == "```") {
             return Ok(None);
         }
+        row.cells.resize(self.columns.len(), String::new());
         let id = &row.cells[self.id];
         let fault = |cause: String| self.fault(&row, self.id, cause);
         if id.is_empty() {
@@ -149,7 +166,7 @@ impl<'a> Table<'a> {
 
 /// The file's text, with `\n` between lines.
 fn text(file: &File) -> Result<String, Fault> {
-    let bytes = file.read()?;
+    let bytes = file.read_within(TABLE_LEN)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed || text.contains('\0') {
         let before = text.split(['\0', char::REPLACEMENT_CHARACTER]).next().unwrap_or_default();
@@ -171,7 +188,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let rest = text.get(record.position().map_or(0, |at| at.byte() as usize)..).unwrap_or_default();
         let raw = rest.trim_start_matches('\n');
         number += 1 + rest.len() - raw.len();
-        let cells = record.iter().map(|cell| nfc(cell.trim()).into_owned()).collect();
+        let cells = record.iter().take(TABLE_COLUMNS + 1).map(|cell| nfc(cell.trim()).into_owned()).collect();
         Row { number, cells, misquoted: misquoted(raw, &record) }
     })
 }

@@ -8,6 +8,7 @@ use super::json::Json;
 use crate::discover::{File, Folder};
 use crate::import::bitmap;
 use crate::import::rigs::{Atlas, Region};
+use crate::limits::REGION_PIXELS;
 
 /// The atlas in `json`, which stands in `file`. Its sprites' names start with `name`.
 pub fn read<'a>(folder: &'a Folder, file: &'a File, name: &str, json: Json<'_>) -> Option<Atlas<'a>> {
@@ -46,6 +47,12 @@ pub fn read<'a>(folder: &'a Folder, file: &'a File, name: &str, json: Json<'_>) 
                 frame,
             });
         }
+    }
+    let pixels = |region: &Region| u64::from(region.rect.width) * u64::from(region.rect.height);
+    if regions.iter().map(pixels).fold(0, u64::saturating_add) > REGION_PIXELS {
+        json.log.enter(String::new());
+        json.log.broken(format!("has regions of more than {REGION_PIXELS} pixels in all"));
+        regions.clear();
     }
     Some(Atlas { file, name: name.into(), picture, regions })
 }

@@ -8,24 +8,26 @@ use deckle_runtime::format::rig::{Deform, Shape, Track, member_name};
 use rustc_hash::FxHashMap;
 
 use super::actions;
-use super::displays::MeshName;
+use super::displays::{MeshPlace, Meshes};
 use super::json::Json;
-use super::keys::{Curves, MAX_FRAMES, Timeline, closing_short, unwound};
+use super::keys::{Curves, Timeline, closing_short, unwound};
 use super::skeleton::{Skeleton, radians, tint};
 use crate::import::rigs::reduce::{straighten, without_repeats};
+use crate::limits::CLIP_FRAMES;
 
 const BAKE: &str = "key the bones themselves, and remove these timelines";
 
+/// A clip without its tables of curves, which are slow to make, and those curves.
 pub fn read(
     json: Json<'_>,
     name: &str,
     frame_rate: f64,
     skeleton: &Skeleton,
-    meshes: &[MeshName],
-) -> Option<Clip> {
+    meshes: &Meshes,
+) -> Option<(Clip, Curves)> {
     let (frames, scale) = (json.number("duration", 1.0).ceil() as u32, json.number("scale", 1.0));
-    if frames > MAX_FRAMES {
-        json.log.fault(format!("has {frames} frames, and a clip may have {MAX_FRAMES}"), "split the clip");
+    if frames > CLIP_FRAMES {
+        json.log.fault(format!("has {frames} frames, and a clip may have {CLIP_FRAMES}"), "split the clip");
         return None;
     }
     let clip = Clip {
@@ -65,14 +67,14 @@ struct Reader<'a> {
     clip: Clip,
     curves: Curves,
     skeleton: &'a Skeleton,
-    meshes: &'a [MeshName],
+    meshes: &'a Meshes,
 }
 
 fn pair(json: Json<'_>, keys: [&'static str; 2], default: f64) -> [f32; 2] {
     keys.map(|key| json.number(key, default) as f32)
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn timeline<'j>(&self, timeline: Json<'j>, list: &'static str) -> Timeline<'j> {
         Timeline::new(timeline, timeline.get(list), self.clip.frames)
     }
@@ -136,25 +138,26 @@ impl Reader<'_> {
     fn ffd(&mut self, json: Json<'_>) {
         let (skin, slot, name) =
             (json.name_or_default("skin"), self.skeleton.slots.get(&json.text("slot")), json.text("name"));
-        if let Some(id) = self
-            .meshes
-            .iter()
-            .position(|mesh| Some(&mesh.slot) == slot && mesh.name == name && mesh.skin == skin)
+        if let Some(mesh) =
+            self.named(&name).iter().find(|mesh| Some(&mesh.slot) == slot && mesh.skin == skin)
         {
-            self.deform(id, &self.timeline(json, "frame"));
+            self.deform(mesh, &self.timeline(json, "frame"));
         }
     }
 
-    fn deform(&mut self, id: usize, keys: &Timeline<'_>) {
-        let (vertices, mut shapes, mut known) = (self.meshes[id].vertices, Vec::new(), FxHashMap::default());
-        let track = keys.eased(id as u16, &mut self.curves, |key| {
+    fn named(&self, name: &str) -> &'a [MeshPlace] {
+        self.meshes.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn deform(&mut self, &MeshPlace { id, vertices, .. }: &MeshPlace, keys: &Timeline<'_>) {
+        let (mut shapes, mut known) = (Vec::new(), FxHashMap::default());
+        let track = keys.eased(id, &mut self.curves, |key| {
             *known.entry(shape(key, vertices)).or_insert_with_key(|shape| {
                 shapes.push(shape.clone());
                 shapes.len() as u32 - 1
             })
         });
         if shapes.iter().any(|shape| !shape.offsets.is_empty()) {
-            self.clip.deforms.retain(|deform| deform.track.target != track.target);
             self.clip.deforms.push(Deform { vertices, track: without_repeats(track), shapes });
         }
     }
@@ -182,10 +185,7 @@ impl Reader<'_> {
                 clip.layers.push(keys.eased(slot, curves, |key| [key.number("value", 0.0).round() as f32]))
             }
             (24, _, Some(slot)) => clip.slot_alphas.push(keys.eased(slot, curves, alpha)),
-            (22, ..) => {
-                let meshes = self.meshes;
-                (0..meshes.len()).filter(|&id| meshes[id].name == name).for_each(|id| self.deform(id, &keys));
-            }
+            (22, ..) => self.named(&name).iter().for_each(|mesh| self.deform(mesh, &keys)),
             (11..=13 | 20..=24 | 60, ..) => {}
             (30, ..) => json.log.unsupported("IK timelines (type 30)", BAKE),
             (kind @ 40..=42, ..) => {
@@ -216,11 +216,15 @@ impl Reader<'_> {
         }
     }
 
-    fn finish(self) -> Clip {
+    fn finish(self) -> (Clip, Curves) {
         let Self { mut clip, curves, skeleton: Skeleton { armature, .. }, .. } = self;
         let (bone, slot) =
             (|bone: u16| &armature.bones[usize::from(bone)], |slot: u16| &armature.slots[usize::from(slot)]);
-        clip.curves = curves.tables;
+        // Of two timelines of one mesh, the last counts.
+        let mut seen = BTreeSet::new();
+        clip.deforms.reverse();
+        clip.deforms.retain(|deform| seen.insert(deform.track.target));
+        clip.deforms.reverse();
         // The tolerances only take in the rounding of floats.
         tidy(&mut clip.positions, |_| [0.0; 2], |track| straighten(track, |_| 1e-4));
         tidy(&mut clip.angles, |_| [0.0; 2], |track| straighten(track, |_| 1e-7));
@@ -237,7 +241,7 @@ impl Reader<'_> {
         clip.events.retain(|event| event.frame <= clip.frames.max(1));
         clip.events.iter_mut().for_each(|event| event.frame = event.frame.min(clip.frames));
         clip.events.sort_by_key(|event| event.frame);
-        clip
+        (clip, curves)
     }
 }
 

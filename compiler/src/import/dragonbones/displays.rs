@@ -9,21 +9,20 @@ use super::json::Json;
 use super::skeleton::{Skeleton, transform};
 use super::{File, actions};
 use crate::import::rigs::Region;
+use crate::limits::MESH_ITEMS;
 
-/// A mesh as deform timelines name it. Its index among an armature's is its id.
-pub struct MeshName {
+/// An armature's meshes, by the name that deform timelines give them.
+pub type Meshes = BTreeMap<String, Vec<MeshPlace>>;
+
+pub struct MeshPlace {
+    pub id: u16,
     pub skin: String,
     pub slot: u16,
-    pub name: String,
     pub vertices: u16,
 }
 
 /// The records of an armature's skins, whose names it is given, and its meshes.
-pub fn skins(
-    json: Json<'_>,
-    skeleton: &mut Skeleton,
-    file: &mut File<'_>,
-) -> (Vec<SkinRecord>, Vec<MeshName>) {
+pub fn skins(json: Json<'_>, skeleton: &mut Skeleton, file: &mut File<'_>) -> (Vec<SkinRecord>, Meshes) {
     let mut raw: Vec<(String, Option<Json<'_>>)> = Vec::new();
     for skin in json.list("skin") {
         let name = skin.name_or_default("name");
@@ -36,7 +35,8 @@ pub fn skins(
     skeleton.armature.skins = raw.iter().map(|(name, _)| name.clone()).collect();
 
     let armature = &skeleton.armature;
-    let mut reader = Reader { skeleton, slots: json.list("slot").collect(), file, meshes: Vec::new() };
+    let mut reader =
+        Reader { skeleton, slots: json.list("slot").collect(), file, meshes: Meshes::new(), mesh_count: 0 };
     let mut records = Vec::new();
     for (name, skin) in &raw {
         let base = (!records.is_empty()).then(|| raw[0].0.clone());
@@ -82,7 +82,8 @@ struct Reader<'r, 'f> {
     skeleton: &'r Skeleton,
     slots: Vec<Json<'r>>,
     file: &'r mut File<'f>,
-    meshes: Vec<MeshName>,
+    meshes: Meshes,
+    mesh_count: usize,
 }
 
 impl<'f> Reader<'_, 'f> {
@@ -108,11 +109,19 @@ impl<'f> Reader<'_, 'f> {
             }
             "mesh" => {
                 let mut mesh = mesh(json, self.skeleton)?;
-                mesh.id = u16::try_from(self.meshes.len()).ok();
-                self.meshes.push(MeshName {
+                if self.mesh_count == MESH_ITEMS {
+                    json.log.fault(
+                        format!("has more than {MESH_ITEMS} meshes"),
+                        "split it into several armatures",
+                    );
+                    return None;
+                }
+                let id = self.mesh_count as u16;
+                (mesh.id, self.mesh_count) = (Some(id), self.mesh_count + 1);
+                self.meshes.entry(json.text("name")).or_default().push(MeshPlace {
+                    id,
                     skin: skin.into(),
                     slot,
-                    name: json.text("name"),
                     vertices: mesh.positions.len() as u16,
                 });
                 Some(Part::Mesh(single(matrix), picture(self.region(path)?), Box::new(mesh)))
@@ -185,8 +194,8 @@ fn mesh(json: Json<'_>, skeleton: &Skeleton) -> Option<Mesh> {
     let (positions, uvs, triangles): (Packed<[f32; 2]>, _, _) =
         (points("vertices"), points("uvs"), json.numbers("triangles"));
     let count = positions.len();
-    if count > u16::MAX.into() {
-        json.log.fault(format!("has {count} vertices, and a mesh may have {}", u16::MAX), "split the mesh");
+    if count > MESH_ITEMS {
+        json.log.fault(format!("has {count} vertices, and a mesh may have {MESH_ITEMS}"), "split the mesh");
         return None;
     }
     if uvs.len() != count

@@ -1,15 +1,16 @@
 //! Tells skeletons and atlases from other JSON files, and pairs them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::discover::{File, Folder};
+use crate::discover::{File, Folder, without_extension};
 use crate::fault::Fault;
-use crate::import::{Plan, is_picture};
+use crate::import::{Plan, is_picture, json};
+use crate::limits::{self, RIG_LEN};
 
 /// A skeleton file and its atlases.
 pub struct Found<'a> {
@@ -43,25 +44,26 @@ pub fn rigs<'a>(
         .collect();
     let (json, binary): (Vec<&File>, Vec<&File>) =
         files.into_iter().partition(|file| file.has_extension(&["json"]));
-    let (mut skeletons, mut atlases) = (Vec::new(), BTreeMap::<&str, Vec<_>>::new());
+    let (mut skeletons, mut atlases) = (Vec::new(), Atlases::default());
     for (&file, kind) in json.iter().zip(json.par_iter().map(|file| classify(file)).collect::<Vec<_>>()) {
         match kind {
             Ok(Kind::Skeleton(value)) => skeletons.push((file, Ok(value))),
             Err(fault) => skeletons.push((file, Err(fault))),
-            Ok(Kind::Atlas(value)) => atlases.entry(file.folder()).or_default().push((file, Ok(value))),
-            Ok(Kind::Unreadable(fault)) => atlases.entry(file.folder()).or_default().push((file, Err(fault))),
+            Ok(Kind::Atlas(value)) => atlases.add(file, Ok(value)),
+            Ok(Kind::Unreadable(fault)) => atlases.add(file, Err(fault)),
             Ok(Kind::Other) => {}
         }
     }
+    let names: BTreeSet<&str> = skeletons.iter().map(|(file, _)| rig_name(file)).collect();
     for file in binary {
-        if !skeletons.iter().any(|(skeleton, _)| rig_name(skeleton) == rig_name(file)) {
+        if !names.contains(rig_name(file)) {
             let fault = file.fault("is a binary DragonBones rig (`.dbbin`), which is not supported");
             plan.faults.push(fault.help("export the rig as JSON too, and put that beside it"));
         }
         plan.consumed.insert(&file.path);
     }
 
-    let names: Vec<&str> = skeletons.iter().map(|(file, _)| rig_name(file)).collect();
+    let names: BTreeSet<String> = names.iter().map(|name| name.to_ascii_lowercase()).collect();
     let mut found = Vec::new();
     for (file, value) in skeletons {
         plan.consumed.insert(&file.path);
@@ -70,8 +72,7 @@ pub fn rigs<'a>(
         for (index, embedded) in rig.value["textureAtlas"].as_array().into_iter().flatten().enumerate() {
             rig.atlases.push((file, format!("{}_atlas_{index}", rig.name), embedded.clone()));
         }
-        for (atlas, value) in own_atlases(&rig, &names, atlases.get(file.folder()).map_or(&[], Vec::as_slice))
-        {
+        for (atlas, value) in atlases.of(&rig, &names) {
             plan.consumed.insert(&atlas.path);
             match value {
                 Ok(value) => rig.atlases.push((*atlas, atlas.name().into(), value.clone())),
@@ -109,7 +110,7 @@ fn classify(file: &File) -> Result<Kind, Fault> {
         bytes => bytes?,
     };
     let text = String::from_utf8_lossy(&bytes);
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let bytes = json::without_bom(&bytes);
     let has_list = |key: &str| {
         let after = text.match_indices(key).map(|(at, _)| text[at + key.len()..].trim_start());
         after.filter_map(|rest| rest.strip_prefix(':')).any(|rest| rest.trim_start().starts_with('['))
@@ -120,9 +121,12 @@ fn classify(file: &File) -> Result<Kind, Fault> {
     }
     let unreadable = |error: serde_json::Error| {
         let help = if text.contains('\0') { "save it as UTF-8, not UTF-16" } else { "export the rig again" };
-        file.fault(format!("is not readable JSON: {error}")).help(help)
+        json::unreadable(file, "readable JSON", &error).help(help)
     };
-    let parse = || serde_json::from_slice::<Value>(bytes).map_err(unreadable);
+    let parse = || match bytes.len() > RIG_LEN {
+        true => Err(file.fault(limits::too_long(RIG_LEN)).help("split the rig")),
+        false => serde_json::from_slice::<Value>(bytes).map_err(unreadable),
+    };
     let is_object = bytes.trim_ascii_start().starts_with(b"{");
     match serde_json::from_slice::<Keys>(bytes) {
         Ok(Keys { armature: Some(_), .. }) if is_object => parse().map(Kind::Skeleton),
@@ -140,54 +144,76 @@ fn classify(file: &File) -> Result<Kind, Fault> {
 
 type Candidate<'a> = (&'a File, Result<Value, Fault>);
 
-/// The atlases among those `beside` a rig that are its own: by their `name`, and then by file name.
-/// `names` are those of all rigs.
-fn own_atlases<'c, 'a>(
-    rig: &Found<'_>,
-    names: &[&str],
-    beside: &'c [Candidate<'a>],
-) -> Vec<&'c Candidate<'a>> {
-    let by_name = |(_, atlas): &&Candidate<'_>| {
-        atlas.as_ref().is_ok_and(|atlas| atlas["name"].is_string() && atlas["name"] == rig.value["name"])
-    };
-    let by_file = |(file, _): &&Candidate<'_>| atlas_number(rig.name, file).is_some();
-    let generic = |(file, _): &&Candidate<'_>| {
-        file.name().rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("texture"))
-    };
-    let is_nobodys = |(file, _): &&Candidate<'_>| names.iter().all(|name| atlas_number(name, file).is_none());
-    let all = |test: &dyn Fn(&&Candidate<'_>) -> bool| {
-        Some(beside.iter().filter(test).collect::<Vec<_>>()).filter(|all| !all.is_empty())
-    };
-    // Copies of one export share a `name`, so the file name settles which is whose.
-    let mut own = match beside.iter().any(|atlas| by_name(&atlas) && by_file(&atlas)) {
-        true => all(&|atlas| by_file(atlas) || (by_name(atlas) && is_nobodys(atlas))),
-        false => all(&by_name).or_else(|| all(&by_file)).or_else(|| all(&generic)),
-    }
-    .unwrap_or_default();
-    own.sort_by(|a, b| by_file(b).cmp(&by_file(a)).then_with(|| natord::compare(&a.0.path, &b.0.path)));
-    own
+/// The atlas files, and the ways that a rig finds its own.
+#[derive(Default)]
+struct Atlases<'a> {
+    all: Vec<Candidate<'a>>,
+    index: BTreeMap<Clue<'a>, Vec<usize>>,
 }
 
-/// For a file named as an atlas of the rig `name`: what comes before its number, and the number.
-fn atlas_number<'f>(name: &str, file: &'f File) -> Option<(&'f str, Option<u32>)> {
-    let (start, rest) = file.name().split_at_checked(name.len())?;
-    let word = rest.trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_atlas = ["_tex", "_texture", "_atlas"]
-        .iter()
-        .any(|known| word.trim_end_matches('_').eq_ignore_ascii_case(known));
-    (is_atlas && start.eq_ignore_ascii_case(name))
-        .then(|| (&file.name()[..name.len() + word.len()], rest[word.len()..].parse().ok()))
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Clue<'a> {
+    /// Its folder and its `name`.
+    Name(&'a str, String),
+    /// The rig that its file is named after, in lower case.
+    File(String),
+    /// The folder of one that is just called `texture`.
+    Generic(&'a str),
+}
+
+impl<'a> Atlases<'a> {
+    fn add(&mut self, file: &'a File, atlas: Result<Value, Fault>) {
+        let name = atlas.as_ref().ok().and_then(|atlas| atlas["name"].as_str());
+        let is_generic = without_extension(file.file_name()).eq_ignore_ascii_case("texture");
+        let clues = [
+            name.map(|name| Clue::Name(file.folder(), name.into())),
+            atlas_name(file).map(|(rig, ..)| Clue::File(rig.to_ascii_lowercase())),
+            is_generic.then(|| Clue::Generic(file.folder())),
+        ];
+        clues.into_iter().flatten().for_each(|clue| self.index.entry(clue).or_default().push(self.all.len()));
+        self.all.push((file, atlas));
+    }
+
+    /// Those beside a rig that are its own: by their `name`, and then by file name. `rigs` are the names
+    /// of all rigs, in lower case.
+    fn of(&self, rig: &Found<'a>, rigs: &BTreeSet<String>) -> Vec<&Candidate<'a>> {
+        let folder = rig.file.folder();
+        let found = |clue| self.index.get(&clue).map_or(&[][..], Vec::as_slice);
+        let by_name =
+            rig.value["name"].as_str().map_or(&[][..], |name| found(Clue::Name(folder, name.into())));
+        let mut by_file = found(Clue::File(rig.name.to_ascii_lowercase())).to_vec();
+        by_file.retain(|&at| self.all[at].0.folder() == folder);
+        let is_nobodys = |&at: &usize| {
+            atlas_name(self.all[at].0).is_none_or(|(rig, ..)| !rigs.contains(&rig.to_ascii_lowercase()))
+        };
+        // Copies of one export share a `name`, so the file name settles which is whose.
+        let mut own: Vec<usize> = if by_file.iter().any(|at| by_name.contains(at)) {
+            by_name.iter().copied().filter(is_nobodys).chain(by_file.iter().copied()).collect()
+        } else {
+            let choices = [by_name, &by_file, found(Clue::Generic(folder))];
+            choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default().into()
+        };
+        own.sort_by(|a, b| {
+            let by_path = natord::compare(&self.all[*a].0.path, &self.all[*b].0.path);
+            by_file.contains(b).cmp(&by_file.contains(a)).then(by_path)
+        });
+        own.into_iter().map(|at| &self.all[at]).collect()
+    }
+}
+
+/// For a file that is named as an atlas: its rig's name, what comes before its number, and the number.
+fn atlas_name(file: &File) -> Option<(&str, &str, Option<u32>)> {
+    let start = file.name().trim_end_matches(|c: char| c.is_ascii_digit());
+    let (rig, word) = start.trim_end_matches('_').rsplit_once('_')?;
+    let is_atlas = ["tex", "texture", "atlas"].iter().any(|known| word.eq_ignore_ascii_case(known));
+    is_atlas.then(|| (rig, start, file.name()[start.len()..].parse().ok()))
 }
 
 /// An atlas whose picture is there without it, or that leaves a gap in the numbers, or the only one.
 fn lost_atlas(folder: &Folder, rig: &Found<'_>) -> Option<String> {
     let has = |name: &str| rig.atlases.iter().any(|(file, ..)| file.name() == name);
-    let files = folder.files();
-    let alike = files[files.partition_point(|file| file.path.as_str() < rig.name)..]
-        .iter()
-        .take_while(|file| file.path.starts_with(rig.name));
-    let lost = alike.filter_map(|file| {
-        let (start, number) = atlas_number(rig.name, file)?;
+    let lost = folder.files_starting(&format!("{}_", rig.name)).iter().filter_map(|file| {
+        let (_, start, number) = atlas_name(file).filter(|(name, ..)| *name == rig.name)?;
         // `_tex_` atlases are numbered from 0, and only when there are at least two.
         let from_zero = start.ends_with("_tex_");
         let neighbour = match number {

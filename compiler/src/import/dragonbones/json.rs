@@ -8,11 +8,10 @@ use serde_json::Value;
 
 use crate::discover::nfc;
 use crate::fault::Fault;
+use crate::limits;
 
 /// No number of a rig comes near this, and products of a few such still fit a float.
 const MAX_NUMBER: f64 = 1e9;
-/// The most faults that one rig reports.
-const MAX_FAULTS: usize = 20;
 
 /// Faults, and warnings by file.
 pub type Entries = (Vec<Fault>, Vec<(String, String)>);
@@ -59,7 +58,7 @@ impl Log {
 
     pub fn add(&self, fault: Fault) {
         let faults = &mut self.entries.borrow_mut().0;
-        if faults.len() < MAX_FAULTS && !faults.contains(&fault) {
+        if faults.len() < limits::FAULTS_OF_A_KIND && !faults.contains(&fault) {
             faults.push(fault);
         }
     }

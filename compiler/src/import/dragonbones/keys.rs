@@ -8,14 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::json::Json;
 use super::skeleton::wrap;
-
-/// The most frames of a clip, or of a key: half an hour at 60 a second.
-pub const MAX_FRAMES: u32 = 108_000;
+use crate::limits::CLIP_FRAMES;
 
 /// The distinct easing curves of one clip.
 #[derive(Default)]
 pub struct Curves {
-    pub tables: Vec<Vec<i16>>,
+    /// The control points of each, and the frames that it spans.
+    distinct: Vec<(Vec<f64>, u32)>,
     /// By the number of frames and the bits of the control points.
     known: FxHashMap<(u32, Vec<u64>), u32>,
 }
@@ -32,7 +31,7 @@ impl<'a> Timeline<'a> {
         let (mut keys, mut start, count) = (Vec::new(), 0, list.items().len());
         for (index, key) in list.items().enumerate() {
             // Every key gets a frame, whatever its `duration`; the last gets the rest of the clip.
-            let own = (key.number("duration", 1.0).ceil() as u32).clamp(1, MAX_FRAMES);
+            let own = (key.number("duration", 1.0).ceil() as u32).clamp(1, CLIP_FRAMES);
             keys.push((key, start, if index + 1 == count { frames.saturating_sub(start) } else { own }));
             // One key past the end is still eased towards.
             if start > frames {
@@ -110,13 +109,22 @@ pub fn closing_short(mut track: Track<[f32; 2]>) -> Track<[f32; 2]> {
 }
 
 impl Curves {
+    /// The frames that they span in all.
+    pub fn frames(&self) -> u64 {
+        self.distinct.iter().map(|&(_, frames)| u64::from(frames)).sum()
+    }
+
+    pub fn tables(&self) -> Vec<Vec<i16>> {
+        self.distinct.iter().map(|(points, frames)| tabulate(points, *frames)).collect()
+    }
+
     fn ease(&mut self, key: Json<'_>, frames: u32) -> Ease {
         let points = key.numbers("curve");
         if points.len() % 6 == 4 {
-            let next = self.tables.len() as u32;
+            let next = self.distinct.len() as u32;
             let index =
                 *self.known.entry((frames, points.iter().map(|n| n.to_bits()).collect())).or_insert(next);
-            self.tables.extend((index == next).then(|| tabulate(&points, frames)));
+            self.distinct.extend((index == next).then_some((points, frames)));
             return Ease::Curve(index);
         }
         if !points.is_empty() {

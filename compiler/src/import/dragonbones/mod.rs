@@ -15,7 +15,7 @@ mod skeleton;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deckle_runtime::armature::Armature;
+use deckle_runtime::armature::{Armature, Clip};
 use deckle_runtime::format::rig::{Inherit, MAX_DEPTH, MAX_NESTED, Part};
 use rayon::prelude::*;
 
@@ -24,21 +24,17 @@ use self::json::{Json, Log};
 use super::Plan;
 use super::rigs::{Export, Model, Region};
 use crate::discover::Folder;
-use crate::fault::{Level, Note};
 use crate::job::Content;
+use crate::limits::{CURVE_FRAMES, IK_FRAMES};
 
 /// Every rig in the folder. One that is at fault is still listed, but with no models.
 pub fn import<'a>(content: &'a Content, plan: &mut Plan<'a>) -> Vec<Export<'a>> {
     let folder = &content.folder;
     let found = find::rigs(folder, plan, |file| content.config.settings(file).ignore);
     let read: Vec<_> = found.par_iter().map(|found| export(folder, found)).collect();
-    let finish = |(export, (faults, warnings)): (Export<'a>, (Vec<_>, Vec<_>))| {
+    let finish = |(export, (faults, warnings)): (Export<'a>, json::Entries)| {
         plan.faults.extend(faults);
-        plan.notes.extend(warnings.into_iter().map(|(file, message)| Note {
-            level: Level::Warning,
-            message,
-            file,
-        }));
+        warnings.into_iter().for_each(|(file, message)| plan.warn(&file, message));
         plan.consumed.extend(export.atlases.iter().map(|atlas| atlas.picture.path.as_str()));
         export
     };
@@ -69,6 +65,8 @@ fn export<'a>(folder: &'a Folder, found: &Found<'a>) -> (Export<'a>, json::Entri
         armatures: root.list("armature").map(|armature| armature.text("name")).collect(),
         used: false,
         missing: BTreeSet::new(),
+        curve_frames: 0,
+        ik_frames: 0,
     };
     let mut models: Vec<Model> = Vec::new();
     for armature in root.list("armature") {
@@ -101,6 +99,9 @@ struct File<'a> {
     used: bool,
     /// The regions that displays have asked for in vain.
     missing: BTreeSet<String>,
+    /// The work that its clips have asked for so far.
+    curve_frames: u64,
+    ik_frames: u64,
 }
 
 fn is_supported(root: Json<'_>) -> bool {
@@ -128,18 +129,33 @@ fn model(json: Json<'_>, name: &str, file: &mut File<'_>) -> Option<Model> {
     let mut skeleton = skeleton::read(json, format!("{}/{name}", file.name))?;
     let (skins, meshes) = displays::skins(json, &mut skeleton, file);
     let rate = frame_rate(json, file.frame_rate);
-    let mut clips = Vec::new();
+    let mut read = Vec::new();
     for clip in json.list("animation") {
         let clip_name = clip.name_or_default("name");
         json.log.enter(format!("armature `{name}`, clip `{clip_name}`"));
         // Of two clips of one name, the first counts.
         if !skeleton.armature.clips.contains(&clip_name) {
-            clips.extend(clips::read(clip, &clip_name, rate, &skeleton, &meshes));
+            read.extend(clips::read(clip, &clip_name, rate, &skeleton, &meshes));
             skeleton.armature.clips.push(clip_name);
         }
     }
     json.log.enter(format!("armature `{name}`"));
     let skeleton::Skeleton { mut armature, solver, .. } = skeleton;
+    let frames: u64 = read.iter().map(|(clip, _)| u64::from(clip.frames.max(1))).sum();
+    file.ik_frames += if json.list("ik").len() > 0 { frames * armature.bones.len() as u64 } else { 0 };
+    file.curve_frames += read.iter().map(|(_, curves)| curves.frames()).sum::<u64>();
+    for (sum, most, what) in [
+        (file.ik_frames, IK_FRAMES, "the frames times the bones of the file's clips with IK"),
+        (file.curve_frames, CURVE_FRAMES, "the frames of the file's easing curves"),
+    ] {
+        if sum > most {
+            json.log
+                .fault(format!("{what} come to more than {most}"), "shorten the clips, or split the file");
+            return None;
+        }
+    }
+    let mut clips: Vec<_> =
+        read.into_iter().map(|(clip, curves)| Clip { curves: curves.tables(), ..clip }).collect();
     let position = |name: String| armature.clips.iter().position(|clip| *clip == name);
     armature.default_clip =
         actions::clip_names(json.get("defaultActions")).find_map(position).unwrap_or(0) as u16;

@@ -10,9 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::json::Json;
 use crate::import::rigs::{Constraint, Solver};
-
-/// The most bones, and the most slots, constraints, skins or clips, of one armature.
-const MAX_COUNT: usize = 4096;
+use crate::limits::ARMATURE_MEMBERS;
 
 /// In the order of their numbers.
 const BLEND_MODES: [&str; 14] = [
@@ -44,11 +42,14 @@ pub struct Skeleton {
 }
 
 pub fn read(json: Json<'_>, name: String) -> Option<Skeleton> {
-    if let Some(key) =
-        ["bone", "slot", "ik", "skin", "animation"].into_iter().find(|key| json.list(key).len() > MAX_COUNT)
+    if let Some(key) = ["bone", "slot", "ik", "skin", "animation"]
+        .into_iter()
+        .find(|key| json.list(key).len() > ARMATURE_MEMBERS)
     {
-        json.log
-            .fault(format!("has over {MAX_COUNT} entries under `{key}`"), "split it into several armatures");
+        json.log.fault(
+            format!("has over {ARMATURE_MEMBERS} entries under `{key}`"),
+            "split it into several armatures",
+        );
         return None;
     }
     for (key, features) in [("path", "path constraints"), ("physics", "physics constraints")] {

@@ -7,17 +7,20 @@ mod places;
 mod record;
 mod tiles;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use deckle_runtime::format::Record;
 use deckle_runtime::map::{Frames, Landmark, Layer, Map, Mist, Tiled};
 use record::Draft;
 use tiles::Cutting;
 
-use super::{Plan, is_picture};
-use crate::config::maps::{LandmarkRule, LayerRule, MapRule, MistRule, pattern};
-use crate::config::{FILE_NAME, Rule};
-use crate::discover::{File, nfc};
+use super::{Plan, is_picture, named_picture, no_picture};
+use crate::config::maps::{LandmarkRule, LayerRule, MapRule, MistRule};
+use crate::config::{FILE_NAME, Globs, Rule};
+use crate::discover::{File, nfc, without_extension};
 use crate::fault::Fault;
 use crate::job::{Content, Job};
+use crate::limits;
 use crate::write::Assets;
 
 /// The pace of frames that no rule gives one.
@@ -27,25 +30,27 @@ const REACH: f32 = 0.5;
 
 pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
     for rule in &content.config.maps {
-        Planner { content, rule, name: nfc(&rule.name).into(), cut: Vec::new(), plan }.map();
+        Planner { content, rule, name: nfc(&rule.name).into(), cut: BTreeMap::new(), plan }.map();
     }
 }
 
 /// Reports the landmarks whose sprites the build has not made.
 pub fn check(assets: &Assets<'_>, faults: &mut Vec<Fault>) {
+    let failed: BTreeSet<String> = faults.iter().map(|fault| without_extension(&fault.file).into()).collect();
     let names = || assets.sprites.iter().map(|(sprite, _)| sprite.name.as_str());
     for (record, job) in assets.records.iter().filter(|(record, _)| record.tag == Map::TAG) {
         let Ok(map) = postcard::from_bytes::<Map>(&record.bytes) else { continue };
-        let wanted: std::collections::BTreeSet<_> =
-            map.landmarks.iter().flat_map(|it| &it.frames.sprites).collect();
+        let wanted: BTreeSet<_> = map.landmarks.iter().flat_map(|it| &it.frames.sprites).collect();
         for name in wanted {
             let is_made = assets.sprites.binary_search_by_key(&name, |(sprite, _)| &sprite.name).is_ok();
-            let has_failed =
-                |fault: &Fault| fault.file.rsplit_once('.').is_some_and(|(file, _)| file == name);
-            if !is_made && !faults.iter().any(has_failed) {
+            if !is_made && !failed.contains(name) {
                 let fault = job.fault(format!("a landmark shows `{name}`, but there is no such sprite"));
                 let help = "give a sprite's name or path; a picture that another rule uses needs a [[sprites]] rule too";
-                faults.push(fault.help(help).suggest(name, names()));
+                faults.push(
+                    fault
+                        .help(help)
+                        .suggest(name, names().take_while(|_| faults.len() < limits::SUGGESTIONS)),
+                );
             }
         }
     }
@@ -56,7 +61,7 @@ struct Planner<'a, 'p> {
     rule: &'a Rule<MapRule>,
     name: String,
     /// The sprites that are planned, so that layers with one picture share it.
-    cut: Vec<(String, &'a str, Cutting)>,
+    cut: BTreeMap<String, (&'a str, Cutting)>,
     plan: &'p mut Plan<'a>,
 }
 
@@ -119,7 +124,7 @@ impl<'a> Planner<'a, '_> {
         let mut job = Job::new(self.name, FILE_NAME, &recipe, move |cx| {
             draft.finish(cx, &|fault| Fault { help: fault.help, ..config.fault(rule, fault.cause) })
         });
-        (job.origin, job.place) = (&config.file, Some(format!("line {}", rule.line)));
+        (job.origin, job.place) = (&config.file, Some(rule.place()));
         self.plan.jobs.push(job);
     }
 
@@ -171,7 +176,7 @@ impl<'a> Planner<'a, '_> {
                 (files.iter().map(|file| file.name().into()).collect(), fps)
             }
             Some(text) => {
-                let file = folder.resolve(FILE_NAME, "", text, |_| ());
+                let file = folder.find("", text, |_| ());
                 (vec![file.map_or_else(|_| nfc(text).into(), |file| file.name().into())], None)
             }
         };
@@ -196,16 +201,14 @@ impl<'a> Planner<'a, '_> {
     ) -> Tiled {
         let cutting = Cutting::new(self.content, self.rule, files[0], scale, density);
         let sprite = |file: &&'a File| {
-            if let Some((name, ..)) =
-                self.cut.iter().find(|(_, path, how)| (*path, *how) == (&file.path, cutting))
-            {
-                return name.clone();
-            }
             let mut name = format!("{}#{}", self.name, file.name());
-            while self.cut.iter().any(|(taken, ..)| *taken == name) {
+            while let Some(&(path, how)) = self.cut.get(&name) {
+                if (path, how) == (&file.path, cutting) {
+                    return name;
+                }
                 name.push('\'');
             }
-            self.cut.push((name.clone(), &file.path, cutting));
+            self.cut.insert(name.clone(), (&file.path, cutting));
             self.plan.jobs.push(cutting.job(name.clone(), file));
             name
         };
@@ -215,26 +218,21 @@ impl<'a> Planner<'a, '_> {
 
     /// The picture that a path names, or those that a pattern does, in the order of their numbers.
     fn files(&mut self, text: &str) -> Option<Vec<&'a File>> {
-        let Content { folder, config, .. } = self.content;
-        let fault = |cause: String| config.fault(self.rule, cause);
-        let (mut files, faults) = match pattern(text) {
-            Some(Ok(globs)) => (
-                folder.files().iter().filter(|file| globs.matches_file(file)).collect(),
-                globs.check_files(folder, fault),
-            ),
-            Some(Err(cause)) => (Vec::new(), vec![fault(cause)]),
-            None => match folder.resolve(FILE_NAME, "", text, |_| ()) {
-                Ok(file) => (vec![file], Vec::new()),
-                Err(missing) => (Vec::new(), vec![Fault { help: missing.help, ..fault(missing.cause) }]),
-            },
+        let (content, rule) = (self.content, self.rule);
+        let Content { folder, config, .. } = content;
+        let found = match Globs::if_starred(text) {
+            Some(Ok(globs)) if !config.check_files(rule, &globs, folder, &mut self.plan.faults) => {
+                return None;
+            }
+            Some(Ok(globs)) => {
+                let mut files: Vec<_> = globs.files(folder).filter(|file| is_picture(file)).collect();
+                files.sort_by(|a, b| natord::compare(&a.path, &b.path).then(a.path.cmp(&b.path)));
+                if files.is_empty() { Err(no_picture(content, rule, text)) } else { Ok(files) }
+            }
+            Some(Err(cause)) => Err(config.fault(rule, cause)),
+            None => named_picture(content, rule, text).map(|file| vec![file]),
         };
-        files.retain(|file| is_picture(file));
-        files.sort_by(|a, b| natord::compare(&a.path, &b.path).then(a.path.cmp(&b.path)));
-        if files.is_empty() && faults.is_empty() {
-            self.refuse(format!("`{text}` is not a picture"), "use SVG, PNG, JPEG or WebP");
-        }
-        self.plan.faults.extend(faults);
-        Some(files).filter(|files| !files.is_empty())
+        found.map_err(|fault| self.plan.faults.push(fault)).ok()
     }
 
     fn refuse(&mut self, cause: impl std::fmt::Display, help: &str) {

@@ -10,6 +10,7 @@ use crate::discover::File;
 use crate::fault::Fault;
 use crate::import::svg;
 use crate::job::Context;
+use crate::limits::{LANDMARKS, MAP_SIDE};
 
 /// A layer that counts toward the size of its map.
 #[derive(Serialize)]
@@ -45,6 +46,14 @@ impl Draft<'_> {
                 map.size[axis] = map.size[axis].max((at[axis] + (side * scale).round()).ceil() as u32).max(1);
             }
         }
+        if let [width, height] = map.size
+            && width.max(height) > MAP_SIDE
+        {
+            let cause = format!("the map is {width} by {height} pixels, and no side may be over {MAP_SIDE}");
+            return Err(in_rule(
+                Fault::new(FILE_NAME, cause).help("give its layers a smaller `scale` or `at`"),
+            ));
+        }
         if let Some(path) = self.collision {
             let trace = |file: &File| collision::trace(cx, &file.path, &svg::load(cx, file, None)?, map.size);
             map.collision = cx.link(FILE_NAME, "", path).and_then(trace).map_err(report).ok();
@@ -53,6 +62,10 @@ impl Draft<'_> {
         for (landmark, places) in &self.landmarks {
             let places = finder.find(places).map_err(report).unwrap_or_default();
             map.landmarks.extend(places.into_iter().map(|at| Landmark { at, ..landmark.clone() }));
+            if map.landmarks.len() > LANDMARKS {
+                let fault = Fault::new(FILE_NAME, format!("the map has more than {LANDMARKS} landmarks"));
+                return Err(in_rule(fault.help("draw those that lie flat into a layer")));
+            }
         }
         map.landmarks.sort_by(|a, b| a.at[1].total_cmp(&b.at[1]));
         let given = self.start.and_then(|places| finder.find(places).map_err(report).ok()?.first().copied());

@@ -17,14 +17,12 @@ use crate::fault::{Fault, Level};
 use crate::hash;
 use crate::import::bitmap;
 use crate::job::{Context, Job};
+use crate::limits::OUTLINE_VERTICES;
 
 const JITTER: f32 = 0.2;
 
 /// The pixels that one pixel of a mask stands for, unless a rule says.
 const MASK_CELL: f32 = 16.0;
-
-/// The most vertices in a material's outlines: more than 4096 by 4096 samples of pure noise have.
-const MAX_VERTICES: u64 = 20_000_000;
 
 pub enum Source<'a> {
     Mask { entrances: Option<&'a File> },
@@ -125,8 +123,9 @@ impl<'a> Planned<'a> {
             smooth: settings.smooth.unwrap_or(smooth),
         };
         let vertices = bits.edge_count() * if edge.smooth { 4 } else { 1 };
-        if vertices > MAX_VERTICES {
-            let cause = format!("has {vertices} vertices in its outlines, and the most is {MAX_VERTICES}");
+        if vertices > OUTLINE_VERTICES {
+            let cause =
+                format!("has {vertices} vertices in its outlines, and the most is {OUTLINE_VERTICES}");
             let fault = self.file.fault(cause).help("make it smaller or less noisy, or split it");
             return Err(Fault { place: self.painting().map(|painting| painting.place.clone()), ..fault });
         }

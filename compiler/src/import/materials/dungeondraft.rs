@@ -1,7 +1,7 @@
 //! Dungeondraft maps: the caves and materials that are painted on each level.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use deckle_runtime::format::{Grid, MAX_SIDE, checksum};
 use deckle_runtime::paint::Bits;
@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::compile::Shape;
 use crate::discover::File;
 use crate::fault::Fault;
+use crate::import::json;
 
 pub const EXTENSION: &str = "dungeondraft_map";
 
@@ -132,13 +133,8 @@ pub fn read(file: &File) -> Map {
 }
 
 fn parse(file: &File, bytes: &[u8], map: &mut Map) -> Result<(), Fault> {
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let Saved { world } = serde_json::from_slice(json).map_err(|error| {
-        let cause = error.to_string();
-        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-        let fault = file.fault(format!("is not a Dungeondraft map in UTF-8 JSON: {cause}"));
-        fault
-            .at(format!("line {}, column {}", error.line(), error.column()))
+    let Saved { world } = serde_json::from_slice(json::without_bom(bytes)).map_err(|error| {
+        json::unreadable(file, "a Dungeondraft map in UTF-8 JSON", &error)
             .help("save it from Dungeondraft again")
     })?;
     let most = (MAX_SIDE - 3) / CAVE_SAMPLES;
@@ -158,7 +154,7 @@ fn parse(file: &File, bytes: &[u8], map: &mut Map) -> Result<(), Fault> {
             entries.iter().flatten().enumerate().map(move |(index, entry)| (layer, Some(index), entry))
         });
         let mut paintings = Vec::new();
-        let mut names = std::collections::BTreeSet::new();
+        let (mut names, mut counts) = (BTreeSet::new(), BTreeMap::new());
         for (layer, index, entry) in cave.chain(materials) {
             let (part, samples, kind) = match index {
                 Some(index) => (format!("layer {layer}, material {index}"), MATERIAL_SAMPLES, kind(entry)),
@@ -178,9 +174,15 @@ fn parse(file: &File, bytes: &[u8], map: &mut Map) -> Result<(), Fault> {
             if bits.is_none() && entrances.is_none() {
                 continue;
             }
-            let numbered = |count| if count == 1 { kind.clone() } else { format!("{kind}_{count}") };
+            let count = counts.entry(kind.clone()).or_insert(0);
+            let numbered = || {
+                *count += 1;
+                if *count == 1 { kind.clone() } else { format!("{kind}_{count}") }
+            };
             paintings.push(Painting {
-                name: (1..).map(numbered).find(|name| names.insert(name.clone())).unwrap_or_default(),
+                name: std::iter::repeat_with(numbered)
+                    .find(|name| names.insert(name.clone()))
+                    .unwrap_or_default(),
                 kind,
                 place,
                 layer,

@@ -14,7 +14,6 @@ use rayon::prelude::*;
 
 use super::{Plan, is_picture, svg};
 use crate::discover::File;
-use crate::fault::{self, Note};
 use crate::job::{Content, Job};
 use compile::{Planned, Source};
 use textures::Textures;
@@ -32,7 +31,7 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
     let wanted = |file: &&File| {
         let is_source = || {
             is_picture(file)
-                && config.materials.iter().any(|rule| rule.matches(file, &[]))
+                && config.material_rules(file, &[]).next().is_some()
                 && entrances_of(file).is_none()
                 && !textures.has(file)
         };
@@ -124,11 +123,10 @@ fn companions<'a>(
         };
         let settings = config.settings(file);
         let is_among_materials =
-            folders.contains(file.folder()) || config.materials.iter().any(|rule| rule.matches(file, &[]));
+            folders.contains(file.folder()) || config.material_rules(file, &[]).next().is_some();
         if is_among_materials && !(settings.ignore || settings.asked_for || textures.has(file)) {
             plan.consumed.insert(&file.path);
-            let (level, message) = (fault::Level::Warning, message.into());
-            plan.notes.push(Note { level, message, file: file.path.clone() });
+            plan.warn(&file.path, message);
         }
     }
     companions
@@ -142,12 +140,12 @@ fn check_rules<'m>(
 ) {
     let Content { folder, config, .. } = content;
     for rule in &config.materials {
-        let idle = rule.files.check_files(folder, |cause| config.fault(rule, cause));
+        if !config.check_files(rule, &rule.files, folder, &mut plan.faults) {
+            continue;
+        }
         let is_source = |file: &File| is_picture(file) || file.has_extension(&[dungeondraft::EXTENSION]);
         let maps = maps.clone().filter(|(file, _)| rule.files.matches_file(file)).map(|(_, map)| map);
-        if !idle.is_empty() {
-            plan.faults.extend(idle);
-        } else if !folder.files().iter().any(|file| is_source(file) && rule.files.matches_file(file)) {
+        if !rule.files.files(folder).any(is_source) {
             let fault = config.fault(rule, "`files` matches nothing that a material can be made from");
             plan.faults.push(fault.help("name PNG masks, SVG files or .dungeondraft_map files"));
         } else if let Some(globs) =

@@ -3,14 +3,14 @@
 use deckle_runtime::format::{Grid, MAX_SIDE};
 use deckle_runtime::paint::Bits;
 use kurbo::{PathEl, Point};
-use resvg::tiny_skia::{PathSegment, Transform};
+use resvg::tiny_skia::Transform;
 use resvg::usvg::{FillRule, Group, Node, Path};
 
 use super::compile::Shape;
 use crate::config::materials::PIXELS;
 use crate::discover::File;
 use crate::fault::{Fault, Level};
-use crate::import::svg::{self, Art, Document};
+use crate::import::svg::{self, Art, Document, geometry};
 use crate::job::Context;
 
 /// The pixels between samples, unless the file or a rule says.
@@ -152,22 +152,10 @@ impl Sampler<'_> {
 
     /// Finds where the outline crosses each row of samples, and fills between by `rule`.
     fn path(&self, path: &Path, rule: FillRule, transform: Transform, mut add: impl FnMut(Run)) {
-        let place = |mut point| {
-            transform.map_point(&mut point);
-            // Far enough out to change nothing on the grid, and near enough to flatten quickly.
-            Point::from((f64::from(point.x).clamp(-1e7, 1e7), f64::from(point.y).clamp(-1e7, 1e7)))
-        };
-        let elements = path.data().segments().map(|segment| match segment {
-            PathSegment::MoveTo(to) => PathEl::MoveTo(place(to)),
-            PathSegment::LineTo(to) => PathEl::LineTo(place(to)),
-            PathSegment::QuadTo(handle, to) => PathEl::QuadTo(place(handle), place(to)),
-            PathSegment::CubicTo(first, last, to) => PathEl::CurveTo(place(first), place(last), place(to)),
-            PathSegment::Close => PathEl::ClosePath,
-        });
         // A row, the first column after the crossing, and whether the outline goes down or up.
         let mut crossings: Vec<(i32, i32, i32)> = Vec::new();
         let (mut start, mut from) = (Point::ZERO, Point::ZERO);
-        kurbo::flatten(elements.chain([PathEl::ClosePath]), TOLERANCE, |element| {
+        kurbo::flatten(geometry::outline(path.data(), transform), TOLERANCE, |element| {
             let to = if let PathEl::LineTo(to) = element { to } else { start };
             let [top, bottom] =
                 [from.y.min(to.y), from.y.max(to.y)].map(|y| y.ceil().clamp(0.0, self.size[1].into()) as i32);

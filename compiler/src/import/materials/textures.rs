@@ -1,6 +1,6 @@
 //! The pictures that fills and borders repeat. Each becomes one sprite, however many materials use it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use deckle_runtime::format::Pattern;
@@ -9,7 +9,7 @@ use super::stand_ins::StandIn;
 use crate::config::{Resize, SpriteSettings};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
-use crate::import::is_picture;
+use crate::import::named_picture;
 use crate::import::svg::{self, Art, Cost, Loader};
 use crate::job::{Content, Context, Job, Shared};
 
@@ -74,31 +74,29 @@ pub struct Textures<'a> {
     content: &'a Content,
     /// The file that each path in a rule means.
     named: BTreeMap<&'a str, &'a File>,
+    /// The paths of those files.
+    paths: BTreeSet<&'a str>,
     used: BTreeMap<String, Arc<Texture<'a>>>,
 }
 
 impl<'a> Textures<'a> {
     pub fn new(content: &'a Content, faults: &mut Vec<Fault>) -> Self {
-        let (config, mut named) = (&content.config, BTreeMap::new());
-        for rule in &config.materials {
+        let mut named = BTreeMap::new();
+        for rule in &content.config.materials {
             for path in rule.pictures() {
-                match content.folder.resolve(&config.file, "", path, |_| ()) {
-                    Ok(file) if is_picture(file) => drop(named.insert(path, file)),
-                    Ok(_) => faults.push(
-                        config
-                            .fault(rule, format!("`{path}` is no picture"))
-                            .help("name an SVG, PNG, JPEG or WebP file"),
-                    ),
-                    Err(fault) => faults.push(fault.at(format!("line {}", rule.line))),
+                match named_picture(content, rule, path) {
+                    Ok(file) => drop(named.insert(path, file)),
+                    Err(fault) => faults.push(fault),
                 }
             }
         }
-        Self { content, named, used: BTreeMap::new() }
+        let paths = named.values().map(|file| file.path.as_str()).collect();
+        Self { content, named, paths, used: BTreeMap::new() }
     }
 
     /// Whether a rule names `file` as a fill or a border.
     pub fn has(&self, file: &File) -> bool {
-        self.named.values().any(|named| named.path == file.path)
+        self.paths.contains(file.path.as_str())
     }
 
     /// The picture at `path`, or else the stand-in, for a material of the file `user`.

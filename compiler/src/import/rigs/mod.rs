@@ -26,6 +26,7 @@ use super::{Plan, dragonbones};
 use crate::discover::{File, nfc};
 use crate::fault::Fault;
 use crate::job::{Content, Context, Encoded, Job};
+use crate::limits;
 
 /// One file of armatures, with the atlases that they draw from.
 pub struct Export<'a> {
@@ -146,7 +147,8 @@ impl Cast<'_> {
     fn armature(&mut self, line: usize, name: &str) -> Option<&mut Armature> {
         let name = nfc(name);
         if !self.models.contains_key(&*name) && !self.broken.iter().any(|start| name.starts_with(start)) {
-            let known = self.models.keys().map(String::as_str);
+            let searched = if self.faults.len() < limits::SUGGESTIONS { usize::MAX } else { 0 };
+            let known = self.models.keys().take(searched).map(String::as_str);
             let inside = known
                 .clone()
                 .find(|known| known.starts_with(name.trim_end_matches(".json").trim_end_matches("_ske")));
@@ -168,6 +170,10 @@ impl Cast<'_> {
     /// Reports that `armature` has no `kind` of member that is `wanted`, among those `known`.
     fn lacks(&mut self, line: usize, armature: &str, kind: &str, wanted: &str, known: &[String]) {
         let fault = self.fault(line, format!("`{armature}` has no {kind} `{wanted}`"));
-        self.faults.push(fault.among(wanted, known));
+        self.faults.push(if self.faults.len() < limits::SUGGESTIONS {
+            fault.among(wanted, known)
+        } else {
+            fault
+        });
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use deckle_runtime::Blob;
 use deckle_runtime::armature::Skin;
 use deckle_runtime::format::Rect;
-use deckle_runtime::format::rig::member_name;
+use deckle_runtime::format::rig::{Part, member_name};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -102,11 +102,21 @@ pub fn settings<'a>(content: &'a Content, file: &File) -> SpriteSettings<'a> {
 pub fn plan<'a>(cast: &Cast<'a>, exports: &[Export<'a>], blob: &Blob, plan: &mut Plan<'a>) {
     let mut skins = Vec::new();
     for (name, (_, model)) in &cast.models {
-        for own in model.armature.skins.iter().take(model.skins.len()) {
+        for (own, record) in model.armature.skins.iter().zip(&model.skins) {
             let mut sprites = Vec::new();
-            Skin::load(blob, name, own)
-                .iter()
-                .for_each(|skin| skin.pictures(&mut |picture, _| sprites.push(picture.sprite.clone())));
+            if record.base.is_none() {
+                Skin::load(blob, name, own)
+                    .iter()
+                    .for_each(|skin| skin.pictures(&mut |picture, _| sprites.push(picture.sprite.clone())));
+            } else {
+                // What it takes from its base, or from a nested armature, a default skin has shown.
+                sprites.extend(record.outfits.iter().flat_map(|outfit| &outfit.parts).filter_map(|part| {
+                    match part {
+                        Part::Image(_, picture) | Part::Mesh(_, picture, _) => Some(picture.sprite.clone()),
+                        Part::Empty | Part::Armature(..) => None,
+                    }
+                }));
+            }
             skins.push((
                 *own != model.armature.skins[0],
                 std::cmp::Reverse(sprites.len()),

@@ -8,7 +8,7 @@ use deckle_runtime::{Blob, Result};
 
 use super::skins::{self, Declared};
 use super::{Cast, figure, records_job};
-use crate::config::{PoseRule, Resize, Rule, SpriteSettings};
+use crate::config::{PoseRule, Rule, SpriteSettings};
 use crate::discover::nfc;
 use crate::import::Plan;
 use crate::job::{Context, Encoded, Job};
@@ -34,13 +34,7 @@ fn check<'a>(
     declared: &mut Vec<Declared>,
 ) -> Option<Wanted<'a>> {
     let (line, name) = (rule.line, nfc(&rule.name).into_owned());
-    let sized = rule.width.or(rule.height).is_some();
-    let for_sprite = sized
-        || rule.scale.or(rule.density).is_some()
-        || rule.tiers.is_some()
-        || rule.group.is_some()
-        || rule.stream.is_some()
-        || rule.compression.is_some();
+    let for_sprite = rule.baking().is_given() || rule.group.is_some();
     let slips = [
         (name.is_empty() || name.contains('#'), "a pose needs a `name` without `#`", "rename it"),
         (rule.clip.is_none() && rule.frame != 0.0, "this pose has a `frame`, but no `clip`", "name the clip"),
@@ -49,24 +43,20 @@ fn check<'a>(
             "this pose has the settings of a sprite, but is not flattened",
             "add `flatten = true`",
         ),
-        (
-            sized && rule.scale.is_some(),
-            "this pose gives both `scale` and a `width` or `height`",
-            "keep one of them",
-        ),
     ];
     for (_, cause, help) in slips.into_iter().filter(|slip| slip.0) {
         cast.faults.push(cast.fault(line, cause).help(help));
     }
     let armature = cast.armature(line, &rule.armature)?;
-    let (clips, skins, armature) = (armature.clips.clone(), armature.skins.clone(), armature.name.clone());
     // In a rig, a clip or a skin with an empty name is called `default`.
     let named = |name: &str| if name.is_empty() { DEFAULT_SKIN.into() } else { nfc(name).into_owned() };
     let clip = rule.clip.as_deref().map(named);
-    if let Some(clip) = clip.as_ref().filter(|clip| !clips.contains(clip)) {
+    if let Some(clip) = clip.as_ref().filter(|clip| !armature.clips.contains(clip)) {
+        let (clips, armature) = (armature.clips.clone(), armature.name.clone());
         cast.lacks(line, &armature, "clip", clip, &clips);
         return None;
     }
+    let (skins, armature) = (armature.skins.clone(), armature.name.clone());
     let mut skin = rule.skin.as_deref().map_or(skins[0].clone(), named);
     if skin != DEFAULT_SKIN && !skins.contains(&skin) {
         let folder = skin.trim_end_matches('/');
@@ -113,11 +103,15 @@ pub fn plan<'a>(
     plan: &mut Plan<'a>,
 ) -> Vec<Encoded> {
     let config = &cast.content.config;
-    let (mut nesting, mut records) = (BTreeMap::new(), Vec::new());
+    let (mut loaded, mut records) = (BTreeMap::new(), Vec::new());
     for pose in &wanted {
-        let skins =
-            nesting.entry(&pose.armature).or_insert_with(|| nesting_skins(cast, blob, &pose.armature));
-        let record = match snapshot(cast, blob, pose, skins) {
+        let (rig, skins) = loaded
+            .entry(&pose.armature)
+            .or_insert_with(|| (Rig::load(blob, &pose.armature), nesting_skins(cast, blob, &pose.armature)));
+        let record = rig.as_ref().map_err(ToString::to_string);
+        let record = match record
+            .and_then(|rig| snapshot(cast, rig, pose, skins).map_err(|error| error.to_string()))
+        {
             Ok(record) => record,
             Err(error) => {
                 cast.faults.push(cast.fault(pose.rule.line, error));
@@ -129,7 +123,7 @@ pub fn plan<'a>(
             pose.rule.flatten.then(|| flatten(cast, pose)),
         ];
         for mut job in jobs.into_iter().flatten() {
-            job.place = Some(format!("line {}", pose.rule.line));
+            job.place = Some(pose.rule.place());
             plan.jobs.push(job);
         }
         records.push(record);
@@ -152,8 +146,7 @@ fn nesting_skins(cast: &Cast<'_>, blob: &Blob, armature: &str) -> Vec<Skin> {
         .collect()
 }
 
-fn snapshot(cast: &Cast<'_>, blob: &Blob, pose: &Wanted<'_>, skins: &[Skin]) -> Result<Encoded> {
-    let rig = Rig::load(blob, &pose.armature)?;
+fn snapshot(cast: &Cast<'_>, rig: &Rig, pose: &Wanted<'_>, skins: &[Skin]) -> Result<Encoded> {
     let play = match &pose.clip {
         Some(clip) => rig.clip(clip)?.at_frame(pose.rule.frame),
         None => Play::SETUP,
@@ -161,7 +154,7 @@ fn snapshot(cast: &Cast<'_>, blob: &Blob, pose: &Wanted<'_>, skins: &[Skin]) -> 
     let solve = |rig: &Rig, clock: &Clock<'_>, locals: &mut [Local]| {
         cast.models[&rig.armature().name].1.solver.refine(&rig.armature().bones, clock, locals);
     };
-    let frame = Frame::snapshot(&rig, skins, play, &solve)?;
+    let frame = Frame::snapshot(rig, skins, play, &solve)?;
     Ok(Encoded::new(&Pose {
         name: &pose.name,
         armature: &pose.armature,
@@ -172,17 +165,11 @@ fn snapshot(cast: &Cast<'_>, blob: &Blob, pose: &Wanted<'_>, skins: &[Skin]) -> 
 
 fn flatten<'a>(cast: &Cast<'a>, pose: &Wanted<'a>) -> Job<'a> {
     let (config, rule, name) = (&cast.content.config, pose.rule, pose.name.clone());
-    let usual = config.default_settings();
-    let settings = SpriteSettings {
-        resize: Resize::new(rule.width, rule.height, rule.scale).unwrap_or(usual.resize),
-        tiers: rule.tiers.unwrap_or(usual.tiers),
-        density: rule.density.unwrap_or(usual.density),
+    let settings = rule.baking().over(SpriteSettings {
         group: rule.group.clone().filter(|group| !group.is_empty()),
-        stream: rule.stream.unwrap_or(usual.stream),
-        compression: rule.compression.unwrap_or(usual.compression),
         filter: config.settings(cast.models[&pose.armature].0).filter,
-        ..usual
-    };
+        ..config.default_settings()
+    });
     let mut job = Job::new(&pose.name, &config.file, &settings.clone(), move |cx: &Context<'_>| {
         let figure = figure::load(cx, &config.file, &name)?;
         cx.sprite(&name, &figure, &SpriteSettings { pivot: figure.origin(), ..settings.clone() })

@@ -12,10 +12,11 @@ use super::parts::{self, Source, Sources};
 use super::{Cast, records_job};
 use crate::config::{Resize, SpriteSettings};
 use crate::discover::{File, nfc};
-use crate::fault::{Fault, Level, Note};
+use crate::fault::{Fault, Level};
 use crate::import::svg::{self, Art};
 use crate::import::{Plan, is_picture};
 use crate::job::{Context, Encoded, Job};
+use crate::limits;
 
 /// How far a part's proportions may be from its region's before the stretching shows.
 const MAX_STRETCH: f32 = 0.05;
@@ -214,16 +215,17 @@ fn dress<'a>(
             parts.entry([&result.prefix, region].concat()).or_insert((file, old.frame));
         }
     });
-    for (name, file) in files.iter().filter(|(name, _)| !regions.contains(*name)) {
-        let known: Vec<String> = regions.iter().map(|region| region.to_string()).collect();
+    let known: Vec<String> = regions.iter().map(|region| region.to_string()).collect();
+    for (earlier, (name, file)) in files.iter().filter(|(name, _)| !regions.contains(*name)).enumerate() {
         let cause =
             format!("is in the folder of a skin, but `{}` shows no region of its name", skin.armature);
-        let fault = file.fault(cause).among(name, &known);
+        let fault = file.fault(cause).help("rename it, or move it out");
+        let fault = if earlier < limits::SUGGESTIONS { fault.among(name, &known) } else { fault };
         if parts.is_empty() {
             return Err(fault);
         }
         let message = format!("{}; {}", fault.cause, fault.help.unwrap_or_default());
-        plan.notes.push(Note { level: Level::Warning, message, file: fault.file });
+        plan.warn(&fault.file, message);
     }
     for (sprite, (file, frame)) in &parts {
         let nearest = settings.filter == Filter::Nearest;

@@ -12,10 +12,8 @@ use serde::Serialize;
 
 use self::schedule::Rhythm;
 use self::sheet::Sheet;
-use super::{Plan, is_picture};
-use crate::config::Rule;
-use crate::config::scribbles::ScribbleRule;
-use crate::discover::{File, nfc};
+use super::{Plan, named_picture};
+use crate::discover::nfc;
 use crate::fault::Fault;
 use crate::job::{Content, Context, Job};
 
@@ -37,7 +35,9 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
         let idle_count = rule.stroke_frames.is_some() && rule.strokes.is_none();
         check(idle_count, "`stroke_frames` counts the frames of `strokes`", "name a sheet, or take it out");
 
-        let mut sheet = |path: &Option<String>| picture(content, rule, path.as_deref()?, &mut plan.faults);
+        let mut sheet = |path: &Option<String>| {
+            named_picture(content, rule, path.as_deref()?).map_err(|fault| plan.faults.push(fault)).ok()
+        };
         let style = Style {
             cells: rule.cells.unwrap_or(if rule.cell_size.is_some() {
                 STRETCHED_CELLS
@@ -55,31 +55,13 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
         let name = nfc(&rule.name);
         let mut job =
             Job::new(name.clone(), &config.file, &style, move |cx| style.record(cx, &name, Sides::NONE, []));
-        job.place = Some(format!("line {}", rule.line));
+        job.place = Some(rule.place());
         plan.jobs.push(job);
     }
     for (name, sheet) in sheets {
         let origin = if let Sheet::File(_) = sheet { name } else { &config.file };
         plan.jobs.push(Job::new(name, origin, &"scribble sheet", move |cx| sheet.record(cx)));
     }
-}
-
-/// The picture that a rule names.
-fn picture<'a>(
-    content: &'a Content,
-    rule: &Rule<ScribbleRule>,
-    path: &str,
-    faults: &mut Vec<Fault>,
-) -> Option<&'a File> {
-    let Content { folder, config, .. } = content;
-    match folder.resolve(&config.file, "", path, |_| ()) {
-        Ok(file) if is_picture(file) => return Some(file),
-        Ok(_) => faults.push(
-            config.fault(rule, format!("`{path}` is no picture")).help("name an SVG, PNG or WebP file"),
-        ),
-        Err(fault) => faults.push(fault.at(format!("line {}", rule.line))),
-    }
-    None
 }
 
 /// What a rule's own scribble and those of its rooms have in common.

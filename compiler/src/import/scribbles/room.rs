@@ -1,17 +1,17 @@
 //! Rooms: from each doorway, drawing takes the shortest way along the floor, and so goes round bends.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use deckle_runtime::scribble::{Scribble, Side, Sides};
 
-use super::{Style, picture, sheet};
+use super::{Style, sheet};
 use crate::bake::{self, Picture};
 use crate::config::scribbles::ScribbleRule;
 use crate::config::{Rule, SpriteSettings};
 use crate::discover::File;
 use crate::fault::Fault;
-use crate::import::{Plan, is_picture, svg};
+use crate::import::{Plan, is_picture, named_picture, svg};
 use crate::job::{Content, Context, Job};
 
 /// About how many samples of the floor lie along a room's longer side, so that a thin wall counts.
@@ -23,33 +23,31 @@ const DIAGONAL: u32 = 17;
 
 pub fn plan<'a>(content: &'a Content, rule: &'a Rule<ScribbleRule>, style: Style<'a>, plan: &mut Plan<'a>) {
     let Content { folder, config, .. } = content;
-    let mut shapes = Vec::new();
+    let (mut found, mut shapes) = (BTreeMap::new(), BTreeSet::new());
     for rooms in &rule.rooms {
-        let idle = rooms.files.check_files(folder, |cause| config.fault(rule, cause));
-        if idle.is_empty()
-            && !folder.files().iter().any(|file| is_picture(file) && rooms.files.matches_file(file))
-        {
+        let files = || rooms.files.files(folder).filter(|file| is_picture(file));
+        if config.check_files(rule, &rooms.files, folder, &mut plan.faults) && files().next().is_none() {
             let fault = config.fault(rule, "the `files` of a room match no picture");
             plan.faults.push(fault.help("name SVG, PNG or WebP files"));
         }
-        plan.faults.extend(idle);
-        shapes.push(rooms.shape.as_ref().and_then(|path| picture(content, rule, path, &mut plan.faults)));
-    }
-    let is_shape = |file: &File| shapes.iter().flatten().any(|shape| shape.path == file.path);
-    for file in folder.files().iter().filter(|file| is_picture(file) && !is_shape(file)) {
-        let mut matching = rule.rooms.iter().zip(&shapes).filter(|(rooms, _)| rooms.files.matches_file(file));
-        if matching.clone().next().is_none() {
-            continue;
+        let shape = rooms.shape.as_ref().map(|path| named_picture(content, rule, path));
+        let shape = shape.and_then(|shape| shape.map_err(|fault| plan.faults.push(fault)).ok());
+        shapes.extend(shape.map(|shape| &shape.path));
+        // Later ones win, key by key.
+        for file in files() {
+            let (_, own_doors, own_shape) = found.entry(&file.path).or_insert((file, None, None));
+            (*own_doors, *own_shape) = (rooms.doors.as_ref().or(*own_doors), shape.or(*own_shape));
         }
+    }
+    for (file, doors, shape) in found.into_values().filter(|(file, ..)| !shapes.contains(&file.path)) {
         let settings = config.settings(file);
         if settings.elements.is_some() {
             let fault = file.fault("is a room, so it cannot be cut into `elements`");
             plan.faults.push(fault.help("give each room a file of its own"));
         } else if !settings.ignore {
-            let doors = matching.clone().rev().find_map(|(rooms, _)| rooms.doors.as_ref());
             let room = Room {
                 file,
-                shape: matching.by_ref().rev().find_map(|(_, shape)| *shape),
+                shape,
                 doors: doors.map(|doors| doors.iter().copied().collect()),
                 settings,
                 style,

@@ -6,11 +6,11 @@ use serde::{Serialize, Serializer};
 use super::pencil;
 use crate::bake::Picture;
 use crate::config::Config;
-use crate::config::scribbles::MAX_FRAMES;
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::import::svg::{self, Art};
 use crate::job::Context;
+use crate::limits::SHEET_FRAMES;
 
 /// The least side at which a vector sheet's frames are drawn.
 const VECTOR_SIDE: f32 = 64.0;
@@ -59,7 +59,7 @@ impl<'a> Sheet<'a> {
             ),
             (None, _) => (
                 "an erase sheet",
-                format!("2 to {MAX_FRAMES}"),
+                format!("2 to {SHEET_FRAMES}"),
                 "make its width a multiple of its height".into(),
             ),
         };
@@ -100,7 +100,7 @@ impl<'a> Sheet<'a> {
 
 fn frames_in([width, height]: [f32; 2]) -> Option<u8> {
     let frames = (width / height).round();
-    ((1.0..=MAX_FRAMES.into()).contains(&frames) && (width - frames * height).abs() < 0.5)
+    ((1.0..=SHEET_FRAMES.into()).contains(&frames) && (width - frames * height).abs() < 0.5)
         .then_some(frames as u8)
 }
 

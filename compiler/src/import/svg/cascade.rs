@@ -11,12 +11,29 @@ use super::{Styles, document, markup};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::job::Context;
+use crate::limits::SVG_LEN;
 
 /// Starts the value that stands for a declaration which is set aside, before its index.
 const ASIDE: &str = "deckle-aside-";
 
 /// The most `var()`s that one value may lead to. Properties that refer to each other run out of them.
 const MAX_STEPS: usize = 64;
+
+/// The rules above which flattening is quicker than usvg, which tries each on every element.
+const MANY_RULES: usize = 100;
+
+/// Whether `xml`, which links to the sheets in `linked`, has to be flattened before usvg reads it: for its
+/// custom properties, for speed, or so that the survey sees the references that its sheets make.
+pub fn is_needed(xml: &roxmltree::Document<'_>, linked: &str) -> bool {
+    let css = linked.to_owned() + &document::own_css(xml);
+    let holds_shapes =
+        |node| matches!(markup::tag(node), "clipPath" | "filter" | "marker" | "mask" | "pattern");
+    let is_elsewhere = |link: &str| link.find('#').is_some_and(|at| at > 0);
+    has_variables(xml, linked)
+        || css.matches(['{', ',']).nth(MANY_RULES).is_some()
+        || css.contains("url(")
+            && (markup::urls(&css).any(is_elsewhere) || xml.descendants().any(holds_shapes))
+}
 
 /// Whether custom properties are set or used in `xml`, or in the `css` that it links to.
 pub fn has_variables(xml: &roxmltree::Document<'_>, css: &str) -> bool {
@@ -91,7 +108,7 @@ pub fn flatten(
         warnings: BTreeSet::new(),
     };
     cascade.element(xml.root_element());
-    if cascade.out.len() > document::MAX_LEN {
+    if cascade.out.len() > SVG_LEN {
         return Err(document::too_long(file));
     }
     cascade.check_copies(xml);
@@ -113,7 +130,7 @@ struct Cascade<'a> {
 impl Cascade<'_> {
     fn element(&mut self, node: Node<'_, '_>) {
         let (tag, sheet) = (markup::tag(node), self.sheet);
-        if matches!(tag, "" | "style" | "metadata") || self.out.len() > document::MAX_LEN {
+        if matches!(tag, "" | "style" | "metadata") || self.out.len() > SVG_LEN {
             return;
         }
         let declared = self.styles.declared(node).map(|found| {

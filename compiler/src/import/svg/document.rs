@@ -7,24 +7,22 @@ use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Node, NodeId, ParsingOptions};
 use rustc_hash::FxHashMap;
 
-use super::markup;
-use crate::discover::File;
+use super::{Styles, markup, prescan, survey};
+use crate::discover::{File, is_remote};
 use crate::fault::{Fault, Level};
 use crate::job::Context;
-
-/// The most bytes of XML in one file, once it is unzipped and its entities are written out.
-pub const MAX_LEN: usize = 256 << 20;
+use crate::limits::{self, CSS_CANDIDATES, SVG_LEN};
 
 /// The text of an SVG or SVGZ file, in the encoding that it declares.
 pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
         let zipped = std::mem::take(&mut bytes);
         let unzipped =
-            flate2::read::GzDecoder::new(&zipped[..]).take(MAX_LEN as u64 + 1).read_to_end(&mut bytes);
+            flate2::read::GzDecoder::new(&zipped[..]).take(SVG_LEN as u64 + 1).read_to_end(&mut bytes);
         unzipped
             .map_err(|cause| file.fault(format!("cannot be unzipped: {cause}")).help("export it again"))?;
     }
-    if bytes.len() > MAX_LEN {
+    if bytes.len() > SVG_LEN {
         return Err(too_long(file));
     }
     let declaration = bytes.strip_prefix(b"<?xml").and_then(|rest| rest.split(|&byte| byte == b'>').next());
@@ -40,36 +38,18 @@ pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
 }
 
 pub fn too_long(file: &File) -> Fault {
-    file.fault(format!("holds more than {} MiB of XML", MAX_LEN >> 20))
-        .help("split it, or link to its bitmaps")
-}
-
-/// A bound on the length of `text` with its entities written out.
-fn expanded_len(text: &str) -> usize {
-    let mut lengths = FxHashMap::default();
-    let measure = |text: &str, lengths: &FxHashMap<&str, usize>, unknown: usize| {
-        let names = text.split('&').skip(1).filter_map(|rest| Some(rest.split_once(';')?.0));
-        names.fold(text.len(), |sum, name| sum.saturating_add(lengths.get(name).copied().unwrap_or(unknown)))
-    };
-    let entities = text.split("<!ENTITY").skip(1).filter_map(|rest| {
-        let (name, quoted) = rest.split_at(rest.find(['"', '\''])?);
-        Some((name.trim(), quoted[1..].split(&quoted[..1]).next()?))
-    });
-    let entities: Vec<_> = entities.collect();
-    // An entity may name one that is declared after it, which counts as the longest.
-    let longest = entities.iter().map(|(_, value)| value.len()).max().unwrap_or(0);
-    for (name, value) in entities {
-        let len = measure(value, &lengths, longest);
-        lengths.entry(name).or_insert(len);
-    }
-    measure(text, &lengths, 0)
+    file.fault(limits::too_long(SVG_LEN) + " of XML").help("split it, or link to its bitmaps")
 }
 
 /// Parses XML, with the entities that Illustrator declares.
 pub fn xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
     roxmltree::Document::parse_with_options(
         text,
-        ParsingOptions { allow_dtd: true, ..ParsingOptions::default() },
+        ParsingOptions {
+            allow_dtd: true,
+            nodes_limit: 2 * prescan::MOST_TAGS as u32,
+            ..ParsingOptions::default()
+        },
     )
 }
 
@@ -87,16 +67,22 @@ pub struct Document<'t> {
     /// Those, and then its own.
     pub css: String,
     ids: OnceLock<FxHashMap<String, NodeId>>,
+    /// Where each line but the last ends.
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 impl<'t> Document<'t> {
     pub fn parse(cx: &Context<'_>, file: &'t File, text: &'t str) -> Result<Self, Fault> {
-        if text.contains("<!ENTITY") && expanded_len(text) > MAX_LEN {
-            return Err(too_long(file));
-        }
+        prescan::check(file, text)?;
         let xml = xml(text).map_err(|error| malformed(file, text, &error))?;
-        let mut document =
-            Self { file, xml, linked_css: String::new(), css: String::new(), ids: OnceLock::new() };
+        let mut document = Self {
+            file,
+            xml,
+            linked_css: String::new(),
+            css: String::new(),
+            ids: OnceLock::new(),
+            line_ends: OnceLock::new(),
+        };
         let root = document.xml.root_element();
         if markup::tag(root) != "svg" {
             let cause = format!("is not SVG: it starts with `<{}>`", root.tag_name().name());
@@ -106,6 +92,12 @@ impl<'t> Document<'t> {
         let own = own_css(&document.xml);
         document.linked_css = document.read_linked_sheets(cx, &own)?;
         document.css = format!("{}{own}", document.linked_css);
+        if document.css.matches(['{', ',']).nth(CSS_CANDIDATES).is_some()
+            && Styles::new(&document.css).most_candidates() > CSS_CANDIDATES
+        {
+            let cause = format!("has more than {CSS_CANDIDATES} CSS rules that could apply to one element");
+            return Err(file.fault(cause).help("select by class or id, or export it with style attributes"));
+        }
         Ok(document)
     }
 
@@ -121,7 +113,8 @@ impl<'t> Document<'t> {
             sheets.filter_map(|value| Some(value.split_once("href=")?.1)).chain(own.split("@import").skip(1));
         let mut css = String::new();
         for link in links.filter_map(first_link) {
-            if link.starts_with("http:") || link.starts_with("https:") || link.starts_with("//") {
+            // A sheet of web fonts changes no colour or shape, and a family that is absent is reported.
+            if is_remote(link) && ["font", "typekit"].iter().any(|word| link.contains(word)) {
                 let message =
                     format!("the style sheet `{link}` is left out, as nothing is fetched from a network");
                 cx.note(Level::Warning, &self.file.path, message);
@@ -133,6 +126,9 @@ impl<'t> Document<'t> {
                 cx.note(Level::Warning, &sheet.path, "`@import` is followed only from the SVG file itself");
             }
             css.push_str(&text);
+            if css.len() > SVG_LEN {
+                return Err(too_long(self.file));
+            }
         }
         Ok(css)
     }
@@ -151,7 +147,11 @@ impl<'t> Document<'t> {
 
     /// Where `node` starts, for a message.
     pub fn place(&self, node: Node<'_, '_>) -> String {
-        place(self.xml.text_pos_at(node.range().start))
+        let (text, at) = (self.xml.input_text(), node.range().start);
+        let ends = self.line_ends.get_or_init(|| text.match_indices('\n').map(|(end, _)| end).collect());
+        let above = ends.partition_point(|&end| end < at);
+        let start = above.checked_sub(1).map_or(0, |last| ends[last] + 1);
+        place(roxmltree::TextPos::new(above as u32 + 1, text[start..at].chars().count() as u32 + 1))
     }
 
     pub fn fault(&self, node: Node<'_, '_>, cause: impl std::fmt::Display) -> Fault {
@@ -167,6 +167,9 @@ fn malformed(file: &File, text: &str, error: &roxmltree::Error) -> Fault {
     use roxmltree::Error::{NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
     if text.starts_with("version https://git-lfs") {
         return file.fault("is a Git LFS pointer, not a picture").help("run `git lfs pull`");
+    }
+    if *error == roxmltree::Error::NodesLimitReached {
+        return survey::too_many(file);
     }
     let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
     let fault = file.fault(format!("is not well-formed XML: {cause}"));

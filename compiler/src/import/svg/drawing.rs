@@ -12,9 +12,7 @@ use crate::bake::{Alpha, Bitmap, Picture};
 use crate::config::SpriteSettings;
 use crate::fault::Fault;
 use crate::hash;
-
-/// The most pixels in a filter's region or a pattern's tile, unless the picture itself has more.
-const MAX_SCRATCH_PIXELS: f32 = 64e6;
+use crate::limits::{LAYER_PIXELS, SCRATCH_PIXELS};
 
 /// resvg cuts a filter's region down to this many times the picture's width and height.
 const FILTER_REACH: f32 = 5.0;
@@ -158,14 +156,26 @@ impl Drawing {
         Ok(())
     }
 
-    /// Refuses a drawing whose filters or patterns would take too much memory on a target of `size`.
+    /// Refuses a drawing whose groups, filters or patterns would take too much memory on a target of `size`.
     pub fn check_memory(&self, scale: [f32; 2], size: [f32; 2]) -> Result<(), Fault> {
+        let whole = size[0] * size[1];
+        let most = LAYER_PIXELS.max(4.0 * whole);
+        if self.cost.depth as f32 * whole > most
+            && geometry::layer_pixels(self.tree.root(), Transform::from_scale(scale[0], scale[1]), size)
+                > most
+        {
+            let cause = format!(
+                "its groups with an opacity, a clip or a mask, one inside another, cover more than {:.0} million pixels",
+                most / 1e6
+            );
+            return Err(Fault::new(&self.file, cause).help("ungroup some of them, or draw it smaller"));
+        }
         let side =
             |region: &[f32; 2], axis: usize| (region[axis] * scale[axis]).min(size[axis] * FILTER_REACH);
         let filter =
             self.demands.filters.iter().map(|region| side(region, 0) * side(region, 1)).fold(0.0, f32::max);
         let tile = self.demands.tile_pixels * scale[0] * scale[1];
-        let limit = MAX_SCRATCH_PIXELS.max(2.0 * size[0] * size[1]);
+        let limit = SCRATCH_PIXELS.max(2.0 * whole);
         let (pixels, what) =
             if filter > tile { (filter, "a filter's region") } else { (tile, "a pattern's tile") };
         if pixels <= limit {

@@ -6,11 +6,12 @@ use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
 use super::excerpt::{Excerpt, Role, Writer};
-use super::{Document, Loader, cascade, decode, markup};
+use super::{Document, Loader, borrow, cascade, markup};
 use crate::config::{Globs, SpriteSettings};
 use crate::discover::{File, nfc};
 use crate::fault::Fault;
 use crate::job::Context;
+use crate::limits;
 
 pub fn cut(
     cx: &Context<'_>,
@@ -18,13 +19,15 @@ pub fn cut(
     patterns: &Globs,
     settings: &SpriteSettings<'_>,
 ) -> Result<(), Fault> {
-    let text = decode(file, cx.read(file)?)?;
+    let text = super::read(cx, file)?;
     let original = Document::parse(cx, file, &text)?;
     let loader = Loader::new(cx, settings.color);
-    let cost = loader.survey(&original)?;
+    let mut cost = loader.survey(&original)?;
 
     let named = named(&original);
-    for pattern in patterns.idle(named.iter().map(|(name, _)| name.as_str())) {
+    for pattern in
+        patterns.idle(named.iter().map(|(name, _)| name.as_str())).iter().take(limits::FAULTS_OF_A_KIND)
+    {
         cx.fault(unmatched(file, pattern, named.iter().map(|(name, _)| name.as_str())));
     }
     let mut chosen = outermost(named, patterns);
@@ -36,6 +39,7 @@ pub fn cut(
     if !original.css.is_empty() || cascade::has_variables(&original.xml, "") {
         flat_text = cascade::flatten(cx, file, &original.xml, &original.css)?;
         flat = Document::parse(cx, file, &flat_text)?;
+        cost = flat.survey_flat(cx)?;
         document = &flat;
         chosen = outermost(self::named(document), patterns);
     }
@@ -62,7 +66,11 @@ type Named<'a, 't> = (String, Node<'a, 't>);
 fn named<'a, 't>(document: &'a Document<'t>) -> Vec<Named<'a, 't>> {
     let elements = document.xml.root_element().descendants().skip(1);
     let drawable = elements.filter(|&node| markup::is_graphic(node) || markup::tag(node) == "symbol");
-    drawable.filter_map(|node| Some((name(node.attribute("id")?), node))).collect()
+    drawable
+        .filter_map(|node| {
+            Some((name(node.attribute("id").filter(|id| !id.starts_with(borrow::PREFIX))?), node))
+        })
+        .collect()
 }
 
 fn outermost<'a, 't>(named: Vec<Named<'a, 't>>, patterns: &Globs) -> Vec<Named<'a, 't>> {
@@ -77,8 +85,6 @@ fn outermost<'a, 't>(named: Vec<Named<'a, 't>>, patterns: &Globs) -> Vec<Named<'
 
 /// Refuses elements that would make sprites of one name.
 fn check_repeats(cx: &Context<'_>, document: &Document<'_>, chosen: &[Named<'_, '_>]) -> Result<(), Fault> {
-    /// Finding a line takes a pass over the file.
-    const MOST: usize = 50;
     let mut firsts = FxHashMap::default();
     let repeats = chosen.iter().filter_map(|(name, node)| {
         let first = *firsts.entry(name).or_insert(*node);
@@ -87,7 +93,7 @@ fn check_repeats(cx: &Context<'_>, document: &Document<'_>, chosen: &[Named<'_, 
             document.fault(*node, cause).help("give each element that becomes a sprite an id of its own")
         })
     });
-    let mut faults = repeats.take(MOST);
+    let mut faults = repeats.take(limits::FAULTS_OF_A_KIND);
     let Some(first) = faults.next() else { return Ok(()) };
     faults.for_each(|fault| cx.fault(fault));
     Err(first)

@@ -1,6 +1,7 @@
 //! Where the nodes of a usvg tree lie. usvg's own absolute boxes miss clips, and some transforms.
 
-use resvg::tiny_skia::{Rect, Transform};
+use kurbo::{BezPath, Point};
+use resvg::tiny_skia::{self, PathSegment, Rect, Transform};
 use resvg::usvg::{BlendMode, Group, ImageKind, Node, Paint, Path, Tree};
 
 /// Calls `visit` with each node under `group` and the transform of its content, in patterns, masks
@@ -84,6 +85,44 @@ pub fn is_within(inner: Rect, outer: Rect, slack: f32) -> bool {
         inner.bottom() - outer.bottom(),
     ];
     overhang.into_iter().all(|overhang| overhang <= slack)
+}
+
+/// The most pixels that are held at once, on a target of `size`, for the groups in `group` that are
+/// drawn on layers of their own.
+pub fn layer_pixels(group: &Group, transform: Transform, size: [f32; 2]) -> f32 {
+    let child = |node: &Node| {
+        let Node::Group(inner) = node else { return 0.0 };
+        let transform = transform.pre_concat(inner.transform());
+        let layer = inner.layer_bounding_box().filter(|_| inner.should_isolate());
+        let layer = layer.and_then(|area| area.to_rect().transform(transform));
+        layer.map_or(0.0, |area| area.width().min(size[0]) * area.height().min(size[1]))
+            + layer_pixels(inner, transform, size)
+    };
+    group.children().iter().map(child).fold(0.0, f32::max)
+}
+
+/// `path` as it is filled, with each of its parts closed.
+pub fn outline(path: &tiny_skia::Path, transform: Transform) -> BezPath {
+    /// Far outside any picture, and near enough for a curve to flatten quickly.
+    const FAR: f64 = 1e7;
+    let point = |mut point: tiny_skia::Point| {
+        transform.map_point(&mut point);
+        Point::new(f64::from(point.x).clamp(-FAR, FAR), f64::from(point.y).clamp(-FAR, FAR))
+    };
+    let mut shape = BezPath::new();
+    for segment in path.segments().chain([PathSegment::Close]) {
+        if matches!(segment, PathSegment::MoveTo(_) | PathSegment::Close) && !shape.elements().is_empty() {
+            shape.close_path();
+        }
+        match segment {
+            PathSegment::MoveTo(end) => shape.move_to(point(end)),
+            PathSegment::LineTo(end) => shape.line_to(point(end)),
+            PathSegment::QuadTo(control, end) => shape.quad_to(point(control), point(end)),
+            PathSegment::CubicTo(first, last, end) => shape.curve_to(point(first), point(last), point(end)),
+            PathSegment::Close => {}
+        }
+    }
+    shape
 }
 
 /// Whether something in `group` has a blend mode that reaches out of it.

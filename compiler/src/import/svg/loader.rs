@@ -1,20 +1,23 @@
 //! Makes a [`Drawing`] of a document: loads its pictures, sets its text, and says what is missing.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::{self, ImageKind};
 use roxmltree::Node;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drawing::{Href, Link, Reader, Source};
 use super::fonts::DEFAULT_FAMILY;
-use super::survey::{self, MAX_DEPTH, MAX_ELEMENTS};
-use super::{Art, Cost, Document, Drawing, Library, cascade, decode, document, fallback, geometry, markup};
+use super::{Art, Cost, Document, Drawing, Library};
+use super::{borrow, cascade, decode, document, fallback, geometry, gif, markup, survey};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::import::bitmap;
 use crate::job::Context;
+use crate::limits::{LINKED_PICTURES, LINKED_PIXELS, SVG_DEPTH, SVG_ELEMENTS};
 
 /// What a linked file adds to the depth of its elements, for the deeper calls that it takes.
 const LINK_DEPTH: usize = 16;
@@ -46,6 +49,8 @@ pub struct Loader<'a> {
     /// The files whose links led here, and the depth that they add.
     chain: Vec<&'a str>,
     depth: usize,
+    /// How many pictures the first of those has led to so far.
+    loads: Option<&'a AtomicUsize>,
 }
 
 /// The pictures of one document.
@@ -62,7 +67,15 @@ struct Pictures {
 impl<'a> Loader<'a> {
     /// `color` is the value of `currentColor`.
     pub fn new(cx: &'a Context<'a>, color: Option<[u8; 4]>) -> Self {
-        Self { cx, color, absent_family: AbsentFamily::StandIn, special: None, chain: Vec::new(), depth: 0 }
+        Self {
+            cx,
+            color,
+            absent_family: AbsentFamily::StandIn,
+            special: None,
+            chain: Vec::new(),
+            depth: 0,
+            loads: None,
+        }
     }
 
     pub fn file(&self, file: &File) -> Result<Art, Fault> {
@@ -72,9 +85,10 @@ impl<'a> Loader<'a> {
 
     fn bytes(&self, file: &File, bytes: Vec<u8>, is_svg: bool) -> Result<Art, Fault> {
         if !is_svg {
-            return bitmap::decode(&file.path, &bytes).map(Art::Bitmap);
+            let decode = if gif::is_gif(&bytes) { gif::decode } else { bitmap::decode };
+            return decode(&file.path, &bytes).map(Art::Bitmap);
         }
-        let text = decode(file, bytes)?;
+        let text = borrow::inline(self.cx, file, decode(file, bytes)?)?;
         let document = Document::parse(self.cx, file, &text)?;
         let cost = self.survey(&document)?;
         let drawing = self.xml(file, cost, &document.xml, &document.linked_css);
@@ -102,10 +116,11 @@ impl<'a> Loader<'a> {
 
     /// Gives each trouble its place in `document`. The last is returned, and the job is told of the rest.
     pub(super) fn report(&self, document: &Document<'_>, troubles: Vec<Trouble>) -> Fault {
+        let mentions = mentions(&document.xml);
         let mut faults = troubles.into_iter().map(|Trouble { fault, about }| {
             let is_here = fault.file == document.file.path && fault.place.is_none();
-            match document.xml.descendants().find(|&node| is_here && mentions(node, &about)) {
-                Some(node) => fault.at(document.place(node)),
+            match mentions.get(&about).filter(|_| is_here) {
+                Some(&node) => fault.at(document.place(node)),
                 None => fault,
             }
         });
@@ -127,12 +142,13 @@ impl<'a> Loader<'a> {
         xml: &roxmltree::Document<'_>,
         css: &str,
     ) -> Result<Drawing, Vec<Trouble>> {
-        if !cascade::has_variables(xml, css) {
+        if !cascade::is_needed(xml, css) {
             return self.plain_xml(file, cost, xml, css);
         }
         let text = cascade::flatten(self.cx, file, xml, &(css.to_owned() + &document::own_css(xml)));
         let text = text.map_err(trouble)?;
-        self.plain_xml(file, cost, &document::xml(&text).map_err(|error| trouble(file.fault(error)))?, "")
+        let flat = Document::parse(self.cx, file, &text).map_err(trouble)?;
+        self.plain_xml(file, flat.survey_flat(self.cx).map_err(trouble)?, &flat.xml, "")
     }
 
     fn plain_xml(
@@ -142,19 +158,22 @@ impl<'a> Loader<'a> {
         xml: &roxmltree::Document<'_>,
         css: &str,
     ) -> Result<Drawing, Vec<Trouble>> {
-        if self.depth + cost.depth > MAX_DEPTH {
-            return Err(trouble(file.fault(survey::too_deep()).help("link to fewer files in a row")));
+        if self.depth + cost.depth > SVG_DEPTH {
+            return Err(trouble(survey::too_deep(file).help("link to fewer files in a row")));
         }
+        self.check_pixels(file, xml).map_err(trouble)?;
         let color = self.color.map(|color| format!("svg{{color:#{:08x}}}", u32::from_be_bytes(color)));
         let reader = Reader {
             style_sheet: Some(color.unwrap_or_default() + css).filter(|sheet| !sheet.is_empty()),
             library: xml.descendants().any(|node| markup::tag(node) == "text").then(|| self.cx.fonts()),
         };
         let pictures = Mutex::new(Pictures::default());
+        let own_loads = AtomicUsize::new(0);
+        let loads = self.loads.unwrap_or(&own_loads);
         let lock = || pictures.lock().unwrap_or_else(PoisonError::into_inner);
         let read = |xml: &roxmltree::Document<'_>| {
             lock().cost = cost;
-            let read = reader.read(xml, &|href| self.image(file, cost.depth, href, &mut lock()));
+            let read = reader.read(xml, &|href| self.image(file, cost.depth, href, loads, &mut lock()));
             read.map_err(|error| trouble(unreadable(file, &error)))
         };
         let (mut tree, mut requests) = read(xml)?;
@@ -177,16 +196,60 @@ impl<'a> Loader<'a> {
         Ok(Drawing::new(&file.path, tree, cost, has_links, source))
     }
 
+    /// Refuses a document whose bitmaps would take too much memory, by their headers.
+    fn check_pixels(&self, file: &File, xml: &roxmltree::Document<'_>) -> Result<(), Fault> {
+        let images = xml.descendants().filter(|&node| matches!(markup::tag(node), "image" | "feImage"));
+        let links: FxHashSet<&str> = images.filter_map(markup::href).collect();
+        if links.len() as u64 * u64::from(deckle_runtime::format::MAX_SIDE).pow(2) <= LINKED_PIXELS {
+            return Ok(());
+        }
+        let pixels = |link: &str| {
+            let linked = || {
+                let found = self.cx.content().folder.find(file.folder(), link, |_| ()).ok();
+                found.filter(|found| !found.has_extension(super::EXTENSIONS))?.read().ok()
+            };
+            let bytes = embedded(link).or_else(linked)?;
+            let [width, height] = bitmap::size(&bytes).or_else(|| gif::size(&bytes))?;
+            Some(u64::from(width) * u64::from(height))
+        };
+        if links.into_iter().filter_map(pixels).fold(0, u64::saturating_add) <= LINKED_PIXELS {
+            return Ok(());
+        }
+        let fault = file.fault(format!("shows bitmaps of more than {LINKED_PIXELS} pixels in all"));
+        Err(fault.help("shrink them to the size that they are shown at"))
+    }
+
     /// What resvg is first given for an `<image>`, in a document that is `depth` deep.
-    fn image(&self, file: &File, depth: usize, href: Href<'_>, pictures: &mut Pictures) -> Option<ImageKind> {
+    fn image(
+        &self,
+        file: &File,
+        depth: usize,
+        href: Href<'_>,
+        loads: &AtomicUsize,
+        pictures: &mut Pictures,
+    ) -> Option<ImageKind> {
         let key = href.key();
-        if key.trim().is_empty() || pictures.cost.elements > MAX_ELEMENTS {
+        if key.trim().is_empty() || pictures.cost.elements > SVG_ELEMENTS {
             return None;
         }
         if !pictures.images.contains_key(&key) {
             let chain = [&self.chain[..], &[&file.path]].concat();
-            let inner =
-                Loader { chain, depth: self.depth + depth + LINK_DEPTH, ..Loader::new(self.cx, self.color) };
+            if loads.fetch_add(1, Relaxed) >= LINKED_PICTURES {
+                let cause = format!(
+                    "links to more than {LINKED_PICTURES} pictures, counting those that they link to"
+                );
+                let fault = Fault::new(chain[0], cause).help("merge some of them");
+                pictures
+                    .troubles
+                    .extend(pictures.troubles.is_empty().then_some(Trouble { fault, about: key }));
+                return None;
+            }
+            let inner = Loader {
+                chain,
+                depth: self.depth + depth + LINK_DEPTH,
+                loads: Some(loads),
+                ..Loader::new(self.cx, self.color)
+            };
             let special = self.special.and_then(|special| special(self.cx, &key));
             let entry = match special.unwrap_or_else(|| inner.linked(file, href).map(Arc::new)) {
                 Ok(art) => {
@@ -206,8 +269,8 @@ impl<'a> Loader<'a> {
         }
         let (image, elements) = &pictures.images[&key];
         pictures.cost.elements += elements;
-        if pictures.cost.elements > MAX_ELEMENTS {
-            pictures.troubles.push(Trouble { fault: file.fault(survey::too_many()), about: key });
+        if pictures.cost.elements > SVG_ELEMENTS {
+            pictures.troubles.push(Trouble { fault: survey::too_many(file), about: key });
             return None;
         }
         image.clone()
@@ -288,17 +351,24 @@ fn unreadable(file: &File, error: &usvg::Error) -> Fault {
     }
 }
 
-/// Whether `node` is where the link or the character `about` was written.
-fn mentions(node: Node<'_, '_>, about: &str) -> bool {
-    let embedded = |link: &str| Some(data_url::DataUrl::process(link).ok()?.decode_to_vec().ok()?.0);
-    match markup::href(node) {
-        _ if about.is_empty() => false,
-        Some(link) => embedded(link).map_or(link == about, |bytes| Href::Embedded(&bytes).key() == about),
-        None => {
-            markup::tag(node) == "text"
-                && markup::text_nodes(node).any(|text| text.text().is_some_and(|text| text.contains(about)))
+/// The bytes that a `data:` link holds.
+fn embedded(link: &str) -> Option<Vec<u8>> {
+    Some(data_url::DataUrl::process(link).ok()?.decode_to_vec().ok()?.0)
+}
+
+/// The first element that has each link, by [`Href::key`], and the first text that has each character.
+fn mentions<'a, 't>(xml: &'a roxmltree::Document<'t>) -> FxHashMap<String, Node<'a, 't>> {
+    let mut mentions = FxHashMap::default();
+    for node in xml.descendants().rev() {
+        if let Some(link) = markup::href(node) {
+            mentions.insert(embedded(link).map_or(link.into(), |bytes| Href::Embedded(&bytes).key()), node);
+        } else if markup::tag(node) == "text" {
+            let characters = markup::text_nodes(node).filter_map(|text| text.text()).flat_map(str::chars);
+            mentions.extend(characters.map(|character| (character.into(), node)));
         }
     }
+    mentions.remove("");
+    mentions
 }
 
 /// The frame of a drawing that lacks a `viewBox` and a size: from the origin to its far edges, which

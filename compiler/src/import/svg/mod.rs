@@ -1,12 +1,15 @@
 //! SVG and SVGZ, through resvg, with nothing left to vanish in silence.
 //!
-//! [`load`] is the way in for other importers. A file goes from bytes to a [`Document`] (`document`),
-//! which a `survey` holds to the limits; the [`Loader`] then resolves its pictures and `fonts` into a
-//! [`Drawing`]. An `excerpt` writes part of a document as an SVG of its own, which is how `elements`
+//! [`load`] is the way in for other importers. A file goes from bytes to text, with what it has to
+//! `borrow` from others, and to a [`Document`]; a `prescan` and a `survey` hold those to the limits.
+//! The [`Loader`] then resolves its pictures and `fonts` into a [`Drawing`].
+//!
+//! An `excerpt` writes part of a document as an SVG of its own, which is how `elements`
 //! cuts a deck and how a card template is split into layers. The `cascade` writes `styles` into the
 //! elements that they match, for excerpts and for `var()`.
 
 mod art;
+mod borrow;
 pub mod cascade;
 mod document;
 mod drawing;
@@ -15,8 +18,10 @@ pub mod excerpt;
 mod fallback;
 mod fonts;
 pub mod geometry;
+mod gif;
 mod loader;
 pub mod markup;
+mod prescan;
 mod styles;
 mod survey;
 
@@ -34,6 +39,11 @@ use crate::fault::Fault;
 use crate::job::Context;
 
 pub const EXTENSIONS: &[&str] = &["svg", "svgz"];
+
+/// The text of an SVG file, with the elements of other files that it refers to.
+pub fn read(cx: &Context<'_>, file: &File) -> Result<String, Fault> {
+    borrow::inline(cx, file, decode(file, cx.read(file)?)?)
+}
 
 /// Reads a picture of any format, with all that it links to. `color` is the value of `currentColor`.
 pub fn load(cx: &Context<'_>, file: &File, color: Option<[u8; 4]>) -> Result<Art, Fault> {

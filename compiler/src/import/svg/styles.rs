@@ -36,6 +36,11 @@ impl<'a> Styles<'a> {
         styles
     }
 
+    /// About the most rules that have to be tried on one element.
+    pub fn most_candidates(&self) -> usize {
+        self.others.len() + self.keyed.values().map(Vec::len).max().unwrap_or(0)
+    }
+
     /// What the sheet declares for the element, from the weakest rule to the strongest.
     pub fn declared(&self, node: Node<'_, '_>) -> impl DoubleEndedIterator<Item = &Declaration<'a>> {
         let mut rules = self.others.clone();

@@ -1,8 +1,8 @@
 //! Finds the texts of a drawing that do not show whole.
 
 use kurbo::{BezPath, ParamCurveExtrema, Point, Shape};
-use resvg::tiny_skia::{PathSegment, Rect, Transform};
-use resvg::usvg::{ClipPath, FillRule, Group, Node, Path, Text, TextFlow};
+use resvg::tiny_skia::{Rect, Transform};
+use resvg::usvg::{ClipPath, FillRule, Group, Node, Text, TextFlow};
 
 use crate::import::svg::{Drawing, geometry};
 
@@ -125,7 +125,8 @@ impl Opening {
         let mut shapes = Vec::new();
         geometry::walk(clip.root(), transform.pre_concat(clip.transform()), &mut |node, transform| {
             if let Node::Path(path) = node {
-                shapes.extend(path.fill().map(|fill| (closed(path, transform), fill.rule())));
+                shapes
+                    .extend(path.fill().map(|fill| (geometry::outline(path.data(), transform), fill.rule())));
             }
         });
         Self(shapes)
@@ -158,34 +159,13 @@ impl Opening {
         let mut shows = true;
         geometry::walk(text.flattened(), transform, &mut |node, transform| {
             if let Node::Path(path) = node {
-                shows =
-                    shows && closed(path, transform).iter().filter_map(|part| part.end_point()).all(is_near);
+                shows = shows
+                    && geometry::outline(path.data(), transform)
+                        .iter()
+                        .filter_map(|part| part.end_point())
+                        .all(is_near);
             }
         });
         shows
     }
-}
-
-/// `path` as it is filled, with each of its parts closed.
-fn closed(path: &Path, transform: Transform) -> BezPath {
-    let point = |mut point: resvg::tiny_skia::Point| {
-        transform.map_point(&mut point);
-        Point::new(point.x.into(), point.y.into())
-    };
-    let mut shape = BezPath::new();
-    for segment in path.data().segments().chain([PathSegment::Close]) {
-        if matches!(segment, PathSegment::MoveTo(_) | PathSegment::Close) && !shape.elements().is_empty() {
-            shape.close_path();
-        }
-        match segment {
-            PathSegment::MoveTo(end) => shape.move_to(point(end)),
-            PathSegment::LineTo(end) => shape.line_to(point(end)),
-            PathSegment::QuadTo(control, end) => shape.quad_to(point(control), point(end)),
-            PathSegment::CubicTo(first, second, end) => {
-                shape.curve_to(point(first), point(second), point(end))
-            }
-            PathSegment::Close => {}
-        }
-    }
-    shape
 }

@@ -67,7 +67,7 @@ impl Template {
         rows: &[&Row],
         has_color: bool,
     ) -> Result<Self, Fault> {
-        let text = svg::decode(file, cx.read(file)?)?;
+        let text = svg::read(cx, file)?;
         let document = Document::parse(cx, file, &text)?;
         let cost = document.survey(cx)?;
         if !has_color {

@@ -14,9 +14,7 @@ use crate::import::cards::pattern::Condition;
 use crate::import::cards::text::{Fit, Flow};
 use crate::import::svg::{AbsentFamily, Drawing, Loader, Trouble, markup};
 use crate::job::Context;
-
-/// The most characters of a cell that a card prints. Shaping takes time by the square of this.
-const MAX_PRINTED: usize = 4000;
+use crate::limits::PRINTED;
 
 pub enum Op {
     Raw(String),
@@ -104,8 +102,8 @@ impl Filler<'_> {
             return Ok("");
         }
         let cell = &self.cells[column];
-        if cell.chars().nth(MAX_PRINTED).is_some() {
-            let cause = format!("a card cannot print more than {MAX_PRINTED} characters of a cell");
+        if cell.chars().nth(PRINTED).is_some() {
+            let cause = format!("a card cannot print more than {PRINTED} characters of a cell");
             return Err(self.slip(Some(column), cause, "shorten the text"));
         }
         out.origins.push((cell.clone(), column));

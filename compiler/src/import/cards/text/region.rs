@@ -1,6 +1,9 @@
 //! The shape that text flows in, and how wide it is at each height.
 
-use resvg::tiny_skia::{Path, PathSegment, Point};
+use kurbo::{ParamCurve, PathSeg};
+use resvg::tiny_skia::{Path, Point, Transform};
+
+use crate::import::svg::geometry;
 
 /// The straight edges that stand for one curve.
 const CURVE_STEPS: u8 = 16;
@@ -17,21 +20,14 @@ pub struct Region {
 
 impl Region {
     pub fn new(path: &Path, padding: f32) -> Self {
-        let (mut edges, mut start, mut last) = (Vec::new(), Point::zero(), Point::zero());
-        for segment in path.segments().chain([PathSegment::Close]) {
-            let (controls, steps) = match segment {
-                PathSegment::MoveTo(_) | PathSegment::Close => (vec![last, start], 1),
-                PathSegment::LineTo(end) => (vec![last, end], 1),
-                PathSegment::QuadTo(control, end) => (vec![last, control, end], CURVE_STEPS),
-                PathSegment::CubicTo(first, second, end) => (vec![last, first, second, end], CURVE_STEPS),
+        let mut edges = Vec::new();
+        for segment in geometry::outline(path, Transform::identity()).segments() {
+            let steps = if matches!(segment, PathSeg::Line(_)) { 1 } else { CURVE_STEPS };
+            let at = |step: u8| {
+                let point = segment.eval(f64::from(step) / f64::from(steps));
+                Point::from_xy(point.x as f32, point.y as f32)
             };
-            for step in 1..=steps {
-                let next = on_curve(controls.clone(), f32::from(step) / f32::from(steps));
-                edges.push([std::mem::replace(&mut last, next), next]);
-            }
-            if let PathSegment::MoveTo(point) = segment {
-                (start, last) = (point, point);
-            }
+            edges.extend((0..steps).map(|step| [at(step), at(step + 1)]));
         }
         edges.retain(|[from, to]| from.y != to.y);
         let heights = || edges.iter().flatten().map(|end| end.y);
@@ -57,15 +53,4 @@ impl Region {
         ends.sort_by(f32::total_cmp);
         ends.as_chunks::<2>().0.iter().copied().max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))
     }
-}
-
-/// The point at `t` on the Bézier curve with these control points.
-fn on_curve(mut points: Vec<Point>, t: f32) -> Point {
-    let between = |pair: &[Point]| {
-        Point::from_xy(pair[0].x * (1.0 - t) + pair[1].x * t, pair[0].y * (1.0 - t) + pair[1].y * t)
-    };
-    while points.len() > 1 {
-        points = points.windows(2).map(between).collect();
-    }
-    points[0]
 }

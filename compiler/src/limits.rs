@@ -1,0 +1,117 @@
+//! The most that the compiler takes of anything that could use up time or memory. Each is far above
+//! real art, and `docs/limits.md` states them all. Those that a blob's reader must know too are in
+//! `deckle-runtime`.
+
+use deckle_runtime::format::MAX_SIDE;
+
+pub const MIB: usize = 1 << 20;
+
+/// The pixels of the largest picture.
+const PICTURE: u64 = MAX_SIDE as u64 * MAX_SIDE as u64;
+
+// The content folder.
+
+/// Bytes in any source file.
+pub const FILE_LEN: usize = 1024 * MIB;
+/// Files and folders in a content folder, counting each as often as symbolic links repeat it.
+pub const FILES: usize = 1_000_000;
+/// Symbolic links to folders that are followed, counted in the same way.
+pub const FOLDER_LINKS: usize = 10_000;
+
+// Settings.
+
+/// Bytes in `deckle.toml`.
+pub const SETTINGS_LEN: usize = 16 * MIB;
+/// Levels of arrays and tables. The `toml` crate sets it.
+pub const TOML_DEPTH: usize = 80;
+/// Rules of one kind.
+pub const RULES: usize = 10_000;
+/// Resolutions of a sprite.
+pub const TIERS: u32 = 12;
+/// How many times larger than its logical size a sprite's largest tier is.
+pub const DENSITY: f32 = 8.0;
+/// Pixels between sprites.
+pub const PADDING: u32 = 64;
+
+// SVG.
+
+/// Bytes of XML, once it is unzipped and its entities are written out.
+pub const SVG_LEN: usize = 256 * MIB;
+/// Entities that a file declares. The parser searches them one by one.
+pub const SVG_ENTITIES: usize = 10_000;
+/// Attributes of an element. The parser compares each with all the others.
+pub const SVG_ATTRIBUTES: usize = 1_000;
+/// Levels of elements, counting those that references and linked files add.
+pub const SVG_DEPTH: usize = 256;
+/// Elements, counting each as often as references and linked files repeat it.
+pub const SVG_ELEMENTS: usize = 1_000_000;
+/// Rules of a style sheet that have to be tried on one element.
+pub const CSS_CANDIDATES: usize = 1_000;
+/// Characters in one line of text. usvg shapes the whole line once for each span in it.
+pub const LINE_CHARACTERS: usize = 10_000;
+/// Spans in one line of text.
+pub const LINE_SPANS: usize = 1_000;
+/// Pictures that one file links to or embeds, through all levels.
+pub const LINKED_PICTURES: usize = 10_000;
+/// Pixels in the bitmaps that one file links to or embeds, which are all held at once.
+pub const LINKED_PIXELS: u64 = 2 * PICTURE;
+/// Pixels in a filter's region or a pattern's tile, unless the picture has over half as many.
+pub const SCRATCH_PIXELS: f32 = 64e6;
+/// Pixels in the layers that groups inside each other are drawn on, unless the picture has over a
+/// quarter as many.
+pub const LAYER_PIXELS: f32 = 512e6;
+
+// Cards.
+
+/// Bytes in a table.
+pub const TABLE_LEN: usize = 64 * MIB;
+/// Rows of a table that are not empty.
+pub const TABLE_ROWS: usize = 100_000;
+/// Columns of a table, with or without a name: as many as a spreadsheet has.
+pub const TABLE_COLUMNS: usize = 16_384;
+/// Rows times named columns.
+pub const TABLE_CELLS: usize = 10_000_000;
+/// Characters of a cell that a card prints.
+pub const PRINTED: usize = 4_000;
+
+// Rigs.
+
+/// Bytes in a skeleton or an atlas.
+pub const RIG_LEN: usize = 128 * MIB;
+/// Levels of lists and objects, in rigs and Dungeondraft maps. The `serde_json` crate sets it.
+pub const JSON_DEPTH: usize = 127;
+/// The bones of one armature, and its slots, constraints, skins or clips.
+pub const ARMATURE_MEMBERS: usize = 4_096;
+/// The meshes of one armature, and the vertices of one mesh.
+pub const MESH_ITEMS: usize = u16::MAX as usize;
+/// Frames in a clip: half an hour at 60 a second.
+pub const CLIP_FRAMES: u32 = 108_000;
+/// Frames that the distinct easing curves of one file's clips span, each of which is tabulated.
+pub const CURVE_FRAMES: u64 = 10_000_000;
+/// Frames times bones, over the clips of one file's armatures that have IK, each of which is solved.
+pub const IK_FRAMES: u64 = 10_000_000;
+/// Pixels in the regions of one atlas, which may overlap.
+pub const REGION_PIXELS: u64 = 2 * PICTURE;
+
+// Scribbles, materials and maps.
+
+/// Frames in a stroke or erase sheet.
+pub const SHEET_FRAMES: u8 = 32;
+/// Vertices in a material's outlines: more than 4096 by 4096 samples of pure noise have.
+pub const OUTLINE_VERTICES: u64 = 20_000_000;
+/// Pixels along a side of a map, and from its corner to anything on it.
+pub const MAP_SIDE: u32 = 1_000_000;
+/// Landmarks on a map.
+pub const LANDMARKS: usize = 100_000;
+
+// Messages.
+
+/// Faults that are listed for one rig, one table of the settings, or the ids of one file.
+pub const FAULTS_OF_A_KIND: usize = 50;
+/// Faults in a build's rules that get a near miss, which takes a search of all names.
+pub const SUGGESTIONS: usize = 100;
+
+/// The cause of a fault in a file that has over `most` bytes.
+pub fn too_long(most: usize) -> String {
+    format!("holds more than {} MiB", most / MIB)
+}
