@@ -212,6 +212,23 @@ fn numbered_files_form_sequences_in_natural_order() {
 }
 
 #[test]
+fn a_sequence_has_one_rate() {
+    let project = Project::new();
+    ["run_1", "walk_1", "walk_2"]
+        .iter()
+        .for_each(|name| _ = project.png(&format!("{name}.png"), &solid(2, 2, RED)));
+    let rules = |file| format!("[[sprites]]\nfiles = '*'\nfps = 10\n[[sprites]]\nfiles = '{file}'\nfps = 5");
+    assert_eq!(
+        project.config(&rules("run_1.png")).build().require::<Sequence>("run").unwrap().fps,
+        Some(5.0)
+    );
+    assert_says(
+        &project.config(&rules("walk_2.png")).faults(),
+        &["walk_2.png: has an `fps` of 5", "`walk_1`", "has 10"],
+    );
+}
+
+#[test]
 fn nine_slice_edges_must_fit() {
     let project = Project::new();
     project

@@ -39,6 +39,7 @@ impl<'a> Assets<'a> {
         {
             faults.push(collision(&pair[0].0.name, pair[0].1, pair[1].1));
         }
+        super::sequences::check(&sprites, faults);
         Self { sprites, records }
     }
 }
