@@ -35,6 +35,7 @@ pub use build::{Build, Progress};
 pub use config::config_schema;
 pub use deckle_runtime as runtime;
 pub use fault::{Fault, Faults, Level, Note};
+#[doc(hidden)] // For the `deckle` command.
 pub use paths::real_path;
 pub use report::Report;
 

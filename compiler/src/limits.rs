@@ -4,7 +4,7 @@
 
 use deckle_runtime::format::MAX_SIDE;
 
-pub const MIB: usize = 1 << 20;
+const MIB: usize = 1 << 20;
 
 /// The pixels of the largest picture.
 const PICTURE: u64 = MAX_SIDE as u64 * MAX_SIDE as u64;
@@ -97,6 +97,8 @@ pub const REGION_PIXELS: u64 = 2 * PICTURE;
 
 /// Frames in a stroke or erase sheet.
 pub const SHEET_FRAMES: u8 = 32;
+/// Squares along a side of a Dungeondraft map, whose caves have four samples to each and a margin of three.
+pub const MAP_SQUARES: u32 = (MAX_SIDE - 3) / 4;
 /// Vertices in a material's outlines: more than 4096 by 4096 samples of pure noise have.
 pub const OUTLINE_VERTICES: u64 = 20_000_000;
 /// Pixels along a side of a map, and from its corner to anything on it.
@@ -114,4 +116,52 @@ pub const SUGGESTIONS: usize = 100;
 /// The cause of a fault in a file that has over `most` bytes.
 pub fn too_long(most: usize) -> String {
     format!("holds more than {} MiB", most / MIB)
+}
+
+#[cfg(test)]
+mod tests {
+    use deckle_runtime::format::{self, rig};
+    use deckle_runtime::map::Perspective;
+    use deckle_runtime::scribble::Scribble;
+
+    use super::*;
+
+    /// `tests/limits` holds the command to the same figures.
+    #[test]
+    fn the_docs_state_each_limit() {
+        macro_rules! figures {
+            ($($limit:expr),* $(,)?) => { [$((stringify!($limit), $limit as u64)),*] };
+        }
+        #[rustfmt::skip]
+        let in_order = figures![
+            FILE_LEN, FILES, FOLDER_LINKS,
+            SETTINGS_LEN, TOML_DEPTH, RULES, TIERS, DENSITY, PADDING, format::MAX_SHEET_SIDE,
+            MAX_SIDE, PICTURE,
+            SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES, LINE_CHARACTERS,
+            LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SCRATCH_PIXELS, LAYER_PIXELS,
+            TABLE_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS, PRINTED,
+            RIG_LEN, JSON_DEPTH, ARMATURE_MEMBERS, MESH_ITEMS, CLIP_FRAMES, CURVE_FRAMES, IK_FRAMES,
+            REGION_PIXELS, rig::MAX_DEPTH, rig::MAX_NESTED,
+            Scribble::MAX_CELLS, SHEET_FRAMES,
+            MAX_SIDE, MAP_SQUARES, OUTLINE_VERTICES,
+            MAP_SIDE, LANDMARKS, Perspective::MAX_SIDE, Perspective::MAX_STEP,
+            format::MAX_SECTIONS, format::MAX_CHUNK_LEN, format::MAX_OVERLAP,
+            FAULTS_OF_A_KIND, SUGGESTIONS,
+        ];
+        let page =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/limits.md")).unwrap();
+        let rows: Vec<&str> = page.lines().filter(|row| row.matches('|').count() == 4).skip(2).collect();
+        for (row, (name, most)) in rows.iter().zip(in_order) {
+            let figure = row.split('|').nth(3).unwrap().trim().replace(',', "");
+            let (number, unit) =
+                figure.strip_suffix(" MiB").map_or((&*figure, 1), |number| (number, MIB as u64));
+            assert_eq!(number.parse::<u64>().unwrap() * unit, most, "{name} is not as in {row}");
+        }
+        assert_eq!(rows.len(), in_order.len());
+
+        let constants = include_str!("limits.rs").lines().filter_map(|line| line.strip_prefix("pub const "));
+        for constant in constants.filter_map(|rest| rest.split(':').next()) {
+            assert!(in_order.iter().any(|(name, _)| *name == constant), "{constant} has no row");
+        }
+    }
 }

@@ -107,3 +107,18 @@ fn inspect_lists_fields_and_boxes() {
         serde_json::json!([{"name": "t/imp", "fields": fields, "boxes": {"cost": rect}}])
     );
 }
+
+#[test]
+fn a_whole_number_meets_a_condition_however_a_spreadsheet_writes_it() {
+    let body = "<g data-if='cost = 2'><rect data-box='two' width='1' height='1'/></g>
+        <g data-if='cost'><rect data-box='any' width='1' height='1'/></g>";
+    let blob = crate::project(body, "id;cost\na;2.0\nb;2,00\nc;0.0\nd;2,000").build();
+    let boxes = |id| blob.require::<Card>(&format!("t/{id}")).unwrap().boxes.len();
+    assert_eq!(["a", "b", "c", "d"].map(boxes), [2, 2, 0, 1]);
+}
+
+#[test]
+fn a_formula_that_failed_is_a_warning() {
+    let notes = crate::project("", "id,cost\na,1\nb,#REF!").report().notes;
+    assert_eq!(notes[0].message, "row 3, column `cost` holds `#REF!`; correct its formula");
+}

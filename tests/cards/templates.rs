@@ -158,3 +158,20 @@ fn a_misspelt_attribute_is_an_error_and_those_of_other_programs_are_not() {
 fn the_template_of_an_empty_table_is_no_sprite() {
     assert_eq!(project("<text>{{text}}</text>", "id,text\n").build().count::<Sprite>(), 0);
 }
+
+#[test]
+fn a_template_that_no_row_has_chosen_is_not_a_sprite() {
+    let project = deckle_tests::Project::new();
+    project.config("[[cards]]\ntable = 't.csv'\ntemplate = 'cards/{{type}}.svg'");
+    for name in ["unit", "spell"] {
+        project
+            .file(&format!("cards/{name}.svg"), svg(20, 10, "<image href='art/{{id}}.svg' display='none'/>"));
+    }
+    project.file("cards/back.svg", svg(20, 10, ""));
+    for (table, expected) in [("id,type\na,unit", &["cards/back", "t/a"][..]), ("id,type", &["cards/back"])] {
+        let blob = project.file("t.csv", table).build();
+        let names: Vec<&str> =
+            blob.iter::<deckle_runtime::Sprite>().map(|sprite| sprite.unwrap().name).collect();
+        assert_eq!(names, expected);
+    }
+}

@@ -91,3 +91,16 @@ fn keys_that_could_do_nothing_are_faults() {
     assert_says(&faults, &["unknown placeholder", "cuts SVG files"]);
     assert_says(&project().config("[[sprites]]\nfiles = 'heroes/*'\nfps = 8").faults(), &["numbered files"]);
 }
+
+#[test]
+fn what_word_processors_and_windows_do_to_the_text_is_named() {
+    for (text, help) in [
+        (&b"[atlas]\npage\xc2\xa0= 64"[..], "no-break spaces"),
+        ("[[sprites]]\nfiles = “a.png”".as_bytes(), "curly quotes"),
+        (b"[[sprites]]\nfiles = \"art\\hero.png\"", "write paths with `/`"),
+        (b"\n[atlas]\rpage = 64", "LF or CRLF"),
+        (b"[atlas]\n# caf\xe9", "save it as UTF-8"),
+    ] {
+        assert_says(&project().file("deckle.toml", text).faults(), &["deckle.toml, line 2", help]);
+    }
+}

@@ -3,6 +3,7 @@
 mod faults;
 mod ground;
 mod perspective;
+mod sample;
 mod tiles;
 
 use deckle_runtime::map::Map;

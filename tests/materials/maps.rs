@@ -25,7 +25,7 @@ fn material(texture: &str, set: &[u32]) -> Value {
 
 fn level(cave: &[u32], entrances: &[u32], materials: Value) -> Value {
     let cave = json!({"bitmap": bitmap(CAVE, cave), "entrance_bitmap": bitmap(CAVE, entrances), "ground_color": "ff102030"});
-    json!({"label": "Ground", "cave": cave, "materials": materials, "walls": [{"unknown": 1}]})
+    json!({"label": "Ground ", "cave": cave, "materials": materials, "walls": [{"unknown": 1}]})
 }
 
 fn map(levels: Value) -> String {

@@ -97,10 +97,7 @@ fn what_cannot_be_drawn_is_reported() {
         &faults(svg(8, 8, "<use href='icons.svg#a'/>")),
         &["a.svg, line 2, column 1", "there is no file `icons.svg`"],
     );
-    assert_says(
-        &faults(svg(8, 8, "<rect fill='url(inks.svg#a)'/>")),
-        &["there is no file `inks.svg`"],
-    );
+    assert_says(&faults(svg(8, 8, "<rect fill='url(inks.svg#a)'/>")), &["there is no file `inks.svg`"]);
     let project = Project::new();
     project.file("a.svg", svg(8, 8, "<foreignObject/><flowRoot><flowPara>Hi</flowPara></flowRoot>"));
     assert_says(&notes(&project), &["Warning: HTML", "Warning: flowed text"]);

@@ -38,6 +38,21 @@ fn embedded_pictures_are_known_by_their_bytes() {
 }
 
 #[test]
+fn a_gif_shows_its_first_frame_where_that_lies() {
+    let mut bytes = Vec::new();
+    let mut encoder = gif::Encoder::new(&mut bytes, 8, 8, &[255, 0, 0, 0, 0, 255]).unwrap();
+    for (left, index) in [(4, 0), (0, 1)] {
+        let frame = gif::Frame::from_indexed_pixels(4, 8, [index; 32], None);
+        encoder.write_frame(&gif::Frame { left, ..frame }).unwrap();
+    }
+    drop(encoder);
+    let expected = deckle_tests::pictures::placed(&solid(4, 8, RED), 8, 8, [4, 0]);
+    assert_eq!(draw(showing(&data("image/gif", &bytes))), expected);
+    assert_eq!(draw_in(Project::new().file("b.gif", &bytes), showing("b.gif")), expected);
+    assert_says(&faults(showing(&data("image/gif", &bytes[..30]))), &["is not a readable GIF"]);
+}
+
+#[test]
 fn a_photograph_is_the_way_up_that_its_exif_says() {
     let stored = RgbImage::from_fn(32, 16, |x, _| Rgb([if x < 16 { 255 } else { 0 }; 3]));
     let mut jpeg = Vec::new();

@@ -1,5 +1,6 @@
 //! SVG files as editors save them, and all that usvg would lose in silence.
 
+mod borrowing;
 mod elements;
 mod files;
 mod images;

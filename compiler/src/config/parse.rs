@@ -47,11 +47,11 @@ impl<'a> Document<'a> {
     pub fn new(file: &'a str, text: &'a str, faults: &'a mut Vec<Fault>) -> Result<Self, Fault> {
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
         let mut document = Self { file, line_ends, table: DeTable::new(), known: Vec::new(), faults };
-        document.table = DeTable::parse(text).map_err(|error| document.malformed(&error))?.into_inner();
+        document.table = DeTable::parse(text).map_err(|error| document.malformed(text, &error))?.into_inner();
         Ok(document)
     }
 
-    fn malformed(&self, error: &toml::de::Error) -> Fault {
+    fn malformed(&self, text: &str, error: &toml::de::Error) -> Fault {
         let at = error.span().map_or(0, |span| span.start);
         if error.message().contains("recursion") {
             let cause = format!("is nested more than {} levels deep", limits::TOML_DEPTH);
@@ -59,7 +59,16 @@ impl<'a> Document<'a> {
                 .fault(at, cause)
                 .help("no setting needs more than a few; look for brackets left open");
         }
-        self.fault(at, error.message())
+        let line = text.split('\n').nth(self.line(at) - 1).unwrap_or_default().trim_end_matches('\r');
+        let help = match line {
+            _ if line.contains(['\u{a0}', '“', '”', '‘', '’']) => {
+                "retype its curly quotes or no-break spaces as plain ones"
+            }
+            _ if line.contains('\r') => "save the file with LF or CRLF line ends",
+            _ if line.contains('\\') => "write paths with `/`, or in single quotes",
+            _ => "a line is `[table]`, `[[rule]]` or `key = value`, with text in quotes",
+        };
+        self.fault(at, format!("is not TOML: {}", error.message())).help(help)
     }
 
     /// The value or `[table]` under `key`.

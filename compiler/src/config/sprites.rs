@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::baking::rule_that_bakes;
 use super::{Compression, Config, Globs, Resize, within};
-use crate::discover::{File, Folder};
+use crate::discover::{File, Folder, nfc};
 use crate::fault::Fault;
 
 rule_that_bakes! {
@@ -109,7 +109,7 @@ impl Config {
             let group = rule.group.as_ref().map(|group| {
                 let folder = if file.folder().is_empty() { "." } else { file.folder() };
                 let parts: Vec<String> =
-                    group.split("{folder}").map(|part| part.replace("{name}", file.name())).collect();
+                    nfc(group).split("{folder}").map(|part| part.replace("{name}", file.name())).collect();
                 parts.join(folder)
             });
             let nine_slice = rule.nine_slice.map(|insets| match insets {

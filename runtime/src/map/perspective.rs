@@ -44,7 +44,7 @@ impl Perspective {
     /// The most rows or columns.
     pub const MAX_SIDE: u32 = 8192;
     /// The longest step.
-    const MAX_STEP: f64 = 64.0;
+    pub const MAX_STEP: f64 = 64.0;
 
     /// Whether the settings give a picture.
     ///

@@ -51,6 +51,9 @@ fn plan_rule<'a>(content: &'a Content, rule: &'a Rule<CardRule>, plan: &mut Plan
     if table.rows.is_empty() {
         plan.warn(&file.path, "the table has a header, but no cards");
     }
+    if let Some(warning) = table.failed_formula() {
+        plan.warn(&file.path, warning);
+    }
     let chosen = choose_templates(content, rule, &table, &mut plan.faults)?;
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
     consume_spare_templates(content, rule, plan);
@@ -59,7 +62,7 @@ fn plan_rule<'a>(content: &'a Content, rule: &'a Rule<CardRule>, plan: &mut Plan
     let links = Links::new(content, rule, &mut plan.faults)?;
     plan.consumed.extend(links.paths());
     let deck = Arc::new(Deck { settings: rule.settings(config), table, chosen, templates, links });
-    let prefix = nfc(rule.name.as_deref().unwrap_or(file.name()).trim_matches('/'));
+    let prefix = nfc(rule.name.as_deref().unwrap_or(file.name().trim_start_matches("../")).trim_matches('/'));
     let common = hash::of_value(&(&deck.settings, &deck.table.columns, deck.links.recipe()));
     for (index, row) in deck.table.rows.iter().enumerate() {
         let Some(template) = deck.chosen[index] else { continue };

@@ -111,6 +111,12 @@ impl Condition {
     }
 
     pub fn holds(&self, cells: &[String]) -> bool {
-        self.words.contains(&fold(&cells[self.column])) == self.among
+        let cell = fold(&cells[self.column]);
+        // A spreadsheet may save 2 as `2.0`, or as `2,00`.
+        let whole = cell
+            .rsplit_once(['.', ','])
+            .filter(|(whole, zeros)| matches!(*zeros, "0" | "00") && whole.parse::<i64>().is_ok());
+        self.words.iter().any(|word| *word == cell || whole.is_some_and(|(whole, _)| whole == word))
+            == self.among
     }
 }

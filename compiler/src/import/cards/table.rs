@@ -143,6 +143,16 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// A warning of the first cell in which a spreadsheet has saved its own error.
+    pub fn failed_formula(&self) -> Option<String> {
+        const ERRORS: [&str; 7] = ["#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
+        self.rows.iter().find_map(|row| {
+            let (cell, column) =
+                row.cells.iter().zip(&self.columns).find(|(cell, _)| ERRORS.contains(&cell.as_str()))?;
+            Some(format!("row {}, column `{column}` holds `{cell}`; correct its formula", row.number))
+        })
+    }
+
     /// The place of the column `name`, or a fault that the caller gives its own file and place.
     pub fn column(&self, name: &str) -> Result<usize, Fault> {
         let folded = fold(name);

@@ -181,8 +181,8 @@ impl<'a> Planner<'a, '_> {
             }
         };
         Landmark {
-            name: rule.name.clone(),
-            link: rule.link.clone(),
+            name: nfc(&rule.name).into(),
+            link: nfc(&rule.link).into(),
             frames: Frames { sprites, fps: rule.fps.or(own_fps).unwrap_or(FPS) },
             at: [0.0; 2],
             scale: rule.scale.unwrap_or(1.0),

@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use deckle_runtime::format::{Grid, MAX_SIDE, checksum};
+use deckle_runtime::format::{Grid, checksum};
 use deckle_runtime::paint::Bits;
 use serde::Deserialize;
 
 use super::compile::Shape;
-use crate::discover::File;
+use crate::discover::{File, nfc, without_extension};
 use crate::fault::Fault;
 use crate::import::json;
+use crate::limits::MAP_SQUARES;
 
 pub const EXTENSION: &str = "dungeondraft_map";
 
@@ -82,7 +83,7 @@ fn file_name(path: &str) -> &str {
 }
 
 fn file_stem(path: &str) -> &str {
-    crate::discover::without_extension(file_name(path))
+    without_extension(file_name(path))
 }
 
 /// The parts of the file that are read. It has many more.
@@ -137,18 +138,18 @@ fn parse(file: &File, bytes: &[u8], map: &mut Map) -> Result<(), Fault> {
         json::unreadable(file, "a Dungeondraft map in UTF-8 JSON", &error)
             .help("save it from Dungeondraft again")
     })?;
-    let most = (MAX_SIDE - 3) / CAVE_SAMPLES;
     let squares = [world.width, world.height];
-    if !squares.iter().all(|side| side.fract() == 0.0 && (1.0..=f64::from(most)).contains(side)) {
+    if !squares.iter().all(|side| side.fract() == 0.0 && (1.0..=f64::from(MAP_SQUARES)).contains(side)) {
         let fault = file.fault(format!("is {} by {} squares", world.width, world.height));
-        return Err(
-            fault.help(format!("`world.width` and `world.height` must be whole numbers from 1 to {most}"))
-        );
+        return Err(fault.help(format!(
+            "`world.width` and `world.height` must be whole numbers from 1 to {MAP_SQUARES}"
+        )));
     }
     let seed = checksum(world.msi["seed"].to_string().as_bytes()) as u32;
 
     for (number, level) in world.levels {
-        let label = level.label.unwrap_or_else(|| number.to_string());
+        let label = level.label.as_deref().map(str::trim).filter(|label| !label.is_empty());
+        let label = label.map_or(number.to_string(), |label| nfc(label).into());
         let cave = level.cave.iter().map(|cave| (CAVE_LAYER, None, cave));
         let materials = level.materials.iter().flatten().flat_map(|(&layer, entries)| {
             entries.iter().flatten().enumerate().map(move |(index, entry)| (layer, Some(index), entry))
@@ -202,7 +203,7 @@ fn parse(file: &File, bytes: &[u8], map: &mut Map) -> Result<(), Fault> {
 
 /// A material's [`Painting::kind`], which is fit to be part of a file's name.
 fn kind(entry: &Entry<'_>) -> String {
-    let stem = crate::discover::nfc(file_stem(entry.texture.as_deref().unwrap_or_default())).to_lowercase();
+    let stem = nfc(file_stem(entry.texture.as_deref().unwrap_or_default())).to_lowercase();
     let words = stem.trim_end_matches("_tile").split(|letter: char| !letter.is_alphanumeric());
     let kind = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
     if kind.is_empty() { "material".into() } else { kind }

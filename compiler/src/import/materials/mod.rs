@@ -13,7 +13,7 @@ use deckle_runtime::format::Level;
 use rayon::prelude::*;
 
 use super::{Plan, is_picture, svg};
-use crate::discover::File;
+use crate::discover::{File, nfc};
 use crate::job::{Content, Job};
 use compile::{Planned, Source};
 use textures::Textures;
@@ -62,14 +62,14 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
     for file in pictures {
         let settings = config.material_settings(file, &[]);
         let level =
-            settings.level.unwrap_or(if file.folder().is_empty() { TOP_LEVEL } else { file.folder() });
+            nfc(settings.level.unwrap_or(if file.folder().is_empty() { TOP_LEVEL } else { file.folder() }));
         let source = match file.has_extension(svg::EXTENSIONS) {
             true => Source::Paths,
             false => Source::Mask { entrances: companions.get(file.name()).copied() },
         };
-        let label = level.rsplit('/').next().unwrap_or(level);
+        let label = level.rsplit('/').next().unwrap_or_default();
         let planned = Planned::new(file.name().into(), file, source, settings, &mut textures);
-        levels.entry(level.into()).or_insert_with(|| (file, label.into(), Vec::new())).2.push(planned);
+        levels.entry(level.to_string()).or_insert_with(|| (file, label.into(), Vec::new())).2.push(planned);
     }
 
     for (name, (file, label, materials)) in levels {

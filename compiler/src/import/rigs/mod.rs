@@ -154,7 +154,7 @@ impl Cast<'_> {
                 .find(|known| known.starts_with(name.trim_end_matches(".json").trim_end_matches("_ske")));
             let help = format!(
                 "name it by its file and then itself, as in `{}`",
-                inside.unwrap_or("rigs/knight/body")
+                inside.or(known.clone().next()).unwrap_or("rigs/knight/body")
             );
             self.faults.push(
                 self.fault(line, format!("there is no armature `{name}`")).help(help).suggest(&name, known),

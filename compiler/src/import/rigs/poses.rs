@@ -166,7 +166,7 @@ fn snapshot(cast: &Cast<'_>, rig: &Rig, pose: &Wanted<'_>, skins: &[Skin]) -> Re
 fn flatten<'a>(cast: &Cast<'a>, pose: &Wanted<'a>) -> Job<'a> {
     let (config, rule, name) = (&cast.content.config, pose.rule, pose.name.clone());
     let settings = rule.baking().over(SpriteSettings {
-        group: rule.group.clone().filter(|group| !group.is_empty()),
+        group: rule.group.as_deref().filter(|group| !group.is_empty()).map(|group| nfc(group).into()),
         filter: config.settings(cast.models[&pose.armature].0).filter,
         ..config.default_settings()
     });

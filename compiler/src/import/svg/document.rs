@@ -16,7 +16,9 @@ use crate::limits::{self, CSS_CANDIDATES, SVG_LEN};
 /// The text of an SVG or SVGZ file, in the encoding that it declares.
 pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
-        let zipped = std::mem::take(&mut bytes);
+        // A file ends with its unzipped length, which saves the copies of a growing buffer.
+        let claimed = bytes.last_chunk().map_or(0, |len| u32::from_le_bytes(*len)) as usize;
+        let zipped = std::mem::replace(&mut bytes, Vec::with_capacity(claimed.min(SVG_LEN) + 1));
         let unzipped =
             flate2::read::GzDecoder::new(&zipped[..]).take(SVG_LEN as u64 + 1).read_to_end(&mut bytes);
         unzipped

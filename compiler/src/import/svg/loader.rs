@@ -7,17 +7,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::{self, ImageKind};
 use roxmltree::Node;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::drawing::{Href, Link, Reader, Source};
 use super::fonts::DEFAULT_FAMILY;
 use super::{Art, Cost, Document, Drawing, Library};
-use super::{borrow, cascade, decode, document, fallback, geometry, gif, markup, survey};
+use super::{borrow, cascade, decode, document, fallback, geometry, gif, links, markup, survey};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::import::bitmap;
 use crate::job::Context;
-use crate::limits::{LINKED_PICTURES, LINKED_PIXELS, SVG_DEPTH, SVG_ELEMENTS};
+use crate::limits::{LINKED_PICTURES, SVG_DEPTH, SVG_ELEMENTS};
 
 /// What a linked file adds to the depth of its elements, for the deeper calls that it takes.
 const LINK_DEPTH: usize = 16;
@@ -116,7 +116,7 @@ impl<'a> Loader<'a> {
 
     /// Gives each trouble its place in `document`. The last is returned, and the job is told of the rest.
     pub(super) fn report(&self, document: &Document<'_>, troubles: Vec<Trouble>) -> Fault {
-        let mentions = mentions(&document.xml);
+        let mentions = links::mentions(&document.xml);
         let mut faults = troubles.into_iter().map(|Trouble { fault, about }| {
             let is_here = fault.file == document.file.path && fault.place.is_none();
             match mentions.get(&about).filter(|_| is_here) {
@@ -161,7 +161,7 @@ impl<'a> Loader<'a> {
         if self.depth + cost.depth > SVG_DEPTH {
             return Err(trouble(survey::too_deep(file).help("link to fewer files in a row")));
         }
-        self.check_pixels(file, xml).map_err(trouble)?;
+        links::check_pixels(self.cx, file, xml).map_err(trouble)?;
         let color = self.color.map(|color| format!("svg{{color:#{:08x}}}", u32::from_be_bytes(color)));
         let reader = Reader {
             style_sheet: Some(color.unwrap_or_default() + css).filter(|sheet| !sheet.is_empty()),
@@ -194,29 +194,6 @@ impl<'a> Loader<'a> {
         let text = || marked.unwrap_or_else(|| xml.input_text().into());
         let source = has_stand_ins.then(|| Source { text: text(), reader, links });
         Ok(Drawing::new(&file.path, tree, cost, has_links, source))
-    }
-
-    /// Refuses a document whose bitmaps would take too much memory, by their headers.
-    fn check_pixels(&self, file: &File, xml: &roxmltree::Document<'_>) -> Result<(), Fault> {
-        let images = xml.descendants().filter(|&node| matches!(markup::tag(node), "image" | "feImage"));
-        let links: FxHashSet<&str> = images.filter_map(markup::href).collect();
-        if links.len() as u64 * u64::from(deckle_runtime::format::MAX_SIDE).pow(2) <= LINKED_PIXELS {
-            return Ok(());
-        }
-        let pixels = |link: &str| {
-            let linked = || {
-                let found = self.cx.content().folder.find(file.folder(), link, |_| ()).ok();
-                found.filter(|found| !found.has_extension(super::EXTENSIONS))?.read().ok()
-            };
-            let bytes = embedded(link).or_else(linked)?;
-            let [width, height] = bitmap::size(&bytes).or_else(|| gif::size(&bytes))?;
-            Some(u64::from(width) * u64::from(height))
-        };
-        if links.into_iter().filter_map(pixels).fold(0, u64::saturating_add) <= LINKED_PIXELS {
-            return Ok(());
-        }
-        let fault = file.fault(format!("shows bitmaps of more than {LINKED_PIXELS} pixels in all"));
-        Err(fault.help("shrink them to the size that they are shown at"))
     }
 
     /// What resvg is first given for an `<image>`, in a document that is `depth` deep.
@@ -349,26 +326,6 @@ fn unreadable(file: &File, error: &usvg::Error) -> Fault {
         }
         _ => file.fault(error),
     }
-}
-
-/// The bytes that a `data:` link holds.
-fn embedded(link: &str) -> Option<Vec<u8>> {
-    Some(data_url::DataUrl::process(link).ok()?.decode_to_vec().ok()?.0)
-}
-
-/// The first element that has each link, by [`Href::key`], and the first text that has each character.
-fn mentions<'a, 't>(xml: &'a roxmltree::Document<'t>) -> FxHashMap<String, Node<'a, 't>> {
-    let mut mentions = FxHashMap::default();
-    for node in xml.descendants().rev() {
-        if let Some(link) = markup::href(node) {
-            mentions.insert(embedded(link).map_or(link.into(), |bytes| Href::Embedded(&bytes).key()), node);
-        } else if markup::tag(node) == "text" {
-            let characters = markup::text_nodes(node).filter_map(|text| text.text()).flat_map(str::chars);
-            mentions.extend(characters.map(|character| (character.into(), node)));
-        }
-    }
-    mentions.remove("");
-    mentions
 }
 
 /// The frame of a drawing that lacks a `viewBox` and a size: from the origin to its far edges, which

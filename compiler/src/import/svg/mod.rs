@@ -19,6 +19,7 @@ mod fallback;
 mod fonts;
 pub mod geometry;
 mod gif;
+mod links;
 mod loader;
 pub mod markup;
 mod prescan;

@@ -1,0 +1,142 @@
+//! SVG, and each way that a small file can ask for a great deal.
+
+use std::io::Write;
+
+use deckle_tests::Project;
+use deckle_tests::svg::svg;
+
+use crate::{accepts, edge, limit, past, png_claiming, refuses, repeated, with};
+
+const SQUARE: &str = "<rect width='4' height='4'/>";
+
+fn drawing(body: &str) -> Project {
+    with("a.svg", svg(8, 8, body))
+}
+
+#[test]
+fn xml_is_measured_unzipped_and_with_its_entities() {
+    let most = limit("Size of the XML");
+    let refusal = format!("holds more than {} MiB of XML", most >> 20);
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    let spaces = vec![b' '; 1 << 20];
+    (0..=most >> 20).for_each(|_| zipped.write_all(&spaces).unwrap());
+    refuses(&with("a.svgz", zipped.finish().unwrap()), &["a.svgz", &refusal]);
+
+    // Each names one that is declared after it.
+    let (a, b, c) = ("&b;".repeat(15), "&c;".repeat(15), "x".repeat(100_000));
+    let entities = format!("<!DOCTYPE svg [<!ENTITY a '{a}'><!ENTITY b '{b}'><!ENTITY c '{c}'>]>");
+    refuses(&with("a.svg", entities + &svg(8, 8, &"&a;".repeat(100))), &["a.svg", &refusal]);
+}
+
+#[test]
+fn entities_and_attributes_are_counted() {
+    edge("Entities", "a.svg", |count| {
+        let entities = repeated(count, |n| format!("<!ENTITY e{n} ''>"));
+        with("a.svg", format!("<!DOCTYPE svg [{entities}]>{}", svg(8, 8, "")))
+    });
+    edge("Attributes", "a.svg, line 2", |count| {
+        drawing(&format!("<g{}/>", repeated(count, |n| format!(" a{n}='>'"))))
+    });
+}
+
+#[test]
+fn depth_counts_groups_and_references() {
+    let nested = |depth: usize| drawing(&format!("{}{}", "<g>".repeat(depth - 1), "</g>".repeat(depth - 1)));
+    edge("Levels of elements", "a.svg, line 2", nested);
+    past("Levels of elements", "a.svg, line 2", |depth| nested(depth * 1000));
+    past("Levels of elements", "a.svg, line 2", |depth| {
+        drawing(&repeated(depth * 100, |n| format!("<linearGradient id='g{n}' href='#g{}'/>", n + 1)))
+    });
+}
+
+#[test]
+fn every_kind_of_copy_is_counted() {
+    let ten = SQUARE.repeat(10);
+    let zigzag = format!("d='M0 0{}'", " 1 1 0 1".repeat(10));
+    let tile = "width='4' height='4' patternUnits='userSpaceOnUse'";
+    // Each level holds ten of the next, whose id is `NEXT`.
+    for level in [
+        format!("<g id='THIS'>{}</g>", "<use href='#NEXT'/>".repeat(10)),
+        format!("<pattern id='THIS' {tile}><g fill='url(#NEXT)'>{ten}</g></pattern>"),
+        format!("<g style='fill:url(#NEXT)'><pattern id='THIS' {tile}>{ten}</pattern></g>"),
+        format!("<marker id='THIS'><path marker-mid='url(#NEXT)' {zigzag}/></marker>"),
+        format!("<style>#THIS rect{{mask:url(#NEXT)}}</style><mask id='THIS'>{ten}</mask>"),
+        format!(
+            "<clipPath id='THIS' style='--c:url(#NEXT)'>{}</clipPath>",
+            "<rect clip-path='var(--c)'/>".repeat(10)
+        ),
+    ] {
+        past("Elements", "a.svg", |_| {
+            drawing(&repeated(16, |n| {
+                level.replace("THIS", &format!("e{n}")).replace("NEXT", &format!("e{}", n + 1))
+            }))
+        });
+    }
+    past("Elements", "a.svg", |count| drawing(&"<g/>".repeat(count)));
+    past("Elements", "a.svg", |count| drawing(&"<g/>".repeat(count * 20)));
+}
+
+#[test]
+fn a_rule_for_each_element_is_quick_if_it_names_a_class() {
+    let sheet = |count, selector: fn(usize) -> String| {
+        let rules = repeated(count, |n| selector(n) + "{fill:red}\n");
+        drawing(&format!("<style>{rules}</style>{}", repeated(count, |n| format!("<g class='c{n}'/>"))))
+    };
+    accepts(&sheet(50_000, |n| format!(".c{n}")));
+    edge("CSS rules", "a.svg", |count| sheet(count, |n| format!("g[x='{n}']")));
+}
+
+#[test]
+fn a_line_of_text_is_bounded_and_a_text_is_not() {
+    past("Characters in a line", "a.svg, line 2", |count| {
+        drawing(&format!("<text>{}</text>", "a".repeat(count)))
+    });
+    past("Spans in a line", "a.svg, line 2", |count| {
+        drawing(&format!("<text>{}</text>", "<tspan>a</tspan>".repeat(count)))
+    });
+    accepts(&drawing(&format!(
+        "<text>{}</text>",
+        "<tspan x='0'>a</tspan>".repeat(limit("Spans in a line") + 1)
+    )));
+}
+
+#[test]
+fn linked_pictures_are_counted_through_all_levels() {
+    past("Pictures linked", "error: a.svg", |_| {
+        // Five spellings of one path are five pictures.
+        let links = |to: usize| repeated(5, |n| format!("<image href='{}{to}.xml.svg'/>", "./".repeat(n)));
+        let project = drawing(&links(0));
+        for level in 0..12 {
+            project.file(&format!("{level}.xml.svg"), svg(8, 8, &links(level + 1)));
+        }
+        project.file("12.xml.svg", svg(8, 8, "")).config("[[sprites]]\nfiles = '*.xml.svg'\nignore = true");
+        project
+    });
+    past("Pixels of the bitmaps", "a.svg", |pixels| {
+        let (side, project) = (limit("Side of a bitmap"), Project::new());
+        let links = repeated(pixels.div_ceil(side * side), |n| {
+            project.file(&format!("{n}.bitmap"), png_claiming(side, side));
+            format!("<image href='{n}.bitmap'/>")
+        });
+        project.file("a.svg", svg(8, 8, &links));
+        project
+    });
+}
+
+#[test]
+fn what_drawing_would_hold_is_measured_first() {
+    let refused = |row, what, side, body: &str| {
+        let millions = format!(" {}", limit(row) / 1_000_000);
+        refuses(&with("a.svg", svg(side, side, body)), &["a.svg", what, &millions, "help: "]);
+    };
+    let region = "filterUnits='userSpaceOnUse' x='-1e5' y='-1e5' width='2e5' height='2e5'";
+    let filtered = format!("<filter id='f' {region}><feOffset/></filter><g filter='url(#f)'>{SQUARE}</g>");
+    refused("Pixels of a filter", "a filter's region", 2000, &filtered);
+    let tile =
+        format!("<pattern id='p' patternUnits='userSpaceOnUse' width='9e4' height='9e4'>{SQUARE}</pattern>");
+    refused("Pixels of a filter", "a pattern's tile", 8, &format!("{tile}<g fill='url(#p)'>{SQUARE}</g>"));
+
+    let faded = |shape: &str| format!("{}{shape}{}", "<g opacity='0.99'>".repeat(200), "</g>".repeat(200));
+    refused("Pixels of groups", "one inside another", 2000, &faded("<rect width='2000' height='2000'/>"));
+    accepts(&with("a.svg", svg(2000, 2000, &faded(SQUARE))));
+}
