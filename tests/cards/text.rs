@@ -37,7 +37,7 @@ fn text_wraps_and_then_shrinks() {
     let five = card(&flowed("", ""), "A\nB\nC\nD\nE");
     assert_eq!(lines(&five), 5);
     assert_in_box(&five);
-    let word = card(&flowed("data-min-size='3'", ""), &"m".repeat(40));
+    let word = card(&flowed("data-min-size='3'", "font-weight:bold"), &"m".repeat(40));
     assert!(lines(&word) == 1 && ink(&word)[2] > 170);
     assert_in_box(&word);
 }

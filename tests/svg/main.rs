@@ -4,6 +4,7 @@ mod borrowing;
 mod elements;
 mod files;
 mod images;
+mod shapes;
 mod text;
 mod variables;
 

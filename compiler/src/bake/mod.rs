@@ -1,11 +1,12 @@
 //! The third stage: draws a picture at each tier, trims it, and cuts it to fit a page.
 
 mod bc7;
+pub mod blend;
 pub mod cut;
 mod picture;
 pub mod tiles;
 pub mod triangles;
-mod trim;
+pub mod trim;
 
 use std::borrow::Cow;
 

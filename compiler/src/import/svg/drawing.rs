@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use resvg::tiny_skia::{PixmapMut, Rect, Transform};
+use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::{self, ImageKind, ImageRendering, Node};
 
 use super::fonts::{DEFAULT_FAMILY, Requests, Resolver};
-use super::{Art, Cost, Library, art, geometry};
+use super::{Art, Cost, Library, art, geometry, raster};
 use crate::bake::{Alpha, Bitmap, Picture};
 use crate::config::SpriteSettings;
 use crate::fault::Fault;
@@ -147,12 +147,7 @@ impl Drawing {
     ) -> Result<(), Fault> {
         let scale = geometry::stretch(transform);
         self.check_memory(scale, target.size.map(|side| side as f32))?;
-        let tree = self.tree_at(scale, settings)?;
-        // resvg draws a linked drawing on a canvas of its own, and copying that takes as long as drawing.
-        let (tree, transform) = geometry::only_image(tree.root(), transform).unwrap_or((&tree, transform));
-        if let Some(mut pixmap) = PixmapMut::from_bytes(&mut target.pixels, target.size[0], target.size[1]) {
-            resvg::render(tree, transform, &mut pixmap);
-        }
+        raster::tree(&*self.tree_at(scale, settings)?, transform, target);
         Ok(())
     }
 

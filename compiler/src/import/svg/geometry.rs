@@ -2,7 +2,7 @@
 
 use kurbo::{BezPath, Point};
 use resvg::tiny_skia::{self, PathSegment, Rect, Transform};
-use resvg::usvg::{BlendMode, Group, ImageKind, Node, Paint, Path, Tree};
+use resvg::usvg::{BlendMode, Group, Node, Paint, Path};
 
 /// Calls `visit` with each node under `group` and the transform of its content, in patterns, masks
 /// and clips too, but not in linked pictures.
@@ -133,20 +133,4 @@ pub fn blends(group: &Group) -> bool {
         }
         _ => false,
     })
-}
-
-/// The linked drawing that is all that `group` shows, with its transform, if that can be drawn in its place.
-pub fn only_image(group: &Group, transform: Transform) -> Option<(&Tree, Transform)> {
-    match group.children() {
-        [Node::Group(inner)] if !inner.should_isolate() => {
-            only_image(inner, transform.pre_concat(inner.transform()))
-        }
-        [Node::Image(image)] if image.is_visible() => match image.kind() {
-            ImageKind::SVG(tree) if !blends(tree.root()) => {
-                only_image(tree.root(), transform).or(Some((tree, transform)))
-            }
-            _ => None,
-        },
-        _ => None,
-    }
 }

@@ -1,8 +1,8 @@
-//! SVG and SVGZ, through resvg, with nothing left to vanish in silence.
+//! SVG and SVGZ, through usvg and resvg, with nothing left to vanish in silence.
 //!
 //! [`load`] is the way in for other importers. A file goes from bytes to text, with what it has to
 //! `borrow` from others, and to a [`Document`]; a `prescan` and a `survey` hold those to the limits.
-//! The [`Loader`] then resolves its pictures and `fonts` into a [`Drawing`].
+//! The [`Loader`] then resolves its pictures and `fonts` into a [`Drawing`], which `raster` draws.
 //!
 //! An `excerpt` writes part of a document as an SVG of its own, which is how `elements`
 //! cuts a deck and how a card template is split into layers. The `cascade` writes `styles` into the
@@ -23,6 +23,7 @@ mod links;
 mod loader;
 pub mod markup;
 mod prescan;
+pub mod raster;
 mod styles;
 mod survey;
 

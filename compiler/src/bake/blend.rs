@@ -1,0 +1,108 @@
+//! Lays premultiplied pixels over each other.
+
+use super::Bitmap;
+
+pub type Pixel = [u8; 4];
+
+/// Changes a row by one of the same length.
+pub type Rows = fn(&mut [Pixel], &[Pixel]);
+
+impl Bitmap {
+    /// Calls `rows` with each row of this and of `other`, whose corner is `at`, where the two overlap.
+    pub fn combine(&mut self, other: &Self, at: [i32; 2], rows: Rows) {
+        let overlap =
+            |axis: usize| at[axis].max(0)..(at[axis] + other.size[axis] as i32).min(self.size[axis] as i32);
+        let (columns, lines) = (overlap(0), overlap(1));
+        if columns.is_empty() {
+            return;
+        }
+        let range = |x: i32, y: i32, width: u32| {
+            let start = y as usize * width as usize + x as usize;
+            start..start + columns.len()
+        };
+        let (target, source) = (self.pixels.as_chunks_mut().0, other.pixels.as_chunks().0);
+        for y in lines {
+            let from = range(columns.start - at[0], y - at[1], other.size[0]);
+            rows(&mut target[range(columns.start, y, self.size[0])], &source[from]);
+        }
+    }
+}
+
+/// Lays `color` over all of `target`.
+pub fn flood(target: &mut [Pixel], color: Pixel) {
+    match color[3] {
+        255 => target.fill(color),
+        _ => target.iter_mut().for_each(|pixel| *pixel = under(*pixel, color)),
+    }
+}
+
+/// Lays `color` over each pixel, as far as byte `row` of its column of `coverage` says.
+pub fn cover(target: &mut [Pixel], color: Pixel, coverage: &[[u8; 4]], row: usize) {
+    let level = |column: &[u8; 4]| (u32::from_le_bytes(*column) >> (row * 8)) & 255;
+    let covered = |pixel: Pixel, column: &[u8; 4]| under(pixel, faded(color, level(column)));
+    // Most rows are four or eight pixels long, so only a fixed length becomes vector code.
+    let (fours, rest) = target.as_chunks_mut::<4>();
+    for (four, columns) in fours.iter_mut().zip(coverage.as_chunks::<4>().0) {
+        *four = std::array::from_fn(|at| covered(four[at], &columns[at]));
+    }
+    for (pixel, column) in rest.iter_mut().zip(&coverage[fours.len() * 4..]) {
+        *pixel = covered(*pixel, column);
+    }
+}
+
+pub fn fade(target: &mut [Pixel], alpha: u8) {
+    if alpha != 255 {
+        target.iter_mut().for_each(|pixel| *pixel = faded(*pixel, alpha.into()));
+    }
+}
+
+/// `pixel` with `top` over it. No channel of `top` exceeds its alpha, so none overflows.
+fn under(pixel: Pixel, top: Pixel) -> Pixel {
+    let top = u32::from_le_bytes(top);
+    u32::from_le_bytes(faded(pixel, 255 - (top >> 24))).wrapping_add(top).to_le_bytes()
+}
+
+/// Pixels that are looked at together, since most of a layer is all clear or all opaque.
+const BLOCK: usize = 16;
+
+/// Whether any of `block` is visible, and whether all of it is opaque.
+fn coverage(block: &[Pixel; BLOCK]) -> (bool, bool) {
+    let words = block.iter().map(|pixel| u32::from_le_bytes(*pixel));
+    let (any, all) = words.fold((0, u32::MAX), |(any, all), word| (any | word, all & word));
+    (any != 0, all >> 24 == 255)
+}
+
+pub fn over(target: &mut [Pixel], source: &[Pixel]) {
+    let blend = |target: &mut [Pixel], source: &[Pixel]| {
+        for (under, top) in target.iter_mut().zip(source) {
+            *under = faded(*under, 255 - (u32::from_le_bytes(*top) >> 24));
+        }
+        let channels = target.as_flattened_mut().iter_mut().zip(source.as_flattened());
+        channels.for_each(|(under, top)| *under = under.saturating_add(*top));
+    };
+    let ((blocks, rest), (tops, rest_of_top)) =
+        (target.as_chunks_mut::<BLOCK>(), source.as_chunks::<BLOCK>());
+    for (block, top) in blocks.iter_mut().zip(tops) {
+        match coverage(top) {
+            (false, _) => {}
+            (_, true) => *block = *top,
+            _ => blend(block, top),
+        }
+    }
+    blend(rest, rest_of_top);
+}
+
+/// Keeps as much of each pixel as the matte is opaque.
+pub fn within(target: &mut [Pixel], matte: &[Pixel]) {
+    for (pixel, matte) in target.iter_mut().zip(matte) {
+        *pixel = faded(*pixel, u32::from_le_bytes(*matte) >> 24);
+    }
+}
+
+/// `pixel` times `alpha` over 255, without branches, so that loops of it become vector code.
+fn faded(pixel: Pixel, alpha: u32) -> Pixel {
+    let pixel = u32::from_le_bytes(pixel);
+    let [red_blue, green_alpha] = [pixel, pixel >> 8].map(|pair| (pair & 0x00ff_00ff) * alpha + 0x0080_0080);
+    let divided = |pair: u32| (pair + ((pair >> 8) & 0x00ff_00ff)) & 0xff00_ff00;
+    ((divided(red_blue) >> 8) | divided(green_alpha)).to_le_bytes()
+}

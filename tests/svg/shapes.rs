@@ -1,0 +1,122 @@
+//! Shapes in plain colours, which are not drawn by resvg, against resvg at a larger size.
+
+use deckle_runtime::pixels::premultiply;
+use deckle_tests::svg::{BLUE, CLEAR, RED, svg};
+use resvg::{tiny_skia, usvg};
+
+use crate::draw;
+
+/// Neither side is a whole number of tiles.
+const SIZE: [u32; 2] = [45, 38];
+const SAMPLES: u32 = 8;
+
+/// What `text` covers, premultiplied: resvg's picture at [`SAMPLES`] times the size, averaged.
+fn reference(text: &str) -> Vec<u8> {
+    let tree = usvg::Tree::from_str(text, &Default::default(), &Default::default()).unwrap();
+    let mut large = tiny_skia::Pixmap::new(SIZE[0] * SAMPLES, SIZE[1] * SAMPLES).unwrap();
+    resvg::render(
+        &tree,
+        tiny_skia::Transform::from_scale(SAMPLES as f32, SAMPLES as f32),
+        &mut large.as_mut(),
+    );
+    let mut sums = vec![0; (SIZE[0] * SIZE[1] * 4) as usize];
+    for (at, value) in (0..).zip(large.data()) {
+        let (x, y) = (at / 4 % large.width() / SAMPLES, at / 4 / large.width() / SAMPLES);
+        sums[((y * SIZE[0] + x) * 4 + at % 4) as usize] += u32::from(*value);
+    }
+    sums.into_iter().map(|sum| (sum / SAMPLES.pow(2)) as u8).collect()
+}
+
+/// The mean and the largest difference from the reference, in levels.
+fn error(body: &str) -> (f32, u8) {
+    let text = svg(SIZE[0], SIZE[1], body);
+    let (straight, reference) = (draw(&text), reference(&text));
+    assert!(reference.iter().any(|&value| value > 0), "nothing is drawn: {body}");
+    let mut ours = vec![0; reference.len()];
+    premultiply(&straight, &mut ours);
+    let errors = || ours.iter().zip(&reference).map(|(ours, exact)| ours.abs_diff(*exact));
+    (errors().map(f32::from).sum::<f32>() / ours.len() as f32, errors().max().unwrap())
+}
+
+#[test]
+fn shapes_strokes_opacity_and_clips_match_the_reference() {
+    let clip = |shapes: &str, more: &str| {
+        format!(
+            "<clipPath id='d'><rect x='9' width='20' height='30'/></clipPath><clipPath id='c' {more}>{shapes}</clipPath>\
+             <g clip-path='url(#c)' opacity='.8'><rect width='99' height='99' fill='teal'/></g>"
+        )
+    };
+    let two = "<circle cx='15' cy='19' r='11'/><circle cx='28' cy='19' r='11' transform='rotate(9)'/>";
+    let gradient = "<linearGradient id='g'><stop stop-color='red'/><stop offset='1' stop-color='blue'/></linearGradient>";
+    for body in [
+        "<circle cx='22' cy='19' r='17.3' fill='orange'/>",
+        "<circle cx='-3' cy='40' r='30' fill='orange' fill-opacity='.4'/>",
+        "<path d='M-9e6 -9e6H9e6V20H-9e6z' fill='green'/>",
+        "<path d='M-900 -900H900V900H-900z' fill='green'/>",
+        "<path d='M3 3H40V35H3zM9 9H30V30H9z' fill-rule='evenodd'/>",
+        "<path d='M3 3Q40 0 41 30M5 20L20 35 3 35' fill='purple'/>",
+        "<path d='M4 20H41' stroke='red' stroke-width='.3'/>",
+        "<path d='M6 30C9 0 30 0 38 30' fill='none' stroke='navy' stroke-width='4' stroke-dasharray='9 6' stroke-linecap='round'/>",
+        "<rect x='9' y='9' width='22' height='18' fill='red' stroke='blue' stroke-width='8' paint-order='stroke'/>",
+        "<rect x='9' y='9' width='22' height='18' fill='red' stroke='blue' stroke-width='8' opacity='.5'/>",
+        "<g opacity='.5'><circle cx='15' cy='19' r='11' fill='red'/><circle cx='28' cy='19' r='11'/></g>",
+        "<ellipse rx='9' ry='5' fill='none' stroke='red' transform='matrix(2 .4 -.3 3 22 19)' opacity='.5'/>",
+        "<rect width='20' height='20'/><rect x='9' width='30' height='30' fill='red' visibility='hidden'/>",
+        "<rect width='30' height='30' fill='yellow'/><g opacity='.9'><rect x='9' y='9' width='30' height='20' fill='cyan'/>\
+         <rect x='20' width='20' height='35' fill='magenta' style='mix-blend-mode:multiply'/></g>",
+        &format!(
+            "{gradient}<g opacity='.7'><rect width='30' height='30' fill='url(#g)'/><circle cx='30' cy='25' r='9'/></g>"
+        ),
+        &format!(
+            "{gradient}<circle cx='20' cy='20' r='9'/><path d='M4 20H41' stroke='url(#g)' stroke-width='4'/>"
+        )
+        .replace("id='g'", "id='g' gradientUnits='userSpaceOnUse'"),
+        &clip(two, ""),
+        &clip(two, "transform='translate(3 2)'"),
+        &clip(two, "clip-path='url(#d)'"),
+        &clip("<path d='M3 3H40V35H3zM9 9H30V30H9z' clip-rule='evenodd'/>", ""),
+    ] {
+        let (mean, most) = error(body);
+        assert!(mean < 1.0 && most <= 72, "{mean} and {most} levels off: {body}");
+    }
+}
+
+#[test]
+fn random_curves_match_the_reference() {
+    let mut random = fastrand::Rng::with_seed(9);
+    for _ in 0..20 {
+        let mut numbers =
+            |count: usize| (0..count).map(|_| format!("{} ", random.f32() * 70.0 - 12.0)).collect::<String>();
+        let body = format!("<path d='M{}C{}Q{}z' fill='red'/>", numbers(2), numbers(12), numbers(4));
+        let (mean, _) = error(&body);
+        assert!(mean < 1.0, "{mean} levels off: {body}");
+    }
+}
+
+#[test]
+fn a_shape_beside_its_mirror_image_has_no_seam() {
+    for halves in [
+        "M2 2H10.5V18H2z M19 2H10.5V18H19z",
+        "M2 2H10.5V18H2z M19 5H10.5V15H19z",
+        "M2 2H19L2 18z M19 18V2L2 18z",
+    ] {
+        let picture = draw(svg(21, 20, &format!("<path d='{halves}' fill='red'/>")));
+        assert!((3..18).all(|x| picture[(x, 10)].0 == RED), "{halves}");
+    }
+}
+
+#[test]
+fn a_shape_on_its_own_copy_has_the_same_edge() {
+    let edge = |path: &str| draw(svg(20, 20, &format!("<path {path}/>")))[(10, 10)][3];
+    assert!(edge("d='M2 2H10.5V18H2z M2 2H10.5V18H2z'").abs_diff(128) <= 1);
+    assert_eq!(edge("d='M2 2H10.5V18H2z M2 2H10.5V18H2z' fill-rule='evenodd'"), 0);
+    assert!(edge("d='M9 2V18V2' stroke='red' stroke-width='3'").abs_diff(128) <= 1);
+}
+
+#[test]
+fn crisp_edges_are_not_smoothed() {
+    let picture =
+        draw(svg(20, 20, "<circle cx='10' cy='10' r='8.3' fill='blue' shape-rendering='crispEdges'/>"));
+    assert!(picture.pixels().all(|pixel| [BLUE, CLEAR].contains(&pixel.0)));
+    assert_eq!(picture[(10, 10)].0, BLUE);
+}
