@@ -24,7 +24,7 @@ pub fn visible(bitmap: &Bitmap) -> Option<Rect> {
 }
 
 /// Has no early exit, which lets the compiler use vector instructions.
-fn any_visible(pixels: &[[u8; 4]]) -> bool {
+pub fn any_visible(pixels: &[[u8; 4]]) -> bool {
     pixels.iter().fold(0, |all, pixel| all | u32::from_le_bytes(*pixel)) >> 24 != 0
 }
 

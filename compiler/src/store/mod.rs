@@ -26,7 +26,8 @@ use crate::fault::Fault;
 use crate::hash::{self, Hash};
 use crate::job::Product;
 
-const ZSTD_LEVEL: i32 = 3;
+/// Level 3 takes a quarter longer, for 3% fewer bytes.
+const ZSTD_LEVEL: i32 = 2;
 
 /// Identifies the stored bytes of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

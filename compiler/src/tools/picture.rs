@@ -18,7 +18,7 @@ pub fn of_tier(blob: &Blob, sprite: &Sprite<'_>, tier: usize, decoder: &mut Deco
 
 /// For files that are looked at, and not shipped.
 pub fn quick_png(picture: &RgbaImage) -> Vec<u8> {
-    png(picture, picture.width(), DeflateCompression::FdeflateUltraFast, Filter::Adaptive)
+    png(picture, picture.width(), DeflateCompression::FdeflateUltraFast, Filter::Up)
 }
 
 /// Encodes whole rows of RGBA, at least one.

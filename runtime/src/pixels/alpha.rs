@@ -22,13 +22,19 @@ pub fn cover_light(pixels: &mut [u8]) {
 
 /// Turns premultiplied RGBA into straight, such that [`premultiply`] gives the same bytes back.
 pub fn demultiply(pixels: &mut [u8]) {
-    for [colour @ .., alpha] in pixels.as_chunks_mut::<4>().0 {
-        let alpha = u32::from(*alpha);
-        if alpha != 255 {
+    let stays = |pixel: &[u8; 4]| u32::from_le_bytes(*pixel).wrapping_sub(1) >= 0xfeff_ffff;
+    let divide = |pixels: &mut [[u8; 4]]| {
+        for [colour @ .., alpha] in pixels.iter_mut().filter(|pixel| !stays(pixel)) {
+            let alpha = u32::from(*alpha);
             let straight = |value: u8| (u32::from(value) * 255 + alpha / 2).checked_div(alpha);
             *colour = colour.map(|value| straight(value).map_or(0, |value| value.min(255) as u8));
         }
-    }
+    };
+    // Most pixels are opaque or all zero, and stay as they are; a block of them is one vector test.
+    let (blocks, rest) = pixels.as_chunks_mut::<4>().0.as_chunks_mut::<16>();
+    let changes = |block: &[[u8; 4]; 16]| !block.iter().fold(true, |all, pixel| all & stays(pixel));
+    blocks.iter_mut().filter(|block| changes(block)).for_each(|block| divide(block));
+    divide(rest);
 }
 
 #[cfg(test)]

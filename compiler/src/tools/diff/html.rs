@@ -20,26 +20,30 @@ const MAX_SIDE: u32 = 1024;
 const SHOWN_SIDE: u32 = 192;
 /// Of a longer list, only the part that changed is shown.
 const SHORT_LIST: usize = 8;
+const BATCH: usize = 256;
 
 impl Diff<'_> {
     /// A page with each change, and for sprites the pictures before and after and their difference.
     pub fn to_html(&self) -> Result<String> {
-        let sections = self
-            .changes
-            .par_iter()
-            .map_init(Default::default, |decoders, change| self.section(change, decoders));
-        let sections: String = sections.collect::<Result<_>>()?;
         let summary: String = self
             .summary()
             .iter()
             .flat_map(|line| ["<li>", &encode_text(line), "</li>"].map(String::from))
             .collect();
-        Ok(format!(
+        let mut page = format!(
             "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>Deckle: changes</title>\n\
              <meta name=\"viewport\" content=\"width=device-width\"><style>\n{}</style>\n\
-             <header><h1>Changes</h1><ul>{summary}</ul></header>\n<main>\n{sections}</main></html>\n",
+             <header><h1>Changes</h1><ul>{summary}</ul></header>\n<main>\n",
             include_str!("page.css"),
-        ))
+        );
+        // A batch at a time, so that the pictures are in memory once.
+        for batch in self.changes.chunks(BATCH) {
+            let sections = batch
+                .par_iter()
+                .map_init(Default::default, |decoders, change| self.section(change, decoders));
+            page.extend(sections.collect::<Result<Vec<_>>>()?);
+        }
+        Ok(page + "</main></html>\n")
     }
 
     fn section(&self, change: &Change, decoders: &mut [Decoder; 2]) -> Result<String> {

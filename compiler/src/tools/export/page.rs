@@ -7,7 +7,7 @@ use png::{DeflateCompression, Filter};
 
 use super::frames::Frame;
 use super::layout::Page;
-use crate::bake::{Alpha, Bitmap};
+use crate::bake::{Alpha, Bitmap, trim};
 use crate::config::Atlas;
 use crate::pack::plain;
 use crate::tools::picture;
@@ -60,6 +60,8 @@ pub fn png(
 /// Gives each clear pixel next to a visible one that pixel's colour, and carries it on from there, so
 /// that an engine that filters straight alpha draws no dark fringe.
 fn bleed(picture: &mut Bitmap) {
+    /// Pixels that are looked at together, since most are far from an edge.
+    const BLOCK: usize = 16;
     let width = picture.size[0] as usize;
     let pixels = picture.pixels.as_chunks_mut::<4>().0;
     let Some(mut colour) = pixels.iter().copied().find(|pixel| pixel[3] != 0) else { return };
@@ -67,14 +69,25 @@ fn bleed(picture: &mut Bitmap) {
         let rows =
             [Some(start), start.checked_sub(width), Some(start + width).filter(|&next| next < pixels.len())];
         let rows = rows.map(|row| row.unwrap_or(start));
-        for x in 0..width {
-            if pixels[start + x][3] != 0 {
+        for left in (0..width).step_by(BLOCK) {
+            let right = (left + BLOCK).min(width);
+            let around = |row: &usize| &pixels[row + left.saturating_sub(1)..row + (right + 1).min(width)];
+            if !pixels[start + left..start + right].iter().fold(false, |any, pixel| any | (pixel[3] == 0)) {
                 continue;
             }
-            let columns = [x, x.saturating_sub(1), (x + 1).min(width - 1)];
-            let mut neighbours = rows.iter().flat_map(|row| columns.map(|column| pixels[row + column]));
-            colour = neighbours.find(|pixel| pixel[3] != 0).unwrap_or(colour);
-            pixels[start + x] = [colour[0], colour[1], colour[2], 0];
+            if !rows.iter().map(around).any(trim::any_visible) {
+                pixels[start + left..start + right].fill([colour[0], colour[1], colour[2], 0]);
+                continue;
+            }
+            for x in left..right {
+                if pixels[start + x][3] == 0 {
+                    let columns = [x, x.saturating_sub(1), (x + 1).min(width - 1)];
+                    let mut neighbours =
+                        rows.iter().flat_map(|row| columns.map(|column| pixels[row + column]));
+                    colour = neighbours.find(|pixel| pixel[3] != 0).unwrap_or(colour);
+                    pixels[start + x] = [colour[0], colour[1], colour[2], 0];
+                }
+            }
         }
     }
 }
