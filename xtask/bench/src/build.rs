@@ -1,6 +1,7 @@
 //! `deckle build` on the three sets: time, sheet area, size, memory and rebuilds.
 
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
@@ -101,13 +102,9 @@ pub fn sheet_area(blob: &Blob) -> Result<f64> {
 /// Ten times as many distinct files as each set has.
 pub fn memory(bench: &mut Bench) -> Result<()> {
     for set in sets::NAMES {
-        let (source, scratch) = (bench.set(set)?, bench.scratch("memory")?);
+        let scratch = bench.scratch("memory")?;
         let (dir, blob) = (scratch.join("art"), scratch.join("art.deckle"));
-        harness::files(&source)?.par_iter().try_for_each(|file| {
-            (0..10).try_for_each(|copy| {
-                harness::write(&dir.join(copy.to_string()).join(file), variant(&source.join(file), copy)?)
-            })
-        })?;
+        multiply(&bench.set(set)?, 0..10, &dir)?;
         let usage = measure::process(&bench.build(&dir, &blob))?;
         bench.report.figure(
             &format!("{set} x10: cold build, {:.0} Mpx", sheet_area(&Blob::open(&blob)?)? / 1e6),
@@ -123,6 +120,15 @@ pub fn memory(bench: &mut Bench) -> Result<()> {
         );
     }
     bench.scratch("memory").map(drop)
+}
+
+/// Fills `dir` with a folder for each of the `copies` of a set. No two have the same pixels.
+pub fn multiply(set: &Path, copies: Range<u8>, dir: &Path) -> Result<()> {
+    harness::files(set)?.par_iter().try_for_each(|file| {
+        copies.clone().try_for_each(|copy| {
+            harness::write(&dir.join(copy.to_string()).join(file), variant(&set.join(file), copy)?)
+        })
+    })
 }
 
 /// The picture at `path`, changed so that each `copy` has pixels of its own.

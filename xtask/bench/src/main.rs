@@ -12,6 +12,7 @@ mod materials;
 mod runtime;
 mod scribbles;
 mod stream;
+mod sweep;
 mod workflow;
 
 use std::path::PathBuf;
@@ -27,6 +28,8 @@ const AREAS: &[Area] = &[
     ("build", build::cold),
     ("memory", build::memory),
     ("rebuild", build::rebuild),
+    ("sweep", sweep::sets),
+    ("scale", sweep::scale),
     ("groups", groups::run),
     ("cards", cards::run),
     ("open", runtime::open),

@@ -9,6 +9,9 @@ use wait4::Wait4;
 
 const SERVE: &str = "--measure-process";
 
+/// The exit status of `deckle diff` when it has found changes.
+const BLOBS_DIFFER: i32 = 3;
+
 /// What one process took.
 #[derive(Clone, Copy, Debug)]
 pub struct Usage {
@@ -40,7 +43,7 @@ pub fn serve() -> Option<Result<()>> {
         let started = Instant::now();
         let usage = command.spawn()?.wait4()?;
         println!("[{}, {}]", started.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / 1e6);
-        ensure!(usage.status.success(), "it ended with {}", usage.status);
+        ensure!(matches!(usage.status.code(), Some(0 | BLOBS_DIFFER)), "it ended with {}", usage.status);
         Ok(())
     })
 }

@@ -37,7 +37,7 @@ impl Bench {
         Ok(Self { report: Report::default(), peers, slow_peers, work, binaries, sets, outcomes: Vec::new() })
     }
 
-    /// The folder of one of [`sets::NAMES`], fetched if it is not there.
+    /// The folder of one of [`sets::NAMES`] or [`sets::OTHERS`], fetched if it is not there.
     pub fn set(&self, name: &str) -> Result<PathBuf> {
         let dir = self.sets.join(name);
         if !dir.exists() {

@@ -14,6 +14,10 @@ use super::{deck, files, run, write};
 /// 416 SVG playing cards at 512x716; 3,720 SVG emoji at 128x128; 5,782 PNG game sprites.
 pub const NAMES: [&str; 3] = ["cards", "emoji", "sprites"];
 
+/// Art that no target was set on: one emoji and ten; 3,145 Fluent emoji, flat and full of filters;
+/// 271 flags; 4,134 icons of 512x512.
+pub const OTHERS: [&str; 6] = ["one", "ten", "fluent-flat", "fluent-modern", "flags", "game-icons"];
+
 const DECKS: [&str; 7] =
     ["anglo", "atlasnye", "guyenne-classic", "neoclassical", "ornamental", "paris", "swiss-xvii"];
 const CARD: [u32; 2] = [512, 716];
@@ -24,11 +28,18 @@ pub fn fetch(name: &str, scratch: &Path, target: &Path) -> Result<()> {
     let mut set = scratch.join("set");
     match name {
         "cards" => cards(scratch, &set)?,
-        "emoji" => {
+        "fluent-flat" => set = npm(scratch, "fluentui-emoji@1.3.0")?.join("icons/flat"),
+        "fluent-modern" => set = npm(scratch, "fluentui-emoji@1.3.0")?.join("icons/modern"),
+        "flags" => set = npm(scratch, "flag-icons@7.5.0")?.join("flags/4x3"),
+        "game-icons" => icons(&npm(scratch, "@iconify-json/game-icons@1.2.4")?.join("icons.json"), &set)?,
+        "emoji" | "ten" | "one" => {
             let package = npm(scratch, "@twemoji/svg@15.0.0")?;
+            let count =
+                [("one", 1), ("ten", 10)].iter().find(|few| few.0 == name).map_or(usize::MAX, |few| few.1);
             for file in files(&package)?
                 .iter()
                 .filter(|file| file.extension().is_some_and(|extension| extension == "svg"))
+                .take(count)
             {
                 write(&set.join(file), deck::resized(&fs::read_to_string(package.join(file))?, [128, 128])?)?;
             }
@@ -65,6 +76,19 @@ fn cards(scratch: &Path, set: &Path) -> Result<()> {
             let text = fs::read_to_string(faces.join(format!("{suit_index}_{number}.svg")))?;
             write(&set.join(format!("aguilar-{suit}_{rank}.svg")), deck::resized(&text, CARD)?)?;
         }
+    }
+    Ok(())
+}
+
+/// Writes each icon of an Iconify collection as an SVG.
+fn icons(collection: &Path, set: &Path) -> Result<()> {
+    let all: serde_json::Value = serde_json::from_slice(&fs::read(collection)?)?;
+    for (name, icon) in all["icons"].as_object().context("the collection has no icons")? {
+        let [width, height] = ["width", "height"].map(|side| icon.get(side).unwrap_or(&all[side]));
+        let body = icon["body"].as_str().context("an icon has no body")?;
+        let svg =
+            format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">{body}</svg>"#);
+        write(&set.join(format!("{name}.svg")), svg)?;
     }
     Ok(())
 }
