@@ -139,6 +139,7 @@ mod full_disk {
         let message = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(1), "{words}: {message}");
         assert!(files(&project.scratch("")) == before, "`{words}` changed the files");
+        assert!(!message.contains(".tmp"), "{message}");
         message
     }
 

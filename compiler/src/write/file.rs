@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 
 use crate::fault::Fault;
 
@@ -15,8 +15,8 @@ const SUFFIX: &str = ".tmp";
 
 /// A hidden file beside its target. Dropped, it goes away and leaves the target as it was.
 pub struct Replacement {
-    target: PathBuf,
-    file: BufWriter<NamedTempFile>,
+    file: BufWriter<File>,
+    place: Closed,
 }
 
 impl Replacement {
@@ -27,7 +27,7 @@ impl Replacement {
 
     /// Starts a file that will have exactly `len` bytes.
     pub fn begin(target: &Path, len: u64) -> Result<Self, Fault> {
-        let file = loop {
+        let (file, path) = loop {
             // Made as any file is, so that it gets the usual permissions and not a private file's.
             let file = tempfile::Builder::new()
                 .prefix(PREFIX)
@@ -37,13 +37,14 @@ impl Replacement {
             // The lock tells `prepare_folder` in another process that the file is in use, unless that came first.
             // Not every disk has locks.
             if file.as_file().lock().is_err() || file.path().exists() {
-                break file;
+                break file.into_parts();
             }
         };
         // Given its room at once, a file is written and renamed about twice as fast. A disk that cannot
         // do that takes the writes all the same, and one that is full refuses them.
-        _ = fs4::FileExt::allocate(file.as_file(), len);
-        Ok(Self { target: target.into(), file: BufWriter::with_capacity(len.min(256 << 10) as usize, file) })
+        _ = fs4::FileExt::allocate(&file, len);
+        let file = BufWriter::with_capacity(len.min(256 << 10) as usize, file);
+        Ok(Self { file, place: Closed { target: target.into(), path } })
     }
 
     /// One that holds `bytes`, ready to be committed.
@@ -54,36 +55,36 @@ impl Replacement {
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Fault> {
-        self.file.write_all(bytes).map_err(|cause| unwritable(&self.target, &cause))
+        self.file.write_all(bytes).map_err(|cause| unwritable(&self.place.target, &cause))
     }
 
     /// Where all that was written so far can be read.
     pub fn flushed(&mut self) -> Result<&Path, Fault> {
-        self.file.flush().map_err(|cause| unwritable(&self.target, &cause))?;
-        Ok(self.file.get_ref().path())
+        self.file.flush().map_err(|cause| unwritable(&self.place.target, &cause))?;
+        Ok(&self.place.path)
     }
 
-    pub fn commit(self) -> Result<(), Fault> {
-        let file = self.file.into_inner().map_err(|cause| unwritable(&self.target, cause.error()))?;
-        file.persist(&self.target).map(drop).map_err(|cause| unwritable(&self.target, &cause.error))
+    pub fn commit(mut self) -> Result<(), Fault> {
+        self.flushed()?;
+        self.place.commit()
     }
 
     /// Closes the file, so that any number can wait to be committed together.
-    pub fn close(self) -> Result<Closed, Fault> {
-        let file = self.file.into_inner().map_err(|cause| unwritable(&self.target, cause.error()))?;
-        Ok(Closed { target: self.target, file: file.into_temp_path() })
+    pub fn close(mut self) -> Result<Closed, Fault> {
+        self.flushed()?;
+        Ok(self.place)
     }
 }
 
-/// A [`Replacement`] that is whole.
+/// A [`Replacement`] without its open file.
 pub struct Closed {
     target: PathBuf,
-    file: TempPath,
+    path: TempPath,
 }
 
 impl Closed {
     pub fn commit(self) -> Result<(), Fault> {
-        self.file.persist(&self.target).map_err(|cause| unwritable(&self.target, &cause.error))
+        self.path.persist(&self.target).map_err(|cause| unwritable(&self.target, &cause.error))
     }
 }
 
