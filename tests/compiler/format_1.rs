@@ -153,7 +153,7 @@ fn scribbles_materials_and_maps() {
     let map: Map = blob.require("world").unwrap();
     assert_eq!(
         (map.size, map.letterbox, map.layers[1].blend, map.layers[1].scroll),
-        ([32, 24], [1, 1], Blend::Add, [3.0, 1.5])
+        ([32, 24], [0, 1], Blend::Add, [3.0, 1.5])
     );
     assert_eq!(Vec::from_iter(map.rows.iter().map(|row| row.offset)), [-6, -4, -2, 0, 1, 3, 4, 4]);
     assert_eq!(

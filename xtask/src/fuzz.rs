@@ -11,7 +11,7 @@ const TARGETS: [&str; 5] = ["blob", "rigs", "materials", "cards", "settings"];
 
 /// Each input gets five seconds and 2 GiB, and a finding does not end the run.
 const FLAGS: &str = "-fork=1 -ignore_crashes=1 -ignore_timeouts=1 -ignore_ooms=1 -timeout=5 -rss_limit_mb=2048 \
-    -max_len=16384 -len_control=0 -dict=dictionary -artifact_prefix=findings/";
+    -entropic=0 -max_len=16384 -len_control=0 -dict=dictionary -artifact_prefix=findings/";
 
 #[derive(clap::Args)]
 pub struct Arguments {

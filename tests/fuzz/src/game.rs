@@ -4,7 +4,7 @@
 use deckle::tools::{Query, inspect_asset};
 use deckle_runtime::armature::{Armature, Clip, DEFAULT_SKIN, Frame, Pose, Posture, Rig, Skin, Swap};
 use deckle_runtime::format::rig::SkinRecord;
-use deckle_runtime::format::{Chunk, Image, Masks, Material, Record, Tag};
+use deckle_runtime::format::{Chunk, Image, MAX_SIDE, Masks, Material, Record, Tag};
 use deckle_runtime::map::{Map, Mode, View};
 use deckle_runtime::paint::{self, Brush, Canvas, Surface};
 use deckle_runtime::pixels::{Bc7, Decoder};
@@ -15,13 +15,12 @@ const TIMES: [f64; 5] = [0.0, 0.37, 0.95, -2.0, 1e5];
 
 /// Whether a sprite is sound but so large that decoding it would only waste the fuzzer's time.
 pub fn has_a_large_picture(blob: &Blob) -> bool {
-    let is_large = |size: [u32; 2]| {
-        size.iter().all(|&side| side <= deckle_runtime::format::MAX_SIDE) && size[0] * size[1] > 1 << 20
-    };
+    let is_large = |size: [u32; 2]| size.iter().all(|&side| side <= MAX_SIDE) && size[0] * size[1] > 1 << 20;
     let sprites = blob.iter::<Sprite>().flatten();
-    sprites
-        .into_iter()
-        .any(|sprite| is_large(sprite.size) || sprite.tiers.iter().any(|tier| is_large(tier.size)))
+    sprites.into_iter().any(|sprite| {
+        is_large(sprite.size.map(|side| side.min(MAX_SIDE)))
+            || sprite.tiers.iter().any(|tier| is_large(tier.size))
+    })
 }
 
 /// Uses each kind of asset whose records differ from those of `usual`.
