@@ -3,6 +3,7 @@
 
 mod folder;
 mod links;
+mod memory;
 mod rigs;
 mod settings;
 mod svg;
