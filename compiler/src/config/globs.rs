@@ -125,7 +125,7 @@ impl Globs {
 }
 
 /// What comes before a pattern's first wildcard.
-fn plain_start(pattern: &str) -> &str {
+pub fn plain_start(pattern: &str) -> &str {
     pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern)
 }
 

@@ -19,7 +19,7 @@ use std::path::Path;
 pub use atlas::{Atlas, Compression, Packer};
 pub use baking::Resize;
 pub use cards::CardRule;
-pub use globs::Globs;
+pub use globs::{Globs, plain_start};
 pub use parse::{Rule, within};
 pub use rigs::{PoseRule, SkinRule};
 pub use schema::config_schema;

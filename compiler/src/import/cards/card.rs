@@ -20,10 +20,8 @@ use crate::job::{Context, Shared};
 pub struct Deck<'a> {
     pub settings: SpriteSettings<'a>,
     pub table: Table<'a>,
-    /// The template of each row.
-    pub chosen: Vec<Option<&'a File>>,
-    /// By path.
-    pub templates: FxHashMap<&'a str, Shared<Template>>,
+    /// By path, each with the rows that have chosen it.
+    pub templates: FxHashMap<&'a str, (Vec<usize>, Shared<Template>)>,
     pub links: Links<'a>,
 }
 
@@ -38,11 +36,9 @@ impl Deck<'_> {
     /// Adds the card of the row at `index`, whose template is `file`.
     pub fn card(&self, cx: &Context<'_>, name: &str, index: usize, file: &File) -> Result<(), Fault> {
         let row = &self.table.rows[index];
-        let template = cx.shared(&self.templates[file.path.as_str()], |cx| {
-            let uses_it =
-                |(_, chosen): &(_, &Option<&File>)| chosen.is_some_and(|chosen| chosen.path == file.path);
-            let rows: Vec<&Row> =
-                self.table.rows.iter().zip(&self.chosen).filter(uses_it).map(|(row, _)| row).collect();
+        let (users, template) = &self.templates[file.path.as_str()];
+        let template = cx.shared(template, |cx| {
+            let rows: Vec<&Row> = users.iter().map(|&index| &self.table.rows[index]).collect();
             Template::read(cx, file, &self.table, &rows, self.settings.color.is_some())
         })?;
         let filler = Filler {

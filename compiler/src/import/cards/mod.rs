@@ -58,14 +58,17 @@ fn plan_rule<'a>(content: &'a Content, rule: &'a Rule<CardRule>, plan: &mut Plan
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
     consume_spare_templates(content, rule, plan);
 
-    let templates = chosen.iter().flatten().map(|file| (file.path.as_str(), Shared::default())).collect();
+    let mut templates = FxHashMap::<_, (Vec<_>, Shared<_>)>::default();
+    for (index, file) in chosen.iter().enumerate().filter_map(|(index, file)| Some((index, (*file)?))) {
+        templates.entry(file.path.as_str()).or_default().0.push(index);
+    }
     let links = Links::new(content, rule, &mut plan.faults)?;
     plan.consumed.extend(links.paths());
-    let deck = Arc::new(Deck { settings: rule.settings(config), table, chosen, templates, links });
+    let deck = Arc::new(Deck { settings: rule.settings(config), table, templates, links });
     let prefix = nfc(rule.name.as_deref().unwrap_or(file.name().trim_start_matches("../")).trim_matches('/'));
     let common = hash::of_value(&(&deck.settings, &deck.table.columns, deck.links.recipe()));
     for (index, row) in deck.table.rows.iter().enumerate() {
-        let Some(template) = deck.chosen[index] else { continue };
+        let Some(template) = chosen[index] else { continue };
         let id = &row.cells[deck.table.id];
         let name = if prefix.is_empty() { id.clone() } else { format!("{prefix}/{id}") };
         let (shared, own_name) = (deck.clone(), name.clone());

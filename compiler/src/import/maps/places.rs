@@ -1,7 +1,8 @@
 //! Places on a map, as numbers or as the shapes of an SVG that lies over it.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use resvg::tiny_skia::Transform;
 use resvg::usvg::{Group, Node};
@@ -11,17 +12,20 @@ use crate::config::maps::Places;
 use crate::fault::Fault;
 use crate::import::svg::{self, Art};
 use crate::job::Context;
+use crate::limits;
 
 pub struct Finder<'c, 'a> {
     cx: &'c Context<'a>,
     size: [u32; 2],
     /// By path, each file that has been read.
-    read: BTreeMap<&'a str, Art>,
+    read: BTreeMap<&'a str, Shapes>,
+    /// How many places have had no shape.
+    misses: usize,
 }
 
 impl<'c, 'a> Finder<'c, 'a> {
     pub fn new(cx: &'c Context<'a>, size: [u32; 2]) -> Self {
-        Self { cx, size, read: BTreeMap::new() }
+        Self { cx, size, read: BTreeMap::new(), misses: 0 }
     }
 
     pub fn find(&mut self, places: &Places) -> Result<Vec<[f32; 2]>, Fault> {
@@ -36,44 +40,59 @@ impl<'c, 'a> Finder<'c, 'a> {
     fn shapes(&mut self, link: &str) -> Result<Vec<[f32; 2]>, Fault> {
         let (path, id) = link.rsplit_once('#').map_or((link, None), |(path, id)| (path, Some(id)));
         let file = self.cx.link(FILE_NAME, "", path)?;
-        let art = match self.read.entry(&file.path) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(svg::load(self.cx, file, None)?),
-        };
         let fault = |cause: &str| Fault::new(FILE_NAME, format!("`{link}` {cause}"));
-        let Art::Vector(drawing) = art else {
-            return Err(fault("is a bitmap").help("places are the shapes of an SVG, or [x, y]"));
+        let shapes = match self.read.entry(&file.path) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let Art::Vector(drawing) = svg::load(self.cx, file, None)? else {
+                    return Err(fault("is a bitmap").help("places are the shapes of an SVG, or [x, y]"));
+                };
+                let (frame, [width, height]) = (drawing.frame(), self.size.map(|side| side as f32));
+                let to_map = Transform::from_scale(width / frame.width(), height / frame.height());
+                let shapes = entry.insert(Shapes::default());
+                shapes.add(drawing.tree().root(), to_map.pre_translate(-frame.x(), -frame.y()));
+                shapes
+            }
         };
-        let frame = drawing.frame();
-        let to_map =
-            Transform::from_scale(self.size[0] as f32 / frame.width(), self.size[1] as f32 / frame.height());
-        let mut search = Search { id, ids: Vec::new(), found: Vec::new() };
-        search.group(drawing.tree().root(), to_map.pre_translate(-frame.x(), -frame.y()), id.is_none());
-        if search.found.is_empty() {
+        let found = id.map_or_else(
+            || shapes.middles.clone(),
+            |id| {
+                let inside: BTreeSet<usize> =
+                    shapes.by_id.get(id).into_iter().flatten().cloned().flatten().collect();
+                inside.into_iter().map(|index| shapes.middles[index]).collect()
+            },
+        );
+        if found.is_empty() {
+            self.misses += 1;
+            let ids =
+                shapes.by_id.keys().map(String::as_str).take_while(|_| self.misses <= limits::SUGGESTIONS);
             let fault = fault("has no shape")
                 .help("give the id of a shape, or of a group of them, that is not hidden");
-            return Err(fault.suggest(id.unwrap_or_default(), search.ids));
+            return Err(fault.suggest(id.unwrap_or_default(), ids));
         }
-        Ok(search.found)
+        Ok(found)
     }
 }
 
-struct Search<'t> {
-    id: Option<&'t str>,
-    ids: Vec<&'t str>,
-    found: Vec<[f32; 2]>,
+#[derive(Default)]
+struct Shapes {
+    /// On the map, in the order of their file.
+    middles: Vec<[f32; 2]>,
+    /// Those that are in each element with an id.
+    by_id: BTreeMap<String, Vec<Range<usize>>>,
 }
 
-impl<'t> Search<'t> {
-    fn group(&mut self, group: &'t Group, transform: Transform, inside: bool) {
+impl Shapes {
+    fn add(&mut self, group: &Group, transform: Transform) {
         for node in group.children() {
-            self.ids.push(node.id());
-            let inside = inside || self.id == Some(node.id());
+            let first = self.middles.len();
             if let Node::Group(inner) = node {
-                self.group(inner, transform.pre_concat(inner.transform()), inside);
+                self.add(inner, transform.pre_concat(inner.transform()));
             } else if let Some(area) = node.bounding_box().and_then(|area| area.transform(transform)) {
-                let middle = [area.x() + area.width() / 2.0, area.y() + area.height() / 2.0];
-                self.found.extend(inside.then_some(middle));
+                self.middles.push([area.x() + area.width() / 2.0, area.y() + area.height() / 2.0]);
+            }
+            if !node.id().is_empty() {
+                self.by_id.entry(node.id().into()).or_default().push(first..self.middles.len());
             }
         }
     }

@@ -40,7 +40,7 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
     let (maps, pictures): (Vec<&File>, Vec<&File>) =
         folder.files().iter().filter(wanted).partition(|file| is_map(file));
     let read: Vec<_> = maps.par_iter().map(|file| dungeondraft::read(file)).collect();
-    check_rules(content, maps.iter().copied().zip(&read), plan);
+    check_rules(content, &maps.iter().map(|file| file.path.as_str()).zip(&read).collect(), plan);
 
     // By name: its label, and its materials in the order of their file.
     let mut levels = BTreeMap::<String, (&File, String, Vec<Planned<'a>>)>::new();
@@ -133,26 +133,21 @@ fn companions<'a>(
 }
 
 /// Reports each pattern of a rule that matches nothing which a material could be made from.
-fn check_rules<'m>(
-    content: &Content,
-    maps: impl Iterator<Item = (&'m File, &'m dungeondraft::Map)> + Clone,
-    plan: &mut Plan<'_>,
-) {
+fn check_rules(content: &Content, maps: &BTreeMap<&str, &dungeondraft::Map>, plan: &mut Plan<'_>) {
     let Content { folder, config, .. } = content;
     for rule in &config.materials {
         if !config.check_files(rule, &rule.files, folder, &mut plan.faults) {
             continue;
         }
         let is_source = |file: &File| is_picture(file) || file.has_extension(&[dungeondraft::EXTENSION]);
-        let maps = maps.clone().filter(|(file, _)| rule.files.matches_file(file)).map(|(_, map)| map);
+        let maps = || rule.files.files(folder).filter_map(|file| maps.get(file.path.as_str()));
         if !rule.files.files(folder).any(is_source) {
             let fault = config.fault(rule, "`files` matches nothing that a material can be made from");
             plan.faults.push(fault.help("name PNG masks, SVG files or .dungeondraft_map files"));
-        } else if let Some(globs) =
-            rule.texture.as_ref().filter(|_| maps.clone().all(|map| map.faults.is_empty()))
+        } else if let Some(globs) = rule.texture.as_ref().filter(|_| maps().all(|map| map.faults.is_empty()))
         {
             let paintings: Vec<_> =
-                maps.flat_map(|map| &map.levels).flat_map(|level| &level.paintings).collect();
+                maps().flat_map(|map| &map.levels).flat_map(|level| &level.paintings).collect();
             let mut known: Vec<&str> = paintings.iter().map(|painting| painting.kind.as_str()).collect();
             known.sort_unstable();
             known.dedup();

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::parts::{self, Source, Sources};
 use super::{Cast, records_job};
-use crate::config::{Resize, SpriteSettings};
+use crate::config::{Resize, SpriteSettings, plain_start};
 use crate::discover::{File, nfc};
 use crate::fault::{Fault, Level};
 use crate::import::svg::{self, Art};
@@ -127,9 +127,12 @@ pub fn declare(
 fn folders(cast: &mut Cast<'_>, line: usize, pattern: &str) -> Vec<String> {
     let tidy = nfc(pattern).replace('\\', "/");
     let tidy = tidy.trim_start_matches("./").trim_end_matches('/');
-    let pictures = cast.content.folder.files().iter().filter(|file| is_picture(file));
-    let all: BTreeSet<&str> =
-        pictures.flat_map(|file| file.path.match_indices('/').map(|(at, _)| &file.path[..at])).collect();
+    let folder = &cast.content.folder;
+    let holding_pictures = |start: &str| -> BTreeSet<&str> {
+        let pictures = folder.files_starting(start).iter().filter(|file| is_picture(file));
+        pictures.flat_map(|file| file.path.match_indices('/').map(|(at, _)| &file.path[..at])).collect()
+    };
+    let all = holding_pictures(plain_start(tidy));
     let glob = GlobBuilder::new(tidy).literal_separator(true).build().map(|glob| glob.compile_matcher());
     let matches = |folder: &str| folder == tidy || glob.as_ref().is_ok_and(|glob| glob.is_match(folder));
     let is_outermost = |folder: &str| !folder.match_indices('/').any(|(at, _)| matches(&folder[..at]));
@@ -142,7 +145,8 @@ fn folders(cast: &mut Cast<'_>, line: usize, pattern: &str) -> Vec<String> {
         let fault = cast
             .fault(line, format!("`{pattern}` matches no folder of pictures"))
             .help("paths start at the content folder");
-        cast.faults.push(fault.suggest(tidy, all));
+        let near = (cast.faults.len() < limits::SUGGESTIONS).then(|| holding_pictures(""));
+        cast.faults.push(fault.suggest(tidy, near.into_iter().flatten()));
     }
     found
 }

@@ -248,10 +248,16 @@ impl Cascade<'_> {
                 nodes.get(nodes.partition_point(|&id| id < target.id().get())).is_some_and(|&id| id <= last)
             };
             let value = |node: Option<Node<'_, '_>>, name: &str| Some(self.find(node?, name)?.1);
-            let differs = |(name, users): &(&String, &Vec<u32>)| {
-                (holds(users) || holds(&copy_ids)) && value(Some(copy), name) != value(target.parent(), name)
+            // Only what is set around one of the two, and not around both, can differ.
+            let [mut here, mut there] = [Some(copy), target.parent()]
+                .map(|node| node.iter().flat_map(Node::ancestors).collect::<Vec<_>>());
+            while here.pop_if(|holder| there.pop_if(|other| other == holder).is_some()).is_some() {}
+            let set = here.iter().chain(&there).filter_map(|holder| self.set.get(&holder.id()));
+            let differs = |name: &&String| {
+                self.used.get(*name).is_some_and(|users| holds(users) || holds(&copy_ids))
+                    && value(Some(copy), name) != value(target.parent(), name)
             };
-            lost.extend(self.used.iter().filter(differs).map(|(name, _)| name));
+            lost.extend(set.flat_map(FxHashMap::keys).filter(differs));
         }
         let warning =
             |name| format!("`{name}` does not pass through a `<use>`; set it on the element that is copied");

@@ -8,12 +8,12 @@ mod split;
 mod stencil;
 mod tag;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::Node;
-use rustc_hash::FxHashSet;
 
 pub use self::builder::Mode;
 use self::memo::Memo;
@@ -38,7 +38,7 @@ pub struct Template {
     outline: Memo<Outline>,
     layers: Vec<Layer>,
     cost: Cost,
-    ids: FxHashSet<String>,
+    ids: BTreeSet<String>,
     /// The bytes of drawn layers that are kept though few rows share them.
     kept: AtomicUsize,
 }

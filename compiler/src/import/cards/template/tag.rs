@@ -1,5 +1,6 @@
 //! A start tag whose attributes hold placeholders.
 
+use std::ops::Bound::{Excluded, Unbounded};
 use std::str::FromStr;
 
 use roxmltree::Node;
@@ -126,10 +127,12 @@ impl Tag {
         }
         if let Some(id) = ids().find(|id| !filler.template.ids.contains(*id)) {
             let slip = filler.slip(Some(column), format!("no element has the id `{id}`"), "correct the cell");
-            return Err(Slip {
-                fault: slip.fault.suggest(id, filler.template.ids.iter().map(String::as_str)),
-                ..slip
-            });
+            // Every row may be at fault, so only the ids that sort nearby are compared.
+            const NEARBY: usize = 32;
+            let [before, after] = [(Unbounded, Excluded(id)), (Excluded(id), Unbounded)]
+                .map(|side| filler.template.ids.range::<str, _>(side));
+            let nearby = before.rev().take(NEARBY).chain(after.take(NEARBY));
+            return Err(Slip { fault: slip.fault.suggest(id, nearby.map(String::as_str)), ..slip });
         }
         if matches!(name, "href" | "font-family" | "font") {
             out.origins.push((value.clone(), column));
