@@ -87,6 +87,20 @@ fn a_rule_for_each_element_is_quick_if_it_names_a_class() {
 }
 
 #[test]
+fn one_rule_can_be_only_so_slow() {
+    let declarations = |count| "fill:red;".repeat(count);
+    edge("Declarations", "a.svg", |count| drawing(&format!("<style>g{{{}}}</style>", declarations(count))));
+    edge("Declarations", "a.svg, line 2", |count| drawing(&format!("<g style='{}'/>", declarations(count))));
+
+    let deep = |parts: usize, first: &str| {
+        let rule = format!("{first} {}{{fill:red}}", "g ".repeat(parts));
+        drawing(&format!("<style>{rule}</style>{}{}", "<g>".repeat(60), "</g>".repeat(60)))
+    };
+    accepts(&deep(8, "svg"));
+    past("Steps through", "a.svg", |_| deep(30, "text"));
+}
+
+#[test]
 fn a_line_of_text_is_bounded_and_a_text_is_not() {
     past("Characters in a line", "a.svg, line 2", |count| {
         drawing(&format!("<text>{}</text>", "a".repeat(count)))

@@ -11,7 +11,7 @@ use super::{Styles, document, markup};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::job::Context;
-use crate::limits::SVG_LEN;
+use crate::limits::{CSS_STEPS, SVG_LEN};
 
 /// Starts the value that stands for a declaration which is set aside, before its index.
 const ASIDE: &str = "deckle-aside-";
@@ -29,7 +29,11 @@ pub fn is_needed(xml: &roxmltree::Document<'_>, linked: &str) -> bool {
     let holds_shapes =
         |node| matches!(markup::tag(node), "clipPath" | "filter" | "marker" | "mask" | "pattern");
     let is_elsewhere = |link: &str| link.find('#').is_some_and(|at| at > 0);
+    // usvg would try every way through the ancestors for these, however many there are.
+    let selectors = css.split_inclusive(['{', '}', ';']).filter_map(|piece| piece.strip_suffix('{'));
+    let mut selectors = selectors.flat_map(|list| list.split(','));
     has_variables(xml, linked)
+        || selectors.any(|selector| selector.split_whitespace().nth(2).is_some())
         || css.matches(['{', ',']).nth(MANY_RULES).is_some()
         || css.contains("url(")
             && (markup::urls(&css).any(is_elsewhere) || xml.descendants().any(holds_shapes))
@@ -110,6 +114,10 @@ pub fn flatten(
     cascade.element(xml.root_element());
     if cascade.out.len() > SVG_LEN {
         return Err(document::too_long(file));
+    }
+    if cascade.styles.has_given_up() {
+        let fault = file.fault(format!("has a CSS selector that takes more than {CSS_STEPS} steps to match"));
+        return Err(fault.help("select by class or id, with fewer ancestors"));
     }
     cascade.check_copies(xml);
     cascade.warnings.into_iter().for_each(|warning| cx.note(Level::Warning, &file.path, warning));

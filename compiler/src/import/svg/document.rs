@@ -94,6 +94,9 @@ impl<'t> Document<'t> {
         let own = own_css(&document.xml);
         document.linked_css = document.read_linked_sheets(cx, &own)?;
         document.css = format!("{}{own}", document.linked_css);
+        if document.css.split(['{', '}']).any(survey::is_long_rule) {
+            return Err(survey::long_rule(file));
+        }
         if document.css.matches(['{', ',']).nth(CSS_CANDIDATES).is_some()
             && Styles::new(&document.css).most_candidates() > CSS_CANDIDATES
         {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use simplecss::{AttributeOperator, Declaration, PseudoClass, StyleSheet};
 
 use super::markup;
+use crate::limits::CSS_STEPS;
 
 /// An attribute that only the root has. It stands for `:root`, which simplecss cannot read.
 pub const ROOT: &str = "deckle-root";
@@ -20,11 +21,14 @@ pub struct Styles<'a> {
     /// The rules that can only match in or on an element with some class or id, by the hash of that.
     keyed: FxHashMap<u64, Vec<usize>>,
     others: Vec<usize>,
+    /// The elements that the selector being matched has visited. It stays past the limit once it is.
+    steps: Cell<usize>,
 }
 
 impl<'a> Styles<'a> {
     pub fn new(css: &'a str) -> Self {
-        let mut styles = Self { sheet: parse(css), keyed: FxHashMap::default(), others: Vec::new() };
+        let mut styles =
+            Self { sheet: parse(css), keyed: FxHashMap::default(), others: Vec::new(), steps: Cell::new(0) };
         for (index, rule) in styles.sheet.rules.iter().enumerate() {
             let key = Cell::new(None);
             rule.selector.matches(&Probe(&key));
@@ -41,6 +45,11 @@ impl<'a> Styles<'a> {
         self.others.len() + self.keyed.values().map(Vec::len).max().unwrap_or(0)
     }
 
+    /// Whether a selector has taken too many steps, after which none matches through an ancestor.
+    pub fn has_given_up(&self) -> bool {
+        self.steps.get() > CSS_STEPS
+    }
+
     /// What the sheet declares for the element, from the weakest rule to the strongest.
     pub fn declared(&self, node: Node<'_, '_>) -> impl DoubleEndedIterator<Item = &Declaration<'a>> {
         let mut rules = self.others.clone();
@@ -52,7 +61,12 @@ impl<'a> Styles<'a> {
         }
         rules.sort_unstable();
         rules.dedup();
-        rules.retain(|&index| self.sheet.rules[index].selector.matches(&Selectable(node)));
+        rules.retain(|&index| {
+            if !self.has_given_up() {
+                self.steps.set(0);
+            }
+            self.sheet.rules[index].selector.matches(&Selectable(node, &self.steps))
+        });
         rules.into_iter().flat_map(|index| &self.sheet.rules[index].declarations)
     }
 
@@ -126,15 +140,17 @@ impl simplecss::Element for Probe<'_> {
 /// What a [`Probe`] notes if it is asked for a sibling first. It ends the search.
 const UNKEYED: u64 = 0;
 
-struct Selectable<'a, 't>(Node<'a, 't>);
+/// An element, and the count of the steps that led to it.
+struct Selectable<'a, 't>(Node<'a, 't>, &'a Cell<usize>);
 
 impl simplecss::Element for Selectable<'_, '_> {
     fn parent_element(&self) -> Option<Self> {
-        self.0.parent_element().map(Self)
+        self.1.set(self.1.get().saturating_add(1));
+        self.0.parent_element().filter(|_| self.1.get() <= CSS_STEPS).map(|parent| Self(parent, self.1))
     }
 
     fn prev_sibling_element(&self) -> Option<Self> {
-        self.0.prev_sibling_element().map(Self)
+        self.0.prev_sibling_element().map(|sibling| Self(sibling, self.1))
     }
 
     fn has_local_name(&self, name: &str) -> bool {

@@ -7,7 +7,7 @@ use super::{Document, Styles, markup};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::job::Context;
-use crate::limits::{LINE_CHARACTERS, LINE_SPANS, SVG_DEPTH, SVG_ELEMENTS};
+use crate::limits::{CSS_DECLARATIONS, LINE_CHARACTERS, LINE_SPANS, SVG_DEPTH, SVG_ELEMENTS};
 
 /// What drawing something takes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +25,16 @@ pub fn too_many(file: &File) -> Fault {
         "draws more than {SVG_ELEMENTS} elements, counting each copy that a reference or a link makes"
     );
     file.fault(cause).help("simplify it, or export it as a bitmap")
+}
+
+pub fn is_long_rule(declarations: &str) -> bool {
+    declarations.len() > CSS_DECLARATIONS
+        && markup::declarations(declarations).nth(CSS_DECLARATIONS).is_some()
+}
+
+pub fn long_rule(file: &File) -> Fault {
+    file.fault(format!("a CSS rule or a `style` has more than {CSS_DECLARATIONS} declarations"))
+        .help("split it")
 }
 
 /// The cost of an element, and how often a pattern or a marker that it passes on would be drawn.
@@ -131,6 +141,9 @@ impl Survey<'_, '_> {
         }
         if tally.cost.elements > SVG_ELEMENTS {
             return Err(too_many(document.file).at(document.place(node)));
+        }
+        if node.attribute("style").is_some_and(is_long_rule) {
+            return Err(long_rule(document.file).at(document.place(node)));
         }
         if tag == "text" && has_long_line(node) {
             let cause =
