@@ -176,3 +176,26 @@ fn a_page_that_phones_cannot_load_is_a_warning() {
     assert_says(&message, &["warning: ", "art.png: is 4102 by 3", "4096"]);
     assert_eq!([status, deckle(&project, "export art -o out --strict").0], [0, 1]);
 }
+
+#[test]
+fn a_map_with_clear_tiles_comes_out_whole_and_adds_no_scale() {
+    let layer = |corners: [[u32; 2]; 2]| {
+        let mut picture = RgbaImage::new(640, 512);
+        for [x, y] in corners {
+            imageops::replace(&mut picture, &solid(60, 60, RED), x.into(), y.into());
+        }
+        picture
+    };
+    // The same tiles, at different distances; neither has a tile at a corner of its bounds.
+    let layers = [("near", layer([[286, 30], [158, 158]])), ("far", layer([[542, 30], [30, 414]]))];
+    let project = Project::new();
+    layers.iter().for_each(|(name, picture)| _ = project.png(&format!("{name}.png"), picture));
+    project.config("[[maps]]\nname = 'world'\nlayers = ['near.png', 'far.png']");
+    let out = project.scratch("out");
+    assert_eq!(deckle(&project, "export art -o out").0, 0);
+    let pages = pages(&out, "art.json");
+    for (name, picture) in &layers {
+        assert!(visible(&frame(&out, &pages, &format!("world#{name}"))) == *picture, "{name}");
+    }
+    assert_eq!(std::fs::read_dir(out).unwrap().count(), 2);
+}

@@ -50,7 +50,21 @@ fn the_command_exits_with_3_and_its_page_keeps_names_as_text() {
     assert_eq!(page.matches("src=\"data:image/png;base64,").count(), 7);
 }
 
-/// The test that `docs/workflow.md` shows for a game's own art.
+#[test]
+fn a_full_page_lists_the_rest_without_pictures() {
+    let project = Project::new();
+    let old = project.png("a.png", &noise(2, 2, 0)).build();
+    let large = noise(512, 512, 1);
+    project.png("large.png", &large);
+    for index in 0..99 {
+        project.file(&format!("{index}x.png"), std::fs::read(project.dir().join("large.png")).unwrap());
+    }
+    let new = project.build();
+    let page = diff(&old, &new).unwrap().to_html().unwrap();
+    assert_eq!(page.matches(">added</b>").count(), 100);
+    assert!((30..100).contains(&page.matches("<img").count()) && page.contains("The page is full"));
+}
+
 #[test]
 fn the_art_is_as_it_was_reviewed() {
     let blob = project().build();

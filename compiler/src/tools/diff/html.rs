@@ -20,7 +20,10 @@ const MAX_SIDE: u32 = 1024;
 const SHOWN_SIDE: u32 = 192;
 /// Of a longer list, only the part that changed is shown.
 const SHORT_LIST: usize = 8;
-const BATCH: usize = 256;
+/// Once the page has this many bytes it gets no more pictures, so that a browser still opens it.
+const PICTURE_BYTES: usize = 64_000_000;
+/// Changes that are drawn at a time.
+const BATCH: usize = 32;
 
 impl Diff<'_> {
     /// A page with each change, and for sprites the pictures before and after and their difference.
@@ -36,17 +39,21 @@ impl Diff<'_> {
              <header><h1>Changes</h1><ul>{summary}</ul></header>\n<main>\n",
             include_str!("page.css"),
         );
-        // A batch at a time, so that the pictures are in memory once.
+        let mut has_room = true;
         for batch in self.changes.chunks(BATCH) {
+            if has_room && page.len() > PICTURE_BYTES {
+                page += "<section><h2>The page is full, so the rest are listed without pictures.</h2></section>\n";
+                has_room = false;
+            }
             let sections = batch
                 .par_iter()
-                .map_init(Default::default, |decoders, change| self.section(change, decoders));
+                .map_init(Default::default, |decoders, change| self.section(change, has_room, decoders));
             page.extend(sections.collect::<Result<Vec<_>>>()?);
         }
         Ok(page + "</main></html>\n")
     }
 
-    fn section(&self, change: &Change, decoders: &mut [Decoder; 2]) -> Result<String> {
+    fn section(&self, change: &Change, with_pictures: bool, decoders: &mut [Decoder; 2]) -> Result<String> {
         let (verb, kind, name) = (change.verb(), encode_text(&change.kind), encode_text(&change.name));
         let mut html = format!(
             "<section><h2><b class=\"{verb}\">{verb}</b> {name}</h2><p>{kind} · {}</p>",
@@ -57,7 +64,7 @@ impl Diff<'_> {
             changed_values("", &old, &new, &mut html);
             html += "</table>";
         }
-        if change.tag == Sprite::TAG {
+        if with_pictures && change.tag == Sprite::TAG {
             let mut shown = |side: usize| {
                 let sprite = self.blobs[side].find::<Sprite>(&change.name)?;
                 sprite

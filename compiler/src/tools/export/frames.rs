@@ -1,17 +1,24 @@
 //! What one sprite is at one of an export's scales.
 
 use deckle_runtime::format::{Image, MAX_SIDE, Piece, Rect};
+use deckle_runtime::map::Map;
 use deckle_runtime::pixels::{Decoder, demultiply};
-use deckle_runtime::{Blob, Error, Filter, Id, Result, Sequence, Sprite};
+use deckle_runtime::{Blob, Filter, Id, Result, Sequence, Sprite};
 
 use crate::bake::{Alpha, Bitmap};
 use crate::tools::picture;
 
-/// 1, and each other scale at which some sprite has a tier.
-pub fn scales(sprites: &[Sprite<'_>]) -> Vec<f64> {
+/// 1, and each other scale at which some sprite has a tier. The pictures of maps and materials add
+/// none: their tiers go down to a few pixels, and nobody asked for them.
+pub fn scales(blob: &Blob, sprites: &[Sprite<'_>]) -> Result<Vec<f64>> {
     let mut scales = vec![1.0];
+    let maps = (0..blob.count::<Map>()).map(|id| Ok(format!("{}#", blob.name_of::<Map>(id)?)));
+    let prefixes = maps.chain([Ok(".".into())]).collect::<Result<Vec<_>>>()?;
+    let counts = |sprite: &&Sprite<'_>| {
+        sprite.tiers.len() > 1 && !prefixes.iter().any(|prefix| sprite.name.starts_with(prefix))
+    };
     // Tiers are whole pixels, so a small sprite's density is known only roughly; large ones go first.
-    let mut sprites: Vec<_> = sprites.iter().filter(|sprite| sprite.tiers.len() > 1).collect();
+    let mut sprites: Vec<_> = sprites.iter().filter(counts).collect();
     sprites.sort_by_key(|sprite| std::cmp::Reverse(sprite.size[0].max(sprite.size[1])));
     for sprite in sprites {
         let Some(own) = sprite.tiers.iter().position(|tier| tier.size == sprite.size) else { continue };
@@ -27,7 +34,7 @@ pub fn scales(sprites: &[Sprite<'_>]) -> Vec<f64> {
         scales.sort_by(f64::total_cmp);
         scales.dedup();
     }
-    scales
+    Ok(scales)
 }
 
 fn size_at(sprite: &Sprite<'_>, scale: f64) -> [u32; 2] {
@@ -83,16 +90,18 @@ impl<'a> Frame<'a> {
             // Neither engine slices a trimmed frame rightly.
             frame.crop = Rect::new([0, 0], size);
         } else if let Some(source) = sprite.tiers.get(tier) {
-            let pieces = source.pieces.first().zip(source.pieces.last());
-            let (first, last) = pieces.ok_or_else(|| Error::damaged("a tier has no pieces"))?;
-            let last_size = blob.get::<Image>(last.image)?.rect.size();
+            // A map's clear tiles are left out, so any piece may be the outermost.
+            let placed = |piece: &Piece| Ok((piece.offset, blob.get::<Image>(piece.image)?.rect.size()));
+            let pieces = source.pieces.iter().map(placed).collect::<Result<Vec<_>>>()?;
             let [[x, width], [y, height]] = [0, 1].map(|axis| {
                 let ratio = f64::from(size[axis]) / f64::from(source.size[axis].max(1));
                 // Resampling spreads a pixel over its neighbours.
                 let spread = if source.size == size { 0.0 } else { 1.0 };
-                let from = ((f64::from(first.offset[axis]) * ratio - spread) as u32).min(size[axis] - 1);
-                let to = ((f64::from(last.offset[axis]) + f64::from(last_size[axis])) * ratio + spread).ceil()
-                    as u32;
+                let start = pieces.iter().map(|(at, _)| at[axis]).min().unwrap_or(0);
+                let end =
+                    pieces.iter().map(|(at, size)| at[axis].saturating_add(size[axis])).max().unwrap_or(0);
+                let from = ((f64::from(start) * ratio - spread) as u32).min(size[axis] - 1);
+                let to = (f64::from(end) * ratio + spread).ceil() as u32;
                 [from, to.clamp(from + 1, size[axis]) - from]
             });
             frame.crop = Rect { x, y, width, height };
@@ -104,7 +113,8 @@ impl<'a> Frame<'a> {
         let source = self.sprite.tiers.get(self.tier);
         let source_size = source.map_or(self.size, |tier| tier.size);
         let as_stored = source_size == self.size && self.sprite.nine_slice.is_none();
-        let piece = |piece: &Piece| (piece.image, if as_stored { [0, 0] } else { piece.offset });
+        let [x, y] = if as_stored { [self.crop.x, self.crop.y] } else { [0, 0] };
+        let piece = |piece: &Piece| (piece.image, [piece.offset[0] - x, piece.offset[1] - y]);
         let pieces = source.iter().flat_map(|tier| &tier.pieces).map(piece).collect();
         (
             pieces,

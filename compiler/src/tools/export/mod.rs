@@ -46,7 +46,7 @@ pub fn export(blob: &Blob, dir: &Path, name: &str, format: Format) -> Result<Vec
         return Err(Fault::new(name, "is not a plain file name").help("put any folder in `--output`").into());
     }
 
-    let scales = frames::scales(&sprites);
+    let scales = frames::scales(blob, &sprites)?;
     let contents = scales.iter().map(|&scale| frames::at_scale(blob, &sprites, &sequences, scale));
     let contents = contents.collect::<Result<Vec<_>, _>>()?;
     let pages = contents.par_iter().map(|(frames, sequences)| layout::pages(frames, sequences, &atlas));
