@@ -10,6 +10,7 @@ mod export;
 mod faults;
 mod format_1;
 mod incremental;
+mod manual;
 mod names;
 mod packing;
 mod review;

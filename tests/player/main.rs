@@ -5,6 +5,7 @@ mod deck;
 mod dungeon;
 mod fixtures;
 mod gallery;
+mod manual;
 mod paint;
 mod reload;
 mod saves;

@@ -4,6 +4,8 @@ mod armatures;
 mod blobs;
 mod budget;
 mod cases;
+mod manual;
+mod limits;
 mod maps;
 mod materials;
 mod options;

@@ -5,6 +5,7 @@ pub mod craft;
 pub mod golden;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+pub mod manual;
 pub mod mask;
 pub mod pictures;
 mod project;

@@ -1,0 +1,122 @@
+//! The manual's examples, and a content folder that has every file that they name.
+
+use std::fs;
+use std::path::Path;
+
+use crate::pictures::solid;
+use crate::svg::{BLUE, GREEN, RED, svg};
+use crate::{Project, miniature, sample_content};
+
+/// The name and the text of the README and of each page under `docs/`.
+pub fn pages() -> Vec<(String, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let entries = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut names: Vec<_> = entries.map(|name| format!("docs/{}", name.display())).collect();
+    names.retain(|name| name.ends_with(".md"));
+    names.push("README.md".into());
+    names.sort();
+    let page = |name: String| {
+        let text = fs::read_to_string(root.join(&name)).unwrap().replace('\r', "");
+        (name, text)
+    };
+    names.into_iter().map(page).collect()
+}
+
+/// Each fenced block in a `language`, in the order of the pages' names.
+pub fn blocks(language: &str) -> Vec<String> {
+    let fence = format!("```{language}\n");
+    let of_page = |(_, text): (String, String)| {
+        let blocks = text.split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned());
+        blocks.collect::<Vec<_>>()
+    };
+    let blocks: Vec<_> = pages().into_iter().flat_map(of_page).collect();
+    assert!(!blocks.is_empty(), "the manual has no {language}");
+    blocks
+}
+
+/// The arguments of each indented line that runs `program`.
+pub fn commands(program: &str) -> Vec<Vec<String>> {
+    let (start, pages) = (format!("    {program} "), pages());
+    let lines = pages.iter().flat_map(|(_, text)| text.lines()).filter_map(|line| line.strip_prefix(&start));
+    let words = |line: &str| line.split(" #").next().unwrap().split_whitespace().map(String::from).collect();
+    let commands: Vec<_> = lines.map(words).collect();
+    assert!(!commands.is_empty(), "the manual never runs {program}");
+    commands
+}
+
+/// A project whose `deckle.toml` is all the settings in the manual, and whose cards are the manual's.
+pub fn project() -> Project {
+    let project = Project::new();
+    let mut settings = blocks("toml");
+    // Keys of no table must come first.
+    settings.sort_by_key(|block| block.starts_with('['));
+    project.config(&settings.join("\n"));
+    fs::create_dir(project.scratch("shared-art")).unwrap();
+
+    let [pose, template] = <[String; 2]>::try_from(blocks("xml")).unwrap();
+    let pose = pose.replace("{{pose}}", "knight/strike").replace("{{skin}}", "paladin");
+    project.file("cards/frame.svg", template.replace("</svg>", &(pose + "</svg>")));
+    project.file("cards/core.csv", blocks("csv").concat());
+
+    let square = svg(32, 32, "<rect x='4' y='4' width='24' height='24' fill='currentColor'/>");
+    let tinted = square.replace("currentColor", "teal");
+    project.file("icons/star.svg", square);
+    for path in
+        ["cards/art/imp", "cards/icons/mana", "heroes/knight", "heroes/imp/walk_1", "heroes/imp/walk_2"]
+    {
+        project.file(&format!("{path}.svg"), &tinted);
+    }
+    let ids = ["club_1", "heart_1", "heart_image", "back"];
+    project.file(
+        "deck.svgz",
+        svg(9, 9, &ids.map(|id| format!("<rect id='{id}' width='1' height='9'/>")).concat()),
+    );
+
+    add_rigs(&project);
+    project.file("rigs/knight_skins/paladin/head.svg", svg(192, 208, "<circle cx='96' cy='104' r='80'/>"));
+
+    for path in ["dungeon/rooms/hall", "dungeon/rooms/vault", "dungeon/vault_floor"] {
+        project.png(&format!("{path}.png"), &solid(32, 32, BLUE));
+    }
+    project.png("terrain/glade/water.png", &solid(40, 30, [255; 4]));
+    for path in ["grass", "grass_edge", "ooze"] {
+        project.png(&format!("textures/{path}.png"), &solid(16, 16, GREEN));
+    }
+    project.file(
+        "maps/crypt.dungeondraft_map",
+        fs::read(miniature().join("ground/crypt.dungeondraft_map")).unwrap(),
+    );
+
+    for path in ["sea", "land", "surf_1", "surf_2", "walls"] {
+        project.file(
+            &format!("world/{path}.svg"),
+            svg(512, 512, "<rect width='512' height='200' fill='teal'/>"),
+        );
+    }
+    project.file("world/places.svg", svg(512, 512, "<g id='firs'><circle cx='300' cy='300' r='4'/></g>"));
+    project.png("world/cave.png", &solid(16, 16, RED)).png("world/fir.png", &solid(8, 16, GREEN));
+    project
+}
+
+/// The sample game's hero as `rigs/knight`, and three rigs of one slot.
+fn add_rigs(project: &Project) {
+    let hero = |end: &str| fs::read(sample_content().join(format!("rigs/hero_{end}"))).unwrap();
+    let atlas = String::from_utf8(hero("tex.json")).unwrap().replace("hero_tex.png", "knight_tex.png");
+    project.file("rigs/knight_ske.json", hero("ske.json")).file("rigs/knight_tex.png", hero("tex.png"));
+    project.file("rigs/knight_tex.json", atlas);
+    for (file, armature) in [("mecha", "mecha"), ("paint", "desert"), ("guns", "heavy")] {
+        let skeleton = format!(
+            r#"{{"version": "5.5", "name": "{file}", "armature": [{{"name": "{armature}", "bone": [{{"name": "root"}}],
+                "slot": [{{"name": "weapon_l", "parent": "root"}}, {{"name": "hull", "parent": "root"}}],
+                "skin": [{{"slot": [{{"name": "hull", "display": [{{"name": "plate"}}]}}]}}]}}]}}"#
+        );
+        let atlas = format!(
+            r#"{{"name": "{file}", "imagePath": "{file}_tex.png",
+                "SubTexture": [{{"name": "plate", "x": 0, "y": 0, "width": 4, "height": 4}}]}}"#
+        );
+        project
+            .file(&format!("rigs/{file}_ske.json"), skeleton)
+            .file(&format!("rigs/{file}_tex.json"), atlas);
+        project.png(&format!("rigs/{file}_tex.png"), &solid(4, 4, RED));
+    }
+}
