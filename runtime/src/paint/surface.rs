@@ -1,20 +1,12 @@
 //! A material's bits, and all that follows from them.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
-
 use super::bits::{self, Bits};
 use super::border::Border;
 use super::contour::{Contour, Crossing, to_cells};
-use super::fill::Filler;
+use super::fill::fill_beside;
 use super::{cross, sub};
 use crate::format::{Edge, Grid, Material, Tile};
 use crate::{Error, Result};
-
-/// Samples that make it worth starting one more thread.
-const SAMPLES_PER_THREAD: usize = 1 << 17;
-
-/// Tiles that a thread takes at a time.
-const TILES_PER_TURN: usize = 8;
 
 /// A material's shape: what the mesher needs, and what a game asks questions of.
 #[derive(Clone, Debug, PartialEq)]
@@ -131,12 +123,12 @@ impl Surface {
     /// Every tile, row by row, with its fill but no border; and the outlines.
     #[doc(hidden)]
     pub fn fill_and_outlines(&self) -> (Vec<Tile>, Outlines) {
-        self.fill_beside(|| self.outlines())
+        fill_beside(&self.bits, self.edge, || self.outlines())
     }
 
     /// Every tile, row by row, with its fill and its border.
     pub fn mesh(&self) -> Vec<Tile> {
-        let (mut tiles, strips) = self.fill_beside(|| {
+        let (mut tiles, strips) = fill_beside(&self.bits, self.edge, || {
             let mut strips = Vec::new();
             if let Some(mut border) = Border::new(self) {
                 border.all(|anchor, strip| strips.push((self.tile_of(anchor), strip)));
@@ -150,36 +142,6 @@ impl Surface {
             tile.strips.sort_by_key(|strip| strip.anchor);
         }
         tiles
-    }
-
-    /// Fills the tiles on all cores, while this thread first does `other`.
-    fn fill_beside<T>(&self, other: impl FnOnce() -> T) -> (Vec<Tile>, T) {
-        static CORES: OnceLock<usize> = OnceLock::new();
-        let [across, down] = bits::tiles(self.grid.size);
-        let blank =
-            |at: usize| Tile { place: [at % across, at / across].map(|at| at as u16), ..Tile::default() };
-        let mut tiles: Vec<Tile> = (0..across * down).map(blank).collect();
-        let queue = Mutex::new(tiles.chunks_mut(TILES_PER_TURN));
-        let work = || {
-            let (contour, mut filler) = (self.contour(), Filler::new());
-            let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-            std::iter::from_fn(next).flatten().for_each(|tile| filler.fill(&contour, tile));
-        };
-        let worthwhile = self.grid.size[0] as usize * self.grid.size[1] as usize / SAMPLES_PER_THREAD;
-        let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let result = std::thread::scope(|scope| {
-            // If a thread cannot start, the others do its share.
-            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
-            let helpers: Vec<_> = (1..worthwhile.min(cores)).filter_map(spawn).collect();
-            let result = other();
-            work();
-            // Each is a few microseconds from its end, and to sleep and be woken takes longer.
-            while !helpers.iter().all(|helper| helper.is_finished()) {
-                std::thread::yield_now();
-            }
-            result
-        });
-        (tiles, result)
     }
 
     pub(super) fn contour(&self) -> Contour<'_> {

@@ -6,9 +6,11 @@
 //! the other blocks' corners then never touch the left or right seam, and on the top and bottom
 //! seams they are either next to a clear sample or at four fixed places.
 
+mod crew;
 mod mesh;
 mod rows;
 
+pub(super) use self::crew::fill_beside;
 use self::mesh::{Mesh, Numbers, ROOM, Vertex};
 use self::rows::{CELLS, List, Rows, SAMPLES, SIDE, column, runs};
 use super::contour::Contour;
