@@ -87,7 +87,7 @@ impl Blob {
         let (len, mut rest) = postcard::take_from_bytes::<u32>(bucket).map_err(damaged)?;
         for _ in 0..len {
             let ((check, id), after) = postcard::take_from_bytes::<([u8; 2], Id)>(rest).map_err(damaged)?;
-            if check == key.check() && id < table.count() && table.decode::<&str>(id)? == name {
+            if check == key.check() && id < table.count() && table.decode::<&[u8]>(id)? == name.as_bytes() {
                 return Ok(Some(id));
             }
             rest = after;

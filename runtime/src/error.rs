@@ -5,7 +5,7 @@ use std::path::PathBuf;
 /// The result of reading a blob.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a blob, or a part of it, cannot be read.
+/// Why a blob, or a part of it, cannot be read or drawn.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -54,9 +54,18 @@ pub enum Error {
     /// A skin, clip or pose was used with an armature that it does not fit.
     #[error("{0}")]
     Misfit(String),
+    /// A game asked for something that is out of range.
+    #[error("{0}")]
+    OutOfRange(String),
 }
 
 impl Error {
+    /// The error for an asset of kind `T` that is not there.
+    #[cold]
+    pub(crate) fn not_found<'a, T: crate::Record<'a>>(name: impl Into<String>) -> Self {
+        Self::NotFound { kind: T::KIND, name: name.into() }
+    }
+
     /// The error for a blob whose contents make no sense; `what` says where.
     #[cold]
     #[doc(hidden)]

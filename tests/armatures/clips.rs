@@ -129,15 +129,46 @@ fn a_cross_fade_turns_the_short_way_and_blends_colours() {
     }
 }
 
+fn cues(rig: &Rig, skin: &Skin, play: Play<'_>, since: f64) -> Vec<String> {
+    let mut cues = Vec::new();
+    rig.events_since(skin, play, since, &mut cues).unwrap();
+    cues.iter().map(|cue| format!("{}@{}", cue.event.name, (cue.seconds * 1e3).round() / 1e3 + 0.0)).collect()
+}
+
+#[test]
+fn nested_clips_have_their_events_met_while_they_show() {
+    // The torch burns at 20 frames a second, in a loop of 0.3 s. It is in the hand for frames 2 to 8 of 10.
+    let keys = json!([{"duration": 1, "event": "lit"}, {"duration": 5, "sound": "crackle"}]);
+    let burn = json!({"name": "burn", "duration": 6, "playTimes": 0, "frame": keys});
+    let torch = with(arm(), json!({"name": "torch", "frameRate": 20, "animation": [burn]}));
+    let shows = json!([{"duration": 2, "value": -1}, {"duration": 6, "value": 0}, {"value": -1}]);
+    let own = json!([{"duration": 4}, {"duration": 6, "event": "step"}]);
+    let host = animated(json!({"slot": [{"name": "hand", "displayFrame": shows}], "frame": own}));
+    let (rig, skin, _) =
+        loaded(&[with(host, holding(json!([{"type": "armature", "name": "torch"}]))), torch]);
+    let clip = rig.clip("c").unwrap();
+    let met = |since, now| cues(&rig, &skin, clip.at(now).looping(), since);
+    assert_eq!(
+        met(0.0, 1.3),
+        ["lit@0.2", "crackle@0.25", "step@0.4", "lit@0.5", "crackle@0.55", "lit@1.2", "crackle@1.25"]
+    );
+    assert_eq!(met(0.6, 0.3), ["crackle@0.55", "lit@0.5", "step@0.4"]);
+    for steps in [7, 60, 100] {
+        let time = |step: u32| f64::from(step) / f64::from(steps);
+        let in_steps: Vec<_> = (0..5 * steps).flat_map(|step| met(time(step), time(step + 1))).collect();
+        assert_eq!(in_steps, met(0.0, 5.0), "at {steps} steps a second");
+    }
+    let far = rig.events_since(&skin, clip.at(1e9).looping(), 0.0, &mut Vec::new());
+    assert!(matches!(far, Err(deckle_runtime::Error::OutOfRange(_))));
+}
+
 #[test]
 fn events_are_met_once_each_across_loops_and_in_either_direction() {
     let hit = json!({"name": "hit", "bone": "hand", "ints": [7], "strings": ["hard"]});
     let keys = json!([{"duration": 4, "sound": "start"}, {"duration": 6, "events": [hit]}, {"event": "end"}]);
-    let (rig, ..) = loaded(&[animated(json!({"frame": keys}))]);
+    let (rig, skin, _) = loaded(&[animated(json!({"frame": keys}))]);
     let clip = rig.clip("c").unwrap();
-    let met = |play: Play<'_>, since| {
-        play.events_since(since).map(|(time, event)| format!("{}@{time}", event.name)).collect::<Vec<_>>()
-    };
+    let met = |play, since| cues(&rig, &skin, play, since);
     assert_eq!(
         met(clip.at(2.2).looping(), 0.4),
         ["hit@0.4", "end@1", "start@1", "hit@1.4", "end@2", "start@2"]

@@ -3,7 +3,7 @@
 use deckle_runtime::Blob;
 use deckle_runtime::format::Sheet;
 use deckle_runtime::render::{Options, Renderer};
-use deckle_tests::gpu::{Gpu, OPTIONS};
+use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS};
 use deckle_tests::pictures::solid;
 use fastrand::Rng;
 
@@ -169,4 +169,22 @@ fn compressed_cards_get_room_after_plain_ones_have_filled_the_budget() {
     assert!(frames.iter().all(|stats| stats.blank == 0 && stats.lowered == 0 && stats.gpu_bytes <= MIB));
     assert_spread(&renderer, 0..2);
     assert!(prepared(&renderer, TABLE)[(250, 250)][2] > 250);
+}
+
+#[test]
+fn compressed_sprites_without_tiers_shrink_to_fit_and_come_back() {
+    let blob = cards(64, "compression = 'bc7'");
+    for gpu in [Gpu::shared(), &Gpu::new(wgpu::Features::empty())] {
+        let mut renderer = gpu.renderer_with(&blob, Options { budget: MIB, ..OPTIONS });
+        for (count, lowered) in [(64, 64), (64, 64), (4, 0)] {
+            let picture = gpu.shot(&mut renderer, TABLE, CLEAR, |renderer| spread(renderer, 0..count, 1.0));
+            let stats = renderer.stats();
+            assert!((stats.blank, stats.lowered) == (0, lowered) && stats.gpu_bytes <= MIB, "{stats:?}");
+            for number in 0..count as u32 {
+                let (found, wanted) =
+                    (picture[(number % 8 * 32, number / 8 * 32)].0, card_colour(number as usize));
+                assert!((0..4).all(|i| found[i].abs_diff(wanted[i]) <= 2), "{found:?} for {wanted:?}");
+            }
+        }
+    }
 }

@@ -274,3 +274,25 @@ fn everything_at_once_matches_its_golden_picture() {
     });
     golden::check("render_options", &picture, golden::GPU);
 }
+
+#[test]
+fn a_turned_edge_is_smooth_and_turned_neighbours_leave_no_seam() {
+    let glass = [0, 0, 128, 128];
+    let mut renderer =
+        renderer("", &[("stone", solid(16, 16, RED)), ("glass", solid(16, 16, [0, 0, 255, 128]))]);
+    for rotation in [0.1, std::f32::consts::FRAC_PI_4, 2.0] {
+        let mut floor = |name, tiles: i32| {
+            shot(&mut renderer, [64, 64], |renderer| {
+                renderer.set_camera(Camera { rotation, ..Camera::new([0.0; 2], 1.0) });
+                for (x, y) in (-tiles..tiles).flat_map(|x| (-tiles..tiles).map(move |y| (x, y))) {
+                    put(renderer, name, corner(x as f32 * 16.0, y as f32 * 16.0));
+                }
+            })
+        };
+        assert!(floor("stone", 3).pixels().all(|pixel| pixel.0 == RED), "at {rotation}");
+        assert!(floor("glass", 3).pixels().all(|pixel| pixel.0 == glass), "at {rotation}");
+        // The edge is 128 pixels long.
+        let soft = floor("stone", 1).pixels().filter(|pixel| (1..255).contains(&pixel[3])).count();
+        assert!((80..190).contains(&soft), "{soft} at {rotation}");
+    }
+}

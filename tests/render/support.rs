@@ -117,3 +117,13 @@ pub fn assert_spread(renderer: &Renderer, numbers: impl IntoIterator<Item = usiz
         assert_eq!(picture[(place % 8 * 32 + 9, place / 8 * 32 + 9)].0, card_colour(number), "card {number}");
     }
 }
+
+/// A device whose buffers hold 256 KiB: 8,192 quads.
+pub fn with_small_buffers() -> Gpu {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 18, ..Default::default() };
+    let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    let (device, queue) = pollster::block_on(request).unwrap();
+    Gpu { device, queue, adapter: adapter.get_info() }
+}

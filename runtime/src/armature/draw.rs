@@ -58,12 +58,18 @@ impl Draw<'_> {
     }
 
     /// Replaces `out` with its vertices in the outermost armature's space.
-    #[inline]
+    #[inline(always)]
     pub fn vertices(&self, out: &mut Vec<[f32; 2]>) {
-        if self.mesh.is_none() {
-            out.clear();
-            return out.extend(Self::CORNERS.map(|corner| self.matrix.apply(corner)));
+        if self.mesh.is_some() {
+            return self.mesh_vertices(out);
         }
+        let [a, b, c, d, x, y] = self.matrix.0;
+        out.clear();
+        out.extend_from_slice(&[[x, y], [a + x, b + y], [a + c + x, b + d + y], [c + x, d + y]]);
+    }
+
+    #[inline(never)]
+    fn mesh_vertices(&self, out: &mut Vec<[f32; 2]>) {
         self.local_vertices(out);
         if self.matrix != Matrix::IDENTITY {
             out.iter_mut().for_each(|vertex| *vertex = self.matrix.apply(*vertex));
@@ -157,7 +163,8 @@ impl Posture<'_> {
         each: &mut impl FnMut(&Draw<'_>),
     ) -> Result<()> {
         let (node, own) = self.find(place).ok_or_else(|| misfit(skin, host))?;
-        let armature = skin.armature();
+        let (armature, host_tint) =
+            (skin.armature(), host.map(|host| &host.tint).filter(|&tint| *tint != WHITE));
         for slot in own.order.iter() {
             let state = || {
                 let outfit = skin.outfits.get(usize::from(slot))?;
@@ -172,7 +179,9 @@ impl Posture<'_> {
             };
             if let Some(host) = host {
                 matrix = host.matrix * matrix;
-                tint = if host.tint == WHITE { tint } else { tinted(tint, host.tint) };
+            }
+            if let Some(outer) = host_tint {
+                tint = tinted(tint, *outer);
             }
             let (picture, mesh) = match part {
                 Part::Empty => continue,

@@ -1,10 +1,10 @@
 //! Works out a posture from clips and times.
 
+use super::nested::Timed;
 use super::packed::View;
 use super::pose::{Node, Place};
-use super::rig::once;
 use super::{Clock, Local, Matrix, Part, Play, Posture, Real, Rig, Shape, Skin, Tint, nested, slots};
-use crate::{Error, Result};
+use crate::Result;
 
 /// Room for the posture of one character. It keeps no state from one call to the next, so one
 /// serves any number of characters in turn, and allocates only until it has seen the largest.
@@ -24,8 +24,7 @@ pub struct Frame {
 }
 
 /// One play, and perhaps another that has some weight, up to a half, beside it.
-#[derive(Clone, Copy)]
-struct Mix<'a>(Play<'a>, Option<(Play<'a>, f32)>);
+struct Mix<'a>(Timed<'a>, Option<(Timed<'a>, f32)>);
 
 /// Has the last word on an armature's bones; see [`Frame::snapshot`].
 type Refine<'a> = Option<&'a dyn Fn(&Rig, &Clock<'_>, &mut [Local])>;
@@ -35,7 +34,7 @@ impl Frame {
     /// armatures there are.
     #[inline]
     pub fn set(&mut self, rig: &Rig, skin: &Skin, play: Play<'_>) -> Result<()> {
-        self.start(rig, skin, Mix(play, None), None)
+        self.start(rig, skin, &Mix(Timed::new(play), None))
     }
 
     /// Cross-fades: works out the posture that is `weight` of the way, from 0 to 1, between two plays.
@@ -49,7 +48,7 @@ impl Frame {
         weight: f32,
     ) -> Result<()> {
         let (main, other, weight) = if weight < 0.5 { (from, to, weight) } else { (to, from, 1.0 - weight) };
-        self.start(rig, skin, Mix(main, (weight > 0.0).then_some((other, weight))), None)
+        self.start(rig, skin, &Mix(Timed::new(main), (weight > 0.0).then(|| (Timed::new(other), weight))))
     }
 
     /// A frame that each of `skins` can wear, as the compiler stores it in a pose. For each armature
@@ -61,7 +60,7 @@ impl Frame {
         play: Play<'_>,
         refine: &dyn Fn(&Rig, &Clock<'_>, &mut [Local]),
     ) -> Result<Self> {
-        let (mut frame, mix) = (Self::default(), Mix(play, None));
+        let (mut frame, mix) = (Self::default(), &Mix(Timed::new(play), None));
         frame.add(Node::outermost(rig.key), rig, mix, Some(refine));
         for skin in skins {
             frame.nest(0, rig, skin, mix, Some(refine))?;
@@ -83,13 +82,10 @@ impl Frame {
         }
     }
 
-    fn start(&mut self, rig: &Rig, skin: &Skin, mix: Mix<'_>, refine: Refine<'_>) -> Result<()> {
-        let name = &rig.armature.name;
-        let mut clips = mix.0.clip.into_iter().chain(mix.1.and_then(|(play, _)| play.clip));
-        if skin.key != rig.key
-            || clips.any(|clip| clip.name_start as usize != name.len() + 1 || !clip.name.starts_with(name))
-        {
-            return Err(Error::Misfit(format!("the skin or the clip is not one of `{name}`")));
+    fn start(&mut self, rig: &Rig, skin: &Skin, mix: &Mix<'_>) -> Result<()> {
+        let fits = |timed: &Timed<'_>| timed.play.clip.is_none_or(|clip| rig.has(clip));
+        if skin.key != rig.key || !fits(&mix.0) || !mix.1.as_ref().is_none_or(|(other, _)| fits(other)) {
+            return Err(rig.misfit());
         }
         self.nodes.clear();
         self.bones.clear();
@@ -98,21 +94,21 @@ impl Frame {
         self.tints.clear();
         self.deforms.clear();
         self.offsets.clear();
-        self.add(Node::outermost(rig.key), rig, mix, refine);
-        if skin.has_nested { self.nest(0, rig, skin, mix, refine) } else { Ok(()) }
+        self.add(Node::outermost(rig.key), rig, mix, None);
+        if skin.nesting.is_empty() { Ok(()) } else { self.nest(0, rig, skin, mix, None) }
     }
 
     /// Appends one armature, without those nested in it.
-    fn add(&mut self, place: Place, rig: &Rig, Mix(main, other): Mix<'_>, refine: Refine<'_>) {
+    fn add(&mut self, place: Place, rig: &Rig, Mix(main, other): &Mix<'_>, refine: Refine<'_>) {
         let (bones, slots, deforms) = (self.bones.len(), self.displays.len(), self.deforms.len());
-        let clock = main.clock();
+        let clock = &main.clock;
         self.locals.clear();
         self.read(rig, clock.as_ref(), deforms, 1.0 - other.map_or(0.0, |(_, weight)| weight));
-        if let (Some(refine), Some(clock)) = (refine, &clock) {
+        if let (Some(refine), Some(clock)) = (refine, clock) {
             refine(rig, clock, &mut self.locals);
         }
-        if let Some((other, weight)) = other {
-            self.read(rig, other.clock().as_ref(), deforms, weight);
+        if let &Some((other, weight)) = other {
+            self.read(rig, other.clock.as_ref(), deforms, weight);
             let (ours, theirs) = self.locals.split_at_mut(rig.locals.len());
             ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours = ours.mix(theirs, weight));
             let (ours, theirs) = self.tints[slots..].split_at_mut(rig.tints.len());
@@ -124,7 +120,7 @@ impl Frame {
 
         slots::order(rig, clock.as_ref(), &mut self.order, &mut self.layers);
         self.displays.extend_from_slice(&rig.displays);
-        if let Some(clock) = &clock {
+        if let Some(clock) = clock {
             for track in &clock.clip.displays {
                 let display = self.displays.get_mut(slots + usize::from(track.target));
                 if let (Some(display), Some((value, ..))) = (display, track.between(clock)) {
@@ -200,39 +196,30 @@ impl Frame {
         node: u32,
         rig: &Rig,
         skin: &Skin,
-        Mix(main, other): Mix<'_>,
+        Mix(main, other): &Mix<'_>,
         refine: Refine<'_>,
     ) -> Result<()> {
         let first_slot = Node::unpack(self.nodes[node as usize]).slots[0] as usize;
-        for (slot, outfit) in skin.outfits.iter().enumerate().take(rig.displays.len()) {
-            let display = self.displays[first_slot + slot];
+        for &slot in skin.nesting.iter().take_while(|&&slot| usize::from(slot) < rig.displays.len()) {
+            let (outfit, display) =
+                (&skin.outfits[usize::from(slot)], self.displays[first_slot + usize::from(slot)]);
             let Some(Part::Armature(_, part)) = outfit.shown(display) else { continue };
             let place = outfit.place(node, part);
             if refine.is_some() && self.posture().find(place).is_some() {
                 continue;
             }
-            let child = once(&part.rig, || Rig::load(&rig.blob, &part.armature))?;
-            let shows_it = |(play, _): &(Play<'_>, f32)| {
-                outfit.index(display_of(rig, play, slot)) == outfit.index(display)
-            };
-            let other = other.filter(shows_it).map(|(play, weight)| {
-                nested::play(rig, &play, outfit, part, child).map(|play| (play, weight))
-            });
-            let mix = Mix(nested::play(rig, &main, outfit, part, child)?, other.transpose()?);
-            self.add(place, child, mix, refine);
-            if part.skin.has_nested {
-                self.nest(self.nodes.len() as u32 - 1, child, &part.skin, mix, refine)?;
+            let child = part.rig(rig)?;
+            let mut mix = Mix(Timed::new(nested::play(rig, main, outfit, part, child)?), None);
+            if let Some((other, weight)) = other
+                && outfit.index(other.display(rig, slot)) == outfit.index(display)
+            {
+                mix.1 = Some((Timed::new(nested::play(rig, other, outfit, part, child)?), *weight));
+            }
+            self.add(place, child, &mix, refine);
+            if !part.skin.nesting.is_empty() {
+                self.nest(self.nodes.len() as u32 - 1, child, &part.skin, &mix, refine)?;
             }
         }
         Ok(())
     }
-}
-
-/// The display index of one slot in `play`.
-fn display_of(rig: &Rig, play: &Play<'_>, slot: usize) -> i16 {
-    let keyed = play.clock().and_then(|clock| {
-        let track = clock.clip.displays.iter().find(|track| usize::from(track.target) == slot)?;
-        track.between(&clock).map(|(display, ..)| *display)
-    });
-    keyed.unwrap_or(rig.displays[slot])
 }

@@ -44,7 +44,8 @@ impl Mesh {
     /// Whether its arrays agree, so that every index leads somewhere.
     pub(super) fn is_sound(&self) -> bool {
         let within = |indices: &[u16]| {
-            indices.iter().copied().max().is_none_or(|most| usize::from(most) < self.positions.len())
+            indices.is_empty()
+                || usize::from(indices.iter().fold(0, |most, &index| index.max(most))) < self.positions.len()
         };
         self.uvs.len() == self.positions.len()
             && self.triangles.len().is_multiple_of(3)

@@ -44,7 +44,7 @@ mod track;
 pub use bone::Bone;
 pub use clip::{Clip, Play};
 pub use draw::{Draw, Host};
-pub use events::{Event, EventKind};
+pub use events::{Cue, Event, EventKind};
 pub use frame::Frame;
 pub use matrix::Matrix;
 pub use mesh::Mesh;

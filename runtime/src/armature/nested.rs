@@ -6,21 +6,45 @@
 use super::{Clip, Clock, Event, EventKind, Nested, Outfit, Play, Rig};
 use crate::Result;
 
-/// What `nested`, the part of `outfit` that shows, is playing when `host` plays `play`.
+/// A play, with its moment of the clip worked out.
+#[derive(Clone, Copy)]
+pub(super) struct Timed<'a> {
+    pub play: Play<'a>,
+    pub clock: Option<Clock<'a>>,
+}
+
+impl<'a> Timed<'a> {
+    #[inline]
+    pub(super) fn new(play: Play<'a>) -> Self {
+        Self { play, clock: play.clock() }
+    }
+
+    /// The display index of one slot of `rig`.
+    pub(super) fn display(&self, rig: &Rig, slot: u16) -> i16 {
+        let keyed = self.clock.and_then(|clock| {
+            let track = clock.clip.displays.iter().find(|track| track.target == slot)?;
+            track.between(&clock).map(|(display, ..)| *display)
+        });
+        keyed.or(rig.displays.get(usize::from(slot)).copied()).unwrap_or(-1)
+    }
+}
+
+/// What `nested`, the part of `outfit` that shows, is playing at a moment of its `host`.
 pub(super) fn play<'a>(
     host: &Rig,
-    play: &Play<'_>,
+    Timed { play, clock }: &Timed<'_>,
     outfit: &Outfit,
     nested: &Nested,
     rig: &'a Rig,
 ) -> Result<Play<'a>> {
-    let default = rig.armature.clips.get(usize::from(rig.armature.default_clip));
-    let own =
-        nested.clip.iter().chain(default).find_map(|name| rig.find_clip(name).transpose()).transpose()?;
-    let Some(clock) = play.clock() else { return Ok(own.map_or(Play::SETUP, |clip| clip.at(0.0))) };
+    let own = match nested.clip.as_deref().map_or(Ok(None), |name| rig.find_clip(name))? {
+        None => rig.clip_at(rig.armature.default_clip.into())?,
+        named => named,
+    };
+    let Some(clock) = clock else { return Ok(own.map_or(Play::SETUP, |clip| clip.at(0.0))) };
 
     let (host_age, chosen) = play.age.unwrap_or((play.seconds, true));
-    let shown_for = shown_for(host, &clock, outfit).map(|frames| frames / clock.clip.rate);
+    let shown_for = shown_for(host, clock, outfit).map(|frames| frames / clock.clip.rate);
     let age = shown_for.unwrap_or(host_age);
     let mut last = (own, age, false);
     if chosen
@@ -35,7 +59,7 @@ pub(super) fn play<'a>(
     };
     for action in clock.clip.events.iter().filter(is_meant) {
         // An action on the very frame of its appearing comes after that.
-        let since = since(&clock, action.frame.into()).map(|frames| frames / clock.clip.rate);
+        let since = since(clock, action.frame.into()).map(|frames| frames / clock.clip.rate);
         if let Some(since) = since.filter(|&since| since <= last.1 + 1e-6)
             && let Some(clip) = rig.find_clip(&action.name)?
         {
@@ -43,7 +67,7 @@ pub(super) fn play<'a>(
         }
     }
     let (Some(clip), seconds, chosen) = last else { return Ok(Play::SETUP) };
-    let (now, seconds) = follow(rig, clip, seconds)?;
+    let (now, seconds) = if clip.events.is_empty() { (clip, seconds) } else { follow(rig, clip, seconds)? };
     Ok(Play { age: Some((age, chosen || !std::ptr::eq(now, clip))), ..now.at(seconds) })
 }
 

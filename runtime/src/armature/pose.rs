@@ -91,22 +91,20 @@ impl<'a> Posture<'a> {
 
     #[inline]
     fn only(&self, node: Node) -> Option<Self> {
-        fn part<T: bytemuck::Pod>(all: View<'_, T>, [start, len]: [u32; 2]) -> Option<View<'_, T>> {
-            all.part(start as usize, len as usize)
-        }
         Some(Self {
-            bones: part(self.bones, node.bones)?,
-            order: part(self.order, node.slots)?,
-            displays: part(self.displays, node.slots)?,
-            tints: part(self.tints, node.slots)?,
-            deforms: part(self.deforms, node.deforms)?,
+            bones: self.bones.part(node.bones)?,
+            order: self.order.part(node.slots)?,
+            displays: self.displays.part(node.slots)?,
+            tints: self.tints.part(node.slots)?,
+            deforms: self.deforms.part(node.deforms)?,
             ..*self
         })
     }
 
     /// How far each vertex of the mesh `id` is moved, if any is.
+    #[inline]
     pub(super) fn deform(&self, id: u16) -> Option<View<'a, [f32; 2]>> {
         let [_, start, len] = self.deforms.iter().find(|deform| deform[0] == id.into())?;
-        self.offsets.part(start as usize, len as usize)
+        self.offsets.part([start, len])
     }
 }

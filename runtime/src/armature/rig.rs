@@ -110,17 +110,35 @@ impl Rig {
 
     /// The clip of this name.
     pub fn clip(&self, name: &str) -> Result<&Clip> {
-        self.find_clip(name)?
-            .ok_or_else(|| Error::NotFound { kind: "clip", name: member_name(&self.armature.name, name) })
+        self.find_clip(name)?.ok_or_else(|| Error::not_found::<Clip>(member_name(&self.armature.name, name)))
     }
 
     /// The clip of this name, if it has one.
     pub fn find_clip(&self, name: &str) -> Result<Option<&Clip>> {
-        let Some(index) = self.armature.clips.iter().position(|clip| clip == name) else { return Ok(None) };
-        once(&self.clips[index], || {
-            self.blob.require(&member_name(&self.armature.name, name)).map(Clip::indexed)
-        })
-        .map(Some)
+        self.armature.clips.iter().position(|clip| clip == name).map_or(Ok(None), |index| self.clip_at(index))
+    }
+
+    /// The clip at this place among [`Armature::clips`], if there are so many.
+    #[inline]
+    pub(super) fn clip_at(&self, index: usize) -> Result<Option<&Clip>> {
+        let load = || {
+            let name = member_name(&self.armature.name, &self.armature.clips[index]);
+            self.blob.require(&name).map(Clip::indexed)
+        };
+        self.clips.get(index).map(|cell| once(cell, load)).transpose()
+    }
+
+    /// Whether `clip` is one of its own.
+    #[inline]
+    pub(super) fn has(&self, clip: &Clip) -> bool {
+        let name = &self.armature.name;
+        clip.name_start as usize == name.len() + 1 && clip.name.starts_with(name)
+    }
+
+    /// The error for a skin or a clip that is not its own.
+    #[cold]
+    pub(super) fn misfit(&self) -> Error {
+        Error::Misfit(format!("the skin or the clip is not one of `{}`", self.armature.name))
     }
 
     /// The index of the bone of this name, for [`Posture::bone`](super::Posture::bone).
@@ -147,9 +165,12 @@ impl Armature {
 }
 
 /// The value in `cell`, which `load` makes if there is none yet.
+#[inline(always)]
 pub(super) fn once<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => load().map(|value| cell.get_or_init(|| value)),
+    #[cold]
+    #[inline(never)]
+    fn fill<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
+        load().map(|value| cell.get_or_init(|| value))
     }
+    cell.get().map_or_else(|| fill(cell, load), Ok)
 }

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::rig::once;
 use super::{
     Armature, Blend, DEFAULT_SKIN, Fitting, MAX_DEPTH, MAX_NESTED, Matrix, Mesh, Rig, Swap, key_of,
     member_name,
@@ -89,13 +90,19 @@ pub struct Nested {
     pub(super) skin: Skin,
     /// Read when a clip first needs it; a pose never does.
     #[serde(skip)]
-    pub(super) rig: OnceLock<Rig>,
+    rig: OnceLock<Box<Rig>>,
 }
 
 impl Nested {
     /// The `armature` of this name, starting on `clip` or else on its default.
     pub fn new(armature: String, clip: Option<String>) -> Self {
         Self { armature, clip, ..Self::default() }
+    }
+
+    /// Its rig, from the blob of its `host`.
+    #[inline]
+    pub(super) fn rig(&self, host: &Rig) -> Result<&Rig> {
+        once(&self.rig, || Rig::load(&host.blob, &self.armature).map(Box::new)).map(|rig| &**rig)
     }
 }
 
@@ -115,8 +122,8 @@ pub struct Skin {
     pub(super) key: u32,
     /// By slot.
     pub(super) outfits: Vec<Outfit>,
-    /// Whether any slot can show an armature.
-    pub(super) has_nested: bool,
+    /// The slots that can show an armature.
+    pub(super) nesting: Vec<u16>,
 }
 
 impl Skin {
@@ -164,16 +171,18 @@ impl Skin {
         for part in self.outfits.iter_mut().flat_map(|outfit| &mut outfit.parts) {
             match part {
                 Part::Empty => {}
-                Part::Armature(_, nested) => {
-                    self.has_nested = true;
-                    nested.skin.numbered(next, visit);
-                }
+                Part::Armature(_, nested) => nested.skin.numbered(next, visit),
                 _ => visit(std::mem::replace(next, *next + 1), part),
             }
         }
     }
 
     fn finish(&mut self) {
+        let nests = |outfit: &Outfit| outfit.parts.iter().any(|part| matches!(part, Part::Armature(..)));
+        self.nesting.clear();
+        self.nesting.extend(
+            (0..=u16::MAX).zip(&self.outfits).filter_map(|(slot, outfit)| nests(outfit).then_some(slot)),
+        );
         self.numbered(&mut 0, &mut |index, part| {
             if let Part::Image(_, picture) | Part::Mesh(_, picture, _) = part {
                 picture.index = index;
@@ -236,7 +245,7 @@ impl Loader<'_> {
                 armature: armature.into(),
                 key: key_of(armature),
                 outfits: record.outfits,
-                has_nested: false,
+                nesting: Vec::new(),
             },
             Some(base) => {
                 let mut skin = self.skin(armature, base, depth + 1)?;

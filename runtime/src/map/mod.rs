@@ -63,9 +63,9 @@ impl Map {
     ///
     /// # Errors
     ///
-    /// What [`Perspective::check`] finds. The map is then as it was.
-    pub fn set_perspective(&mut self, perspective: Perspective) -> Result<(), String> {
-        perspective.check()?;
+    /// If the settings give no picture. The map is then as it was.
+    pub fn set_perspective(&mut self, perspective: Perspective) -> crate::Result<()> {
+        perspective.check().map_err(crate::Error::OutOfRange)?;
         (self.perspective, self.rows) = (perspective, perspective.table());
         Ok(())
     }

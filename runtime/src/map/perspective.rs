@@ -51,6 +51,7 @@ impl Perspective {
     /// # Errors
     ///
     /// Which of them is at fault, and why.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), String> {
         for (key, side) in [("rows", self.rows), ("columns", self.columns)] {
             if !(2..=Self::MAX_SIDE).contains(&side) {

@@ -1,9 +1,8 @@
 //! Draws poses and the frames of clips, in the same draw call as sprites.
 
 use super::{Affine, Blend, Color, Paint, Renderer, SpriteId, Vertex};
-use crate::armature::{Armature, Draw, Posture, Rig, Skin, WHITE};
-use crate::format::Record;
-use crate::{Blob, Error, Result};
+use crate::Result;
+use crate::armature::{Armature, Draw, Matrix, Posture, Rig, Skin, WHITE};
 
 /// A skin with the handles of its sprites. Any number of characters can share one.
 #[derive(Clone, Debug)]
@@ -25,16 +24,24 @@ impl Costume {
     }
 }
 
+/// For drawing a sprite where a [bone](Posture::bone) is.
+impl From<Matrix> for Affine {
+    #[inline]
+    fn from(matrix: Matrix) -> Self {
+        Self::new(matrix.0)
+    }
+}
+
 impl Renderer {
     /// The armature of this name, ready to play, from the last blob that has one. A rig or a costume
     /// stays as it was read: ask again when the [generation](Self::generation) changes.
     pub fn rig(&self, name: &str) -> Result<Rig> {
-        Rig::load(self.blob_of_armature(name)?, name)
+        Rig::load(self.require_blob_of::<Armature>(name)?, name)
     }
 
     /// The skin `skin` of an armature, ready to draw.
     pub fn costume(&mut self, armature: &str, skin: &str) -> Result<Costume> {
-        self.costume_of(Skin::load(self.blob_of_armature(armature)?, armature, skin)?)
+        self.costume_of(Skin::load(self.require_blob_of::<Armature>(armature)?, armature, skin)?)
     }
 
     /// Makes any skin ready to draw, such as one that the game has [swapped](Skin::swap) parts into.
@@ -69,7 +76,7 @@ impl Renderer {
             if draw.mesh.is_some() {
                 self.draw_skinned(sprite, draw, matrix, paint);
             } else if let Some(entry) = self.entry(sprite) {
-                self.push_quad(&entry, to_target * Affine::new(draw.matrix.0), &paint);
+                self.push_quad(&entry, to_target * Affine::from(draw.matrix), &paint);
             }
         })
     }
@@ -79,15 +86,8 @@ impl Renderer {
         let mut positions = std::mem::take(&mut self.list.skinned);
         draw.local_vertices(&mut positions);
         let vertices = positions.iter().zip(draw.uvs()).map(|(&position, &uv)| Vertex { position, uv });
-        self.draw_mesh(sprite, vertices, draw.triangles(), matrix * Affine::new(draw.matrix.0), paint);
+        self.draw_mesh(sprite, vertices, draw.triangles(), matrix * Affine::from(draw.matrix), paint);
         self.list.skinned = positions;
-    }
-
-    fn blob_of_armature(&self, name: &str) -> Result<&Blob> {
-        let has_it =
-            |(_, blob): (_, _)| Blob::id_of::<Armature>(blob, name).map(|id| id.map(|_| blob)).transpose();
-        let found = self.blobs().rev().find_map(has_it);
-        found.unwrap_or_else(|| Err(Error::NotFound { kind: Armature::KIND, name: name.into() }))
     }
 }
 

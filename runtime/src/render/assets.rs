@@ -1,8 +1,9 @@
 //! The renderer's blobs, the handles into them, and loading ahead of need.
 
 use super::catalog::Key;
+use super::residency::Source;
 use super::{BlobId, Progress, Renderer, SpriteId, SpriteInfo};
-use crate::format::{Named, Record};
+use crate::format::{Named, Sheet};
 use crate::{Blob, Error, Id, Result, Sprite};
 
 impl Renderer {
@@ -46,15 +47,26 @@ impl Renderer {
 
     /// The asset of any kind `T` that has this name, from the last blob that has one.
     pub fn find<'a, T: Named<'a>>(&'a self, name: &str) -> Result<Option<(BlobId, T)>> {
-        let found =
-            |(id, blob): (BlobId, &'a Blob)| Some(blob.find(name).transpose()?.map(|asset| (id, asset)));
-        self.blobs().rev().find_map(found).transpose()
+        let sources = &self.streamer.cache.sources;
+        Ok(Source::find(sources, name)?.map(|(index, asset)| (sources[index].id, asset)))
+    }
+
+    /// The last blob that has an asset of kind `T` with this name, which is where the ids in that asset
+    /// lead; `None` if none has. Keep a clone to read records while the renderer is in use.
+    pub fn blob_of<'a, T: Named<'a>>(&'a self, name: &str) -> Result<Option<&'a Blob>> {
+        let holds = |(_, blob): (BlobId, &'a Blob)| Some(blob.id_of::<T>(name).transpose()?.map(|_| blob));
+        self.blobs().rev().find_map(holds).transpose()
+    }
+
+    /// As [`blob_of`](Self::blob_of), for an asset that must be there.
+    pub(super) fn require_blob_of<'a, T: Named<'a>>(&'a self, name: &str) -> Result<&'a Blob> {
+        self.blob_of::<T>(name)?.ok_or_else(|| Error::not_found::<T>(name))
     }
 
     /// The handle of the sprite with this name. It allocates only the first time.
     pub fn sprite(&mut self, name: &str) -> Result<SpriteId> {
         let found = self.catalog.named(&self.streamer.cache.sources, name)?;
-        found.ok_or_else(|| Error::NotFound { kind: Sprite::KIND, name: name.into() })
+        found.ok_or_else(|| Error::not_found::<Sprite>(name))
     }
 
     /// The handle of a sprite that another record of `blob`, such as a sequence, refers to by id.
@@ -68,7 +80,7 @@ impl Renderer {
     /// A handle that draws a whole sheet of `blob` as one sprite, with its pivot at the top left.
     pub fn sheet(&mut self, blob: BlobId, sheet: Id) -> Result<SpriteId> {
         let found = self.catalog.keyed(&self.streamer.cache.sources, Key::Sheet(blob, sheet))?;
-        found.ok_or_else(|| Error::NotFound { kind: "sheet", name: sheet.to_string() })
+        found.ok_or_else(|| Error::not_found::<Sheet>(sheet.to_string()))
     }
 
     /// A sprite's size and settings; `None` if no blob has its name any longer.
@@ -137,6 +149,6 @@ impl Renderer {
         self.list.clear();
         self.unbind_freed();
         let sources = &self.streamer.cache.sources;
-        self.catalog.relink(sources).and(self.scribbles.relink(sources.iter().map(|source| &source.blob)))
+        self.catalog.relink(sources).and(self.scribbles.relink(sources))
     }
 }

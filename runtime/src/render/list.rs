@@ -39,7 +39,7 @@ pub(super) struct Item {
 
 impl Item {
     pub(super) const TRIANGLES: u32 = 1 << 31;
-    const EXTRA: u32 = 1 << 30;
+    pub(super) const EXTRA: u32 = 1 << 30;
     const NEAREST: u32 = 1 << 29;
     const ADD: u32 = 1 << 28;
     /// The sprite, which is untrimmed and in one piece, tiles along this axis.
@@ -49,6 +49,14 @@ impl Item {
     pub(super) const SCRIBBLED: u32 = 1 << 25;
     /// The shape is a [pose](Self::pose).
     pub(super) const POSED: u32 = 1 << 24;
+    /// The bits of the number.
+    pub(super) const NUMBER: u32 = Self::POSED - 1;
+
+    /// The number of the record at `index`. No buffer reaches the highest, so it stands for all beyond.
+    #[inline(always)]
+    pub(super) fn number(index: usize) -> u32 {
+        index.min(Self::NUMBER as usize) as u32
+    }
 
     /// The shape of a quad of size `span` that is turned about its `pivot`, which lies `at` a point of
     /// the target. The pivot shares one word, so `None` unless it is on the sprite and the upper halves
@@ -100,6 +108,12 @@ pub(super) enum Mode {
     MapScreen,
     /// Only where the target is still clear.
     Under,
+}
+
+impl Mode {
+    pub(super) fn is_of_map(self) -> bool {
+        matches!(self, Self::MapOver | Self::MapMultiply | Self::MapScreen)
+    }
 }
 
 /// One draw call: the items from `start` up to the next batch.
@@ -177,6 +191,16 @@ impl List {
         self.mode = None;
     }
 
+    /// The items of each of `batches` that has any, in a list of `len`.
+    pub(super) fn calls(batches: &[Batch], len: usize) -> impl Iterator<Item = (Mode, Range<u32>)> {
+        let ends = batches.iter().skip(1).map(|batch| batch.start).chain([len as u32]);
+        batches
+            .iter()
+            .zip(ends)
+            .map(|(batch, end)| (batch.mode, batch.start..end))
+            .filter(|(_, items)| !items.is_empty())
+    }
+
     pub(super) fn target(&self) -> Bounds {
         Bounds::new([0.0; 2], self.size.map(|side| side as f32))
     }
@@ -212,7 +236,7 @@ impl List {
     #[inline]
     pub(super) fn push_extra(&mut self, extra: Extra) -> u32 {
         self.extras.push(extra);
-        Item::EXTRA | (self.extras.len() as u32 - 1)
+        Item::EXTRA | Item::number(self.extras.len() - 1)
     }
 
     /// Starts a batch, unless the one that is open has this mode.

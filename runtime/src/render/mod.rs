@@ -17,12 +17,15 @@
 //! # Ok(()) }
 //! ```
 //!
-//! Data flows one way: `catalog` turns names into pieces of images, `record` turns draws into the
-//! items of a `list`, `residency` puts the images that those use on the GPU, and `pipeline` draws
-//! them. `docs/runtime.md` is the guide.
+//! `docs/runtime.md` is the guide.
+
+// Data flows one way: `catalog` turns names into pieces of images, `record` turns draws into the
+// items of a `list`, `residency` puts the images that those use on the GPU, `buffers` takes the
+// list there, and `pipeline` draws it.
 
 mod armature;
 mod assets;
+mod buffers;
 mod catalog;
 mod draw;
 mod geometry;

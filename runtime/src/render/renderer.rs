@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use super::catalog::Catalog;
 use super::list::{List, Mark};
 use super::pipeline::Pipeline;
-use super::residency::{Patience, Streamer};
+use super::residency::{Cache, Patience, Streamer};
 use super::scribble::Scribbles;
 use crate::Result;
 
@@ -89,11 +89,22 @@ impl Renderer {
         Self {
             catalog: Catalog::new(),
             list: List::new(),
-            streamer: Streamer::new(device, queue, &options),
+            streamer: Streamer::new(device, queue, &options, Cache::new(device, options.budget)),
             scribbles: Scribbles::default(),
             pipeline: Pipeline::new(device, queue, options),
             stats: Stats::default(),
         }
+    }
+
+    /// Carries on with another device, as after the last one was lost, or with other options. Blobs and
+    /// handles stay good, and art loads again as it is drawn. This empties the frame.
+    pub fn move_to(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, options: Options) -> Result<()> {
+        self.streamer =
+            Streamer::new(device, queue, &options, self.streamer.cache.on(device, options.budget)?);
+        self.pipeline = Pipeline::new(device, queue, options);
+        self.scribbles.uploaded = false;
+        self.list.clear();
+        Ok(())
     }
 
     /// Starts an empty frame for a target of `size` pixels, with no camera and no clip rectangle.
@@ -108,23 +119,29 @@ impl Renderer {
     ///
     /// Once for any pixels that turn out to be damaged. The frame can be rendered without them.
     pub fn prepare(&mut self) -> Result<()> {
-        self.prepare_with(Patience::None)
+        self.prepare_with(Patience::None, None)
+    }
+
+    /// As [`prepare`](Self::prepare), but saves a submission in each frame that art arrives in: that is
+    /// copied in `encoder`, which must be submitted, and before the pass unless the pass is in it.
+    pub fn prepare_in(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        self.prepare_with(Patience::None, Some(encoder))
     }
 
     /// As [`prepare`](Self::prepare), but waits until everything on screen has its right tier: for
     /// screenshots.
     pub fn prepare_sharp(&mut self) -> Result<()> {
-        self.prepare_with(Patience::UntilSharp)
+        self.prepare_with(Patience::UntilSharp, None)
     }
 
-    fn prepare_with(&mut self, patience: Patience) -> Result<()> {
-        let unbind = |banks: &_| self.pipeline.unbind_if_stale(banks);
-        self.stats = self.streamer.resolve(&mut self.catalog, &self.list.uses, patience, unbind);
+    fn prepare_with(&mut self, patience: Patience, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
+        let unbind = |banks: &_| self.pipeline.buffers.unbind_if_stale(banks);
+        self.stats = self.streamer.resolve(&mut self.catalog, &self.list.uses, patience, encoder, unbind);
         let (placements, banks) = (self.streamer.placements(), self.streamer.banks());
-        let drawn = self.pipeline.upload(&self.list, placements, banks, &mut self.scribbles);
-        self.stats.quads = drawn;
+        let left_out = self.pipeline.upload(&mut self.list, placements, banks, &mut self.scribbles);
+        self.stats.quads = self.list.items.len() as u32 - left_out;
         self.stats.draw_calls = self.pipeline.draw_calls();
-        self.stats.blank += self.list.missing + (self.list.items.len() as u32 - drawn);
+        self.stats.blank += self.list.missing + left_out;
         self.streamer.take_error()
     }
 
@@ -152,6 +169,6 @@ impl Renderer {
 
     /// Forgets the prepared frame if textures that it shows are gone, so that their memory is freed.
     pub(super) fn unbind_freed(&mut self) {
-        self.pipeline.unbind_if_stale(self.streamer.banks());
+        self.pipeline.buffers.unbind_if_stale(self.streamer.banks());
     }
 }

@@ -7,10 +7,10 @@ use std::collections::HashMap;
 use bytemuck::{Pod, Zeroable};
 
 use super::list::{Item, List};
-use super::{Affine, Bounds, Draw, Renderer, SpriteId};
-use crate::format::{Masks, Record, checksum};
+use super::{Affine, Bounds, Draw, Renderer, SpriteId, residency};
+use crate::format::{Masks, checksum};
 use crate::scribble::{Moment, Pace, Phase, Scribble, Source};
-use crate::{Blob, Error, Result};
+use crate::{Error, Result};
 
 /// A scribble of one [`Renderer`]. Like a [`SpriteId`] it stands for a name, so it stays good when
 /// blobs are added, replaced or removed.
@@ -22,7 +22,7 @@ pub struct ScribbleId(u32);
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Scribbled {
     /// The number that the item had.
-    number: u32,
+    pub number: u32,
     /// Where its schedule starts in the table.
     schedule: u32,
     /// Milliseconds of drawing, and in the top byte the frames of the erase sheet.
@@ -75,14 +75,11 @@ pub(super) struct Scribbles {
 
 impl Scribbles {
     /// Looks every handle up again, after the blobs have changed.
-    pub(super) fn relink<'a>(
-        &mut self,
-        blobs: impl DoubleEndedIterator<Item = &'a Blob> + Clone,
-    ) -> Result<()> {
+    pub(super) fn relink(&mut self, blobs: &[residency::Source]) -> Result<()> {
         let names = std::mem::take(self).names;
         self.loaded.resize_with(names.len(), || None);
         let outcome = names.iter().try_for_each(|(name, id)| {
-            self.loaded[id.0 as usize] = self.load(blobs.clone(), name)?;
+            self.loaded[id.0 as usize] = self.load(blobs, name)?;
             Ok(())
         });
         self.names = names;
@@ -95,15 +92,11 @@ impl Scribbles {
     }
 
     /// Adds a scribble to the table, from the last blob that has it.
-    fn load<'a>(
-        &mut self,
-        blobs: impl DoubleEndedIterator<Item = &'a Blob>,
-        name: &str,
-    ) -> Result<Option<Loaded>> {
-        let found =
-            |blob: &'a Blob| Some(blob.find::<Scribble>(name).transpose()?.map(|found| (blob, found)));
-        let Some((blob, scribble)) = blobs.rev().find_map(found).transpose()? else { return Ok(None) };
-        let (pace, [strokes, erase]) = (scribble.pace()?, scribble.masks(blob)?);
+    fn load(&mut self, blobs: &[residency::Source], name: &str) -> Result<Option<Loaded>> {
+        let Some((index, scribble)) = residency::Source::find::<Scribble>(blobs, name)? else {
+            return Ok(None);
+        };
+        let (pace, [strokes, erase]) = (scribble.pace()?, scribble.masks(&blobs[index].blob)?);
         let [columns, rows] = scribble.cells.map(u32::from);
         let head =
             [columns | rows << 16, scribble.step_ms.into(), self.sheet(&strokes)?, self.sheet(&erase)?];
@@ -164,12 +157,12 @@ impl List {
     fn scribble(&mut self, first: usize, effect: Scribbled) {
         let mut last = None;
         for item in self.items.iter_mut().skip(first).filter(|item| item.word & Item::SCRIBBLED == 0) {
-            let number = item.word & (Item::POSED - 1);
+            let number = item.word & Item::NUMBER;
             // The items of one mesh have one number.
             if last.replace(number) != Some(number) {
                 self.scribbled.push(Scribbled { number, ..effect });
             }
-            item.word = (item.word - number) | Item::SCRIBBLED | (self.scribbled.len() as u32 - 1);
+            item.word = (item.word - number) | Item::SCRIBBLED | Item::number(self.scribbled.len() - 1);
         }
     }
 }
@@ -178,8 +171,7 @@ impl Renderer {
     /// The handle of the scribble with this name; a room's has the name of its sprite. It allocates
     /// only the first time.
     pub fn scribble(&mut self, name: &str) -> Result<ScribbleId> {
-        let (scribbles, blobs) =
-            (&mut self.scribbles, self.streamer.cache.sources.iter().map(|source| &source.blob));
+        let (scribbles, blobs) = (&mut self.scribbles, &self.streamer.cache.sources);
         if !scribbles.names.contains_key(name)
             && let Some(loaded) = scribbles.load(blobs, name)?
         {
@@ -187,7 +179,7 @@ impl Renderer {
             scribbles.loaded.push(Some(loaded));
         }
         let found = scribbles.names.get(name).copied().filter(|&id| scribbles.get(id).is_some());
-        found.ok_or_else(|| Error::NotFound { kind: Scribble::KIND, name: name.into() })
+        found.ok_or_else(|| Error::not_found::<Scribble>(name))
     }
 
     /// A scribble's timing, which says when an effect ends; `None` if no blob has its name any longer.

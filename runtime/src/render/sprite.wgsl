@@ -14,12 +14,19 @@ const EXTRA = 1u << 30;
 const NEAREST = 1u << 29;
 const ADD = 1u << 28;
 const POSED = 1u << 24;
+// In a fragment's flags, in the place of `POSED`: the quad reaches a pixel past the sprite.
+const FEATHERED = POSED;
 const REPEAT = vec2u(1u << 27, 1u << 26);
 const EVERYWHERE = vec4f(-1e30, -1e30, 1e30, 1e30);
 // Taps along each axis when a sprite is shrunk; each covers two texels.
 const MAX_TAPS = 4.0;
+// In pixels: a sprite that is thinner would visibly swell by a feathered edge.
+const MIN_FEATHERED = 6.0;
 // In texels: more than rounding errors, so that they never decide a tie.
 const NUDGE = 1.0 / 256.0;
+
+// Off where samples smooth the edges, and for blend modes in which an overlap would show.
+override FEATHERING: bool;
 
 @group(0) @binding(0) var<uniform> target_size: vec4f;
 @group(0) @binding(1) var<storage> items: array<Item>;
@@ -82,20 +89,29 @@ fn matrix_of(item: Item) -> mat3x2f {
     return mat3x2f(axes[0], axes[1], a - axes * pivot);
 }
 
+// How much of the sprite's width, and of its height, one pixel of the target is.
+fn pixel_of(in: Fragment) -> vec2f {
+    return vec2f(length(in.to_uv.xz), length(in.to_uv.yw));
+}
+
 // The part of a quad's unit square that can show anything, which is what trimming saves.
 fn coloured(out: Fragment, part: vec4f) -> vec4f {
+    let span = (part.zw - part.xy).xyxy;
+    // Only the sprite's own edges are feathered, and not the cuts between its slices.
+    let feathered = (part == vec4f(0.0, 0.0, 1.0, 1.0)) & vec4((out.tier_flags.z & FEATHERED) != 0u);
+    let rim = vec4f(0.0, 0.0, 1.0, 1.0) + select(vec4f(), pixel_of(out).xyxy * vec4f(-1.0, -1.0, 1.0, 1.0) / span, feathered);
     let tier = vec2f(out.tier_flags.xy);
     let margin = 0.51 / tier + abs(out.to_uv.xy) + abs(out.to_uv.zw);
     let low = max(vec2f(out.image.xy) / tier, out.domain.xy) - margin;
     let high = min(vec2f(out.image.zw + 1) / tier, out.domain.zw) + margin;
-    let box = saturate((vec4f(low, high) - part.xyxy) / (part.zw - part.xy).xyxy);
+    let box = clamp((vec4f(low, high) - part.xyxy) / span, rim.xyxy, rim.zwzw);
     if any(box.xy >= box.zw) {
         return vec4f();
     }
     // A hard edge keeps its whole length, so that it is rasterised as it is without trimming.
-    let hard = (box.xy == vec2f(0.0)) | (box.zw == vec2f(1.0));
+    let hard = (box.xy == rim.xy) | (box.zw == rim.zw);
     let whole = all(abs(out.domain) > vec4f(1e29));
-    return select(box, vec4f(0.0, 0.0, 1.0, 1.0), hard.yxyx & vec4(whole));
+    return select(box, rim, hard.yxyx & vec4(whole));
 }
 
 @vertex
@@ -117,7 +133,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     out.domain = placement.domain;
     out.image = vec4i(first, first + halves(placement.size) - 1);
     out.place = vec4i(halves(placement.origin) - first, halves(placement.layer_bank));
-    out.tier_flags = vec3u(vec2u(tier), item.word);
+    out.tier_flags = vec3u(vec2u(tier), item.word & ~FEATHERED);
     let part = extra.part * vec2f(tier).xyxy;
     let limits = vec4i(vec2i(floor(part.xy + NUDGE)), vec2i(ceil(part.zw - NUDGE)) - 1);
     let in_image = vec4i(max(limits.xy, out.image.xy), min(limits.zw, out.image.zw));
@@ -139,6 +155,12 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
             let span = extra.part.zw - extra.part.xy;
             out.to_uv = vec4f(y_axis.y, -x_axis.y, -y_axis.x, x_axis.x) * span.xyxy / area;
             out.anchor = vec4f(origin, extra.part.xy);
+            let lean = abs(vec4f(x_axis, y_axis));
+            let turned = min(lean.y + lean.z, lean.x + lean.w) > 0.05;
+            let solid = (item.word & (NEAREST | ADD)) == 0u && out.tint.a + out.offset.a >= 1.0;
+            if FEATHERING && turned && solid && all(pixel_of(out) < vec2f(1.0 / MIN_FEATHERED)) {
+                out.tier_flags.z |= FEATHERED;
+            }
             let box = coloured(out, extra.part);
             let at = select(box.xy, box.zw, ((vec2u(0x1au, 0x34u) >> vec2u(corner)) & vec2u(1)) != vec2u());
             position = origin + at.x * x_axis + at.y * y_axis;
@@ -174,6 +196,15 @@ fn tap(in: Fragment, point: vec2f) -> vec4f {
     return filtered(in.place.w, in.place.z, stored + in.place.xyxy, weights);
 }
 
+// How much shows of a texel at `uv`. An opaque edge fades over the pixel outside it, and not across
+// it, so that neighbours still cover all between them. Any other stays hard, as an overlap would show.
+fn feather(in: Fragment, uv: vec2f, alpha: f32) -> f32 {
+    // The same small step on the target for all quads settles ties between neighbours.
+    let nudged = uv + (in.to_uv.xy * 0.81 + in.to_uv.zw * 0.37) * NUDGE;
+    let outside = saturate(max(-nudged, nudged - 1.0) / pixel_of(in));
+    return select(f32(all(outside == vec2f())), (1.0 - outside.x) * (1.0 - outside.y), alpha > 0.999);
+}
+
 // The premultiplied colour of a fragment, before blending.
 fn shade(in: Fragment) -> vec4f {
     let from_anchor = in.position.xy - in.anchor.xy;
@@ -200,6 +231,9 @@ fn shade(in: Fragment) -> vec4f {
         texel += tap(in, uv * tier + across * step.x + down * step.y);
     }
     texel /= taps.x * taps.y;
+    if FEATHERING && (in.tier_flags.z & FEATHERED) != 0u {
+        texel *= feather(in, uv, texel.a);
+    }
     if is_scribbled(in.tier_flags.z) {
         texel *= scribble_mask(in, uv);
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::list::{Extra, Item};
 use super::{Affine, Bounds, Color, Paint, Renderer, SpriteId, Vertex};
-use crate::format::{Grid, Level, Material, PackedTile, Pattern, Record, Rib, Tile, union};
+use crate::format::{Grid, Level, Material, PackedTile, Pattern, Rib, Tile, union};
 use crate::{Blob, Error, Result};
 
 /// A border narrower than this, in pixels of the target, cannot be seen and is left out.
@@ -61,7 +61,7 @@ struct Stored {
 impl Renderer {
     /// The level with this name. None of its meshes is decoded yet.
     pub fn level(&mut self, name: &str) -> Result<Terrain> {
-        let (_, level) = self.find::<Level>(name)?.ok_or_else(|| not_found(Level::KIND, name))?;
+        let level: Level = self.require_blob_of::<Level>(name)?.require(name)?;
         let materials: Vec<String> = level.materials.into_iter().map(String::from).collect();
         self.terrain(name, true, &materials)
     }
@@ -122,12 +122,8 @@ impl Renderer {
         let mut terrain =
             Terrain { name: name.into(), is_level, generation, bounds: None, layers: Vec::new() };
         for name in materials {
-            let holds = |(_, blob): (_, &Blob)| {
-                Some(blob.id_of::<Material>(name).transpose()?.map(|id| (blob.clone(), id)))
-            };
-            let (blob, id) =
-                self.blobs().rev().find_map(holds).ok_or_else(|| not_found(Material::KIND, name))??;
-            let material: Material = blob.get(id)?;
+            let blob = self.require_blob_of::<Material>(name)?.clone();
+            let material: Material = blob.require(name)?;
             let stored = |tile: &PackedTile<'_>| {
                 let start = tile.bytes.as_ptr().addr() - blob.as_bytes().as_ptr().addr();
                 Stored { bounds: tile.bounds, bytes: start..start + tile.bytes.len(), tile: None }
@@ -161,7 +157,7 @@ impl Renderer {
                 * Affine::translate(grid.origin)
                 * Affine::scale([grid.cell; 2]);
             for tile in tiles.clone().filter(|tile| to_bounds(tile.square()).overlaps(&view)) {
-                if !self.admit(tile.vertices.len(), tile.triangles.len().div_ceil(2)) {
+                if !self.admit(tile.vertices.len()) {
                     continue;
                 }
                 let first = self.list.vertices.len() as u32;
@@ -186,7 +182,7 @@ impl Renderer {
         for strip in
             tiles.flat_map(|tile| &tile.strips).filter(|strip| to_bounds(strip.bounds).overlaps(&view))
         {
-            if !self.admit(3 * strip.ribs.len(), 2 * strip.ribs.len()) {
+            if !self.admit(3 * strip.ribs.len()) {
                 continue;
             }
             let first = self.list.vertices.len() as u32;
@@ -199,12 +195,10 @@ impl Renderer {
         }
     }
 
-    /// Whether so many more vertices and items fit the GPU's buffers; if not, that counts as blank.
-    /// An eighth of each buffer is left for what is drawn over the materials.
-    fn admit(&mut self, vertices: usize, items: usize) -> bool {
-        let vertex_bytes = (self.list.vertices.len() + vertices) * size_of::<Vertex>();
-        let item_bytes = (self.list.items.len() + items) * size_of::<Item>();
-        let fits = vertex_bytes.max(item_bytes) as u64 <= self.pipeline.max_buffer_len / 8 * 7;
+    /// Whether so many more vertices fit the GPU's buffer; if not, that counts as blank. An eighth of
+    /// it is left for what is drawn over the materials.
+    fn admit(&mut self, vertices: usize) -> bool {
+        let fits = self.list.vertices.len() + vertices <= self.pipeline.buffers.room::<Vertex>() / 8 * 7;
         self.list.missing += u32::from(!fits);
         fits
     }
@@ -222,8 +216,4 @@ impl Renderer {
 
 fn to_bounds([left, top, right, bottom]: [f32; 4]) -> Bounds {
     Bounds { min: [left, top], max: [right, bottom] }
-}
-
-fn not_found(kind: &'static str, name: &str) -> Error {
-    Error::NotFound { kind, name: name.into() }
 }

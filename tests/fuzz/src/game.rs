@@ -73,7 +73,7 @@ fn rig(blob: &Blob, armature: &Armature) -> Result<()> {
     {
         let (clip, first) = (rig.clip(name)?, rig.clip(&armature.clips[0])?);
         for time in TIMES {
-            clip.at(time).looping().events_since(time - 0.5).take(100).count();
+            _ = rig.events_since(skin, clip.at(time).looping(), time - 0.5, &mut Vec::new());
             _ = frame.set(&rig, skin, clip.at(time).looping()).and_then(|()| posture(frame.posture(), skin));
         }
         _ = frame.cross_fade(&rig, skin, first.at(0.2), clip.at(0.3), 0.5);

@@ -43,6 +43,13 @@ impl Plane {
     }
 }
 
+impl Item {
+    /// For a plane: where the last of its five rows of numbers lies among the vertices.
+    pub(crate) fn last_plane_row(&self) -> usize {
+        self.shape[4] as usize + 4
+    }
+}
+
 impl Renderer {
     pub(super) fn push_layers(&mut self, view: &View<'_>, seconds: f64) -> Result<()> {
         let scanlines = (view.mode() == Mode::Classic).then(|| {

@@ -105,6 +105,15 @@ impl Banks {
         if stored_as_bc7 && self.bc7 == Bc7::Keep { SheetFormat::Bc7 } else { SheetFormat::Rgba8 }
     }
 
+    /// The format and the halvings of an image that is asked to shrink by `halvings`. Blocks have to be
+    /// decoded to be shrunk, so BC7 gains nothing until the second.
+    pub(super) fn shrunk(&self, stored_as_bc7: bool, halvings: u8) -> (SheetFormat, u8) {
+        match self.format(stored_as_bc7) {
+            SheetFormat::Bc7 if halvings < 2 => (SheetFormat::Bc7, 0),
+            _ => (SheetFormat::Rgba8, halvings),
+        }
+    }
+
     /// Makes a bank for `layers` sheets, within room that the caller has set aside.
     pub(crate) fn add_sheets(&mut self, format: SheetFormat, size: [u32; 2], layers: u32) -> Option<u8> {
         self.add(format, size, layers, Vec::new())
@@ -235,7 +244,7 @@ impl Banks {
 
 /// A size after so many halvings.
 #[inline]
-pub(super) fn halved(size: [u32; 2], halvings: u8) -> [u32; 2] {
+pub(crate) fn halved(size: [u32; 2], halvings: u8) -> [u32; 2] {
     size.map(|side| side.div_ceil(1 << halvings))
 }
 

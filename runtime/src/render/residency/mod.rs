@@ -4,7 +4,7 @@
 //! without copying and nothing starts a draw call. A bank holds either the shared sheets of a blob,
 //! laid out as the compiler packed them, or pages on whose `shelves` loose images come and go. The
 //! `cache` knows what lies where and evicts; the [`Streamer`] decides what a frame needs; the
-//! `loader` decodes and uploads it.
+//! `loader` has it decoded into `staging` buffers, at once or by `workers`, and uploads it.
 
 mod banks;
 mod cache;
@@ -14,12 +14,16 @@ mod placement;
 mod plan;
 mod shelves;
 mod source;
+mod staging;
 mod streamer;
+mod unit;
+mod workers;
 
-pub(super) use banks::{BANKS, Banks};
-pub(super) use cache::uploaded;
+pub(super) use banks::{BANKS, Banks, halved};
+pub(super) use cache::Cache;
 pub(super) use placement::Placement;
 pub use source::BlobId;
 pub(super) use source::{ImageKey, Source};
 pub use streamer::Progress;
 pub(super) use streamer::{Patience, Streamer};
+pub(super) use unit::uploaded;

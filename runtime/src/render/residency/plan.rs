@@ -1,7 +1,6 @@
 //! Chooses tiers that fit: lowers every sprite on screen by as few tiers as the pages allow.
 //! When tiers run out, images that have no stand-in are halved as they load.
 
-use super::banks::halved;
 use super::cache::Cache;
 use crate::render::catalog::Catalog;
 
@@ -111,11 +110,10 @@ impl Plan {
             for piece in [need.target].into_iter().chain(stand_in) {
                 let piece = &mut catalog.pieces[piece as usize];
                 if std::mem::replace(&mut piece.counted, self.pass) != self.pass {
-                    let format = cache.banks.format(piece.bc7);
-                    let halvable = !piece.streamed && !piece.bc7;
-                    can_halve |= halvable && halvings < MAX_HALVINGS;
-                    cache.demand[format as usize]
-                        .add(format, halved(piece.area(), if halvable { halvings } else { 0 }));
+                    can_halve |= !piece.streamed && halvings < MAX_HALVINGS;
+                    let (format, halvings) =
+                        cache.banks.shrunk(piece.bc7, if piece.streamed { 0 } else { halvings });
+                    cache.demand[format as usize].add(format, piece.area(halvings));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use super::banks::{Banks, gpu_bytes};
 use crate::format::{Image, Record, Sheet, SheetFormat};
-use crate::{Blob, Id, Result};
+use crate::{Blob, Id, Named, Result};
 
 /// A blob that was [added](crate::render::Renderer::add) to a renderer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,6 +61,14 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// The asset of kind `T` that has this name in the last of `sources` to have one, and that one's index.
+    pub(crate) fn find<'a, T: Named<'a>>(sources: &'a [Self], name: &str) -> Result<Option<(usize, T)>> {
+        let found = |(index, source): (usize, &'a Self)| {
+            Some(source.blob.find(name).transpose()?.map(|asset| (index, asset)))
+        };
+        sources.iter().enumerate().rev().find_map(found).transpose()
+    }
+
     pub(super) fn new(id: BlobId, blob: Blob, banks: &Banks) -> Result<Self> {
         // A sheet's first fields, without its list of images.
         let table = blob.table(Sheet::TAG);

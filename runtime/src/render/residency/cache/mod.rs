@@ -1,64 +1,15 @@
 //! Which image lies where, and which leaves when room is needed.
 
+mod blobs;
+
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::banks::{Banks, Demand, Place, SHEET_BANKS, halved};
-use super::source::{BlobId, ImageKey, Slot, Source};
-use crate::format::{Encoding, Image, Rect, SheetFormat};
-use crate::{Blob, Error, Result};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum State {
-    /// The unit holds no image.
-    Vacant,
-    /// Being decoded in the background.
-    Loading,
-    /// To be decoded before this frame is drawn.
-    Rushed,
-    Ready,
-}
-
-/// When an image was last wanted. Within a frame, what is drawn outranks what is prefetched.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Time {
-    pub frame: u64,
-    pub drawn: bool,
-}
-
-/// Room that belongs to one image.
-#[derive(Clone, Copy)]
-pub(super) struct Unit {
-    pub image: ImageKey,
-    pub state: State,
-    /// Where its upload starts.
-    pub place: Place,
-    /// From there to the image itself: BC7 is uploaded with its border.
-    pub inset: [u8; 2],
-    /// Whether it is on a page, and so can be evicted.
-    pub loose: bool,
-    /// Whether it has no stand-in, and so is shrunk when nothing else makes room.
-    halvable: bool,
-    /// Tells the images that have had this unit apart.
-    serial: u32,
-    pub last_used: Time,
-}
-
-impl Unit {
-    /// Where the image's top left pixel lies.
-    #[inline]
-    pub(super) fn origin(&self) -> Place {
-        Place { at: [0, 1].map(|i| self.place.at[i] + u16::from(self.inset[i])), ..self.place }
-    }
-}
-
-/// Names a unit for as long as one image has it, so that late pixels cannot land on another's.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Ticket {
-    pub unit: u32,
-    serial: u32,
-    pub halvings: u8,
-}
+use super::banks::{Banks, Demand, Place, halved};
+use super::source::{ImageKey, Slot, Source};
+use super::unit::{State, Ticket, Time, Unit, uploaded};
+use crate::format::{Encoding, Image, SheetFormat};
+use crate::{Error, Result};
 
 pub(crate) struct Cache {
     pub sources: Vec<Source>,
@@ -81,7 +32,7 @@ pub(crate) struct Cache {
 }
 
 impl Cache {
-    pub(super) fn new(device: &wgpu::Device, budget: u64) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, budget: u64) -> Self {
         let mut banks = Banks::new(device);
         banks.page_limit = budget;
         Self {
@@ -100,73 +51,6 @@ impl Cache {
         }
     }
 
-    #[inline]
-    pub(crate) fn index_of(&self, id: BlobId) -> Result<usize> {
-        match self.sources.iter().position(|source| source.id == id) {
-            Some(index) => Ok(index),
-            None => Err(Error::Removed),
-        }
-    }
-
-    pub(crate) fn add(&mut self, blob: Blob) -> Result<BlobId> {
-        let id = BlobId(self.next_id);
-        self.sources.push(Source::new(id, blob, &self.banks)?);
-        self.next_id += 1;
-        self.set_budget(self.budget);
-        Ok(id)
-    }
-
-    /// Gives the old blob back.
-    pub(crate) fn replace(&mut self, id: BlobId, blob: Blob) -> Result<Blob> {
-        let (index, mut source) = (self.index_of(id)?, Source::new(id, blob, &self.banks)?);
-        source.piecemeal = true;
-        self.release_blob(id);
-        let old = std::mem::replace(&mut self.sources[index], source);
-        self.set_budget(self.budget);
-        Ok(old.blob)
-    }
-
-    pub(crate) fn remove(&mut self, id: BlobId) {
-        let Ok(index) = self.index_of(id) else { return };
-        self.release_blob(id);
-        self.sources.remove(index);
-        for image in self.units.iter_mut().map(|unit| &mut unit.image).chain(&mut self.queue) {
-            image.source -= u32::from(image.source as usize > index);
-        }
-        self.set_budget(self.budget);
-    }
-
-    /// Divides the budget between whole sheets and pages, and frees what no longer has room.
-    pub(crate) fn set_budget(&mut self, budget: u64) {
-        self.budget = budget;
-        let alone = |source: &Source| {
-            source.footprint(&self.banks).filter(|_| !source.streams() && !source.piecemeal)
-        };
-        let all = self
-            .sources
-            .iter()
-            .map(alone)
-            .try_fold((0, 0), |sum, next| Some((sum.0 + next?.0, sum.1 + next?.1)));
-        let needs_pages = all.is_none_or(|(banks, bytes)| banks > SHEET_BANKS || bytes > budget);
-        let share = if needs_pages { budget / 2 } else { budget };
-        let (mut banks, mut bytes) = (0, 0);
-        for index in 0..self.sources.len() {
-            let source = &self.sources[index];
-            let total = source.footprint(&self.banks).map(|more| (banks + more.0, bytes + more.1));
-            let total =
-                total.filter(|&(banks, bytes)| banks <= SHEET_BANKS && bytes <= share && !source.piecemeal);
-            (banks, bytes) = total.unwrap_or((banks, bytes));
-            if source.whole != total.is_some() {
-                self.release_blob(source.id);
-                self.sources[index].whole = total.is_some();
-            }
-        }
-        self.banks.page_limit = budget - bytes;
-        if self.banks.page_bytes() > self.banks.page_limit {
-            self.evict_where(|unit| unit.loose);
-        }
-    }
-
     pub(crate) fn release(&mut self, images: impl Iterator<Item = ImageKey>) {
         for image in images {
             match self.slot(image) {
@@ -176,15 +60,6 @@ impl Cache {
             }
         }
         self.banks.remove_empty();
-    }
-
-    pub(crate) fn release_blob(&mut self, id: BlobId) {
-        let Ok(index) = self.index_of(id) else { return };
-        self.evict_where(|unit| unit.image.source as usize == index);
-        self.unqueue(|image| image.source as usize == index);
-        let source = &mut self.sources[index];
-        source.sheets.iter_mut().for_each(|sheet| sheet.loaded = false);
-        source.sets.iter_mut().filter_map(|set| set.bank.take()).for_each(|bank| self.banks.remove(bank));
     }
 
     pub(crate) fn clear_queue(&mut self) {
@@ -267,11 +142,12 @@ impl Cache {
         state: State,
         time: Time,
     ) -> Result<Option<u32>> {
-        let (area, format) = (uploaded(image), self.banks.format(image.encoding == Encoding::Bc7));
         let source = &self.sources[key.source as usize];
         let loose = !source.whole || image.sheet >= source.shared_count;
-        let halvable = loose && image.sheet < source.shared_count && image.encoding != Encoding::Bc7;
-        let halvings = if halvable { self.halvings } else { 0 };
+        let halvable = loose && image.sheet < source.shared_count;
+        let (format, halvings) =
+            self.banks.shrunk(image.encoding == Encoding::Bc7, if halvable { self.halvings } else { 0 });
+        let area = if halvings > 0 { image.rect } else { uploaded(image) };
         let place = match loose {
             true => self
                 .place_loose(format, halved(area.size(), halvings), time)
@@ -369,9 +245,4 @@ impl Cache {
         }
         None
     }
-}
-
-/// The part of its sheet that an image's [texels](crate::pixels::Decoder::texels) fill.
-pub(crate) fn uploaded(image: &Image) -> Rect {
-    if image.encoding == Encoding::Bc7 { image.cell() } else { image.rect }
 }
