@@ -26,7 +26,7 @@ table = 'c.csv'
 template = 'frame.svg'
 ";
 
-fn art() -> Project {
+pub fn art() -> Project {
     let template = "<svg xmlns='http://www.w3.org/2000/svg' width='100' height='140'><rect width='100' height='140' fill='tan'/>\
         <image href='pose:{{pose}}#{{skin}}' width='100' height='100'/><rect data-box='figure' width='100' height='100'/></svg>";
     let project = Project::new();

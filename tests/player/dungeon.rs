@@ -64,6 +64,7 @@ fn the_page_pans_and_zooms_and_comes_back() {
     assert_eq!(after(moved), ([x + 60, y + 30], side));
     let (at, zoomed) = after("move room:0_0; wheel 0 -1");
     assert!(at == [x, y] && zoomed > side + 10);
+    assert_eq!(after("move card:1; wheel 0 -1"), ([x, y], side));
     assert_eq!(after(&format!("{moved}; click fit")), ([x, y], side));
 }
 

@@ -106,3 +106,30 @@ fn the_selection_stays_in_view_when_the_inspector_narrows_a_long_grid() {
     Play::new(&art.output(), "")
         .run("key End; wait 0.5; expect asset:399x; key Escape; wait 0.5; expect asset:399x");
 }
+
+#[test]
+fn a_label_has_as_much_of_its_name_as_tells_it_apart() {
+    let (art, dot) = (Project::new(), deckle_tests::pictures::solid(1, 1, fixtures::RED));
+    for name in ["body", "rigs/hero/body", "rigs/hero/hat", "rigs/imp/body", "old/imp/body"] {
+        art.png(&format!("{name}.png"), &dot);
+    }
+    art.build();
+    Play::new(&art.output(), "").run(
+        "expect asset:body body; expect asset:rigs/hero/body hero/body; expect asset:rigs/hero/hat hat
+         expect asset:rigs/imp/body rigs/imp/body",
+    );
+}
+
+#[test]
+fn the_compilers_own_sprites_are_not_listed() {
+    let art = crate::armatures::art();
+    art.png("t/grass.png", &deckle_tests::pictures::solid(4, 4, [255; 4]));
+    let settings = std::fs::read_to_string(art.dir().join("deckle.toml")).unwrap();
+    let blob = art.config(&(settings + "[[materials]]\nfiles = 't/*'")).build();
+    let names: Vec<_> = blob.iter::<deckle_runtime::Sprite>().map(|sprite| sprite.unwrap().name).collect();
+    let printed = Play::new(&art.output(), "").run("print");
+    for own in [".materials/", "#empty"] {
+        assert!(names.iter().any(|name| name.contains(own)) && !printed.contains(own), "{printed}");
+    }
+    assert!(printed.contains("asset:flat\t"), "{printed}");
+}

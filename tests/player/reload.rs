@@ -178,10 +178,23 @@ fn the_world_under_another_scene_keeps_its_place_and_tuning() {
 }
 
 #[test]
-fn losing_the_gpu_keeps_unsaved_work_and_says_why() {
-    let art = crate::paint::levels();
-    let play = Play::new(&art.output(), "--scene paint --size 900x700").saving();
-    let messages = play.fails("drag 450,350 700,350; unplug; wait 1", 1);
-    assert!(messages.contains("error: the GPU was lost") && !messages.contains("panicked"), "{messages}");
-    play.run("expect changed true");
+fn every_scene_carries_on_as_it_was_when_the_gpu_is_lost() {
+    let (levels, rooms) = (crate::paint::levels(), crate::dungeon::corridor());
+    let (cards, island) = (fixtures::cards(&fixtures::table()), crate::world::island());
+    for (art, scene, before, after) in [
+        (&levels, "paint", "drag 450,350 700,350; drag 450,250 700,250", "click undo; expect steps 1"),
+        (&rooms, "dungeon", "click place:0_1; wait 3", "expect rooms 2"),
+        (&cards, "deck", "click card:c/imp; wait 1", "expect count 1/20"),
+        (&cards, "gallery", "click asset:c/axe", "expect inspected c/axe"),
+        (&island, "world", "key M", "expect hero 200,200"),
+    ] {
+        let play = Play::new(&art.output(), &format!("--scene {scene} --size 900x700"));
+        let [kept, lost] = ["move 5,5", "unplug"].map(|step| {
+            editing(&play, &format!("{before}; move 5,5; {step}; {step}; {after}; wait 1"), |_| {})
+        });
+        assert_eq!(lost.messages.matches("the GPU was lost").count(), 2, "{}", lost.messages);
+        // The gallery's bottom bar counts the GPU's memory, which now holds less.
+        let differs = kept.picture.rows().zip(lost.picture.rows()).take(660).any(|(a, b)| a.ne(b));
+        assert!(!lost.messages.contains("panicked") && !differs, "in {scene}");
+    }
 }

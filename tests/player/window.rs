@@ -1,11 +1,15 @@
 //! A real window on a virtual screen, under a real pointer and keyboard.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::FileExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use deckle_tests::Project;
 use serde_json::{Value, json};
 
+use crate::fixtures::{BLUE, GREEN, RED};
 use crate::{Play, fixtures, place, succeeded};
 
 const NEEDS: &str = "the window tests need Xvfb and xdotool, which `cargo xtask test` installs";
@@ -119,41 +123,114 @@ fn the_gallery_plays_a_script_in_a_window_and_closes() {
     assert!(printed.contains("asset:block") && printed.contains(" draw call"), "{printed}");
 }
 
-#[test]
-fn an_idle_window_shows_each_rebuild_and_outlives_a_copy_in_place() {
-    use fixtures::{BLUE, GREEN, RED};
-    let (art, folder) = (deckle_tests::Project::new(), tempfile::tempdir().unwrap());
-    let build = |colour| art.png("dot.png", &deckle_tests::pictures::solid(8, 8, colour)).build();
-    let (blue, screen) = (build(BLUE), Screen::with(&["-fbdir".as_ref(), folder.path().as_ref()]));
-    // The screen's file holds its pixels as blue, green, red and a byte of padding.
-    let await_colour = |[red, green, blue, _]: [u8; 4]| {
-        let (start, shown) = (Instant::now(), |bytes: &[u8]| bytes.starts_with(&[blue, green, red]));
-        while !std::fs::read(folder.path().join("Xvfb_screen0")).unwrap().rchunks(4).step_by(61).any(shown) {
-            assert!(start.elapsed() < Duration::from_secs(60), "the screen has no {red},{green},{blue}");
+/// A screen whose pixels can be read.
+struct Watched {
+    screen: Screen,
+    folder: tempfile::TempDir,
+}
+
+impl Watched {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { screen: Screen::with(&["-fbdir".as_ref(), folder.path().as_ref()]), folder }
+    }
+
+    fn start(&self, mut command: Command) -> Running {
+        Running(command.env("DISPLAY", &self.screen.display).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
+    /// The pixel at 200, 50. The screen's file ends in its pixels: blue, green, red and a byte of padding.
+    fn colour(&self) -> [u8; 4] {
+        let (file, mut pixel) = (File::open(self.folder.path().join("Xvfb_screen0")).unwrap(), [0; 4]);
+        file.read_exact_at(&mut pixel, file.metadata().unwrap().len() - (950 * 1000 - 200) * 4).unwrap();
+        [pixel[2], pixel[1], pixel[0], 255]
+    }
+
+    #[track_caller]
+    fn await_colour(&self, colour: [u8; 4]) {
+        let start = Instant::now();
+        while self.colour() != colour {
+            assert!(start.elapsed() < Duration::from_secs(60), "the screen has no {colour:?}");
             std::thread::sleep(Duration::from_millis(20));
         }
-    };
-    build(RED);
-    let play = Play::new(&art.output(), "--show dot --size 400x400 --scale 1");
-    let mut player =
-        Running(play.command().env("DISPLAY", &screen.display).stderr(Stdio::piped()).spawn().unwrap());
-    await_colour(RED);
-    build(GREEN);
-    await_colour(GREEN);
-    std::fs::write(art.output(), &blue.as_bytes()[..40]).unwrap();
+    }
+}
+
+fn dot(art: &Project, colour: [u8; 4]) -> Vec<u8> {
+    art.png("dot.png", &deckle_tests::pictures::solid(8, 8, colour)).build().as_bytes().to_vec()
+}
+
+const DOT: &str = "--show dot --size 400x400 --scale 1";
+
+#[test]
+fn an_idle_window_shows_each_rebuild_and_outlives_a_copy_in_place() {
+    let (art, screen) = (Project::new(), Watched::new());
+    let blue = dot(&art, BLUE);
+    dot(&art, RED);
+    let mut player = screen.start(Play::new(&art.output(), DOT).command());
+    screen.await_colour(RED);
+    dot(&art, GREEN);
+    screen.await_colour(GREEN);
+    std::fs::write(art.output(), &blue[..40]).unwrap();
     let mut messages = BufReader::new(player.0.stderr.take().unwrap()).lines();
     assert!(messages.any(|line| line.unwrap().contains("cut short")));
-    await_colour(GREEN);
-    std::fs::write(art.output(), blue.as_bytes()).unwrap();
-    await_colour(BLUE);
+    screen.await_colour(GREEN);
+    std::fs::write(art.output(), blue).unwrap();
+    screen.await_colour(BLUE);
 }
 
 #[test]
-fn a_window_that_loses_the_gpu_exits_with_a_message() {
-    let (art, screen) = (fixtures::sprites(), Screen::new());
-    let play = Play::new(&art.output(), "--size 640x400 --scale 1");
-    let output = play.scripted("unplug; wait 1; close").env("DISPLAY", &screen.display).output().unwrap();
-    let messages = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(1), "{messages}");
-    assert!(messages.contains("error: the GPU was lost") && !messages.contains("panicked"), "{messages}");
+fn a_blob_that_is_replaced_again_and_again_shows_as_the_old_or_the_new() {
+    let (art, screen, mut rng) = (Project::new(), Watched::new(), fastrand::Rng::with_seed(9));
+    let [blue, green, red] = [BLUE, GREEN, RED].map(|colour| dot(&art, colour));
+    let mut player = screen.start(Play::new(&art.output(), DOT).command());
+    screen.await_colour(RED);
+    for round in 0..200 {
+        let (whole, colour) = if round % 2 == 0 { (&green, GREEN) } else { (&red, RED) };
+        // Blue is never whole: it is cut short, has a hole, or has one bit wrong.
+        let (mut broken, at) = (blue.clone(), rng.usize(..blue.len()));
+        match round % 3 {
+            0 => broken.truncate(at),
+            1 => broken[at.min(blue.len() - 16)..].fill(0),
+            _ => broken[at] ^= 1 << rng.u8(..8),
+        }
+        for bytes in [&broken, whole] {
+            let path = if rng.bool() { art.output() } else { art.scratch("next") };
+            std::fs::write(&path, bytes).unwrap();
+            std::fs::rename(path, art.output()).unwrap();
+            for _ in 0..rng.u8(..20) {
+                std::thread::sleep(Duration::from_millis(1));
+                assert!([RED, GREEN].contains(&screen.colour()), "{:?} in round {round}", screen.colour());
+            }
+        }
+        if round % 25 == 24 {
+            screen.await_colour(colour);
+        }
+    }
+    assert!(player.0.try_wait().unwrap().is_none());
+}
+
+#[test]
+fn a_window_draws_on_after_losing_its_gpu_its_surface_or_its_size() {
+    let (art, screen) = (Project::new(), Watched::new());
+    let play = Play::new(&art.output(), DOT);
+    for (loss, devices) in [
+        ("unplug; unplug", 2),
+        ("unplug surface; wait 0.1; unplug surface", 0),
+        ("resize 0x0; wait 0.2; resize 400x400", 0),
+        ("resize 0x0; unplug; unplug surface; resize 300x300", 1),
+    ] {
+        dot(&art, RED);
+        let mut command = play.scripted(&format!("{loss}; print; await reloads 1; await reloads 2; close"));
+        command.stdout(Stdio::piped());
+        let mut player = screen.start(command);
+        let mut printed = BufReader::new(player.0.stdout.take().unwrap()).lines();
+        assert!(printed.any(|line| line.unwrap().starts_with("reloads")), "after {loss}");
+        dot(&art, GREEN);
+        screen.await_colour(GREEN);
+        dot(&art, BLUE);
+        let messages = std::io::read_to_string(player.0.stderr.take().unwrap()).unwrap();
+        assert!(player.0.wait().unwrap().success() && !messages.contains("panicked"), "{messages}");
+        assert_eq!(messages.matches("the GPU was lost").count(), devices, "{messages}");
+    }
 }

@@ -1,6 +1,6 @@
 //! A rigged character on the stage: an armature in a skin, holding a pose or playing a clip.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use deckle_runtime::Blob;
 use deckle_runtime::armature::{Clip, Frame, Play, Pose, Posture, Rig};
 use deckle_runtime::render::{Affine, Costume, Paint};
@@ -42,9 +42,7 @@ impl Actor {
 
     /// One that holds the pose `name`, if there is one, in `skin` or else in the pose's own.
     pub fn posed(stage: &mut Stage, name: &str, skin: Option<&str>) -> Result<Option<Self>> {
-        let Some((source, _)) = stage.renderer().find::<Pose>(name)? else { return Ok(None) };
-        let blob =
-            stage.renderer().blobs().find(|(id, _)| *id == source).context("the blob is gone")?.1.clone();
+        let Some(blob) = stage.blob_of::<Pose>(name)? else { return Ok(None) };
         let pose: Pose = blob.require(name)?;
         let actor = Self::new(stage, pose.armature, skin.unwrap_or(pose.skin))?;
         Ok(Some(Self { role: Role::Pose(blob.clone(), name.into()), ..actor }))

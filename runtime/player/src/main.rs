@@ -6,6 +6,7 @@
 mod actor;
 mod cli;
 mod kinds;
+mod lens;
 mod look;
 mod scenes;
 mod shell;

@@ -83,6 +83,11 @@ impl Stage {
         Ok(self.renderer.find(name)?.map(|(_, asset)| asset))
     }
 
+    /// The blob that holds an asset, to read from while the stage is in use.
+    pub fn blob_of<'a, T: Named<'a>>(&'a self, name: &str) -> Result<Option<Blob>> {
+        Ok(self.renderer.blob_of::<T>(name)?.cloned())
+    }
+
     /// Every asset of kind `T` that no later blob overrides.
     pub fn all<'a, T: Named<'a>>(&'a self) -> Result<Vec<T>> {
         let mut assets = Vec::new();

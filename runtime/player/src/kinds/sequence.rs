@@ -1,6 +1,6 @@
 //! A sequence of sprites, playing.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use deckle_runtime::{Id, Sequence, Sprite};
 use egui::{Color32, Rect, Slider, Ui, Vec2};
 
@@ -23,10 +23,8 @@ struct SequenceView {
 }
 
 fn open(stage: &mut Stage, name: &str) -> Result<Opened> {
-    let Some((source, Sequence { fps, frames: ids, .. })) = stage.renderer().find(name)? else {
-        return Ok(None);
-    };
-    let blob = stage.renderer().blobs().find(|(id, _)| *id == source).context("the blob is gone")?.1.clone();
+    let Some(blob) = stage.blob_of::<Sequence>(name)? else { return Ok(None) };
+    let Sequence { fps, frames: ids, .. } = blob.require(name)?;
     let mut view = SequenceView { frames: Vec::new(), fps, paused: None, bounds: Rect::NOTHING };
     for id in ids {
         let name = blob.name_of::<Sprite>(id)?;

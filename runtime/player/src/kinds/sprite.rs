@@ -1,8 +1,10 @@
 //! A sprite, with its trim box, pivot and nine-slice edges.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use deckle_runtime::atlas::{Image, Tier};
-use deckle_runtime::{Blob, Filter, Sprite};
+use deckle_runtime::{Blob, Card, Filter, Sprite};
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
 
 use super::{Kind, View, facts, guide, placed};
@@ -11,9 +13,18 @@ use crate::stage::{Art, Stage};
 
 pub const KIND: Kind = Kind {
     title: "Sprites",
-    names: |stage| stage.names::<Sprite>(),
+    names,
     open: |stage, name| Ok(SpriteView::open(stage, name)?.map(|view| Box::new(view) as _)),
 };
+
+/// All but the sprites that the compiler adds for its own ends: hidden ones, and cards without their figures.
+fn names(stage: &Stage) -> Result<Vec<String>> {
+    let cards = stage.blobs().flat_map(|blob| (0..blob.count::<Card>()).map(|id| blob.name_of::<Card>(id)));
+    let empty_cards = cards.map(|name| name.map(Card::without_figure)).collect::<Result<HashSet<_>, _>>()?;
+    let mut names = stage.names::<Sprite>()?;
+    names.retain(|name| !name.starts_with('.') && !empty_cards.contains(name));
+    Ok(names)
+}
 
 pub struct SpriteView {
     art: Art,
@@ -30,8 +41,8 @@ pub struct SpriteView {
 impl SpriteView {
     pub fn open(stage: &mut Stage, name: &str) -> Result<Option<Self>> {
         let Some(art) = stage.sprite(name)? else { return Ok(None) };
-        let Some((source, sprite)) = stage.renderer().find::<Sprite>(name)? else { return Ok(None) };
-        let Some((_, blob)) = stage.renderer().blobs().find(|(id, _)| *id == source) else { return Ok(None) };
+        let Some(blob) = &stage.blob_of::<Sprite>(name)? else { return Ok(None) };
+        let sprite: Sprite = blob.require(name)?;
         let trim = sprite.tiers.first().map(|tier| trim_box(blob, tier, art.size)).transpose()?;
         let [x, y] = sprite.pivot;
         let mut facts = vec![

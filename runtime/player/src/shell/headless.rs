@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use egui::{Pos2, RawInput, Rect, Vec2, ViewportId};
 
 use super::gpu::{Gpu, Offscreen};
-use super::{FRAME_RATE, Launch, Player, Target, loss, scaled};
+use super::{FRAME_RATE, Launch, Player, Request, Target, loss, scaled};
 use crate::cli::Options;
 use crate::scenes::Stress;
 
@@ -17,15 +17,18 @@ const SETTLING_FRAMES: u32 = 2;
 pub fn run(launch: Launch) -> Result<()> {
     let options = launch.options.clone();
     let (scale, started) = (options.scale.unwrap_or(1.0), launch.started);
-    let instance = super::gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-    let player = Player::new(launch, Gpu::new(&instance, None)?, Offscreen::FORMAT)?;
+    let player = Player::new(launch, start_gpu()?, Offscreen::FORMAT)?;
     let screen = Offscreen::new(&player.gpu, scaled(player.size, scale))?;
     let mut headless = Headless { player, screen, scale, time: 0.0, stress: None };
-    let played = loss::guard(|| play(&mut headless, &options, started));
-    if loss::is_lost() {
+    let played = play(&mut headless, &options, started);
+    if loss::has_failed() {
         headless.player.director.settle_all().iter().for_each(|loss| eprintln!("warning: {loss}"));
     }
     played
+}
+
+fn start_gpu() -> Result<Gpu> {
+    Gpu::new(&super::gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
 }
 
 fn play(headless: &mut Headless, options: &Options, started: Instant) -> Result<()> {
@@ -45,7 +48,8 @@ fn play(headless: &mut Headless, options: &Options, started: Instant) -> Result<
         headless.frame(if bench.is_some() { 0.0 } else { time }, Effort::UnseenSharp)?;
         (1..SETTLING_FRAMES).try_for_each(|_| headless.frame(0.0, Effort::UnseenSharp))?;
         headless.frame(0.0, Effort::Sharp)?;
-        let picture = headless.screen.read(&headless.player.gpu)?;
+        let picture = loss::guard(|| headless.screen.read(&headless.player.gpu))?
+            .context("the GPU was lost as the picture was read")?;
         picture
             .save_with_format(path, image::ImageFormat::Png)
             .with_context(|| format!("cannot write {}", path.display()))?;
@@ -78,7 +82,15 @@ pub struct Headless {
 
 impl Headless {
     /// Runs one frame to its end on the GPU, `elapsed` seconds after the last.
-    pub fn frame(&mut self, elapsed: f64, effort: Effort) -> Result<()> {
+    pub fn frame(&mut self, mut elapsed: f64, effort: Effort) -> Result<()> {
+        while loss::guard(|| self.attempt(std::mem::take(&mut elapsed), effort))?.is_none() {
+            self.player.recover(|| Ok((start_gpu()?, Offscreen::FORMAT)))?;
+            self.screen = Offscreen::new(&self.player.gpu, self.screen.size())?;
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, elapsed: f64, effort: Effort) -> Result<()> {
         let size = self.screen.size();
         self.player.fit(size, self.scale, self.scale);
         let points = Vec2::from(size.map(|side| side as f32)) / (self.scale * self.player.egui.zoom_factor());
@@ -92,7 +104,7 @@ impl Headless {
         let view = matches!(effort, Effort::Drawn | Effort::Sharp).then_some(&self.screen.view);
         let sharp = matches!(effort, Effort::UnseenSharp | Effort::Sharp);
         let outcome = self.player.frame(input, Target { view, size, sharp, elapsed, stress: self.stress })?;
-        if let Some(size) = outcome.resize {
+        if let Some(Request::Resize(size)) = outcome.request {
             self.screen = Offscreen::new(&self.player.gpu, scaled(size, self.scale))?;
         }
         self.player.gpu.finish()

@@ -18,9 +18,9 @@ const GRACE: Duration = Duration::from_millis(250);
 /// A larger file would take too long to read before the first frame, so a window maps it meanwhile.
 const LARGEST_READ: u64 = 256 << 20;
 
-/// Opens a blob and watches its file. In a window it is read into memory, where no write can reach it.
-pub fn open(path: &Path, in_window: bool) -> Result<(LiveFile, Blob)> {
-    if in_window {
+/// Opens a blob and watches its file. For a window or a script it is read into memory, where no write can reach it.
+pub fn open(path: &Path, is_live: bool) -> Result<(LiveFile, Blob)> {
+    if is_live {
         let is_large = path.metadata().is_ok_and(|file| file.len() > LARGEST_READ);
         return if is_large { LiveFile::map(path) } else { LiveFile::open(path) };
     }

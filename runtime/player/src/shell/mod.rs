@@ -9,6 +9,7 @@ mod gpu;
 mod headless;
 mod live;
 mod loss;
+mod screen;
 mod script;
 mod window;
 
@@ -23,7 +24,7 @@ use self::compositor::Compositor;
 use self::director::Director;
 use self::gpu::Gpu;
 use self::live::Files;
-use self::script::{Request, Script};
+use self::script::{Plug, Request, Script};
 pub use self::script::{mark, mark_widget};
 use crate::cli::{Options, Usage};
 use crate::scenes::{self, Stress, show::Show};
@@ -31,6 +32,8 @@ use crate::stage::Stage;
 
 /// Frames a second, where there is no display to set the pace.
 const FRAME_RATE: f64 = 60.0;
+/// How many devices in a row may be lost before any has drawn a frame.
+const MAX_LOSSES: u32 = 3;
 const DEFAULT_SIZE: [u32; 2] = [1280, 800];
 
 pub fn run(options: Options) -> Result<()> {
@@ -53,7 +56,8 @@ impl Launch {
             options.show.is_some() || options.scale.is_none_or(|scale| (0.125..=8.0).contains(&scale));
         ensure!(legible, Usage("a scene's --scale is from 0.125 to 8".into()));
         let open = |path: &std::path::PathBuf| {
-            live::open(path, !options.is_headless()).map_err(|error| live::describe(path, &error))
+            live::open(path, !options.is_headless() || options.script.is_some())
+                .map_err(|error| live::describe(path, &error))
         };
         let (blobs, faults): (Vec<_>, Vec<_>) = options.files.iter().map(open).partition(Result::is_ok);
         let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
@@ -82,7 +86,8 @@ struct Outcome {
     platform: PlatformOutput,
     /// How long the next frame can wait, if there is no input.
     next_frame: Duration,
-    resize: Option<[u32; 2]>,
+    /// What the script asks of it.
+    request: Option<Request>,
 }
 
 struct Player {
@@ -93,6 +98,9 @@ struct Player {
     script: Option<Script>,
     compositor: Compositor,
     gpu: Gpu,
+    settings: render::Options,
+    /// The devices that have been lost since the last frame.
+    losses: u32,
     /// The logical size to begin with.
     size: [u32; 2],
 }
@@ -132,7 +140,26 @@ impl Player {
             script,
             compositor: Compositor::new(&gpu, format),
             gpu,
+            settings,
+            losses: 0,
         })
+    }
+
+    /// Carries on after the device has been lost, on the one that `start` gives for a target of its format.
+    fn recover(&mut self, start: impl FnMut() -> Result<(Gpu, wgpu::TextureFormat)>) -> Result<()> {
+        self.losses += 1;
+        ensure!(
+            self.losses <= MAX_LOSSES,
+            "the GPU was lost {MAX_LOSSES} times before it drew anything; try a lower --budget"
+        );
+        eprintln!("warning: the GPU was lost, and is being started again");
+        // In case the machine follows its driver.
+        self.director.settle_all();
+        let (gpu, format) = loss::restart(start)?;
+        let settings = render::Options { format, ..self.settings };
+        self.stage.runtime(|renderer| renderer.move_to(&gpu.device, &gpu.queue, settings))?;
+        (self.compositor, self.gpu) = (self.compositor.on(&gpu, format), gpu);
+        Ok(())
     }
 
     /// Sets egui's zoom for a target of `size` pixels, with `scale` of them to a logical pixel, on
@@ -161,7 +188,7 @@ impl Player {
         if request == Some(Request::Close) {
             self.director.ask_to_close();
         }
-        if request == Some(Request::Unplug) {
+        if request == Some(Request::Unplug(Plug::Gpu)) {
             self.gpu.device.destroy();
             self.gpu.finish()?;
         }
@@ -180,22 +207,28 @@ impl Player {
         });
         self.compositor.take_textures(&self.gpu, &mut output.textures_delta);
         result?;
-        self.stage.runtime(if target.sharp { Renderer::prepare_sharp } else { Renderer::prepare })?;
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.stage.runtime(|renderer| {
+            if target.sharp { renderer.prepare_sharp() } else { renderer.prepare_in(&mut encoder) }
+        })?;
         let jobs =
             target.view.map(|view| (view, self.egui.tessellate(output.shapes, output.pixels_per_point)));
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: target.size,
             pixels_per_point: output.pixels_per_point,
         };
-        self.compositor.submit(&self.gpu, &mut self.stage, jobs, &screen, background);
+        self.compositor.submit(&self.gpu, encoder, &mut self.stage, jobs, &screen, background);
         self.stage.end(!target.sharp);
+        if !loss::has_failed() {
+            self.losses = 0;
+        }
 
         let loading = self.stage.report().stats.waiting > 0 || !self.stage.renderer().progress().is_done();
         let wait = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
         Ok(Outcome {
             platform: output.platform_output,
             next_frame: wait.filter(|_| !loading && !self.is_playing()).unwrap_or_default(),
-            resize: if let Some(Request::Resize(size)) = request { Some(size) } else { None },
+            request,
         })
     }
 }

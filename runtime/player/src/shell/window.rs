@@ -5,15 +5,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use egui::ViewportId;
-use wgpu::CurrentSurfaceTexture;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use super::gpu::Gpu;
-use super::{FRAME_RATE, Launch, Player, Target, loss};
+use super::screen::Screen;
+use super::{FRAME_RATE, Launch, Player, Plug, Request, Target, loss};
 
 /// How long to wait before trying again when there was nothing to draw on.
 const RETRY: Duration = Duration::from_millis(100);
@@ -52,7 +51,8 @@ impl ApplicationHandler for App {
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
         let changed = match loss::guard(|| Ok(open.player.poll())) {
-            Ok(changed) => changed,
+            // It is the next frame that replaces a lost device.
+            Ok(changed) => changed.unwrap_or(true),
             Err(error) => return self.fail(events, error),
         };
         if open.next_frame.take_if(|due| *due <= Instant::now()).is_some() || changed {
@@ -65,10 +65,11 @@ impl ApplicationHandler for App {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
         match event {
-            WindowEvent::RedrawRequested => match loss::guard(|| open.redraw()) {
-                Ok(next) => open.next_frame = next,
-                Err(error) => return self.fail(events, error),
-            },
+            WindowEvent::RedrawRequested => {
+                if let Err(error) = open.redraw(events) {
+                    return self.fail(events, error);
+                }
+            }
             WindowEvent::CloseRequested => {
                 open.player.director.ask_to_close();
                 open.window.request_redraw();
@@ -93,11 +94,10 @@ impl ApplicationHandler for App {
 struct Open {
     player: Player,
     input: egui_winit::State,
-    surface: wgpu::Surface<'static>,
-    /// Its width is 0 while the surface needs configuring.
-    config: wgpu::SurfaceConfiguration,
-    instance: wgpu::Instance,
+    screen: Screen,
     window: Arc<Window>,
+    /// Whether a script has made its size zero, as Windows does to a minimised one. No system takes that as a request.
+    is_squashed: bool,
     /// `--scale`, which stands in for the display's.
     scale: Option<f32>,
     /// `--time`.
@@ -120,17 +120,8 @@ impl Open {
         let attributes = Window::default_attributes().with_title(format!("{} - Deckle", names.join(", ")));
         let size = launch.options.size.unwrap_or(super::DEFAULT_SIZE);
         let window = Arc::new(events.create_window(attributes.with_inner_size(window_size(size, scale)))?);
-        let display = Box::new(events.owned_display_handle());
-        let instance = super::gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
-        let surface = instance.create_surface(window.clone())?;
-        let gpu = Gpu::new(&instance, Some(&surface))?;
-        let mut config =
-            surface.get_default_config(&gpu.adapter, 0, 0).context("the GPU cannot draw to the window")?;
-        // Art is blended in gamma space, as in the editors that made it.
-        let formats = surface.get_capabilities(&gpu.adapter).formats;
-        config.format = egui_wgpu::preferred_framebuffer_format(&formats)?;
-        config.present_mode = wgpu::PresentMode::AutoVsync;
-        let player = Player::new(launch, gpu, config.format)?;
+        let (screen, gpu) = Screen::new(&window, events.owned_display_handle())?;
+        let player = Player::new(launch, gpu, screen.format())?;
         let input = egui_winit::State::new(player.egui.clone(), ViewportId::ROOT, &window, None, None, None);
         if player.size != size {
             let _ = window.request_inner_size(window_size(player.size, scale));
@@ -141,68 +132,67 @@ impl Open {
             next_frame: None,
             player,
             input,
-            surface,
-            config,
-            instance,
+            screen,
+            is_squashed: false,
             window,
             scale,
             head_start,
         })
     }
 
-    /// Draws a frame, and returns when the next is due if nothing else happens.
-    fn redraw(&mut self) -> Result<Option<Instant>> {
+    /// Draws a frame, on a new device if this one is lost.
+    fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        self.next_frame = match loss::guard(|| self.draw())? {
+            Some(next) => next,
+            None => {
+                self.screen.lose();
+                self.player.recover(|| {
+                    let gpu;
+                    (self.screen, gpu) = Screen::new(&self.window, events.owned_display_handle())?;
+                    Ok((gpu, self.screen.format()))
+                })?;
+                Some(Instant::now())
+            }
+        };
+        Ok(())
+    }
+
+    /// Returns when the next frame is due if nothing else happens.
+    fn draw(&mut self) -> Result<Option<Instant>> {
         let started = Instant::now();
-        let most = self.player.gpu.device.limits().max_texture_dimension_2d;
+        let most =
+            if self.is_squashed { 0 } else { self.player.gpu.device.limits().max_texture_dimension_2d };
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(most));
-        if size.contains(&0) {
-            return Ok(None);
+        let frame = if size.contains(&0) { None } else { self.screen.acquire(&self.player.gpu, size)? };
+        // A script goes on unseen.
+        if frame.is_none() && !self.player.is_playing() {
+            return Ok((!size.contains(&0)).then(|| started + RETRY));
         }
-        let Some(frame) = self.acquire(size)? else { return Ok(Some(started + RETRY)) };
-        let native = self.window.scale_factor() as f32;
+        let (size, native) = (size.map(|side| side.max(1)), self.window.scale_factor() as f32);
         self.player.fit(size, self.scale.unwrap_or(native), native);
         let mut input = self.input.take_egui_input(&self.window);
         input.time = input.time.map(|time| time + self.head_start);
-        let view = frame.texture.create_view(&Default::default());
+        let view = frame.as_ref().map(|frame| frame.texture.create_view(&Default::default()));
         let elapsed = self.last_frame.map_or(1.0 / FRAME_RATE, |last| (started - last).as_secs_f64());
         let outcome =
-            self.player.frame(input, Target { view: Some(&view), size, elapsed, ..Target::default() })?;
+            self.player.frame(input, Target { view: view.as_ref(), size, elapsed, ..Target::default() })?;
         self.last_frame = outcome.next_frame.is_zero().then_some(started);
-        self.window.pre_present_notify();
-        self.player.gpu.queue.present(frame);
+        if let Some(frame) = frame {
+            self.window.pre_present_notify();
+            self.player.gpu.queue.present(frame);
+        }
         self.input.handle_platform_output(&self.window, outcome.platform);
-        if let Some(size) = outcome.resize {
-            let _ = self.window.request_inner_size(window_size(size, self.scale));
+        match outcome.request {
+            Some(Request::Resize([0, 0])) => self.is_squashed = true,
+            Some(Request::Resize(size)) => {
+                self.is_squashed = false;
+                let _ = self.window.request_inner_size(window_size(size, self.scale));
+            }
+            Some(Request::Unplug(Plug::Surface)) => self.screen.lose(),
+            _ => {}
         }
         // Where presenting does not wait for the display, this keeps an animation from spinning a core.
         Ok(started.checked_add(outcome.next_frame.max(Duration::from_secs_f64(0.25 / FRAME_RATE))))
-    }
-
-    /// The texture to draw on; `None` if there is none just now.
-    fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
-        if size != [self.config.width, self.config.height] {
-            [self.config.width, self.config.height] = size;
-            self.surface.configure(&self.player.gpu.device, &self.config);
-        }
-        let status = self.surface.get_current_texture();
-        if !matches!(
-            status,
-            CurrentSurfaceTexture::Success(_)
-                | CurrentSurfaceTexture::Timeout
-                | CurrentSurfaceTexture::Occluded
-        ) {
-            self.config.width = 0;
-        }
-        match status {
-            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
-                return Ok(Some(frame));
-            }
-            CurrentSurfaceTexture::Lost => {
-                self.surface = self.instance.create_surface(self.window.clone())?
-            }
-            _ => {}
-        }
-        Ok(None)
     }
 }
 

@@ -22,7 +22,9 @@ const MAX_ENLARGEMENT: f32 = 4.0;
 pub struct Grid {
     pub kind: &'static Kind,
     names: Vec<String>,
-    /// The same in lower case, from the first search on.
+    /// Where the label of each starts in it.
+    labels: Vec<usize>,
+    /// The names in lower case, from the first search on.
     lowered: Vec<String>,
     /// The places in `names` of those that match `search`.
     found: Vec<usize>,
@@ -46,6 +48,7 @@ impl Grid {
         let (found, open) = ((0..names.len()).collect(), HashMap::new());
         Ok(Self {
             kind,
+            labels: labels(&names),
             names,
             lowered: Vec::new(),
             found,
@@ -153,7 +156,9 @@ impl Grid {
                 let response =
                     ui.interact(cell.with_max_y(cell.bottom() + LABEL), id.with(index), Sense::CLICK);
                 picked = picked.or(response.clicked().then_some(place));
-                frame_cell(painter, cell, name, selected == Some(name), response.hovered());
+                let label = &name[self.labels[index]..];
+                frame_cell(painter, cell, label, selected == Some(name), response.hovered());
+                mark(ui.ctx(), format_args!("asset:{name}"), cell, label);
                 response.on_hover_text(name);
                 let mut opened = before.remove(&index).map_or_else(|| (self.kind.open)(stage, name), Ok)?;
                 if let Some(view) = &mut opened {
@@ -199,6 +204,20 @@ impl Grid {
     }
 }
 
+/// Where each name's label starts: it has as few of the last parts as no other name ends in.
+fn labels(names: &[String]) -> Vec<usize> {
+    let earlier = |name: &str, start: usize| name[..start - 1].rfind('/').map_or(0, |slash| slash + 1);
+    let mut starts: Vec<usize> = names.iter().map(|name| earlier(name, name.len() + 1)).collect();
+    let mut unclear: Vec<usize> = (0..names.len()).collect();
+    while !unclear.is_empty() {
+        let mut counts = HashMap::<&str, u32>::with_capacity(unclear.len());
+        unclear.iter().for_each(|&at| *counts.entry(&names[at][starts[at]..]).or_default() += 1);
+        unclear.retain(|&at| starts[at] > 0 && counts[&names[at][starts[at]..]] > 1);
+        unclear.iter().for_each(|&at| starts[at] = earlier(&names[at], starts[at]));
+    }
+    starts
+}
+
 /// Where art of `size` goes in a cell. Small art is enlarged by a whole number, to stay crisp.
 fn thumbnail(size: Vec2, cell: Rect) -> Rect {
     let scale = (cell.size() * 0.9 / size).min_elem();
@@ -206,7 +225,7 @@ fn thumbnail(size: Vec2, cell: Rect) -> Rect {
     Rect::from_min_size((cell.center() - size / 2.0).round(), size)
 }
 
-/// A cell's edge, and the last part of its name.
+/// A cell's edge, and its label.
 fn frame_cell(painter: &egui::Painter, cell: Rect, name: &str, selected: bool, hovered: bool) {
     let edge = if selected {
         Stroke::new(2.5, INK)
@@ -214,13 +233,12 @@ fn frame_cell(painter: &egui::Painter, cell: Rect, name: &str, selected: bool, h
         Stroke::new(1.0, INK.gamma_multiply(if hovered { 1.0 } else { 0.35 }))
     };
     painter.rect_stroke(cell, 1.0, edge, StrokeKind::Outside);
-    let text = ending(painter, name.rsplit('/').next().unwrap_or(name), cell.width());
+    let text = ending(painter, name, cell.width());
     let label = Align2::CENTER_TOP.anchor_size(cell.center_bottom() + vec2(0.0, 4.0), text.size());
     if selected {
         painter.rect_filled(label.expand2(vec2(5.0, 1.0)), 3.0, HIGHLIGHT);
     }
     painter.galley(label.min, text, INK);
-    mark(painter.ctx(), format_args!("asset:{name}"), cell, "");
 }
 
 /// As much of the end of `name` as fits in `width`: that is where neighbours differ.

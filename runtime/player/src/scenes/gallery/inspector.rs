@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use egui::{
-    Align, Key, Label, Layout, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind, Ui, Vec2, vec2,
+    Align, Key, Label, Layout, Pos2, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind, Ui, Vec2, vec2,
 };
 
 use crate::kinds::View;
+use crate::lens::{Lens, Motion};
 use crate::look::INK;
 use crate::look::backdrop::Backdrop;
 use crate::shell::{mark, mark_widget};
@@ -16,16 +17,14 @@ const ZOOMS: std::ops::RangeInclusive<f32> = 0.01..=64.0;
 pub struct Inspector {
     name: String,
     view: Box<dyn View>,
-    /// `None` fits the asset to the canvas.
-    zoom: Option<f32>,
-    /// From the canvas's centre to the asset's, in points.
-    pan: Vec2,
+    /// It looks at the asset in logical pixels, from its middle.
+    lens: Lens,
     guides: bool,
 }
 
 impl Inspector {
     pub fn new(name: String, view: Box<dyn View>) -> Self {
-        Self { name, view, zoom: None, pan: Vec2::ZERO, guides: true }
+        Self { name, view, lens: Lens::default(), guides: true }
     }
 
     /// The same, on the asset as it has been rebuilt.
@@ -58,9 +57,9 @@ impl Inspector {
         row(ui, |ui| {
             mark_widget(&ui.checkbox(&mut self.guides, "Guides"), "guides", self.guides);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                for (label, zoom) in [("Fit", None), ("1:1", Some(1.0))] {
+                for (label, following) in [("Fit", true), ("1:1", false)] {
                     if button(ui, label) {
-                        (self.zoom, self.pan) = (zoom, Vec2::ZERO);
+                        self.lens = Lens { following, ..Lens::default() };
                     }
                 }
                 let percent = format!("{:.0}%", zoom * 100.0);
@@ -83,19 +82,14 @@ impl Inspector {
         let (canvas, response) = ui.allocate_exact_size(room, Sense::DRAG);
         let size = self.view.size();
         let fit = ((room - Vec2::splat(32.0)) / size).min_elem();
-        let mut zoom = self.zoom.unwrap_or(if fit > 2.0 { fit.floor().min(16.0) } else { fit });
-        let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
-        if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
-            // The point under the pointer stays there.
-            let (after, anchor) =
-                ((zoom * factor).clamp(*ZOOMS.start(), *ZOOMS.end()), pointer - canvas.center());
-            self.pan = anchor + (self.pan - anchor) * (after / zoom);
-            (zoom, self.zoom) = (after, Some(after));
+        let subject = Rect::from_center_size(Pos2::ZERO, size);
+        self.lens.rect = canvas;
+        if self.lens.following {
+            self.lens.zoom = if fit > 2.0 { fit.floor().min(16.0) } else { fit };
         }
-        let reach = (size * zoom + room) / 2.0 - Vec2::splat(16.0);
-        self.pan = (self.pan + response.drag_delta()).clamp(-reach, reach);
+        self.lens.steer(Motion::of_pointer(&response, true), ZOOMS, subject);
 
-        let rect = Rect::from_min_size((canvas.center() + self.pan - size * zoom / 2.0).round(), size * zoom);
+        let rect = Rect::from_min_size((self.lens.place() * subject.min).round(), size * self.lens.zoom);
         let painter = ui.painter_at(canvas);
         backdrop.paint(&painter, canvas);
         self.view.draw(stage, rect, painter.clip_rect())?;
@@ -114,7 +108,7 @@ impl Inspector {
         if self.view.is_animated() {
             ui.ctx().request_repaint();
         }
-        Ok(zoom)
+        Ok(self.lens.zoom)
     }
 }
 

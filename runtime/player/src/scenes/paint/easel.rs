@@ -8,6 +8,7 @@ use egui::{
 };
 
 use super::sheet::Sheet;
+use crate::lens::{Lens, Motion};
 use crate::look::{BLUE, GRID, INK, PAPER, RED};
 use crate::shell::mark;
 use crate::stage::Stage;
@@ -17,29 +18,18 @@ const DESK: Color32 = Color32::from_rgb(226, 215, 188);
 const MARGIN: f32 = 24.0;
 /// The most points that a cell grows to.
 const LARGEST_CELL: f32 = 160.0;
-/// Points a second, under an arrow key.
-const PAN_SPEED: f32 = 700.0;
 
+#[derive(Default)]
 pub struct Easel {
-    rect: Rect,
-    /// The point of the world in the middle, and points for each of its pixels.
-    center: Pos2,
-    zoom: f32,
-    /// Whether the view follows the window and the level, as it does until it is moved.
-    fitted: bool,
+    /// It looks at the world in its pixels.
+    lens: Lens,
     /// The button that is painting.
     held: Option<PointerButton>,
 }
 
-impl Default for Easel {
-    fn default() -> Self {
-        Self { rect: Rect::NOTHING, center: Pos2::ZERO, zoom: 1.0, fitted: true, held: None }
-    }
-}
-
 impl Easel {
     pub fn fit(&mut self) {
-        self.fitted = true;
+        self.lens.following = true;
     }
 
     /// Whether a stroke is under way.
@@ -49,16 +39,16 @@ impl Easel {
 
     /// From the world to points.
     pub fn place(&self) -> TSTransform {
-        TSTransform::new(self.rect.center().to_vec2() - self.center.to_vec2() * self.zoom, self.zoom)
+        self.lens.place()
     }
 
     /// Puts the easel in `rect`, and returns the zoom that fits the sheet there.
     pub fn stand(&mut self, rect: Rect, sheet: &Sheet) -> f32 {
         let fit =
             ((rect.size() - Vec2::splat(2.0 * MARGIN)).max(Vec2::splat(1.0)) / sheet.area.size()).min_elem();
-        self.rect = rect;
-        if self.fitted {
-            (self.center, self.zoom) = (sheet.area.center(), fit);
+        self.lens.rect = rect;
+        if self.lens.following {
+            (self.lens.center, self.lens.zoom) = (sheet.area.center(), fit);
         }
         fit
     }
@@ -74,30 +64,18 @@ impl Easel {
     ) -> Option<(Pos2, Brush)> {
         let fit = self.stand(rect, sheet);
         let response = ui.interact(rect, ui.scope_id().with("easel"), Sense::DRAG);
-        let (pinch, space) = ui.input(|input| (input.multi_touch(), input.key_down(Key::Space)));
-        let panning = pinch.is_some() || space || response.dragged_by(PointerButton::Middle);
+        let (pinch, space) = ui.input(|input| (input.multi_touch().is_some(), input.key_down(Key::Space)));
+        let panning = pinch || space || response.dragged_by(PointerButton::Middle);
 
-        let (factor, mut shift) = ui.input(|input| {
-            let axis = |less, more| f32::from(input.key_down(less)) - f32::from(input.key_down(more));
-            let keys = vec2(axis(Key::ArrowLeft, Key::ArrowRight), axis(Key::ArrowUp, Key::ArrowDown));
-            let pressed = |key| f32::from(input.key_pressed(key));
-            let steps = pressed(Key::Plus).max(pressed(Key::Equals)) - pressed(Key::Minus);
-            let wheel = if response.contains_pointer() { input.smooth_scroll_delta.y / 200.0 } else { 0.0 };
-            (input.zoom_delta() * (wheel + steps / 4.0).exp(), keys * PAN_SPEED * stage.elapsed() as f32)
-        });
-        if panning {
-            shift += pinch.map_or(response.drag_delta(), |pinch| pinch.translation_delta);
-        }
-        if factor != 1.0 || shift != Vec2::ZERO {
-            // The point under the pointer stays there.
-            let anchor = response.hover_pos().map_or(Vec2::ZERO, |pointer| pointer - rect.center());
-            let zoom =
-                (self.zoom * factor).clamp(fit / 2.0, fit.max(LARGEST_CELL / sheet.layer().grid().cell));
-            self.center = sheet.area.clamp(self.center + anchor / self.zoom - (anchor + shift) / zoom);
-            (self.zoom, self.fitted) = (zoom, false);
+        let zooms = fit / 2.0..=fit.max(LARGEST_CELL / sheet.layer().grid().cell);
+        if self.lens.steer(
+            Motion::of_pointer_and_keys(&response, panning, stage.elapsed()),
+            zooms,
+            sheet.area,
+        ) {
             ui.ctx().request_repaint();
         }
-        mark(ui.ctx(), "easel", rect, format_args!("{:.0}%", self.zoom * 100.0));
+        mark(ui.ctx(), "easel", rect, format_args!("{:.0}%", self.lens.zoom * 100.0));
 
         let to_world = self.place().inverse();
         let brush_of =
@@ -132,7 +110,8 @@ impl Easel {
 
     /// Whether a press there is on the easel, and not on a dialog over it.
     fn is_open_at(&self, ui: &Ui, point: Pos2) -> bool {
-        self.rect.contains(point) && ui.ctx().layer_id_at(point).is_none_or(|layer| layer == ui.layer_id())
+        self.lens.rect.contains(point)
+            && ui.ctx().layer_id_at(point).is_none_or(|layer| layer == ui.layer_id())
     }
 
     fn lift(&mut self, ui: &Ui, sheet: &mut Sheet) {
@@ -144,13 +123,13 @@ impl Easel {
     /// Draws graph paper, and on it every material in one draw call.
     pub fn draw(&self, painter: &Painter, stage: &mut Stage, sheet: &Sheet) {
         let (place, page) = (self.place(), self.place() * sheet.area);
-        painter.rect_filled(self.rect, 0.0, DESK);
+        painter.rect_filled(self.lens.rect, 0.0, DESK);
         painter.rect_filled(page.translate(vec2(3.0, 4.0)), 0.0, INK.gamma_multiply(0.18));
         painter.rect_filled(page, 0.0, PAPER);
         let cell =
-            sheet.layers.iter().map(|layer| layer.grid().cell).fold(f32::INFINITY, f32::min) * self.zoom;
+            sheet.layers.iter().map(|layer| layer.grid().cell).fold(f32::INFINITY, f32::min) * self.lens.zoom;
         let step = cell * (16.0 / cell).log2().ceil().max(1.0).exp2();
-        let (shown, rule) = (page.intersect(self.rect), Stroke::new(1.0, GRID.gamma_multiply(0.28)));
+        let (shown, rule) = (page.intersect(self.lens.rect), Stroke::new(1.0, GRID.gamma_multiply(0.28)));
         let lines = |origin: f32, range: egui::Rangef| {
             let first = origin + ((range.min - origin) / step).ceil() * step;
             (0..).map(move |line| first + line as f32 * step).take_while(move |&at| at <= range.max)
@@ -158,7 +137,7 @@ impl Easel {
         lines(place.translation.x, shown.x_range()).for_each(|x| _ = painter.vline(x, shown.y_range(), rule));
         lines(place.translation.y, shown.y_range()).for_each(|y| _ = painter.hline(shown.x_range(), y, rule));
 
-        stage.paint(self.rect, |renderer| {
+        stage.paint(self.lens.rect, |renderer| {
             let world = Affine::translate(place.translation.into()) * Affine::scale([place.scaling; 2]);
             renderer.set_transform(renderer.transform() * world);
             sheet.layers.iter().for_each(|layer| renderer.draw_canvas(&layer.canvas, &layer.coating));
@@ -173,7 +152,7 @@ impl Easel {
             Mode::Open | Mode::Close => BLUE,
         };
         for stroke in [Stroke::new(3.5, Color32::from_white_alpha(190)), Stroke::new(1.5, color)] {
-            painter.circle_stroke(at, brush.radius * self.zoom - stroke.width / 2.0, stroke);
+            painter.circle_stroke(at, brush.radius * self.lens.zoom - stroke.width / 2.0, stroke);
         }
     }
 }

@@ -68,15 +68,13 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn open(stage: &mut Stage, name: &str) -> Result<Self> {
-        // Records borrow from a blob, and the stage is needed meanwhile.
-        let blobs: Vec<_> = stage.blobs().cloned().collect();
         let gone = || format!("the blobs lack a part of the level `{name}`");
-        let level: Level =
-            blobs.iter().rev().find_map(|blob| blob.find(name).transpose()).with_context(gone)??;
+        let blob = stage.blob_of::<Level>(name)?.with_context(gone)?;
+        let level: Level = blob.require(name)?;
         let (mut layers, mut area) = (Vec::new(), Rect::NOTHING);
         for name in level.materials {
-            let material: Material =
-                blobs.iter().rev().find_map(|blob| blob.find(name).transpose()).with_context(gone)??;
+            let blob = stage.blob_of::<Material>(name)?.with_context(gone)?;
+            let material: Material = blob.require(name)?;
             let (surface, [left, top, right, bottom]) = (Surface::of(&material)?, material.grid.bounds());
             let [red, green, blue, alpha] = material.fill.color;
             area |= Rect::from_x_y_ranges(left..=right, top..=bottom);

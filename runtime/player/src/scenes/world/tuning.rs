@@ -130,7 +130,7 @@ impl Tuning {
         if perspective != map.perspective
             && let Err(fault) = map.set_perspective(perspective)
         {
-            ui.colored_label(crate::look::RED, fault);
+            ui.colored_label(crate::look::RED, fault.to_string());
         }
     }
 }

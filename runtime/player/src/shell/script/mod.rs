@@ -23,8 +23,15 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub enum Request {
     Resize([u32; 2]),
     Close,
-    /// Loses the GPU.
-    Unplug,
+    Unplug(Plug),
+}
+
+/// What a script can have the player lose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plug {
+    Gpu,
+    /// What a window is drawn on.
+    Surface,
 }
 
 pub struct Script {
@@ -142,7 +149,7 @@ impl Script {
                 }
             }
             Step::Resize(size) => return Ok(Some(Request::Resize(size))),
-            Step::Unplug => return Ok(Some(Request::Unplug)),
+            Step::Unplug(plug) => return Ok(Some(Request::Unplug(plug))),
             Step::Close => return Ok(Some(Request::Close)),
         }
         Ok(None)

@@ -35,7 +35,7 @@ pub enum Step {
     Absent(String),
     /// Repeats until the same `Expect` would hold.
     Await(String, Option<String>),
-    Unplug,
+    Unplug(super::Plug),
     Print,
     Close,
 }
@@ -74,7 +74,7 @@ const USAGE: [&str; 19] = [
     "expect NAME [VALUE]",
     "absent NAME",
     "await NAME [VALUE]",
-    "unplug",
+    "unplug [surface]",
     "print",
     "close",
 ];
@@ -122,6 +122,7 @@ fn command(line: &str) -> Result<Vec<Step>> {
             ensure!((0.0..=MAX_WAIT).contains(&seconds), "a wait is from 0 to {MAX_WAIT} seconds");
             vec![Wait((seconds * crate::shell::FRAME_RATE as f32).round() as u32)]
         }
+        ("resize", ["0x0"]) => vec![Resize([0; 2])],
         ("resize", [size]) => vec![Resize(crate::cli::size(size).map_err(anyhow::Error::msg)?)],
         ("expect", [name] | [name, _]) => {
             vec![Expect(name.to_string(), words.get(1).map(|value| value.to_string()))]
@@ -130,7 +131,8 @@ fn command(line: &str) -> Result<Vec<Step>> {
         ("await", [name] | [name, _]) => {
             vec![Await(name.to_string(), words.get(1).map(|value| value.to_string()))]
         }
-        ("unplug", []) => vec![Unplug],
+        ("unplug", []) => vec![Unplug(super::Plug::Gpu)],
+        ("unplug", ["surface"]) => vec![Unplug(super::Plug::Surface)],
         ("print", []) => vec![Print],
         ("close", []) => vec![Close],
         _ => {
