@@ -63,3 +63,24 @@ fn a_damaged_or_newer_save_is_left_alone_and_leaving_asks_first() {
     assert_eq!(fs::read_to_string(play.save().with_extension("kept-1.json")).unwrap(), "{\"version\": 2}");
     assert_eq!(play.saved()["decks"][0]["cards"][0], "c/imp");
 }
+
+/// The files here are as the first release saved them, so they never change.
+#[test]
+fn a_deck_and_a_painting_of_version_1_open() {
+    let game = fixtures::cards(&fixtures::table());
+    let play = Play::new(&game.output(), "--scene deck").saving();
+    fs::create_dir_all(play.path("saves/art")).unwrap();
+    fs::write(play.save(), include_str!("version_1/decks.json")).unwrap();
+    play.run(
+        "absent trouble; expect name Dragons; expect graphite 480; expect count 3/20; expect member:1 c/wyrm
+         expect limit:c/imp 2/2; expect new:c/ogre",
+    );
+
+    let levels = crate::paint::levels();
+    let play = Play::new(&levels.output(), "--scene paint --size 900x700").saving();
+    let folder = play.path("saves/art/painting/masks/one");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("blue.png"), include_bytes!("version_1/blue.png")).unwrap();
+    let picture = play.shot("click open; expect steps 1; expect changed false");
+    assert!(picture[(582, 350)].0 == fixtures::BLUE && picture[(582, 200)].0 != fixtures::BLUE);
+}

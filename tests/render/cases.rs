@@ -201,3 +201,17 @@ fn a_sprite_larger_than_a_page_draws_whole_without_seams() {
         }
     }
 }
+
+#[test]
+fn a_backdrop_of_3200_pixels_needs_no_settings() {
+    let strip = noise(3200 + 97, 1, 8).into_raw();
+    let rows: Vec<&[u8]> = (0..3200).map(|y| &strip[y % 97 * 4..][..3200 * 4]).collect();
+    let backdrop = RgbaImage::from_raw(3200, 3200, rows.concat()).unwrap();
+    let mut renderer = renderer("", &[("backdrop", backdrop.clone()), ("small", solid(9, 9, GREEN))]);
+    let picture = shot(&mut renderer, [3200; 2], |renderer| put(renderer, "backdrop", corner(0.0, 0.0)));
+    assert!(picture.as_raw() == backdrop.as_raw());
+    assert_eq!(
+        shot(&mut renderer, [9; 2], |renderer| put(renderer, "small", corner(0.0, 0.0))),
+        solid(9, 9, GREEN)
+    );
+}
