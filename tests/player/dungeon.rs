@@ -36,6 +36,12 @@ fn a_room_is_picked_turned_put_down_and_taken_back() {
 }
 
 #[test]
+fn a_click_where_the_room_fits_another_way_round_turns_it() {
+    dungeon(&corridor())
+        .run("move place:0_1; key R; absent place:0_1; press; release; expect rooms 1; click place:0_1; expect rooms 2");
+}
+
+#[test]
 fn undo_brings_the_map_back_with_its_border() {
     let project = corridor();
     let play = dungeon(&project);

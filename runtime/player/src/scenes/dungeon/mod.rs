@@ -90,9 +90,15 @@ impl Dungeon {
         places.into_iter().map(|(place, _)| place).collect()
     }
 
-    /// Puts the picked room down, if it fits there.
+    /// Puts the picked room down. If it fits there only another way round, it is turned to show that first.
     fn put(&mut self, place: Place, now: f64) {
-        if self.places().iter().any(|(fitting, _)| *fitting == place)
+        let fits = |piece| self.map.places_for(piece).iter().any(|(fitting, _)| *fitting == place);
+        let turns = self
+            .hand
+            .picked()
+            .and_then(|piece| [0, 1, -1, 2].into_iter().find(|&turns| fits(piece.turned(turns))));
+        self.hand.turn(turns.unwrap_or(0));
+        if turns == Some(0)
             && let Some((slot, piece)) = self.hand.play(&self.rooms, now)
         {
             let tile = self.map.put(place, piece, now);

@@ -49,6 +49,7 @@ impl Painter {
             self.brush(ui);
             self.views(ui);
             self.files(ui);
+            ui.weak("The wheel zooms, and Space with a drag pans. The right button does the opposite of the brush.");
         });
     }
 
