@@ -8,7 +8,7 @@ use std::fs;
 
 use deckle::tools::{self, Format};
 use deckle_runtime::Blob;
-use deckle_runtime::format::{Bucket, Chunk, PIXELS, Record, Tag, checksum};
+use deckle_runtime::format::{Bucket, Chunk, Level, Material, PIXELS, Record, Tag, checksum};
 use deckle_tests::craft::Craft;
 use deckle_tests::{Project, miniature};
 
@@ -69,29 +69,29 @@ fn overwrite(bytes: &mut [u8], at: usize, new: &[u8]) {
 }
 
 impl Target for Edits {
-    fn run(&self, input: &[u8]) {
-        let Ok(blob) = Blob::from_bytes(self.apply(input)) else { return };
-        if game::has_a_large_picture(&blob) {
-            return;
-        }
+    fn run(&self, input: &[u8]) -> bool {
+        let blob = Blob::from_bytes(self.apply(input)).ok();
+        let Some(blob) = blob.filter(|blob| !game::has_a_large_picture(blob)) else { return false };
         game::play(&blob, &self.sound);
-        // The slower tools take turns.
-        let out = self.project.scratch("out");
-        match checksum(input) % 16 {
-            0 => drop(tools::extract(&blob, &[""; 0], &out, 0)),
-            1 => drop(tools::export(&blob, &out, "atlas", Format::Pixi)),
-            2 => drop(tools::export(&blob, &out, "atlas", Format::Phaser)),
-            3 => drop(tools::trace(&blob, &[""; 0], &out, true)),
+        // The tools are slower, so they take turns, on the edits that they have most to do with.
+        let edits = |tags: &[Tag]| game::differ(&blob, &self.sound, tags);
+        let (out, pictures) = (self.project.scratch("out"), edits(&game::PICTURES) || edits(&[*b"ATLS"]));
+        match checksum(input) % 24 {
+            0 if pictures => drop(tools::extract(&blob, &[""; 0], &out, 0)),
+            1 if pictures => drop(tools::export(&blob, &out, "atlas", Format::Pixi)),
+            2 if pictures => drop(tools::export(&blob, &out, "atlas", Format::Phaser)),
+            3 if edits(&[Material::TAG, Level::TAG]) => drop(tools::trace(&blob, &[""; 0], &out, true)),
             4 => drop(tools::diff(&self.sound, &blob).and_then(|diff| diff.to_html())),
             5 => drop((tools::inspect(&blob), tools::rust_module(&blob), tools::digest(&blob))),
             6 | 7 => drop(tools::verify(&blob)),
-            8 => {
+            8 | 9 if pictures || edits(&[*b"MADE"]) => {
                 fs::write(self.project.output(), blob.as_bytes()).unwrap();
-                self.project.builder().run().map(drop).unwrap_or_default();
+                drop(self.project.builder().run());
             }
             _ => {}
         }
         _ = fs::remove_dir_all(out);
+        true
     }
 
     fn seeds(&self) -> Vec<Vec<u8>> {
@@ -108,14 +108,7 @@ impl Target for Edits {
     }
 
     fn words(&self) -> Vec<Vec<u8>> {
-        let singles = [f32::NAN, f32::INFINITY, f32::MAX, f32::MIN, 1e-40, 1e9, -1.0, 0.0];
-        let doubles = [f64::NAN, f64::INFINITY, f64::MAX, 1e-300, -1.0, 0.0];
-        // Put before a small number, these make it a large one.
-        let varints = [1, 2, 3, 4, 9].map(|len| vec![0xff; len]);
-        let floats = singles
-            .map(|n| n.to_le_bytes().to_vec())
-            .into_iter()
-            .chain(doubles.map(|n| n.to_le_bytes().to_vec()));
-        floats.chain(varints).collect()
+        let tags = self.sound.header().sections.iter().map(|section| section.tag);
+        tags.map(|tag| [MARK, &tag].concat()).collect()
     }
 }

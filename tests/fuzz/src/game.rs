@@ -23,14 +23,20 @@ pub fn has_a_large_picture(blob: &Blob) -> bool {
     })
 }
 
+/// The sections that make up sprites.
+pub const PICTURES: [Tag; 4] = [Sprite::TAG, Sequence::TAG, Image::TAG, Chunk::TAG];
+
+/// Whether two blobs differ in any of these sections.
+pub fn differ(new: &Blob, old: &Blob, tags: &[Tag]) -> bool {
+    tags.iter().map(|&tag| (new.table(tag), old.table(tag))).any(|(new, old)| {
+        new.count() != old.count() || (0..new.count()).any(|id| new.bytes(id).ok() != old.bytes(id).ok())
+    })
+}
+
 /// Uses each kind of asset whose records differ from those of `usual`.
 pub fn play(blob: &Blob, usual: &Blob) {
-    let differs = |tags: &[Tag]| {
-        tags.iter().map(|&tag| (blob.table(tag), usual.table(tag))).any(|(new, old)| {
-            (0..new.count().max(old.count())).any(|id| new.bytes(id).ok() != old.bytes(id).ok())
-        })
-    };
-    if differs(&[Sprite::TAG, Sequence::TAG, Image::TAG, Chunk::TAG]) && !has_a_large_picture(blob) {
+    let differs = |tags: &[Tag]| differ(blob, usual, tags);
+    if differs(&PICTURES) && !has_a_large_picture(blob) {
         sprites(blob);
     }
     if differs(&[Armature::TAG, Clip::TAG, SkinRecord::TAG, Pose::TAG]) {

@@ -17,8 +17,8 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 trait Target: Send + Sync {
-    /// Panics if the input shows a fault.
-    fn run(&self, input: &[u8]);
+    /// Panics if the input shows a fault. Returns whether it is worth mutating further.
+    fn run(&self, input: &[u8]) -> bool;
     fn seeds(&self) -> Vec<Vec<u8>>;
     /// What the fuzzer may put into an input.
     fn words(&self) -> Vec<Vec<u8>>;
@@ -49,21 +49,23 @@ fn start() {
     }
 }
 
-fn run(input: &[u8]) {
-    rayon::scope(|_| TARGET.run(input));
+fn run(input: &[u8]) -> bool {
+    rayon::scope(|_| TARGET.run(input))
 }
 
 #[cfg(fuzzing)]
-libfuzzer_sys::fuzz_target!(init: start(), |input: &[u8]| run(input));
+libfuzzer_sys::fuzz_target!(init: start(), |input: &[u8]| -> libfuzzer_sys::Corpus {
+    if run(input) { libfuzzer_sys::Corpus::Keep } else { libfuzzer_sys::Corpus::Reject }
+});
 
 #[cfg(fuzzing)]
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let mut rng = fastrand::Rng::with_seed(seed.into());
-    let text = (*NAME != "blob" && rng.u8(..4) > 0).then(|| mutate::text(&data[..size], &mut rng));
-    match text.filter(|text| text.len() <= max_size) {
-        Some(text) => {
-            data[..text.len()].copy_from_slice(&text);
-            text.len()
+    let mutated = (rng.u8(..5) > 0).then(|| mutate::of(&NAME)(&data[..size], &mut rng));
+    match mutated.filter(|mutated| mutated.len() <= max_size) {
+        Some(mutated) => {
+            data[..mutated.len()].copy_from_slice(&mutated);
+            mutated.len()
         }
         None => libfuzzer_sys::fuzzer_mutate(data, size, max_size),
     }
@@ -83,7 +85,7 @@ fn every_target_runs_on_a_seed_and_on_a_mutation_of_it() {
     for name in ["blob", "rigs", "materials", "cards", "settings"] {
         let target = target(name);
         let seed = &target.seeds()[0];
-        target.run(seed);
-        target.run(&mutate::text(seed, &mut fastrand::Rng::with_seed(1)));
+        assert!(target.run(seed));
+        target.run(&mutate::of(name)(seed, &mut fastrand::Rng::with_seed(1)));
     }
 }

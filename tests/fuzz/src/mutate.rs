@@ -1,4 +1,4 @@
-//! Changes to JSON, XML, CSV and TOML that keep the syntax, so that an input gets past its parser.
+//! Changes that keep an input's syntax, so that it gets past its parser.
 
 use std::ops::Range;
 
@@ -11,7 +11,27 @@ const NUMBERS: &str = "0 1 2 3 -1 -2 0.5 -0.5 0.001 1e-7 1e-30 1e-45 7 33 127 12
 const TEXTS: [&str; 12] =
     ["", " ", "..", "/", "#", "*", "é", "e\u{301}", "\u{200d}", "שלום (a)", "İß", "a\u{ad}b c"];
 
-pub fn text(input: &[u8], rng: &mut Rng) -> Vec<u8> {
+/// The mutation that suits a target.
+pub fn of(target: &str) -> fn(&[u8], &mut Rng) -> Vec<u8> {
+    if target == "blob" { postcard } else { text }
+}
+
+/// Takes the bytes at some place for a number, and puts an extreme one there.
+fn postcard(input: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let (before, rest) = input.split_at(rng.usize(input.len().min(8)..=input.len()));
+    let varint_len = rest.iter().position(|byte| *byte < 0x80).map_or(0, |last| last + 1);
+    let number: f64 = rng.choice(Vec::from_iter(NUMBERS.split(' '))).unwrap().parse().unwrap();
+    let (new, old_len) = match rng.u8(..8) {
+        0..3 => ((number as f32).to_le_bytes().to_vec(), 4),
+        3 => (number.to_le_bytes().to_vec(), 8),
+        4 => (vec![rng.u8(..4)], 1),
+        _ => (postcard::to_stdvec(&(number.abs() as u32)).unwrap(), varint_len),
+    };
+    [before, &new, rest.get(old_len..).unwrap_or_default()].concat()
+}
+
+/// For JSON, XML, CSV and TOML.
+fn text(input: &[u8], rng: &mut Rng) -> Vec<u8> {
     let (spans, new): (_, Option<&[u8]>) = match rng.u8(..10) {
         0..4 => (numbers(input), rng.choice(Vec::from_iter(NUMBERS.split(' '))).map(str::as_bytes)),
         4 => (quoted(input), rng.choice(TEXTS).map(str::as_bytes)),

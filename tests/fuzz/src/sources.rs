@@ -105,7 +105,7 @@ pub fn split<'a>(input: &'a [u8], mark: &[u8]) -> Vec<&'a [u8]> {
 }
 
 impl Target for Folder {
-    fn run(&self, input: &[u8]) {
+    fn run(&self, input: &[u8]) -> bool {
         let (files, project) = (split(input, MARK), &self.project);
         for (path, original) in &self.originals {
             let given = files.iter().find_map(|file| file.strip_prefix(path.as_bytes())?.strip_prefix(b"\n"));
@@ -118,7 +118,7 @@ impl Target for Folder {
                 let faults = tools::verify(&blob);
                 assert!(faults.is_empty(), "a build made a blob that is not sound: {faults:?}");
                 game::play(&blob, &deckle_runtime::Blob::from_bytes(self.blob.clone()).unwrap());
-                if input.len().is_multiple_of(16) {
+                if input.len().is_multiple_of(32) {
                     project.rebuild_equals_clean();
                 }
             }
@@ -126,8 +126,11 @@ impl Target for Folder {
             Err(faults) => {
                 assert!(!faults.to_string().contains("a bug in Deckle"), "{faults}");
                 assert!(project.blob().as_bytes() == self.blob, "a build that failed changed the blob");
+                // Kept, these would crowd out the inputs that get further.
+                return false;
             }
         }
+        true
     }
 
     fn seeds(&self) -> Vec<Vec<u8>> {
