@@ -1,35 +1,34 @@
 //! Fills all the tiles of a grid, on all cores.
 //!
-//! To start a thread takes a third as long as to fill a grid of the usual size, so the helpers are
-//! started once, and sleep between grids. Nobody waits for them: a turn that a helper has not
-//! handed in by the end is done again by the caller.
+//! A thread that sleeps is often woken on the core of the one that needs its help, where it is of no
+//! use. So helpers are started afresh, and stay awake a moment for the next grid of a level. Nobody
+//! waits for them: a turn that a helper has not handed in by the end is done again by the caller.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{SendError, Sender, channel};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use super::Filler;
 use crate::format::{Edge, Tile};
 use crate::paint::bits::{self, Bits};
 use crate::paint::contour::Contour;
 
-/// Tiles that make it worth waking one more thread.
+/// Tiles that make it worth using one more thread.
 const TILES_PER_THREAD: usize = 64;
 
 /// Tiles that a thread takes at a time.
 const TILES_PER_TURN: usize = 4;
 
-/// One for each core but the caller's, as far as they could be started.
-static HELPERS: LazyLock<Vec<Sender<Arc<Task>>>> = LazyLock::new(|| {
-    let start = |_| {
-        let (sender, tasks) = channel::<Arc<Task>>();
-        let help = move || tasks.iter().for_each(|task| task.work());
-        thread::Builder::new().name("deckle-mesher".into()).spawn(help).ok().map(|_| sender)
-    };
-    (1..thread::available_parallelism().map_or(1, usize::from)).filter_map(start).collect()
-});
+/// How long a helper looks out for another grid.
+const LINGER: Duration = Duration::from_micros(500);
+
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+
+/// The ways to the helpers that have finished a grid. Some may have ended since.
+static IDLE: Mutex<Vec<Sender<Arc<Task>>>> = Mutex::new(Vec::new());
 
 thread_local! {
     static FILLER: RefCell<Filler> = RefCell::new(Filler::new());
@@ -72,15 +71,36 @@ impl Task {
     }
 }
 
+/// Has one more thread work on `task`. If none can be started, the others do its share.
+fn enlist(mut task: Arc<Task>) {
+    while let Some(helper) = IDLE.lock().ok().and_then(|mut idle| idle.pop()) {
+        let Err(SendError(refused)) = helper.send(task) else { return };
+        task = refused;
+    }
+    _ = thread::Builder::new().name("deckle-mesher".into()).spawn(move || help(task));
+}
+
+fn help(first: Arc<Task>) {
+    let ((sender, tasks), mut next) = (channel(), Some(first));
+    while let Some(task) = next.take() {
+        task.work();
+        drop(task);
+        _ = IDLE.lock().map(|mut idle| idle.push(sender.clone()));
+        let since = Instant::now();
+        while next.is_none() && since.elapsed() < LINGER {
+            thread::yield_now();
+            next = tasks.try_recv().ok();
+        }
+    }
+}
+
 /// Every tile, row by row. This thread does `other` before it joins in.
 pub(crate) fn fill_beside<T>(bits: &Bits, edge: Edge, other: impl FnOnce() -> T) -> (Vec<Tile>, T) {
     let [across, down] = bits::tiles(bits.size());
     let count = across * down;
     let turns = (0..count.div_ceil(TILES_PER_TURN)).map(|_| Mutex::default()).collect();
     let task = Arc::new(Task { bits: bits.clone(), edge, across, count, next_turn: 0.into(), turns });
-    if let wanted @ 1.. = (count / TILES_PER_THREAD).saturating_sub(1) {
-        HELPERS.iter().take(wanted).for_each(|helper| _ = helper.send(task.clone()));
-    }
+    (1..CORES.min(count / TILES_PER_THREAD)).for_each(|_| enlist(task.clone()));
     let result = other();
     task.work();
     let mut tiles = Vec::with_capacity(count);
