@@ -104,3 +104,20 @@ fn sizes_that_a_blob_may_not_claim_are_refused() {
     let header = Header { fingerprint: 0, sections }.to_bytes();
     assert_says(&Blob::from_bytes(header).unwrap_err().to_string(), &["too short for its records"]);
 }
+
+#[test]
+fn a_build_reuses_no_pixels_that_contradict_their_records() {
+    let project = project();
+    let sound = project.build();
+    let far: Chunk = sound.get(crate::image_of(&sound, "far").chunk).unwrap();
+    let crafted = [
+        Craft::edited(&sound, |chunk: &mut Chunk| *chunk = Chunk { raw_len: chunk.raw_len, ..far }),
+        Craft::edited(&sound, |image: &mut Image| image.rect.width = 0),
+        Craft::edited(&sound, |image: &mut Image| image.at += 4),
+    ];
+    project.png("a_1.png", &noise(3, 2, 9));
+    for blob in crafted {
+        std::fs::write(project.output(), blob.as_bytes()).unwrap();
+        project.rebuild_equals_clean();
+    }
+}

@@ -7,6 +7,7 @@ use deckle_runtime::format::{Chunk, Id, Image, Piece, Record, Tag, Tier};
 use deckle_runtime::{Blob, Sprite};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use zstd::zstd_safe::get_frame_content_size;
 
 use super::{Held, Key};
 use crate::bake::{BakedImage, BakedPiece, BakedSprite, BakedTier};
@@ -156,16 +157,20 @@ impl Last {
             return None;
         }
         let (keys, checked) = self.chunks.get(image.chunk as usize)?;
-        checked
-            .get_or_init(|| {
-                self.blob.get(image.chunk).ok().filter(|chunk| self.blob.chunk_bytes(chunk).is_ok())
-            })
-            .as_ref()?;
+        let holds_keys = |chunk: &Chunk| {
+            let len =
+                self.blob.chunk_bytes(chunk).ok().and_then(|bytes| get_frame_content_size(bytes).ok()?);
+            len == Some(keys.iter().map(|key| u64::from(key.len)).sum())
+        };
+        checked.get_or_init(|| self.blob.get(image.chunk).ok().filter(holds_keys)).as_ref()?;
         let mut end = 0;
         let key = *keys.iter().find(|key| {
             end += u64::from(key.len);
             end > image.at.into()
         })?;
+        if (end - u64::from(key.len), key.len.into()) != (image.at.into(), image.stored_len()) {
+            return None;
+        }
         let image = BakedImage { key, size: image.rect.size(), encoding: image.encoding };
         Some(BakedPiece { image, offset: piece.offset, joined: piece.joined, pending: None })
     }

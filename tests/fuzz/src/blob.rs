@@ -10,6 +10,7 @@ use deckle::tools::{self, Format};
 use deckle_runtime::Blob;
 use deckle_runtime::format::{Bucket, Chunk, Level, Material, PIXELS, Record, Tag, checksum};
 use deckle_tests::craft::Craft;
+use deckle_tests::pictures::noise;
 use deckle_tests::{Project, miniature};
 
 use crate::sources::split;
@@ -28,6 +29,8 @@ impl Edits {
     pub fn new() -> Self {
         let project = Project::new();
         let sound = project.copy(&miniature(), "").build();
+        // A build on top of the blob then has a run of images to mend.
+        project.png("sprites/walk_1.png", &noise(2, 2, 0));
         Self { project, parts: Craft::of(&sound), sound }
     }
 
