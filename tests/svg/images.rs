@@ -49,7 +49,7 @@ fn a_gif_shows_its_first_frame_where_that_lies() {
     let expected = deckle_tests::pictures::placed(&solid(4, 8, RED), 8, 8, [4, 0]);
     assert_eq!(draw(showing(&data("image/gif", &bytes))), expected);
     assert_eq!(draw_in(Project::new().file("b.gif", &bytes), showing("b.gif")), expected);
-    assert_says(&faults(showing(&data("image/gif", &bytes[..30]))), &["is not a readable GIF"]);
+    assert_says(&faults(showing(&data("image/gif", &bytes[..30]))), &["is not a readable"]);
 }
 
 #[test]

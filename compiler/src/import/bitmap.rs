@@ -1,4 +1,4 @@
-//! PNG, JPEG and WebP.
+//! PNG, JPEG and WebP; and GIF, which an SVG's `<image>` may show though it makes no sprite.
 
 use std::io::Cursor;
 
@@ -16,7 +16,7 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<Bitmap, Fault> {
     let broken = |error: ImageError| {
         Fault::new(
             file,
-            format!("is not a readable PNG, JPEG or WebP picture: {}", error.to_string().trim_end()),
+            format!("is not a readable PNG, JPEG, WebP or GIF picture: {}", error.to_string().trim_end()),
         )
         .help(if bytes.starts_with(b"version https://git-lfs") {
             "it is a Git LFS pointer; run `git lfs pull`"

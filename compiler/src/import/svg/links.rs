@@ -5,7 +5,7 @@ use roxmltree::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drawing::Href;
-use super::{gif, markup};
+use super::markup;
 use crate::discover::File;
 use crate::fault::Fault;
 use crate::import::bitmap;
@@ -25,7 +25,7 @@ pub fn check_pixels(cx: &Context<'_>, file: &File, xml: &roxmltree::Document<'_>
             found.filter(|found| !found.has_extension(super::EXTENSIONS))?.read().ok()
         };
         let bytes = embedded(link).or_else(linked)?;
-        let [width, height] = bitmap::size(&bytes).or_else(|| gif::size(&bytes))?;
+        let [width, height] = bitmap::size(&bytes)?;
         Some(u64::from(width) * u64::from(height))
     };
     if links.into_iter().filter_map(pixels).fold(0, u64::saturating_add) <= LINKED_PIXELS {

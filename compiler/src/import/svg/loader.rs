@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::drawing::{Href, Link, Reader, Source};
 use super::fonts::DEFAULT_FAMILY;
 use super::{Art, Cost, Document, Drawing, Library};
-use super::{borrow, cascade, decode, document, fallback, geometry, gif, links, markup, survey};
+use super::{borrow, cascade, decode, document, fallback, geometry, links, markup, survey};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::import::bitmap;
@@ -85,8 +85,7 @@ impl<'a> Loader<'a> {
 
     fn bytes(&self, file: &File, bytes: Vec<u8>, is_svg: bool) -> Result<Art, Fault> {
         if !is_svg {
-            let decode = if gif::is_gif(&bytes) { gif::decode } else { bitmap::decode };
-            return decode(&file.path, &bytes).map(Art::Bitmap);
+            return bitmap::decode(&file.path, &bytes).map(Art::Bitmap);
         }
         let text = borrow::inline(self.cx, file, decode(file, bytes)?)?;
         let document = Document::parse(self.cx, file, &text)?;

@@ -18,7 +18,6 @@ pub mod excerpt;
 mod fallback;
 mod fonts;
 pub mod geometry;
-mod gif;
 mod links;
 mod loader;
 pub mod markup;
