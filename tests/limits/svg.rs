@@ -154,3 +154,16 @@ fn what_drawing_would_hold_is_measured_first() {
     refused("Pixels of groups", "one inside another", 2000, &faded("<rect width='2000' height='2000'/>"));
     accepts(&with("a.svg", svg(2000, 2000, &faded(SQUARE))));
 }
+
+#[test]
+fn a_shape_is_drawn_however_far_it_reaches_or_refused() {
+    let spike = |depth: usize| format!("<path d='M0 8H8V0L4 -{depth} 0 0z' fill='red'/>");
+    let most = limit("Side of one shape");
+    let project = with("a.svg", svg(8, 8, &spike(most - 100)));
+    accepts(&project);
+    assert!(project.picture("a", 0).pixels().all(|pixel| pixel.0 == [255, 0, 0, 255]));
+    let stroked = "<path d='M0 4H8' stroke='red' stroke-width='1e9'/>";
+    for body in [&spike(most + 100), &format!("<g transform='scale(1e30)'>{}</g>", spike(most)), stroked] {
+        refuses(&with("a.svg", svg(8, 8, body)), &["a.svg", &format!("over {most} pixels across")]);
+    }
+}

@@ -12,7 +12,7 @@ use crate::bake::{Alpha, Bitmap, Picture};
 use crate::config::SpriteSettings;
 use crate::fault::Fault;
 use crate::hash;
-use crate::limits::{LAYER_PIXELS, SCRATCH_PIXELS};
+use crate::limits::{LAYER_PIXELS, SCRATCH_PIXELS, SHAPE_SIDE};
 
 /// resvg cuts a filter's region down to this many times the picture's width and height.
 const FILTER_REACH: f32 = 5.0;
@@ -77,11 +77,12 @@ pub struct Source {
     pub links: Vec<Link>,
 }
 
-/// The largest sizes in a drawing, at scale 1, of the things that take memory as they are drawn.
+/// The largest sizes in a drawing, at scale 1, of the things that have a limit as they are drawn.
 #[derive(Default)]
 struct Demands {
     filters: Vec<[f32; 2]>,
     tile_pixels: f32,
+    shape_side: f32,
     /// The scale of each link; `None` if it is drawn as hard pixels.
     links: Vec<Option<[f32; 2]>>,
 }
@@ -98,18 +99,10 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    pub(super) fn new(
-        file: &str,
-        tree: usvg::Tree,
-        cost: Cost,
-        has_links: bool,
-        source: Option<Source>,
-    ) -> Self {
+    pub(super) fn new(file: &str, tree: usvg::Tree, cost: Cost, source: Option<Source>) -> Self {
         let links = vec![Some([0.0; 2]); source.as_ref().map_or(0, |source| source.links.len())];
         let mut demands = Demands { links, ..Demands::default() };
-        if has_links || !tree.filters().is_empty() || !tree.patterns().is_empty() {
-            demands.add(tree.root(), Transform::identity());
-        }
+        demands.add(tree.root(), Transform::identity());
         let frame = tree.size().to_non_zero_rect(0.0, 0.0).to_rect();
         Self { file: file.into(), tree, frame, cost, source, demands, bounds: OnceLock::new() }
     }
@@ -151,8 +144,14 @@ impl Drawing {
         Ok(())
     }
 
-    /// Refuses a drawing whose groups, filters or patterns would take too much memory on a target of `size`.
+    /// Refuses a drawing whose groups, filters or patterns would take too much memory on a target of `size`,
+    /// or that has a shape too large to be drawn.
     pub fn check_memory(&self, scale: [f32; 2], size: [f32; 2]) -> Result<(), Fault> {
+        if self.demands.shape_side * scale[0].max(scale[1]) > SHAPE_SIDE {
+            let fault =
+                Fault::new(&self.file, format!("has a shape that is over {SHAPE_SIDE} pixels across"));
+            return Err(fault.help("remove its stray points, or cut it down to the page"));
+        }
         let whole = size[0] * size[1];
         let most = LAYER_PIXELS.max(4.0 * whole);
         if self.cost.depth as f32 * whole > most
@@ -210,6 +209,11 @@ impl Demands {
                 );
             }
             Node::Path(path) => {
+                let reach = path.stroke().map_or(0.0, |stroke| stroke.width().get());
+                let area =
+                    path.data().bounds().outset(reach, reach).and_then(|area| area.transform(transform));
+                let side = area.map_or(f32::INFINITY, |area| area.width().max(area.height()));
+                self.shape_side = self.shape_side.max(side);
                 for tile in geometry::patterns(path) {
                     let [x, y] = geometry::stretch(transform.pre_concat(tile.transform()));
                     self.tile_pixels =

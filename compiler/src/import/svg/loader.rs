@@ -189,10 +189,9 @@ impl<'a> Loader<'a> {
         if !troubles.is_empty() {
             return Err(troubles);
         }
-        let has_links = !links.is_empty();
         let text = || marked.unwrap_or_else(|| xml.input_text().into());
         let source = has_stand_ins.then(|| Source { text: text(), reader, links });
-        Ok(Drawing::new(&file.path, tree, cost, has_links, source))
+        Ok(Drawing::new(&file.path, tree, cost, source))
     }
 
     /// What resvg is first given for an `<image>`, in a document that is `depth` deep.
