@@ -1,6 +1,8 @@
 //! `format_1.blob` is the miniature game as the first release built it. Every later release must read
 //! the same from it, so neither the file nor the values here ever change.
 
+use std::path::PathBuf;
+
 use deckle::tools::{Query, inspect_asset, verify};
 use deckle_runtime::armature::{Armature, Clip, Pose, Rig};
 use deckle_runtime::atlas::{Encoding, Image, Sheet};
@@ -12,12 +14,17 @@ use deckle_runtime::paint::{Bits, Surface};
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::scribble::{Origin, Scribble};
 use deckle_runtime::{Blend, Blob, Card, Filter, Record, Sequence, Sprite};
+use deckle_tests::miniature;
 use deckle_tests::pictures::{max_difference, solid};
 use image::{Rgba, RgbaImage};
 use serde_json::json;
 
+fn file(version: u32) -> PathBuf {
+    miniature().with_file_name(format!("compiler/format_{version}.blob"))
+}
+
 fn blob() -> Blob {
-    Blob::from_bytes(include_bytes!("format_1.blob")).unwrap()
+    Blob::open(file(1)).unwrap()
 }
 
 fn picture(blob: &Blob, name: &str) -> RgbaImage {
@@ -28,10 +35,9 @@ fn picture(blob: &Blob, name: &str) -> RgbaImage {
 #[test]
 #[ignore = "this is how the file was made; a new format gets a new file"]
 fn make_the_blob() {
-    let file = deckle_tests::miniature()
-        .join(format!("../compiler/format_{}.blob", deckle_runtime::format::VERSION));
+    let file = file(deckle_runtime::format::VERSION);
     assert!(!file.exists(), "a released format's blob is never made again");
-    deckle::Build::new(deckle_tests::miniature(), file).run().unwrap();
+    deckle::Build::new(miniature(), file).run().unwrap();
 }
 
 #[test]
