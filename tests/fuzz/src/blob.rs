@@ -99,7 +99,7 @@ impl Target for Edits {
 
     fn seeds(&self) -> Vec<Vec<u8>> {
         let edit = |tag: Tag, id: u32, bytes: &[u8]| [MARK, &tag, &[id as u8], bytes].concat();
-        let mut seeds = vec![edit(HEADER, 0, &self.sound.as_bytes()[..self.sound.header().byte_len()])];
+        let mut seeds = vec![edit(HEADER, 0, &self.parts.clone().blob().header().to_bytes())];
         for section in &self.sound.header().sections {
             let table = self.sound.table(section.tag);
             seeds.extend((0..table.count()).map(|id| edit(section.tag, id, table.bytes(id).unwrap())));
