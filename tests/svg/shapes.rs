@@ -94,15 +94,41 @@ fn random_curves_match_the_reference() {
 }
 
 #[test]
+fn sides_that_lie_between_tiles_but_for_a_rounding_error_match_the_reference() {
+    for (corner, radius) in [2, 4, 6].into_iter().flat_map(|corner| [4, 8, 12].map(|radius| (corner, radius)))
+    {
+        let frame = format!(
+            "<rect x='{corner}' y='2' width='36' height='32' rx='{radius}' fill='none' stroke='red' stroke-width='4'/>"
+        );
+        assert!(error(&frame).1 <= 72, "{frame}");
+    }
+    assert!(error("<path d='M11.999998 2L12 31.999996 16 37.99998z'/>").1 <= 72);
+}
+
+#[test]
 fn a_shape_beside_its_mirror_image_has_no_seam() {
     for halves in [
         "M2 2H10.5V18H2z M19 2H10.5V18H19z",
         "M2 2H10.5V18H2z M19 5H10.5V15H19z",
         "M2 2H19L2 18z M19 18V2L2 18z",
+        "M2 2L18 18H2z M2 2L10 10L18 18V2z",
+        "M10.5 2L10.7 18H2V2z M10.5 2L10.6 10L10.7 18H19V2z",
+        "M-50 -50H10.5V70H-50z M70 -50H10.5V70H70z",
+        "M10.5 2H2V18H10.5V2H19V18H10.5z M2 2H4V4H2z",
     ] {
         let picture = draw(svg(21, 20, &format!("<path d='{halves}' fill='red'/>")));
         assert!((3..18).all(|x| picture[(x, 10)].0 == RED), "{halves}");
     }
+    let notched = "<path fill-rule='evenodd' d='M22 2L40 20L22 38L4 20z M26 6L36 16L28 24L18 14z'/>";
+    assert!(error(notched).1 <= 72);
+}
+
+#[test]
+fn a_shadow_in_a_translucent_group_comes_in_from_outside() {
+    let filter = "<filter id='s' width='2'><feDropShadow dx='30' dy='0' stdDeviation='0' flood-color='blue'/></filter>";
+    let group = "<g opacity='.5'><rect x='-82' y='20' width='60' height='60' filter='url(#s)'/></g>";
+    let [.., blue, alpha] = draw(svg(128, 128, &format!("{filter}{group}")))[(3, 50)].0;
+    assert!(blue == 255 && alpha.abs_diff(128) <= 1);
 }
 
 #[test]

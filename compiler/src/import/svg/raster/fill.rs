@@ -1,14 +1,14 @@
 //! Paints a shape in one colour. Vello's sparse strips say how much of each pixel it covers.
 //!
 //! The whole of vello_cpu is not used, for three reasons. Its 256 levels of coverage make a blob of
-//! flat art half as large again, its pixels differ between processors, and it draws seams at
-//! [doubled edges](Polygon::has_doubled_edge).
+//! flat art half as large again, its pixels differ between processors, and it draws seams in some
+//! shapes: see [`Filler::is_true`].
 
 use resvg::tiny_skia::{ColorU8, FillRule, Paint, Path, PathStroker, Rect, Stroke, Transform};
 use vello_common::fearless_simd::Level;
 use vello_common::geometry::RectU16;
 use vello_common::peniko::Fill;
-use vello_common::strip::{self, Strip};
+use vello_common::strip::{self, Strip, StripFillSegment};
 use vello_common::tile::{Tile, Tiles};
 
 use super::polygon::Polygon;
@@ -21,10 +21,14 @@ use crate::import::svg::geometry;
 const SIDE: usize = Tile::WIDTH as usize;
 
 /// How far from the picture, in pixels, a shape may reach before 32-bit coverage loses precision.
-const REACH: f32 = 65_536.0;
+const REACH: f32 = 32_768.0;
 
 /// The most lines in a shape. Their tiles take memory, and tiny-skia needs none.
 const MAX_LINES: usize = 1 << 18;
+
+/// Parts that wind the same way may overlap, as the sides of a stroke do at a corner, until their
+/// area is this many times the shape's. Past that, it probably goes over its own edges again.
+const MOST_OVERLAP: f64 = 1.4;
 
 #[derive(Clone, Copy)]
 pub struct Ink {
@@ -32,13 +36,12 @@ pub struct Ink {
     pub is_smooth: bool,
 }
 
-/// In how many steps coverage goes from none to all.
 #[derive(Clone, Copy, PartialEq)]
-enum Steps {
-    /// As resvg has. Edges look the same as with more, and compress far better.
-    Sixteen,
-    /// For a stroke under a pixel wide, which is all edge.
-    All,
+enum Kind {
+    Fill(FillRule),
+    Stroke,
+    /// A stroke under a pixel wide, which is all edge.
+    Hairline,
 }
 
 /// The buffers that shapes share.
@@ -69,7 +72,7 @@ impl Default for Filler {
 impl Filler {
     pub fn fill(&mut self, path: &Path, rule: FillRule, ink: Ink, transform: Transform, target: &mut Bitmap) {
         let is_flat = path.bounds().width() == 0.0 || path.bounds().height() == 0.0;
-        if !is_flat && !self.sparse(path, rule, ink, Steps::Sixteen, transform, target) {
+        if !is_flat && !self.sparse(path, Kind::Fill(rule), ink, transform, target) {
             pixmap(target).fill_path(path, &ink.paint(), rule, transform, None);
         }
     }
@@ -90,10 +93,8 @@ impl Filler {
             None => self.stroker.stroke(path, stroke, scale),
         };
         let [x, y] = geometry::stretch(transform);
-        let steps = if stroke.width * x.min(y) < 1.0 { Steps::All } else { Steps::Sixteen };
-        if !outline
-            .is_some_and(|outline| self.sparse(&outline, FillRule::Winding, ink, steps, transform, target))
-        {
+        let kind = if stroke.width * x.min(y) < 1.0 { Kind::Hairline } else { Kind::Stroke };
+        if !outline.is_some_and(|outline| self.sparse(&outline, kind, ink, transform, target)) {
             pixmap(target).stroke_path(path, &ink.paint(), stroke, transform, None);
         }
     }
@@ -102,9 +103,8 @@ impl Filler {
     fn sparse(
         &mut self,
         path: &Path,
-        rule: FillRule,
+        kind: Kind,
         ink: Ink,
-        steps: Steps,
         transform: Transform,
         target: &mut Bitmap,
     ) -> bool {
@@ -112,7 +112,7 @@ impl Filler {
             bounds.left().min(bounds.top()) > -REACH && bounds.right().max(bounds.bottom()) < REACH
         };
         let Some(bounds) = path.bounds().transform(transform).filter(within) else { return false };
-        let [width, height] = target.size.map(|side| side as u16);
+        let size @ [width, height] = target.size.map(|side| (side as u16).next_multiple_of(Tile::WIDTH));
         if bounds.right().min(bounds.bottom()) < -FRINGE
             || bounds.left() > f32::from(width) + FRINGE
             || bounds.top() > f32::from(height) + FRINGE
@@ -123,7 +123,7 @@ impl Filler {
             return false;
         }
         self.polygon.set(path, transform);
-        if self.polygon.lines.len() > MAX_LINES || self.polygon.has_doubled_edge() {
+        if self.polygon.lines.len() > MAX_LINES {
             return false;
         }
         let Self { polygon, tiles, strips, coverage, .. } = self;
@@ -131,14 +131,41 @@ impl Filler {
         tiles.sort_tiles();
         strips.clear();
         coverage.clear();
-        let rule = if rule == FillRule::EvenOdd { Fill::EvenOdd } else { Fill::NonZero };
+        let rule = if kind == Kind::Fill(FillRule::EvenOdd) { Fill::EvenOdd } else { Fill::NonZero };
         strip::render(LEVEL, tiles, strips, coverage, rule, None, &polygon.lines);
-        if steps == Steps::Sixteen {
-            coverage.iter_mut().for_each(|level| *level = level.checked_add(8).map_or(255, |up| up & 0xf0));
+        if !self.is_true(kind, size) {
+            return false;
+        }
+        if kind != Kind::Hairline {
+            // Sixteen steps, as resvg has. Edges look the same as with more, and compress far better.
+            self.coverage
+                .iter_mut()
+                .for_each(|level| *level = level.checked_add(8).map_or(255, |up| up & 0xf0));
         }
         let color = ink.color.premultiply();
         self.paint([color.red(), color.green(), color.blue(), color.alpha()], target);
         true
+    }
+
+    /// Whether the strips show the shape as it is. They sum area within each pixel, so where a shape
+    /// meets its mirror image, the two cancel and leave a seam; where it lies on its own copy, the edge
+    /// counts twice. Neither can be if the strips cover just the area that the outlines wind round.
+    fn is_true(&self, kind: Kind, size: [u16; 2]) -> bool {
+        let mut inside = 0;
+        let bounds = RectU16::new(0, 0, size[0] / Tile::WIDTH, size[1] / Tile::HEIGHT);
+        let add = |tiles: &mut u32, run: StripFillSegment| *tiles += u32::from(run.tile_x1 - run.tile_x0);
+        strip::visit_strip_fill_segments(&self.strips, bounds, &mut inside, |_, _| (), add);
+        let edges =
+            self.coverage.chunks(256).map(|levels| levels.iter().map(|&level| u16::from(level)).sum::<u16>());
+        let covered = f64::from(inside) * (SIDE * SIDE) as f64 + edges.map(f64::from).sum::<f64>() / 255.0;
+        let (wound, rounding) = (self.polygon.wound_area(size), 0.25 + self.coverage.len() as f64 / 2048.0);
+        (wound - covered).abs() <= rounding
+            || wound < covered * MOST_OVERLAP
+                && match kind {
+                    Kind::Stroke | Kind::Hairline => true,
+                    Kind::Fill(FillRule::Winding) => wound > covered && !self.polygon.runs_both_ways(),
+                    Kind::Fill(FillRule::EvenOdd) => false,
+                }
     }
 
     fn paint(&self, color: Pixel, target: &mut Bitmap) {

@@ -85,6 +85,16 @@ fn opens(group: &Group) -> bool {
         && group.blend_mode() == BlendMode::Normal
         && group.clip_path().is_none_or(|clip| clip.clip_path().is_none() && is_unclipped(clip.root()))
         && can_part(group)
+        && !(group.should_isolate() && has_filter(group))
+}
+
+/// resvg lets a filter reach in proportion to the pixels that it is given, so it must not get a layer's.
+fn has_filter(group: &Group) -> bool {
+    let mut found = false;
+    geometry::walk(group, Transform::identity(), &mut |node, _| {
+        found |= inner_group(node).is_some_and(|inner| !inner.filters().is_empty());
+    });
+    found
 }
 
 fn inner_group(node: &Node) -> Option<&Group> {

@@ -9,36 +9,15 @@ const TOLERANCE: f32 = 0.08;
 /// Lines for one curve: within the tolerance for one as large as the largest sprite.
 const MAX_STEPS: f32 = 1024.0;
 
-/// Edges that are shorter, in pixels, make no seam that can be seen.
-const SHORTEST_SEAM: f32 = 1.0;
-
-/// Ends of edges are told apart to this fraction of a pixel.
-const SEAM_GRID: f32 = 4.0;
-
-/// An edge of the path, on a grid.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Edge {
-    /// Level or upright: its direction, the line that it is on, and the stretch of that it takes.
-    Along {
-        direction: u8,
-        line: i32,
-        start: i32,
-        end: i32,
-    },
-    Between([i32; 4]),
-}
-
 #[derive(Default)]
 pub struct Polygon {
     /// Each outline is closed.
     pub lines: Vec<Line>,
-    edges: Vec<Edge>,
 }
 
 impl Polygon {
     pub fn set(&mut self, path: &Path, transform: Transform) {
         self.lines.clear();
-        self.edges.clear();
         let Transform { sx, ky, kx, sy, tx, ty } = transform;
         let place = |Point { x, y }| Point::from_xy(sx * x + kx * y + tx, ky * x + sy * y + ty);
         let (mut first, mut last) = (Point::zero(), Point::zero());
@@ -62,21 +41,41 @@ impl Polygon {
         self.straight(last, first);
     }
 
-    /// Whether two edges run the same way over the same ground, as where a shape meets its mirror
-    /// image or its own copy. Coverage that is summed by area draws a false seam or a bold edge there.
-    pub fn has_doubled_edge(&mut self) -> bool {
-        self.edges.sort_unstable();
-        self.edges.array_windows().any(|pair| match *pair {
-            [Edge::Along { direction, line, end, .. }, Edge::Along { direction: d, line: l, start, .. }] => {
-                (direction, line) == (d, l) && start < end
+    /// The area within a picture of this size, with each part counted as often as the outlines wind
+    /// round it, and against the rest if they wind the other way.
+    pub fn wound_area(&self, size: [u16; 2]) -> f64 {
+        let [width, height] = size.map(f64::from);
+        let ramp = |x: f64| x.clamp(0.0, width).powi(2) / 2.0 + width * (x - width).max(0.0);
+        let to_the_left = |line: &Line| {
+            let [x0, y0, x1, y1] = [line.p0.x, line.p0.y, line.p1.x, line.p1.y].map(f64::from);
+            let [top, bottom] = [y0, y1].map(|y| y.clamp(0.0, height));
+            if top == bottom {
+                return 0.0;
             }
-            [one, other] => one == other,
-        })
+            let at = |y: f64| x0 + (x1 - x0) * (y - y0) / (y1 - y0);
+            let [from, to] = if (top, bottom) == (y0, y1) { [x0, x1] } else { [at(top), at(bottom)] };
+            let is_straight = (to - from).abs() < 1e-3 || from.min(to) >= 0.0 && from.max(to) <= width;
+            let mean = if is_straight {
+                from.midpoint(to).clamp(0.0, width)
+            } else {
+                (ramp(to) - ramp(from)) / (to - from)
+            };
+            mean * (bottom - top)
+        };
+        self.lines.iter().map(to_the_left).sum::<f64>().abs()
+    }
+
+    /// Whether some outlines run clockwise and others the other way, as those of holes do.
+    pub fn runs_both_ways(&self) -> bool {
+        let area = |outline: &[Line]| {
+            outline.iter().map(|line| (line.p0.x + line.p1.x) * (line.p1.y - line.p0.y)).sum::<f32>()
+        };
+        let mut areas = self.lines.chunk_by(|a, b| a.p1 == b.p0).map(area).filter(|area| area.abs() > 0.5);
+        areas.next().is_some_and(|first| areas.any(|other| other * first < 0.0))
     }
 
     fn straight(&mut self, from: Point, to: Point) -> Point {
         if from != to {
-            self.note(from, to, true);
             self.line(from, to);
         }
         to
@@ -96,32 +95,20 @@ impl Polygon {
             last = next;
         }
         self.line(last, to);
-        self.note(from, to, steps == 1);
         to
     }
 
     fn line(&mut self, from: Point, to: Point) {
-        self.lines.push(Line::new(flatten::Point::new(from.x, from.y), flatten::Point::new(to.x, to.y)));
+        self.lines.push(Line::new(snapped(from), snapped(to)));
     }
+}
 
-    fn note(&mut self, from: Point, to: Point, is_straight: bool) {
-        if (to.x - from.x).abs().max((to.y - from.y).abs()) < SHORTEST_SEAM {
-            return;
-        }
-        // Off the round numbers on which art lies, so that a rounding error parts no two ends.
-        let ends @ [x0, y0, x1, y1] = [from.x, from.y, to.x, to.y].map(|n| (n * SEAM_GRID + 0.37) as i32);
-        let along = |axis: u8, line: i32, start: i32, end: i32| Edge::Along {
-            direction: axis * 2 + u8::from(start < end),
-            line,
-            start: start.min(end),
-            end: start.max(end),
-        };
-        self.edges.push(match () {
-            _ if is_straight && y0 == y1 => along(0, y0, x0, x1),
-            _ if is_straight && x0 == x1 => along(1, x0, y0, y1),
-            _ => Edge::Between(ends),
-        });
-    }
+/// The nearest point on a grid of 1/128 of a pixel. Vello can paint a whole column of tiles wrongly
+/// where a line is upright but for a rounding error, as a stroked rectangle's sides are.
+fn snapped(point: Point) -> flatten::Point {
+    /// Adding it leaves no bits for less than 1/128, in any number within `fill`'s reach.
+    const SHIFT: f32 = 98_304.0;
+    flatten::Point::new(point.x + SHIFT - SHIFT, point.y + SHIFT - SHIFT)
 }
 
 fn times(point: Point, factor: f32) -> Point {
