@@ -140,6 +140,13 @@ impl fmt::Display for Report {
         if self.streamed_gpu_bytes > 0 {
             write!(f, " resident, {} streamed", HumanBytes(self.streamed_gpu_bytes))?;
         }
+        if self.gpu_bytes > deckle_runtime::DEFAULT_BUDGET {
+            let budget = HumanBytes(deckle_runtime::DEFAULT_BUDGET);
+            write!(
+                f,
+                "\n             over a game's default budget of {budget}: a rule's `height`, or `tiers` with `stream`, helps"
+            )?;
+        }
         writeln!(
             f,
             "\n  blob       {}{}",

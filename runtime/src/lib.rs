@@ -42,6 +42,9 @@ pub use format::{Blend, Card, CardBox, Filter, Id, Named, Record, Sequence, Spri
 pub use live::LiveFile;
 pub use name::Name;
 
+/// The bytes of textures that a renderer keeps on the GPU, unless the game gives it another budget.
+pub const DEFAULT_BUDGET: u64 = 512 << 20;
+
 /// Where each sprite's pixels lie: for tools, and for a game with a renderer of its own.
 pub mod atlas {
     #[doc(inline)]

@@ -60,7 +60,10 @@ fn files_that_are_missing_broken_or_of_another_version_are_named() {
     assert_says(rig().png("r_tex.png", &solid(12, 10, RED)), "too small for the region `r_tex/green`");
     assert_says(rig().file("r_ske.json", ""), "r_ske.json, line 1, column 1: is not readable JSON");
     assert_says(rig().file("r_ske.json", "{}"), "has no `armature` list");
-    assert_says(rig().file("hero.json", r#"{"armature": [{"na"#), "hero.json, line 1, column 18: is not readable");
+    assert_says(
+        rig().file("hero.json", r#"{"armature": [{"na"#),
+        "hero.json, line 1, column 18: is not readable",
+    );
     assert_says(rig().file("hero_ske.dbbin", "DBDT"), "hero_ske.dbbin: is a binary DragonBones rig");
     assert_says(rig().file("r_ske.json", version("3.0")), "version 3.0");
     assert_says(rig().file("r_ske.json", version("6.0")), "version 6.0");

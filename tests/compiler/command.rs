@@ -119,3 +119,18 @@ fn completions_know_the_commands() {
         assert_says(&deckle(&Project::new(), &format!("completions {shell}")).1, &["export", "strict"]);
     }
 }
+
+#[test]
+fn extract_replaces_its_own_files_and_no_source() {
+    let (project, source) = (Project::new(), deckle_tests::pictures::noise(8, 8, 1));
+    project.png("hero.png", &source).config("[[sprites]]\nfiles = '*'\nscale = 0.25").build();
+    let (code, _, messages) = deckle(&project, "extract art.deckle -o art");
+    assert_eq!(code, 1);
+    assert_says(&messages, &["hero.png", "is left alone"]);
+    assert!(image::open(project.dir().join("hero.png")).unwrap().into_rgba8() == source);
+
+    assert_eq!(deckle(&project, "extract art.deckle -o out").0, 0);
+    project.config("").build();
+    assert_eq!(deckle(&project, "extract art.deckle -o out").0, 0);
+    assert_eq!(image::open(project.scratch("out/hero.png")).unwrap().width(), 8);
+}

@@ -81,7 +81,8 @@ fn links_in_the_target_are_not_followed() {
 
     let extract = |names| tools::extract(&Craft::renamed(&blob, names), ALL, &out, 0);
     assert_says(&extract(&["folder/a"]).unwrap_err().to_string(), &["folder: is a symbolic link"]);
-    extract(&["x", "y"]).unwrap();
+    assert_says(&extract(&["y"]).unwrap_err().to_string(), &["y.png: is there already"]);
+    extract(&["x"]).unwrap();
     tools::trace(&blob, ALL, &out, true).unwrap();
     let export = tools::export(&blob, &out, "atlas", Format::Pixi);
     assert_says(&export.unwrap_err().to_string(), &["atlas.png: is there already"]);

@@ -152,3 +152,14 @@ fn no_size_of_window_is_too_small_or_too_narrow() {
         assert_eq!(picture.dimensions(), (90, 70));
     }
 }
+
+#[test]
+fn a_shot_does_not_replace_a_blob() {
+    let project = deckle_tests::Project::new();
+    let before = project.png("a.png", &deckle_tests::pictures::noise(4, 4, 1)).build();
+    let output =
+        Play::new(&project.output(), "").command().arg("--shot").arg(project.output()).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("is a blob, so it is left alone"));
+    assert!(project.blob().as_bytes() == before.as_bytes());
+}

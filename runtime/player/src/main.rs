@@ -5,6 +5,7 @@
 
 mod actor;
 mod cli;
+mod disk;
 mod kinds;
 mod lens;
 mod look;

@@ -36,7 +36,7 @@ impl Options {
             format,
             sample_count: 1,
             depth_format: None,
-            budget: 512 << 20,
+            budget: crate::DEFAULT_BUDGET,
             upload_cap: 16 << 20,
             see_through: false,
         }

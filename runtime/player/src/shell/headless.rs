@@ -16,6 +16,10 @@ const SETTLING_FRAMES: u32 = 2;
 /// Plays the script, then runs `--bench`, then takes `--shot`.
 pub fn run(launch: Launch) -> Result<()> {
     let options = launch.options.clone();
+    if let Some(shot) = options.shot.as_ref().filter(|shot| shot.is_file()) {
+        let is_blob = deckle_runtime::Blob::open(shot).is_ok();
+        ensure!(!is_blob, "{} is a blob, so it is left alone; give --shot the name of a PNG", shot.display());
+    }
     let (scale, started) = (options.scale.unwrap_or(1.0), launch.started);
     let player = Player::new(launch, start_gpu()?, Offscreen::FORMAT)?;
     let screen = Offscreen::new(&player.gpu, scaled(player.size, scale))?;

@@ -3,7 +3,7 @@
 //! A file that could not be read is never written to. Nor is one that another window has open.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
@@ -149,15 +149,7 @@ fn read(path: &Path) -> Result<Record> {
 }
 
 fn write(path: &Path, record: &Record) -> Result<()> {
-    let replace = || -> Result<()> {
-        fs::create_dir_all(folder_of(path))?;
-        let mut file = tempfile::NamedTempFile::new_in(folder_of(path))?;
-        file.write_all(&serde_json::to_vec_pretty(record)?)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    replace().with_context(|| format!("cannot write {}", path.display()))
+    crate::disk::write(vec![(path.into(), Some(serde_json::to_vec_pretty(record)?))])
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //! and `draft/NAME.png` for work that was not saved.
 
 use std::fs;
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +10,7 @@ use deckle_runtime::paint::Bits;
 use image::{GrayImage, ImageFormat};
 
 use super::sheet::{Layer, Planes, Sheet, planes};
+use crate::disk::{Entry, write};
 
 const MASKS: &str = "masks";
 const PATHS: &str = "paths";
@@ -17,9 +18,6 @@ const DRAFT: &str = "draft";
 
 /// What the mask of a material's samples and that of its entrances end in.
 const ENDINGS: [&str; 2] = ["png", "entrances.png"];
-
-/// A file and what it is to hold; `None` if it is to be absent.
-type Entry = (PathBuf, Option<Vec<u8>>);
 
 /// Saves `sheets`. Unless `overwrite` is set, any files in the way are returned, and nothing is written.
 pub fn save(folder: &Path, sheets: &mut [&mut Sheet], overwrite: bool) -> Result<Vec<PathBuf>> {
@@ -172,32 +170,4 @@ fn read(folder: &Path, layer: &Layer) -> Result<Option<Planes>> {
         Ok(Some(Bits::from_mask(size, mask.as_chunks().0)))
     });
     bits?.map(|bits| Ok((bits, entrances?))).transpose()
-}
-
-/// Writes every file beside its place before it renames any, so that a full disk spoils nothing.
-fn write(entries: Vec<Entry>) -> Result<()> {
-    let failed = |path: &Path| format!("cannot write {}", path.display());
-    let prepare = |path: &Path, bytes: &[u8]| {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all().map(|()| file.into_temp_path())
-    };
-    let mut ready = Vec::new();
-    for (path, bytes) in entries {
-        ensure!(!path.is_dir(), "{} is a folder", path.display());
-        ready.push((
-            bytes.map(|bytes| prepare(&path, &bytes)).transpose().with_context(|| failed(&path))?,
-            path,
-        ));
-    }
-    for (file, path) in ready {
-        match file {
-            Some(file) => file.persist(&path).with_context(|| failed(&path))?,
-            None if path.exists() => fs::remove_file(&path).with_context(|| failed(&path))?,
-            None => {}
-        }
-    }
-    Ok(())
 }
