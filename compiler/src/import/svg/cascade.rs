@@ -62,7 +62,7 @@ fn variable(declaration: &str) -> Option<(&str, &str)> {
         .filter(|(name, value)| name.starts_with("--") || uses(name, value))
 }
 
-fn without_comments(css: &str) -> String {
+pub fn without_comments(css: &str) -> String {
     let mut parts = css.split("/*");
     let first = parts.next().into_iter();
     first.chain(parts.filter_map(|part| Some(part.split_once("*/")?.1))).collect()

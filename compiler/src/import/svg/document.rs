@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Node, NodeId, ParsingOptions};
 use rustc_hash::FxHashMap;
 
-use super::{Styles, markup, prescan, survey};
+use super::{Lenders, Styles, markup, prescan, survey};
 use crate::discover::{File, is_remote};
 use crate::fault::{Fault, Level};
 use crate::job::Context;
@@ -68,6 +68,7 @@ pub struct Document<'t> {
     pub linked_css: String,
     /// Those, and then its own.
     pub css: String,
+    pub lenders: Lenders,
     ids: OnceLock<FxHashMap<String, NodeId>>,
     /// Where each line but the last ends.
     line_ends: OnceLock<Vec<usize>>,
@@ -82,6 +83,7 @@ impl<'t> Document<'t> {
             xml,
             linked_css: String::new(),
             css: String::new(),
+            lenders: Lenders::default(),
             ids: OnceLock::new(),
             line_ends: OnceLock::new(),
         };

@@ -20,7 +20,7 @@ pub fn cut(
     settings: &SpriteSettings<'_>,
 ) -> Result<(), Fault> {
     let text = super::read(cx, file)?;
-    let original = Document::parse(cx, file, &text)?;
+    let original = text.parse(cx, file)?;
     let loader = Loader::new(cx, settings.color);
     let mut cost = loader.survey(&original)?;
 

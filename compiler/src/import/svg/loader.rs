@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::drawing::{Href, Link, Reader, Source};
 use super::fonts::DEFAULT_FAMILY;
-use super::{Art, Cost, Document, Drawing, Library};
-use super::{borrow, cascade, decode, document, fallback, geometry, links, markup, survey};
+use super::{Art, Cost, Document, Drawing, Library, Text};
+use super::{borrow, cascade, document, fallback, geometry, links, markup, survey};
 use crate::discover::File;
 use crate::fault::{Fault, Level};
 use crate::import::bitmap;
@@ -87,8 +87,8 @@ impl<'a> Loader<'a> {
         if !is_svg {
             return bitmap::decode(&file.path, &bytes).map(Art::Bitmap);
         }
-        let text = borrow::inline(self.cx, file, decode(file, bytes)?)?;
-        let document = Document::parse(self.cx, file, &text)?;
+        let text = Text::new(file, bytes)?;
+        let document = text.parse(self.cx, file)?;
         let cost = self.survey(&document)?;
         let drawing = self.xml(file, cost, &document.xml, &document.linked_css);
         let mut drawing = drawing.map_err(|troubles| self.report(&document, troubles))?;
@@ -266,7 +266,14 @@ impl<'a> Loader<'a> {
                 self.bytes(from, bytes.to_vec(), is_xml || bytes.starts_with(&[0x1f, 0x8b])).map_err(inner)
             }
             Href::Path(path) => {
-                let file = self.cx.link(&from.path, from.folder(), path)?;
+                borrow::damaged(path).map_or(Ok(()), Err)?;
+                let find = |path| self.cx.link(&from.path, from.folder(), path);
+                let file = find(path).map_err(|missing| match path.rsplit_once('#') {
+                    Some((whole, id)) if find(whole).is_ok() => from
+                        .fault(format!("links to `{path}`, but an `<image>` shows all of a file"))
+                        .help(format!("remove `#{id}`, or draw that element with `<use>`")),
+                    _ => missing,
+                })?;
                 if let Some(at) = self.chain.iter().position(|earlier| *earlier == file.path) {
                     let circle = self.chain[at..].join("` -> `");
                     let fault = from.fault(format!("links lead in a circle: `{circle}` -> `{}`", file.path));

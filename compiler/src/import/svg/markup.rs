@@ -1,6 +1,8 @@
 //! Reads and writes SVG's XML: the tags and attributes that count, references, and escapes.
 
-use roxmltree::Node;
+use std::ops::Range;
+
+use roxmltree::{Attribute, Node};
 
 pub const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 const XLINK: &str = "http://www.w3.org/1999/xlink";
@@ -28,22 +30,47 @@ pub fn href<'a>(node: Node<'a, '_>) -> Option<&'a str> {
 
 /// The attributes that mean something in SVG, under names that need no namespace declared.
 pub fn attributes<'a>(node: Node<'a, '_>) -> impl Iterator<Item = (&'a str, &'a str)> {
+    named_attributes(node).map(|(name, attribute)| (name, attribute.value()))
+}
+
+/// The same, each with its place in the text.
+pub fn named_attributes<'a, 't>(node: Node<'a, 't>) -> impl Iterator<Item = (&'a str, Attribute<'a, 't>)> {
     let plain_href =
         move || node.attributes().any(|other| other.name() == "href" && other.namespace().is_none());
     node.attributes().filter_map(move |attribute| match (attribute.namespace(), attribute.name()) {
-        (None, name) => Some((name, attribute.value())),
-        (Some(XLINK), "href") if !plain_href() => Some(("href", attribute.value())),
-        (Some(roxmltree::NS_XML_URI), "space") => Some(("xml:space", attribute.value())),
+        (None, name) => Some((name, attribute)),
+        (Some(XLINK), "href") if !plain_href() => Some(("href", attribute)),
+        (Some(roxmltree::NS_XML_URI), "space") => Some(("xml:space", attribute)),
         _ => None,
     })
 }
 
 /// What each `url(…)` in an attribute or a style sheet points to.
 pub fn urls(value: &str) -> impl Iterator<Item = &str> {
-    value
-        .split("url(")
-        .skip(1)
-        .filter_map(|rest| Some(rest.split_once(')')?.0.trim().trim_matches(['"', '\''])))
+    url_ranges(value).map(|range| &value[range])
+}
+
+/// Where each of those is, without its quotes and spaces.
+pub fn url_ranges(value: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut rest = value;
+    std::iter::from_fn(move || {
+        let inside = rest.contains("url(").then(|| rest.split_once("url("))??.1.trim_start();
+        let quote = inside.chars().next().filter(|first| matches!(first, '"' | '\''));
+        let inside = inside[usize::from(quote.is_some())..].trim_start();
+        let target;
+        (target, rest) = inside.split_once(quote.unwrap_or(')'))?;
+        let start = value.len() - inside.len();
+        Some(start..start + target.trim_end().len())
+    })
+}
+
+/// Whether a link in this attribute or property of a `tag` can lead to an element that it is drawn with.
+pub fn refers(tag: &str, name: &str) -> bool {
+    match name {
+        "href" => !matches!(tag, "a" | "color-profile" | "cursor" | "font-face-uri" | "image" | "script"),
+        "clip-path" | "fill" | "filter" | "mask" | "stroke" => true,
+        _ => ["marker", "shape-", "--"].iter().any(|start| name.starts_with(start)),
+    }
 }
 
 /// What one attribute points to: `#id`, or something outside the file.

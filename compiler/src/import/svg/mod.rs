@@ -1,7 +1,7 @@
 //! SVG and SVGZ, through usvg and resvg, with nothing left to vanish in silence.
 //!
-//! [`load`] is the way in for other importers. A file goes from bytes to text, with what it has to
-//! `borrow` from others, and to a [`Document`]; a `prescan` and a `survey` hold those to the limits.
+//! [`load`] is the way in for other importers. A file goes from bytes to [`Text`] and, with what it
+//! has to `borrow`, to a [`Document`]; a `prescan` and a `survey` hold those to the limits.
 //! The [`Loader`] then resolves its pictures and `fonts` into a [`Drawing`], which `raster` draws.
 //!
 //! An `excerpt` writes part of a document as an SVG of its own, which is how `elements`
@@ -27,12 +27,13 @@ mod styles;
 mod survey;
 
 pub use art::Art;
+pub use borrow::{Lenders, Text};
 pub use document::{Document, decode};
 pub use drawing::Drawing;
 pub use fonts::{Fonts, Library};
 pub use loader::{AbsentFamily, Loader, Trouble};
 pub use styles::Styles;
-pub use survey::Cost;
+pub use survey::{CELL_HELP, Cost};
 
 use crate::config::SpriteSettings;
 use crate::discover::File;
@@ -41,9 +42,8 @@ use crate::job::Context;
 
 pub const EXTENSIONS: &[&str] = &["svg", "svgz"];
 
-/// The text of an SVG file, with the elements of other files that it refers to.
-pub fn read(cx: &Context<'_>, file: &File) -> Result<String, Fault> {
-    borrow::inline(cx, file, decode(file, cx.read(file)?)?)
+pub fn read(cx: &Context<'_>, file: &File) -> Result<Text, Fault> {
+    Text::new(file, cx.read(file)?)
 }
 
 /// Reads a picture of any format, with all that it links to. `color` is the value of `currentColor`.

@@ -9,6 +9,10 @@ use crate::fault::{Fault, Level};
 use crate::job::Context;
 use crate::limits::{CSS_DECLARATIONS, LINE_CHARACTERS, LINE_SPANS, SVG_DEPTH, SVG_ELEMENTS};
 
+/// What to do about a cell that would name the file of an element.
+pub const CELL_HELP: &str = "name the file in the template, as in `icons.svg#{{column}}`, and put the id alone \
+                             in the cell; or draw all of a file with `<image>`";
+
 /// What drawing something takes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
@@ -169,16 +173,10 @@ impl Survey<'_, '_> {
     ) -> Result<Tally, Fault> {
         let document = self.document;
         let Some(id) = target.strip_prefix('#') else {
-            let has_own_resolver = name == "href" && matches!(markup::tag(from), "image" | "feImage");
-            let draws_nothing =
-                matches!(markup::tag(from), "a" | "script" | "color-profile" | "font-face-uri");
-            if has_own_resolver && is_broken_data(target) {
-                return Err(document
-                    .fault(from, "embeds a picture whose base64 is damaged")
-                    .help("embed it again"));
-            }
-            let elsewhere = target.contains('#') || markup::tag(from) == "use" && !target.contains("{{");
-            if elsewhere && !has_own_resolver && !draws_nothing && !target.is_empty() {
+            let tag = markup::tag(from);
+            let has_own_resolver = name == "href" && tag == "feImage";
+            let elsewhere = target.contains('#') || tag == "use" && !target.contains("{{");
+            if elsewhere && markup::refers(tag, name) && !has_own_resolver && !target.is_empty() {
                 return Err(self.elsewhere(from, target));
             }
             return Ok(Tally::default());
@@ -210,6 +208,10 @@ impl Survey<'_, '_> {
     /// The fault of a reference into another file that could not be borrowed from.
     fn elsewhere(&self, from: Node<'_, '_>, target: &str) -> Fault {
         let (file, path) = (self.document.file, target.split('#').next().unwrap_or(target));
+        if path.contains("{{") {
+            let cause = format!("refers to `{target:.80}`, but a cell cannot choose the file of an element");
+            return self.document.fault(from, cause).help(CELL_HELP);
+        }
         let fault = self.cx.link(&file.path, file.folder(), path).err().unwrap_or_else(|| {
             file.fault(format!("refers to `{target:.80}`, which is not an element of an SVG file"))
                 .help("write it as in `icons.svg#star`, or draw all of that file with `<image>`")
@@ -256,9 +258,4 @@ fn has_long_line(text: Node<'_, '_>) -> bool {
         }
         characters > LINE_CHARACTERS || spans > LINE_SPANS
     })
-}
-
-fn is_broken_data(link: &str) -> bool {
-    let decodes = |url: data_url::DataUrl<'_>| url.decode(|_| Ok::<(), ()>(())).is_ok();
-    !link.contains("{{") && data_url::DataUrl::process(link).is_ok_and(|url| !decodes(url))
 }

@@ -27,7 +27,7 @@ use super::table::{Row, Table};
 use crate::bake::Picture;
 use crate::discover::File;
 use crate::fault::Fault;
-use crate::import::svg::{self, Cost, Document, Drawing, geometry};
+use crate::import::svg::{self, Cost, Drawing, Lenders, geometry};
 use crate::job::Context;
 
 /// Starts the id of the group around a named box.
@@ -39,6 +39,7 @@ pub struct Template {
     layers: Vec<Layer>,
     cost: Cost,
     ids: BTreeSet<String>,
+    lenders: Lenders,
     /// The bytes of drawn layers that are kept though few rows share them.
     kept: AtomicUsize,
 }
@@ -68,7 +69,8 @@ impl Template {
         has_color: bool,
     ) -> Result<Self, Fault> {
         let text = svg::read(cx, file)?;
-        let document = Document::parse(cx, file, &text)?;
+        let mut document = text.parse(cx, file)?;
+        let lenders = std::mem::take(&mut document.lenders);
         let cost = document.survey(cx)?;
         if !has_color {
             document.check_current_color(cx);
@@ -88,6 +90,7 @@ impl Template {
             layers: layers(&reader, split::parts(&reader), rows),
             cost,
             ids: document.ids().keys().cloned().collect(),
+            lenders,
             kept: AtomicUsize::new(0),
         };
         let mut faults = reader.finish();

@@ -8,7 +8,7 @@ use roxmltree::Node;
 use super::{Filled, Filler, Reader};
 use crate::import::cards::Slip;
 use crate::import::cards::pattern::{Part, Pattern, with_braces};
-use crate::import::svg::markup;
+use crate::import::svg::{CELL_HELP, markup};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tag {
@@ -109,7 +109,19 @@ impl Tag {
         let Some(column) = pattern.columns().find(|&column| !filler.cells[column].is_empty()) else {
             return Ok((pattern.columns().next().is_none() || name == "class").then_some(value));
         };
+        let lenders = &filler.template.lenders;
+        let has_own_resolver = name == "href" && self.name == "feImage";
+        if markup::refers(&self.name, name)
+            && !has_own_resolver
+            && let Some(link) = markup::targets(name, &value).find(|target| !target.starts_with('#'))
+        {
+            let cause = format!(
+                "`{link:.80}` is outside the template, and a cell cannot choose the file of an element"
+            );
+            return Err(filler.slip(Some(column), cause, CELL_HELP));
+        }
         if let Err(kind) = check(name, &value) {
+            let value = lenders.restore(&value);
             let cause = format!("`{value}` is not {kind}, which the `{name}` of a `<{}>` must be", self.name);
             return Err(filler.slip(Some(column), cause, "correct the cell"));
         }
@@ -126,13 +138,20 @@ impl Tag {
             ));
         }
         if let Some(id) = ids().find(|id| !filler.template.ids.contains(*id)) {
-            let slip = filler.slip(Some(column), format!("no element has the id `{id}`"), "correct the cell");
+            let (file, own) = lenders.origin(id);
+            let within = file.map(|file| format!(" of `{file}`")).unwrap_or_default();
+            let slip = filler.slip(
+                Some(column),
+                format!("no element{within} has the id `{own}`"),
+                "correct the cell",
+            );
             // Every row may be at fault, so only the ids that sort nearby are compared.
             const NEARBY: usize = 32;
             let [before, after] = [(Unbounded, Excluded(id)), (Excluded(id), Unbounded)]
                 .map(|side| filler.template.ids.range::<str, _>(side));
-            let nearby = before.rev().take(NEARBY).chain(after.take(NEARBY));
-            return Err(Slip { fault: slip.fault.suggest(id, nearby.map(String::as_str)), ..slip });
+            let nearby = before.rev().take(NEARBY).chain(after.take(NEARBY)).map(|id| lenders.origin(id));
+            let nearby = nearby.filter(|(other, _)| *other == file).map(|(_, id)| id);
+            return Err(Slip { fault: slip.fault.suggest(own, nearby), ..slip });
         }
         if matches!(name, "href" | "font-family" | "font") {
             out.origins.push((value.clone(), column));
