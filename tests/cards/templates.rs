@@ -175,3 +175,17 @@ fn a_template_that_no_row_has_chosen_is_not_a_sprite() {
         assert_eq!(names, expected);
     }
 }
+
+#[test]
+fn a_misspelt_pose_is_compared_only_with_those_that_sort_nearby() {
+    let names = (0..100).map(|number| format!("m{number}")).chain(["attack".into(), "walking".into()]);
+    let poses: String = names.map(|name| format!("[[poses]]\nname = '{name}'\narmature = 'r/a'\n")).collect();
+    let project = project("<image href='pose:{{pose}}'/>", "id,pose\na,Walkng\nb,xattack");
+    project
+        .file("r_ske.json", r#"{"version": "5.5", "armature": [{"name": "a", "bone": [{"name": "root"}]}]}"#);
+    let faults = project.config(&format!("{RULE}{poses}")).faults();
+    assert_says(
+        &faults,
+        &["no pose `Walkng`\n  help: did you mean `walking`?", "no pose `xattack`\n  help: declare"],
+    );
+}

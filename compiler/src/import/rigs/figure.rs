@@ -73,7 +73,17 @@ impl Rigs {
         }
         let failed = |error| Fault::new(from, error);
         let pose: Pose<'_> = self.blob.find(name).map_err(failed)?.ok_or_else(|| {
-            let known = self.blob.iter::<Pose<'_>>().flatten().map(|pose| pose.name);
+            // Every row may be at fault, so only the names that sort nearby are compared.
+            const NEARBY: usize = 32;
+            let names = self.pose_names.get_or_init(|| {
+                let poses = self.blob.iter::<Pose<'_>>().flatten();
+                let mut names: Vec<String> = poses.map(|pose| pose.name.into()).collect();
+                names.sort_by_cached_key(|name| name.to_lowercase());
+                names
+            });
+            let after = names.partition_point(|known| known.to_lowercase() < name.to_lowercase());
+            let first = after.saturating_sub(NEARBY).min(names.len().saturating_sub(2 * NEARBY));
+            let known = names[first..].iter().take(2 * NEARBY).map(String::as_str);
             Fault::new(from, format!("there is no pose `{name}`"))
                 .help("declare it under [[poses]]")
                 .suggest(name, known)

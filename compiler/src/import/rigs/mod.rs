@@ -13,6 +13,7 @@ pub mod reduce;
 mod skins;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use deckle_runtime::Blob;
 use deckle_runtime::armature::{Armature, Clip};
@@ -77,6 +78,8 @@ pub struct Rigs {
     /// Armatures, clips, skins and poses.
     blob: Blob,
     sources: Sources,
+    /// In order, whatever their letter case. Only a misspelt pose needs them.
+    pose_names: OnceLock<Vec<String>>,
 }
 
 /// The armatures by name, while the settings are applied to them.
@@ -123,7 +126,7 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
     parts::plan(&cast, &exports, &blob, plan);
     let mut records = skins::plan(&mut cast, declared, &blob, &mut sources, plan);
     records.extend(poses::plan(&mut cast, wanted, &blob, plan));
-    _ = content.rigs.set(Rigs { blob: blob_with(&records), sources });
+    _ = content.rigs.set(Rigs { blob: blob_with(&records), sources, pose_names: OnceLock::new() });
 
     for (path, records) in by_file {
         plan.jobs.push(records_job(path, path, records));
