@@ -179,6 +179,8 @@ impl<'a> Build<'a> {
             && store.last().is_some_and(|last| last.blob.as_bytes().starts_with(&head)));
         let replacement =
             report.written.then(|| write(output, report.bytes, &head, &chunks, store)).transpose()?;
+        drop(assets);
+        runner.close();
         Ok((report, replacement))
     }
 

@@ -12,6 +12,8 @@ use crate::limits;
 pub struct File {
     /// From the content folder, with `/`, in NFC.
     pub path: String,
+    /// Of the path without its extension. Planning asks for that of every file many times.
+    name_len: usize,
     disk: PathBuf,
     /// The hash of the bytes as this build first read them.
     hash: OnceLock<Hash>,
@@ -19,12 +21,12 @@ pub struct File {
 
 impl File {
     pub(super) fn new(path: String, disk: PathBuf) -> Self {
-        Self { path, disk, hash: OnceLock::new() }
+        Self { name_len: without_extension(&path).len(), path, disk, hash: OnceLock::new() }
     }
 
     /// The name of the asset that it makes: its path without the last extension.
     pub fn name(&self) -> &str {
-        without_extension(&self.path)
+        &self.path[..self.name_len]
     }
 
     /// The last extension, as written and without its dot; empty if there is none.

@@ -47,7 +47,7 @@ impl<'a> Runner<'a> {
 
     /// Sorts `jobs`, and runs them.
     pub fn run(&mut self, jobs: &'a mut [Job<'_>]) -> Result<(), Fault> {
-        jobs.sort_by(|a, b| a.name.cmp(&b.name));
+        jobs.par_sort_by(|a, b| a.name.cmp(&b.name));
         let total = self.finished.load(Ordering::Relaxed) + jobs.len();
         let segments: Vec<_> = (self.segments.len()..).zip(runs::segments(jobs)).collect();
         // Segments start in order, so that the first copy of a duplicate is usually met first.
@@ -78,6 +78,11 @@ impl<'a> Runner<'a> {
             runs::cut(segment.iter().map(|done| &done.product), |key| seen.insert(key))
         };
         self.segments.iter().flat_map(cut).collect()
+    }
+
+    /// Frees the results on all cores; there are several small lists in each.
+    pub fn close(self) {
+        self.segments.into_par_iter().for_each(drop);
     }
 
     fn one(&self, job: &'a Job<'a>, total: usize) -> Done<'a> {
