@@ -1,6 +1,6 @@
 //! Turns a usvg tree into pixels.
 //!
-//! Most art is shapes in plain colours, which `fill` draws about three times as fast as resvg. This
+//! Most art is shapes in plain colours, which `fill` draws about twice as fast as resvg. This
 //! module walks the tree for those, with the opacity and clips around them. Any other node (a
 //! gradient, pattern, bitmap, filter, mask or blend mode) is drawn by resvg, on the same pixels.
 
