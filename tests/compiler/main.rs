@@ -20,6 +20,7 @@ mod watch;
 
 use deckle_runtime::format::Image;
 use deckle_runtime::{Blob, Sprite};
+use deckle_tests::svg::assert_says;
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 
@@ -30,11 +31,4 @@ fn image_of(blob: &Blob, name: &str) -> Image {
 
 fn names(blob: &Blob) -> Vec<&str> {
     blob.iter::<Sprite>().map(|sprite| sprite.unwrap().name).collect()
-}
-
-#[track_caller]
-fn assert_says(message: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(message.contains(part), "`{part}` is not in:\n{message}");
-    }
 }

@@ -9,11 +9,15 @@ use anyhow::{Context, Result, ensure};
 /// A file and what it is to hold; `None` if it is to be absent.
 pub type Entry = (PathBuf, Option<Vec<u8>>);
 
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}
+
 /// Writes every file beside its place before it renames any, so that a full disk spoils nothing.
 pub fn write(entries: Vec<Entry>) -> Result<()> {
     let failed = |path: &Path| format!("cannot write {}", path.display());
     let prepare = |path: &Path, bytes: &[u8]| {
-        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let folder = folder_of(path);
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         file.write_all(bytes)?;

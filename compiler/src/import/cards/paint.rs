@@ -7,8 +7,7 @@ use resvg::tiny_skia::{IntRect, Transform};
 use crate::bake::{Alpha, Bitmap, Picture, blend};
 use crate::config::SpriteSettings;
 use crate::fault::Fault;
-use crate::import::svg::raster::FRINGE;
-use crate::import::svg::{Drawing, geometry};
+use crate::import::svg::{Drawing, geometry, raster};
 
 /// A part of a card at one tier, premultiplied.
 pub struct Patch {
@@ -46,11 +45,9 @@ impl Drawn {
             return Ok(Self::Blending(Box::new(drawing)));
         }
         let patch = |&size: &[u32; 2]| {
-            let covered = || {
-                let area = drawing.bounds()?.transform(scale(&drawing, size))?.outset(FRINGE, FRINGE)?;
-                area.intersect(&whole(size).to_rect())?.round_out()?.intersect(&whole(size))
-            };
-            let Some(mut patch) = covered().map(Patch::clear) else { return Ok(None) };
+            let covered =
+                drawing.bounds().and_then(|bounds| raster::touched(bounds, scale(&drawing, size), size));
+            let Some(mut patch) = covered.map(Patch::clear) else { return Ok(None) };
             patch.draw(&drawing, size, settings).map(|()| Some(patch))
         };
         tiers.iter().map(patch).collect::<Result<_, _>>().map(Self::Patches)

@@ -9,7 +9,7 @@ mod polygon;
 
 use std::cell::RefCell;
 
-use resvg::tiny_skia::{ColorU8, FillRule, IntRect, PixmapMut, Transform};
+use resvg::tiny_skia::{ColorU8, FillRule, IntRect, PixmapMut, Rect, Transform};
 use resvg::usvg::{
     self, BlendMode, ClipPath, Group, ImageKind, Node, Opacity, Paint, PaintOrder, Path, Tree,
 };
@@ -63,6 +63,13 @@ pub fn node(node: &Node, transform: Transform, target: &mut Bitmap) {
             }
         }
     }
+}
+
+/// The pixels of a picture of this size that something within `bounds` can colour.
+pub fn touched(bounds: Rect, transform: Transform, [width, height]: [u32; 2]) -> Option<IntRect> {
+    let whole = IntRect::from_xywh(0, 0, width, height)?;
+    let area = bounds.transform(transform)?.outset(FRINGE, FRINGE)?;
+    area.intersect(&whole.to_rect())?.round_out()?.intersect(&whole)
 }
 
 fn pixmap(bitmap: &mut Bitmap) -> PixmapMut<'_> {
@@ -123,9 +130,7 @@ fn group(group: &Group, transform: Transform, target: &mut Bitmap) {
 
 /// Draws a group by itself, and then over `target`. `None` if none of it is there.
 fn layer(group: &Group, clip: Option<&ClipPath>, transform: Transform, target: &mut Bitmap) -> Option<()> {
-    let whole = IntRect::from_xywh(0, 0, target.size[0], target.size[1])?;
-    let bounds = group.layer_bounding_box()?.to_rect().transform(transform)?.outset(FRINGE, FRINGE)?;
-    let area = bounds.intersect(&whole.to_rect())?.round_out()?.intersect(&whole)?;
+    let area = touched(group.layer_bounding_box()?.to_rect(), transform, target.size)?;
     let transform = transform.post_translate(-area.x() as f32, -area.y() as f32);
     let clear = || Bitmap::clear([area.width(), area.height()], Alpha::Premultiplied);
     let mut layer = clear();

@@ -10,6 +10,7 @@ use std::thread::JoinHandle;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::rules::{Collection, Record};
+use crate::disk::folder_of;
 
 /// Why changes are not reaching the disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,10 +114,6 @@ impl Save {
             self.trouble = result.err().map(|cause| Trouble::Unwritten(format!("{cause:#}")));
         }
     }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(Path::new("."))
 }
 
 fn lock(path: &Path) -> Result<File, TryLockError> {
