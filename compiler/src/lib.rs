@@ -8,38 +8,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Data flows one way, through a module for each stage: `discover`, `import`, `bake`, `pack` and
-//! `write`. [`tools`] reads finished blobs.
+//! Imports point one way: each module uses only those before it in the list of
+//! `docs/architecture.md`. [`tools`] reads finished blobs.
 
 #![warn(missing_docs)]
 
-mod bake;
-mod budget;
+mod assets;
 mod build;
 mod config;
 mod discover;
-mod fault;
-mod hash;
-mod import;
+mod faults;
+mod formats;
 mod job;
 mod limits;
 mod pack;
-mod paths;
-mod report;
+mod picture;
 mod store;
 pub mod tools;
-mod watch;
 mod write;
 
-pub use build::{Build, Progress};
+pub use build::{Build, Report};
 pub use config::config_schema;
 pub use deckle_runtime as runtime;
-pub use fault::{Fault, Faults, Level, Note};
 #[doc(hidden)] // For the `deckle` command.
-pub use paths::real_path;
-pub use report::Report;
-
-/// Identifies this compiler's source and dependencies; see `build.rs`.
-fn fingerprint() -> u64 {
-    deckle_runtime::format::checksum(env!("DECKLE_FINGERPRINT").as_bytes())
-}
+pub use discover::real_path;
+pub use faults::{Fault, Faults, Level, Note};
+pub use job::Progress;

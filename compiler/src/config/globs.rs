@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Config, Rule};
 use crate::discover::{File, Folder, nfc, without_extension};
-use crate::fault::Fault;
+use crate::faults::Fault;
 use crate::limits;
 
 /// One pattern or a list, as written.

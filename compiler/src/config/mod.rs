@@ -26,8 +26,8 @@ pub use schema::config_schema;
 pub use sprites::{SpriteRule, SpriteSettings};
 
 use self::globs::RuleIndex;
-use crate::fault::Fault;
-use crate::limits;
+use crate::faults::Fault;
+use crate::{discover, limits};
 
 /// The name of the settings file in a content folder.
 pub const FILE_NAME: &str = "deckle.toml";
@@ -60,12 +60,12 @@ impl Config {
     /// Reads `path`, or else the folder's own settings if it has any. What is at fault is left out
     /// of the result, so that the build can go on to find the other faults.
     pub fn load(root: &Path, path: Option<&Path>, faults: &mut Vec<Fault>) -> Result<Self, Fault> {
-        let own = root.join(FILE_NAME);
-        let file = path.map_or(FILE_NAME.into(), |path| path.display().to_string());
-        if path.is_none() && !own.exists() {
+        let own = own_file(root);
+        let file = path.map_or(own.clone().unwrap_or(FILE_NAME.into()), |path| path.display().to_string());
+        if path.is_none() && own.is_none() {
             return Ok(Self { file, ..Self::default() });
         }
-        let text = read(&file, path.unwrap_or(&own))?;
+        let text = read(&file, path.unwrap_or(&root.join(&file)))?;
         let mut document = parse::Document::new(&file, &text, faults)?;
         let mut config = Self {
             linked_folders: document.value("linked_folders").unwrap_or_default(),
@@ -103,6 +103,13 @@ impl Config {
     }
 }
 
+/// The name of a folder's own settings. It may be in any letter case, as Windows and macOS would find it.
+fn own_file(root: &Path) -> Option<String> {
+    let names = root.read_dir().ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    // Lower case sorts last.
+    names.filter(|name| name.eq_ignore_ascii_case(FILE_NAME)).max()
+}
+
 /// The text of the settings at `path`, which messages call `file`.
 fn read(file: &str, path: &Path) -> Result<String, Fault> {
     let mut bytes = Vec::new();
@@ -114,9 +121,5 @@ fn read(file: &str, path: &Path) -> Result<String, Fault> {
             Fault::new(file, limits::too_long(limits::SETTINGS_LEN)).help("use patterns, and fewer rules")
         );
     }
-    String::from_utf8(bytes).map_err(|error| {
-        let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = sound.split(|&byte| byte == b'\n').count();
-        Fault::new(file, "is not text in UTF-8").at(format!("line {line}")).help("save it as UTF-8")
-    })
+    Ok(discover::text(file, &bytes)?.into_owned())
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::baking::rule_that_bakes;
 use super::{Compression, Config, Globs, Resize, within};
 use crate::discover::{File, Folder, nfc};
-use crate::fault::Fault;
+use crate::faults::Fault;
 
 rule_that_bakes! {
     /// One rule, as written. `docs/settings.md` explains the keys.
@@ -136,7 +136,7 @@ impl Config {
     }
 
     /// The faults of the `[[sprites]]` rules that their keys alone don't show.
-    pub fn check_sprite_rules(&self, folder: &Folder) -> Vec<Fault> {
+    pub fn check_sprite_rules(&self, folder: &Folder, has_elements: fn(&File) -> bool) -> Vec<Fault> {
         let mut faults = Vec::new();
         let cuts_elements = self.sprites.iter().any(|rule| rule.elements.is_some());
         for rule in &self.sprites {
@@ -150,17 +150,17 @@ impl Config {
                     self.fault(rule, "`group` has an unknown placeholder").help("use `{folder}` or `{name}`"),
                 );
             }
-            let only = |kind: fn(&File) -> bool| {
+            let only = |kind: &dyn Fn(&File) -> bool| {
                 let mut files = rule.files.files(folder).peekable();
                 files.peek().is_some() && files.all(kind)
             };
-            if rule.elements.is_some() && only(|file| !file.has_extension(&["svg", "svgz"])) {
+            if rule.elements.is_some() && only(&|file| !has_elements(file)) {
                 faults.push(self.fault(rule, "`elements` cuts SVG files, and this rule matches none"));
             }
             let unnumbered = |file: &File| {
                 !file.name().trim_end_matches(')').ends_with(|last: char| last.is_ascii_digit())
             };
-            if rule.fps.is_some() && !cuts_elements && only(unnumbered) {
+            if rule.fps.is_some() && !cuts_elements && only(&unnumbered) {
                 let fault = self.fault(rule, "`fps` is for numbered files, and this rule matches none");
                 faults.push(fault.help("name the frames as in `walk_1.png`, `walk_2.png`"));
             }

@@ -1,11 +1,13 @@
 //! One file of the content folder: its names, its bytes and their hash.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::fault::Fault;
-use crate::hash::{self, Hash};
+use crate::discover::hash::{self, Hash};
+use crate::faults::Fault;
 use crate::limits;
 
 #[derive(Debug)]
@@ -17,11 +19,18 @@ pub struct File {
     disk: PathBuf,
     /// The hash of the bytes as this build first read them.
     hash: OnceLock<Hash>,
+    is_wanted: AtomicBool,
 }
 
 impl File {
     pub(super) fn new(path: String, disk: PathBuf) -> Self {
-        Self { name_len: without_extension(&path).len(), path, disk, hash: OnceLock::new() }
+        Self {
+            name_len: without_extension(&path).len(),
+            path,
+            disk,
+            hash: OnceLock::new(),
+            is_wanted: false.into(),
+        }
     }
 
     /// The name of the asset that it makes: its path without the last extension.
@@ -49,7 +58,7 @@ impl File {
         self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
     }
 
-    /// The file's bytes. A job reads through [`Context::read`](crate::job::Context::read) instead,
+    /// The file's bytes. A job reads through its context instead,
     /// which also records that it depends on them.
     pub fn read(&self) -> Result<Vec<u8>, Fault> {
         self.read_within(limits::FILE_LEN)
@@ -57,6 +66,7 @@ impl File {
 
     /// The same, for a format that may have only the `most` bytes.
     pub fn read_within(&self, most: usize) -> Result<Vec<u8>, Fault> {
+        self.is_wanted.store(true, Relaxed);
         let unreadable = |cause: std::io::Error| self.fault(format!("cannot be read: {cause}"));
         let file = std::fs::File::open(&self.disk).map_err(unreadable)?;
         let len = file.metadata().map_err(unreadable)?.len();
@@ -65,6 +75,11 @@ impl File {
         }
         let mut bytes = Vec::with_capacity(len as usize);
         file.take(len).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.starts_with(b"version https://git-lfs") {
+            return Err(self
+                .fault("is a Git LFS pointer, and not the file itself")
+                .help("run `git lfs pull`"));
+        }
         let hash = hash::of_bytes(&bytes);
         if *self.hash.get_or_init(|| hash) != hash {
             return Err(self.fault("changed while the build ran").help("build again"));
@@ -78,6 +93,11 @@ impl File {
             self.read().ok()?;
         }
         self.hash.get().copied()
+    }
+
+    /// Where it is on disk, if nothing has tried to read it.
+    pub fn if_unread(&self) -> Option<&Path> {
+        (!self.is_wanted.load(Relaxed)).then_some(&self.disk)
     }
 
     pub fn fault(&self, cause: impl std::fmt::Display) -> Fault {

@@ -6,8 +6,8 @@ use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{File, Folder};
-use crate::fault::Fault;
+use super::{File, Folder, PLACE};
+use crate::faults::Fault;
 
 impl Folder {
     /// The file that `link`, written in the file `from`, names from the folder `base`. Backslashes,
@@ -41,8 +41,10 @@ impl Folder {
             let absolute = spelling.starts_with(['/', '\\']) || spelling.get(1..2) == Some(":");
             path = if absolute { self.relative(&join("", &spelling)) } else { join(base, &spelling) };
             // The blob keeps what was tried, and must not keep where on a disk the folder was.
-            if !absolute || self.get(&path).is_some() {
+            if !absolute {
                 tried(&path);
+            } else if self.get(&path).is_some() {
+                [PLACE, &path].into_iter().for_each(&mut tried);
             }
             if let Some(file) = self.get(&path) {
                 return Ok(file);

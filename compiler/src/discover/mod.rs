@@ -2,18 +2,27 @@
 //! a path means the same on every system and nothing outside the folder is read.
 
 mod file;
+pub mod hash;
 mod links;
+mod paths;
+mod text;
 mod walk;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
 pub use file::{File, without_extension};
-pub use links::{is_remote, nfc};
+pub use links::{is_remote, join, nfc};
+pub use paths::real_path;
 use rustc_hash::FxHashMap;
+pub use text::{text, text_in};
 pub use walk::is_litter;
 
-use crate::fault::Fault;
+use self::hash::Hash;
+use crate::faults::Fault;
+
+/// Stands among paths for the folder's own place on disk, on which an absolute link depends.
+const PLACE: &str = "/";
 
 /// The files of a content folder, less hidden ones and editors' litter.
 pub struct Folder {
@@ -21,6 +30,8 @@ pub struct Folder {
     files: Vec<File>,
     /// Files in the folders that `linked_folders` names, which only links reach. Sorted by path.
     outside: Vec<File>,
+    /// The paths of the folders that are left out for being named as backups.
+    backups: Vec<String>,
     /// The folder's absolute path, in the form of [`File::path`].
     absolute: String,
     /// The paths of the files by their last part, in lower case, to suggest for a link that is wrong.
@@ -41,18 +52,24 @@ impl Folder {
         for folder in linked {
             allowed.push(real(&root.join(folder)).map_err(|fault| fault.help("correct `linked_folders`"))?);
         }
-        let files = walk::files(&allowed[0], "", &allowed, faults)
+        let mut backups = Vec::new();
+        let files = walk::files(&allowed[0], "", &allowed, &mut backups, faults)
             .map_err(|fault| Fault { file: root.display().to_string(), ..fault })?;
         let tidy = |absolute: &Path| links::join("", absolute.to_string_lossy().trim_start_matches(r"\\?\"));
-        let mut folder =
-            Self { files, outside: Vec::new(), absolute: tidy(&allowed[0]), namesakes: OnceLock::new() };
+        let mut folder = Self {
+            files,
+            outside: Vec::new(),
+            backups,
+            absolute: tidy(&allowed[0]),
+            namesakes: OnceLock::new(),
+        };
         for (written, real) in linked.iter().zip(&allowed[1..]) {
             let way = if Path::new(written).is_absolute() {
                 folder.relative(&tidy(real))
             } else {
                 links::join("", written)
             };
-            folder.outside.extend(walk::files(real, &format!("{way}/"), &allowed, faults)?);
+            folder.outside.extend(walk::files(real, &format!("{way}/"), &allowed, &mut Vec::new(), faults)?);
         }
         folder.outside.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(folder)
@@ -61,6 +78,15 @@ impl Folder {
     /// Every file, sorted by path.
     pub fn files(&self) -> &[File] {
         &self.files
+    }
+
+    pub fn backups(&self) -> &[String] {
+        &self.backups
+    }
+
+    /// Where on disk the files are that nothing has tried to read.
+    pub fn unread(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().chain(&self.outside).filter_map(File::if_unread)
     }
 
     /// The files in a folder and the folders below it, sorted by path.
@@ -75,15 +101,18 @@ impl Folder {
         &rest[..rest.partition_point(|file| file.path.starts_with(start))]
     }
 
+    /// What a job that looked for `path` depends on: `None` if there is no such file, or else its hash.
+    pub fn state(&self, path: &str) -> Option<Option<Hash>> {
+        match path {
+            PLACE => Some(Some(hash::of_value(&self.absolute))),
+            _ => self.get(path).map(File::hash),
+        }
+    }
+
     /// The file whose [`File::path`] is exactly `path`.
     pub fn get(&self, path: &str) -> Option<&File> {
         [&self.files, &self.outside].into_iter().find_map(|files| {
             files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &files[index])
         })
-    }
-
-    /// The content's font files.
-    pub fn fonts(&self) -> impl Iterator<Item = &File> {
-        self.files.iter().filter(|file| file.has_extension(&["ttf", "otf", "ttc", "otc"]))
     }
 }

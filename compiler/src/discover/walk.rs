@@ -10,15 +10,17 @@ use rayon::prelude::*;
 
 use super::File;
 use super::links::nfc;
-use crate::fault::Fault;
+use crate::faults::Fault;
 use crate::limits::{FILES, FOLDER_LINKS};
 
 /// The files under `root`, which is a real path, sorted, with `prefix` before each path. A symbolic
-/// link is followed if it leads into one of the `allowed` folders.
+/// link is followed if it leads into one of the `allowed` folders. Folders that are named as backups go to
+/// `backups`.
 pub fn files(
     root: &Path,
     prefix: &str,
     allowed: &[PathBuf],
+    backups: &mut Vec<String>,
     faults: &mut Vec<Fault>,
 ) -> Result<Vec<File>, Fault> {
     let walk = Walk { allowed, entries: AtomicUsize::new(0), folder_links: AtomicUsize::new(0) };
@@ -33,7 +35,8 @@ pub fn files(
     let mut files = Vec::with_capacity(found.len());
     for found in found {
         match found {
-            Ok(file) => files.push(file),
+            Ok(Found::File(file)) => files.push(file),
+            Ok(Found::Backup(path)) => backups.push(path),
             Err(fault) => faults.push(fault),
         }
     }
@@ -43,6 +46,11 @@ pub fn files(
         faults.push(twins[0].fault(cause).help("rename or remove one"));
     }
     Ok(files)
+}
+
+enum Found {
+    File(File),
+    Backup(String),
 }
 
 struct Walk<'a> {
@@ -58,7 +66,7 @@ impl Walk<'_> {
     }
 
     /// What is in the folder at the real path `disk`, which the walk has reached through `above`.
-    fn folder(&self, disk: &Path, prefix: &str, above: &[&Path]) -> Vec<Result<File, Fault>> {
+    fn folder(&self, disk: &Path, prefix: &str, above: &[&Path]) -> Vec<Result<Found, Fault>> {
         // A link to a folder above it adds nothing.
         if above.contains(&disk) || self.has_too_much() {
             return Vec::new();
@@ -72,13 +80,16 @@ impl Walk<'_> {
         for entry in entries {
             let name = entry.file_name();
             let name = name.to_string_lossy();
+            let path = [prefix, &nfc(&name)].concat();
             if is_litter(&name) {
+                if !is_hidden(&name) && entry.path().is_dir() {
+                    found.push(Ok(Found::Backup(path)));
+                }
                 continue;
             }
-            let path = [prefix, &nfc(&name)].concat();
             match self.follow(&entry, &path) {
                 Ok((real, kind)) if kind.is_dir() => folders.push((real, path + "/")),
-                Ok((real, kind)) if kind.is_file() => found.push(Ok(File::new(path, real))),
+                Ok((real, kind)) if kind.is_file() => found.push(Ok(Found::File(File::new(path, real)))),
                 Ok(_) => {}
                 Err(fault) => found.push(Err(fault)),
             }
@@ -115,15 +126,21 @@ fn unreadable(path: &str, cause: &io::Error) -> Fault {
     Fault::new(path, format!("cannot be read: {cause}"))
 }
 
-/// Whether a file or folder is hidden, an editor's or a system's leaving, or a blob.
+/// Whether a file or folder is hidden, or a system's leaving.
+fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || among(&["thumbs.db", "desktop.ini", "__macosx"], name)
+}
+
+/// Whether it is that, an editor's leaving, or a blob.
 pub fn is_litter(name: &str) -> bool {
-    const NAMES: [&str; 3] = ["thumbs.db", "desktop.ini", "__macosx"];
     const EXTENSIONS: [&str; 7] = ["bak", "deckle", "orig", "swo", "swp", "tmp", "crdownload"];
-    let among = |list: &[&str], word: &str| list.iter().any(|known| word.eq_ignore_ascii_case(known));
-    name.starts_with('.')
+    is_hidden(name)
         || name.starts_with("~$")
         || name.ends_with('~')
         || (name.starts_with('#') && name.ends_with('#'))
-        || among(&NAMES, name)
         || name.rsplit_once('.').is_some_and(|(_, extension)| among(&EXTENSIONS, extension))
+}
+
+fn among(list: &[&str], word: &str) -> bool {
+    list.iter().any(|known| word.eq_ignore_ascii_case(known))
 }

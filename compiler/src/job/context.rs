@@ -1,16 +1,19 @@
 //! A job's only way to read the content and to hand in results.
 
+use std::any::{Any, TypeId};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use deckle_runtime::format::Named;
 
-use super::{Content, Encoded, Input, Job, Product};
-use crate::bake::{self, Picture};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::{Content, Job, bake};
 use crate::config::SpriteSettings;
-use crate::discover::File;
-use crate::fault::{Fault, Level, Note};
-use crate::import::svg::Library;
-use crate::store::Store;
+use crate::discover::{File, hash};
+use crate::faults::{Fault, Level, Note};
+use crate::picture::Picture;
+use crate::store::{BakedSprite, Encoded, Input, Product, Store};
 
 /// Shared between the threads that work on one job.
 pub struct Context<'a> {
@@ -22,6 +25,9 @@ pub struct Context<'a> {
 
 /// Work that several jobs need and only the first does. See [`Context::shared`].
 pub struct Shared<T>(OnceLock<(Result<T, Fault>, Product)>);
+
+/// What [`Context::common`] has made, by its type and key.
+pub(super) type Common = Mutex<FxHashMap<(TypeId, String), Arc<Shared<Arc<dyn Any + Send + Sync>>>>>;
 
 impl<T> Default for Shared<T> {
     fn default() -> Self {
@@ -44,22 +50,15 @@ impl<'a> Context<'a> {
         self.content.folder.resolve(from, base, link, |path| self.depend(path))
     }
 
-    /// The content's fonts. Ask only once there is text to set: a change of font redoes the job.
-    pub fn fonts(&self) -> Arc<Library> {
-        let library = self.content.fonts.library(self.content);
-        let mut product = self.product();
-        product.inputs.push(Input::Fonts);
-        product.faults.extend_from_slice(&library.faults);
-        library
-    }
-
-    /// What planning saw. A job that takes anything from it says so with [`Context::input`].
+    /// What planning saw. A job that takes anything from it says so with [`Context::fact`].
     pub fn content(&self) -> &'a Content {
         self.content
     }
 
-    pub fn input(&self, input: Input) {
-        self.product().inputs.push(input);
+    /// Makes the job depend on the answer to `question`, in a `topic` that the [`Runner`](super::Runner)
+    /// knows.
+    pub fn fact(&self, topic: &str, question: &str) {
+        self.product().inputs.push(Input::Fact(topic.into(), question.into()));
     }
 
     /// Makes the job depend on the file at `path`, or on there being none.
@@ -80,11 +79,43 @@ impl<'a> Context<'a> {
             let context = Self::new(self.content, self.job, self.store);
             (make(&context), context.into_product())
         });
+        self.adopt(made);
+        value.as_ref().map_err(Fault::clone)
+    }
+
+    /// The same with no cell at hand: one `T` for each `key`, kept until the build ends.
+    pub fn common<T: Any + Send + Sync>(
+        &self,
+        key: &str,
+        make: impl FnOnce(&Context<'a>) -> Result<T, Fault>,
+    ) -> Result<Arc<T>, Fault> {
+        let cell = {
+            let mut common = self.content.common.lock().unwrap_or_else(PoisonError::into_inner);
+            common.entry((TypeId::of::<T>(), key.into())).or_default().clone()
+        };
+        let value = self.shared(&cell, |cx| Ok(Arc::new(make(cx)?)))?;
+        Ok(value.clone().downcast().expect("the key holds the type"))
+    }
+
+    /// Runs `read`, whose files the job depends on but does not use up.
+    pub fn aside<T>(&self, read: impl FnOnce(&Context<'a>) -> T) -> T {
+        let context = Self::new(self.content, self.job, self.store);
+        let value = read(&context);
+        let mut made = context.into_product();
+        for input in &mut made.inputs {
+            if let Input::File(path) = input {
+                *input = Input::Aside(std::mem::take(path));
+            }
+        }
+        self.adopt(&made);
+        value
+    }
+
+    fn adopt(&self, made: &Product) {
         let mut product = self.product();
         product.inputs.extend_from_slice(&made.inputs);
         product.notes.extend_from_slice(&made.notes);
         product.faults.extend_from_slice(&made.faults);
-        value.as_ref().map_err(Fault::clone)
     }
 
     /// Draws `picture` at each tier, and adds it to the blob as a sprite.
@@ -105,7 +136,7 @@ impl<'a> Context<'a> {
     }
 
     /// Adds a sprite whose pixels are in the store.
-    pub fn baked(&self, sprite: bake::BakedSprite) {
+    pub fn baked(&self, sprite: BakedSprite) {
         let mut product = self.product();
         if sprite.depends_on_atlas() {
             product.inputs.push(Input::Atlas);
@@ -120,6 +151,11 @@ impl<'a> Context<'a> {
 
     pub fn encoded(&self, record: Encoded) {
         self.product().records.push(record);
+    }
+
+    /// Leaves what the planning of later jobs needs. The blob keeps it, so it should be small.
+    pub fn memo(&self, memo: &impl Serialize) {
+        self.product().memo = hash::encode(memo);
     }
 
     /// Fails the build, but lets the job go on to find further faults.

@@ -2,19 +2,29 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
 
-use super::{Content, Context, Input, Job, Product};
-use crate::build::Progress;
-use crate::fault::Fault;
-use crate::hash::Hash;
-use crate::store::{Key, Store, runs};
+use super::{Content, Context, Job};
+use crate::discover::hash::{self, Hash};
+use crate::faults::Fault;
+use crate::store::{Input, Key, Product, Store, runs};
+
+/// How far a build has come, in jobs: a file, a card, a rig. The total can grow on the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// Jobs that are finished.
+    pub done: usize,
+    /// Jobs that are known.
+    pub total: usize,
+}
 
 /// A job and its result.
 pub struct Done<'a> {
-    pub job: &'a Job<'a>,
+    pub job: Job<'a>,
     pub product: Product,
     /// Of its recipe and its inputs.
     pub hash: Hash,
@@ -22,12 +32,31 @@ pub struct Done<'a> {
 }
 
 impl Done<'_> {
-    /// The paths of the files that the job read.
+    /// The paths of the files that the job used up.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.product.inputs.iter().filter_map(|input| match input {
             Input::Origin => Some(self.job.origin),
             Input::File(path) => Some(path.as_str()),
-            Input::Fonts | Input::Atlas | Input::Figure(_) => None,
+            Input::Aside(_) | Input::Atlas | Input::Fact(..) => None,
+        })
+    }
+}
+
+/// Answers questions about the content as a whole, such as which fonts it has.
+struct Topic<'a> {
+    answer: Box<dyn Fn(&str) -> Hash + Send + Sync + 'a>,
+    /// Thousands of jobs may ask the same.
+    answered: Mutex<FxHashMap<String, Hash>>,
+}
+
+impl Topic<'_> {
+    fn answer(&self, question: &str) -> Hash {
+        let answered = || self.answered.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = answered().get(question).copied();
+        known.unwrap_or_else(|| {
+            let answer = (self.answer)(question);
+            answered().insert(question.into(), answer);
+            answer
         })
     }
 }
@@ -36,27 +65,41 @@ pub struct Runner<'a> {
     content: &'a Content,
     store: &'a Store,
     progress: &'a (dyn Fn(Progress) + Sync),
+    topics: FxHashMap<String, Topic<'a>>,
     finished: AtomicUsize,
     segments: Vec<Vec<Done<'a>>>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(content: &'a Content, store: &'a Store, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        Self { content, store, progress, finished: AtomicUsize::new(0), segments: Vec::new() }
+        Self {
+            content,
+            store,
+            progress,
+            topics: FxHashMap::default(),
+            finished: AtomicUsize::new(0),
+            segments: Vec::new(),
+        }
+    }
+
+    /// Lets jobs depend on what `answer` says to a question; see [`Context::fact`].
+    pub fn know<T: Serialize>(&mut self, topic: &str, answer: impl Fn(&str) -> T + Send + Sync + 'a) {
+        let answer = Box::new(move |question: &str| hash::of_value(&answer(question)));
+        self.topics.insert(topic.into(), Topic { answer, answered: Mutex::default() });
     }
 
     /// Sorts `jobs`, and runs them.
-    pub fn run(&mut self, jobs: &'a mut [Job<'_>]) -> Result<(), Fault> {
+    pub fn run(&mut self, mut jobs: Vec<Job<'a>>) -> Result<(), Fault> {
         jobs.par_sort_by(|a, b| a.name.cmp(&b.name));
         let total = self.finished.load(Ordering::Relaxed) + jobs.len();
-        let segments: Vec<_> = (self.segments.len()..).zip(runs::segments(jobs)).collect();
+        let segments: Vec<_> = (self.segments.len()..).zip(runs::segments(jobs, |job| &job.name)).collect();
         // Segments start in order, so that the first copy of a duplicate is usually met first.
         let mut done = segments
             .into_iter()
             .par_bridge()
             .map(|(index, jobs)| {
                 let mut done: Vec<Done<'a>> =
-                    jobs.par_iter().with_max_len(1).map(|job| self.one(job, total)).collect();
+                    jobs.into_par_iter().with_max_len(1).map(|job| self.one(job, total)).collect();
                 let mut products: Vec<_> = done.iter_mut().map(|done| &mut done.product).collect();
                 self.store.add_runs(index, &mut products)?;
                 Ok((index, done))
@@ -85,12 +128,13 @@ impl<'a> Runner<'a> {
         self.segments.into_par_iter().for_each(drop);
     }
 
-    fn one(&self, job: &'a Job<'a>, total: usize) -> Done<'a> {
-        let reused = self.store.last().and_then(|last| last.reuse(job, self.content));
+    fn one(&self, job: Job<'a>, total: usize) -> Done<'a> {
+        let (hash, page) = (|inputs: &[Input]| self.hash(&job, inputs), self.content.config.atlas.page);
+        let reused = self.store.last().and_then(|last| last.reuse(job.recipe, hash, page));
         let is_reused = reused.is_some();
         let (mut product, hash) = reused.unwrap_or_else(|| {
-            let product = self.work(job);
-            let hash = self.content.hash(job, &product.inputs);
+            let product = self.work(&job);
+            let hash = hash(&product.inputs);
             (product, hash)
         });
         product.compact();
@@ -99,7 +143,19 @@ impl<'a> Runner<'a> {
         done
     }
 
-    fn work(&self, job: &'a Job<'a>) -> Product {
+    /// The hash of a job's recipe and of its `inputs` as they are now.
+    fn hash(&self, job: &Job<'_>, inputs: &[Input]) -> Hash {
+        let Content { folder, config, .. } = self.content;
+        let state = |input: &Input| match input {
+            Input::Origin => folder.state(job.origin),
+            Input::File(path) | Input::Aside(path) => folder.state(path),
+            Input::Atlas => Some(Some(hash::of_value(&[config.atlas.page, config.atlas.padding]))),
+            Input::Fact(topic, question) => Some(self.topics.get(topic).map(|topic| topic.answer(question))),
+        };
+        hash::of_value(&(job.recipe, inputs.iter().map(state).collect::<Vec<_>>()))
+    }
+
+    fn work(&self, job: &Job<'_>) -> Product {
         let context = Context::new(self.content, job, self.store);
         // One odd file that trips a library must not hide its own name, nor the other files' faults.
         let result = catch_unwind(AssertUnwindSafe(|| (job.work)(&context))).unwrap_or_else(|_| {

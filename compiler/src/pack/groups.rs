@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use super::fill::Set;
 use super::placer::Placer;
 use super::{Made, Size, cell, sheet_format};
-use crate::bake::{BakedSprite, BakedTier};
 use crate::config::{Atlas, Config};
-use crate::fault::Fault;
+use crate::faults::Fault;
 use crate::job::Job;
+use crate::store::{BakedSprite, BakedTier};
 
 pub struct Group<'a> {
     pub name: &'a str,

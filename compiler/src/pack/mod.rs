@@ -13,10 +13,11 @@ use groups::{Group, groups};
 use placer::{MaxRects, Placer, RectanglePack};
 use rustc_hash::FxHashMap;
 
-use crate::bake::{BakedImage, BakedSprite, cut};
+use crate::assets::Made;
 use crate::config::{Atlas, Config, Packer};
-use crate::fault::Fault;
-use crate::job::Job;
+use crate::faults::Fault;
+use crate::picture::cut;
+use crate::store::{BakedImage, BakedSprite};
 
 type Size = [u32; 2];
 
@@ -47,9 +48,6 @@ pub struct Packing<'a> {
     /// The groups that no rule asked for and that fit no page. Their sprites are packed as loose ones.
     dissolved: Vec<&'a str>,
 }
-
-/// A sprite, and the job that made it.
-pub type Made<'a> = (&'a BakedSprite, &'a Job<'a>);
 
 impl<'a> Packing<'a> {
     /// Packs `sprites`, which are sorted by name.

@@ -18,7 +18,7 @@ pub struct Packed {
 /// The border on the left, top, right and bottom of a picture, which may be larger than a page.
 pub fn border(size: Size, atlas: &Atlas) -> [u8; 4] {
     let page = if size[0].max(size[1]) <= atlas.page { atlas.page } else { deckle_runtime::format::MAX_SIDE };
-    crate::bake::cut::border(size, deckle_runtime::format::Encoding::Straight, &Atlas { page, ..*atlas })
+    crate::picture::cut::border(size, deckle_runtime::format::Encoding::Straight, &Atlas { page, ..*atlas })
 }
 
 /// The size of a picture with its border.

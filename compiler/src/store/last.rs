@@ -9,11 +9,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use zstd::zstd_safe::get_frame_content_size;
 
-use super::{Held, Key};
-use crate::bake::{BakedImage, BakedPiece, BakedSprite, BakedTier};
-use crate::fault::Note;
-use crate::hash::Hash;
-use crate::job::{Content, Encoded, Input, Job, Product};
+use super::{BakedImage, BakedPiece, BakedSprite, BakedTier, Encoded, Held, Input, Key, Product};
+use crate::discover::hash::Hash;
+use crate::faults::Note;
 
 /// All that the next build needs to know, as the one record of its section. An edit changes only a
 /// few bytes of it, which keeps patches between blobs small.
@@ -40,12 +38,13 @@ pub struct Item {
     /// Each with the group that it asked for, which packing may not have granted.
     pub sprites: Vec<(Id, Option<String>)>,
     pub records: Vec<(Tag, Id)>,
+    pub memo: Vec<u8>,
     pub notes: Vec<Note>,
 }
 
 impl Item {
-    pub fn recipe_of(job: &Job<'_>) -> [u8; 8] {
-        job.recipe().as_chunks().0[0]
+    pub fn key(recipe: Hash) -> [u8; 8] {
+        recipe.as_chunks().0[0]
     }
 }
 
@@ -88,24 +87,29 @@ pub struct Last {
 
 impl Last {
     pub fn open(path: &Path) -> Option<Self> {
-        let blob = Blob::open(path).ok().filter(|blob| blob.header().fingerprint == crate::fingerprint())?;
+        let blob = Blob::open(path).ok().filter(|blob| blob.header().fingerprint == super::fingerprint())?;
         let cache = Cache::read(&blob)?;
         let items = cache.items.into_iter().map(|item| (item.recipe, item)).collect();
         let chunks = cache.chunks.into_iter().map(|keys| (keys, OnceLock::new())).collect();
         Some(Self { blob, items, chunks })
     }
 
-    /// What `job` made last time, with its hash, if it would make the same now.
-    pub fn reuse(&self, job: &Job<'_>, content: &Content) -> Option<(Product, Hash)> {
-        let item = self.items.get(&Item::recipe_of(job))?;
-        if item.hash != content.hash(job, &item.inputs) {
+    /// What the job with this `recipe` made last time, with its hash, if `hash` still gives that for its
+    /// inputs and its images fit a `page`.
+    pub fn reuse(
+        &self,
+        recipe: Hash,
+        hash: impl FnOnce(&[Input]) -> Hash,
+        page: u32,
+    ) -> Option<(Product, Hash)> {
+        let item = self.items.get(&Item::key(recipe))?;
+        if item.hash != hash(&item.inputs) {
             return None;
         }
         let record = |&(tag, id): &(Tag, Id)| {
             let table = self.blob.table(tag);
             Some(Encoded { tag, name: table.decode(id).ok()?, bytes: table.bytes(id).ok()?.to_vec() })
         };
-        let page = content.config.atlas.page;
         let product = Product {
             sprites: item
                 .sprites
@@ -114,6 +118,7 @@ impl Last {
                 .collect::<Option<_>>()?,
             records: item.records.iter().map(record).collect::<Option<_>>()?,
             inputs: item.inputs.clone(),
+            memo: item.memo.clone(),
             notes: item.notes.clone(),
             faults: Vec::new(),
         };

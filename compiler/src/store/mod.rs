@@ -5,29 +5,39 @@
 //! waits. [`Store::settle`] then redoes the few chunks where the guess was wrong, and an
 //! incremental build mends the runs that an edit touched in the same way.
 
+mod baked;
 mod last;
+mod product;
 pub mod runs;
 mod spool;
+mod tables;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use baked::{BakedImage, BakedPiece, BakedSprite, BakedTier};
 use deckle_runtime::format::{Chunk, Id, checksum};
 pub use last::{Cache, Item, Last};
+pub use product::{Encoded, Input, Product};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use spool::{Spool, Spooled};
+pub use tables::{Tables, blob_of};
 use zstd::zstd_safe::{self, CCtx};
 
-use crate::fault::Fault;
-use crate::hash::{self, Hash};
-use crate::job::Product;
+use crate::discover::hash::{self, Hash};
+use crate::faults::Fault;
 
 /// Level 3 takes a quarter longer, for 3% fewer bytes.
 const ZSTD_LEVEL: i32 = 2;
+
+/// Identifies this compiler's source and dependencies; see `build.rs`.
+fn fingerprint() -> u64 {
+    checksum(env!("DECKLE_FINGERPRINT").as_bytes())
+}
 
 /// Identifies the stored bytes of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,8 +5,7 @@
 
 use deckle_runtime::format::checksum;
 
-use super::Key;
-use crate::job::{Job, Product};
+use super::{Key, Product};
 
 /// The mean length of a run, in decompressed bytes. An image this large stands alone.
 pub const MEAN_LEN: u32 = 256 << 10;
@@ -19,9 +18,17 @@ const MAX_JOBS: usize = 256;
 
 /// Splits sorted jobs into segments, by name alone. No run crosses from one into the next, so each
 /// can be compressed as soon as its own jobs are done.
-pub fn segments<'s, 'a>(jobs: &'s [Job<'a>]) -> impl Iterator<Item = &'s [Job<'a>]> {
-    jobs.split_inclusive(|job| (checksum(job.name.as_bytes()) >> 32).is_multiple_of(MEAN_JOBS))
-        .flat_map(|segment| segment.chunks(MAX_JOBS))
+pub fn segments<T>(jobs: Vec<T>, name: fn(&T) -> &str) -> Vec<Vec<T>> {
+    let (mut segments, mut segment) = (Vec::new(), Vec::new());
+    for job in jobs {
+        let is_last = (checksum(name(&job).as_bytes()) >> 32).is_multiple_of(MEAN_JOBS);
+        segment.push(job);
+        if is_last || segment.len() == MAX_JOBS {
+            segments.push(std::mem::take(&mut segment));
+        }
+    }
+    segments.extend((!segment.is_empty()).then_some(segment));
+    segments
 }
 
 /// The chunks of one segment, in order, over the images that `is_new` has not met before.

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::lock;
-use crate::fault::Fault;
+use crate::faults::Fault;
 
 const MEMORY_LIMIT: u64 = 32 << 20;
 

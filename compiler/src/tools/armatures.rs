@@ -9,11 +9,10 @@ use serde_json::{Map, Value, json};
 
 use super::{Error, Kind, Query};
 use crate::discover::nfc;
-use crate::fault::Fault;
+use crate::faults::Fault;
 
 pub const ARMATURES: Kind = Kind {
     tag: Armature::TAG,
-    plural: "armatures",
     rust_type: "armature::Armature",
     entry: |blob, id| {
         blob.get(id)
@@ -25,7 +24,6 @@ pub const ARMATURES: Kind = Kind {
 
 pub const POSES: Kind = Kind {
     tag: Pose::TAG,
-    plural: "poses",
     rust_type: "armature::Pose<'static>",
     entry: |blob, id| {
         blob.get(id).map(

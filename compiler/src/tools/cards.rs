@@ -9,7 +9,6 @@ use super::sprites::short;
 
 pub const CARDS: Kind = Kind {
     tag: Card::TAG,
-    plural: "cards",
     rust_type: "Card<'static>",
     entry: card,
     detail: |blob, name, _| Ok(blob.id_of::<Card>(name)?.map(|id| card(blob, id)).transpose()?),

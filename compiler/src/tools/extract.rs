@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Error, picture, target, unknown};
 use crate::discover::nfc;
-use crate::fault::{Fault, Faults};
+use crate::faults::{Fault, Faults};
 use crate::write::replace_file;
 
 /// Writes one `tier` (0 is the largest) of each sprite to `dir/NAME.png`, untrimmed and with

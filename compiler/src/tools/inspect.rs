@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::{Error, KINDS, unknown};
+use crate::assets::plural;
 use crate::discover::nfc;
 
 /// The lists that the output always has, so that a script need not ask whether they are there.
@@ -39,7 +40,7 @@ pub fn inspect(blob: &Blob) -> Result<Value> {
     all.insert("sheets".into(), blob.iter().map(sheet).collect::<Result<_>>()?);
     for kind in KINDS {
         let entries = (0..blob.table(kind.tag).count()).into_par_iter().map(|id| (kind.entry)(blob, id));
-        all.insert(kind.plural.into(), entries.collect::<Result<Vec<_>>>()?.into());
+        all.insert(plural(kind.tag), entries.collect::<Result<Vec<_>>>()?.into());
     }
     Ok(all.into())
 }

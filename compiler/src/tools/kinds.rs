@@ -1,8 +1,6 @@
 //! The kinds of asset that the tools know. A new kind is one row here and a module beside this one.
 
-use deckle_runtime::armature::Clip;
-use deckle_runtime::format::rig::SkinRecord;
-use deckle_runtime::format::{Masks, Record, Tag};
+use deckle_runtime::format::Tag;
 use deckle_runtime::{Blob, Id, Result};
 use serde_json::Value;
 
@@ -11,8 +9,6 @@ use super::{Error, Query, cards, materials, sprites};
 pub struct Kind {
     /// The section of its records, which are named.
     pub tag: Tag,
-    /// Its key in `inspect --json`, and its word in a build's summary.
-    pub plural: &'static str,
     /// The path of its record's type, from the runtime's root.
     pub rust_type: &'static str,
     /// Its entry in the list of all assets: an object with at least a `name`.
@@ -35,7 +31,3 @@ pub const KINDS: &[Kind] = &[
     super::armatures::ARMATURES,
     super::armatures::POSES,
 ];
-
-/// The words for named records that are parts of those kinds, and so are listed only in a diff.
-pub const PARTS: [(Tag, &str); 3] =
-    [(Clip::TAG, "clips"), (SkinRecord::TAG, "skins"), (Masks::TAG, "strokes")];

@@ -10,7 +10,6 @@ use super::sprites::short;
 
 pub const MAPS: Kind = Kind {
     tag: Map::TAG,
-    plural: "maps",
     rust_type: "map::Map",
     entry: |blob, id| Ok(entry(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(detail)),

@@ -12,12 +12,11 @@ use serde_json::{Value, json};
 use super::sprites::short;
 use super::{Error, Kind, target, unknown};
 use crate::discover::nfc;
-use crate::fault::{Fault, Faults};
+use crate::faults::{Fault, Faults};
 use crate::write::replace_file;
 
 pub const MATERIALS: Kind = Kind {
     tag: Material::TAG,
-    plural: "materials",
     rust_type: "material::Material<'static>",
     entry: |blob, id| Ok(entry(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(detail).transpose()?),
@@ -26,7 +25,6 @@ pub const MATERIALS: Kind = Kind {
 
 pub const LEVELS: Kind = Kind {
     tag: Level::TAG,
-    plural: "levels",
     rust_type: "material::Level<'static>",
     entry: |blob, id| Ok(level(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(level)),

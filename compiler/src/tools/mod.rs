@@ -6,7 +6,7 @@ mod diff;
 mod export;
 mod extract;
 mod inspect;
-pub(crate) mod inventory;
+mod inventory;
 mod kinds;
 mod maps;
 mod materials;
@@ -21,12 +21,13 @@ pub use diff::{Change, Diff, diff};
 pub use export::{Format, export};
 pub use extract::extract;
 pub use inspect::{Query, inspect, inspect_asset};
-pub use inventory::{Cost, digest};
-pub(crate) use kinds::{KINDS, Kind};
+pub use inventory::digest;
+use kinds::{KINDS, Kind};
 pub use materials::trace;
 pub use names::rust_module;
 pub use verify::verify;
 
+pub use crate::build::costs::Cost;
 #[doc(hidden)]
 pub use crate::write::replace_file;
 

@@ -10,6 +10,7 @@ use deckle_runtime::format::checksum;
 use deckle_runtime::{Blob, Result};
 
 use super::KINDS;
+use crate::assets::plural;
 
 /// Words that an identifier can be only after `r#`.
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final \
@@ -38,7 +39,7 @@ pub fn rust_module(blob: &Blob) -> Result<String> {
         }
         if table.count() > 0 {
             source += "\n#[allow(dead_code, missing_docs, non_snake_case, non_upper_case_globals, clippy::all)]\n#[rustfmt::skip]\n";
-            root.write(kind.plural, kind.rust_type, "", &mut source);
+            root.write(&plural(kind.tag), kind.rust_type, "", &mut source);
         }
     }
     Ok(source)

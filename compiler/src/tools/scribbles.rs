@@ -10,7 +10,6 @@ use super::sprites::short;
 
 pub const SCRIBBLES: Kind = Kind {
     tag: Scribble::TAG,
-    plural: "scribbles",
     rust_type: "scribble::Scribble<'static>",
     entry: |blob, id| Ok(entry(&blob.get(id)?)),
     detail: |blob, name, _| Ok(blob.find(name)?.as_ref().map(detail).transpose()?),

@@ -8,7 +8,6 @@ use super::Kind;
 
 pub const SPRITES: Kind = Kind {
     tag: Sprite::TAG,
-    plural: "sprites",
     rust_type: "Sprite<'static>",
     entry: sprite,
     detail: |blob, name, _| Ok(blob.id_of::<Sprite>(name)?.map(|id| sprite(blob, id)).transpose()?),
@@ -17,7 +16,6 @@ pub const SPRITES: Kind = Kind {
 
 pub const SEQUENCES: Kind = Kind {
     tag: Sequence::TAG,
-    plural: "sequences",
     rust_type: "Sequence<'static>",
     entry: sequence,
     detail: |blob, name, _| Ok(blob.id_of::<Sequence>(name)?.map(|id| sequence(blob, id)).transpose()?),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use crate::discover::nfc;
-use crate::fault::{Fault, Faults};
+use crate::faults::{Fault, Faults};
 use crate::write::prepare_folder;
 
 /// Checks that each of the `files`, as a path with `/`, is a file of its own under `dir`, and only then

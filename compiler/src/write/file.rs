@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use crate::fault::Fault;
+use crate::faults::Fault;
 
 /// A temporary file's name is these around random letters. It does not hold its target's name, which
 /// may be as long as a name can be.

@@ -1,29 +1,17 @@
 //! The last stage: lays the records out as tables, and puts the blob in its place.
 
-mod assets;
 mod file;
-mod sequences;
 
-use std::collections::BTreeMap;
-
-pub use assets::Assets;
-use deckle_runtime::Blob;
-use deckle_runtime::format::{
-    Bucket, Chunk, Header, Id, Image, NameKey, Named, PIXELS, Piece, Record, Section, Sprite, TableWriter,
-    Tag, Tier,
-};
+use deckle_runtime::format::{Chunk, Id, Image, Piece, Sprite, Tag, Tier};
 pub use file::{Replacement, prepare_folder, replace_file};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::bake::BakedTier;
+use crate::assets::{Assets, sequences};
 use crate::config::Atlas;
-use crate::job::{Done, Encoded};
+use crate::job::Done;
 use crate::pack::Packing;
-use crate::store::{Cache, Held, Item, homes};
-
-/// The mean number of names in a bucket of the index.
-const BUCKET_LEN: usize = 8;
+use crate::store::{BakedTier, Cache, Held, Item, Tables, homes};
 
 /// All of a blob that comes before its pixels: the header and the tables. `None` if a table
 /// outgrows the format.
@@ -38,8 +26,7 @@ pub fn head<'a>(
         || sprite_tables(assets, packing, chunks),
         || (asset_tables(assets), items(done, assets)),
     );
-    tables.writers.extend(others.writers);
-    tables.names.extend(others.names);
+    tables.extend(others);
     tables.push(&Cache::new(items, chunks));
     tables.push(atlas);
 
@@ -105,14 +92,6 @@ fn asset_tables(assets: &Assets<'_>) -> Tables {
     tables
 }
 
-/// A blob in memory with nothing but `records`, for trying them out through the runtime.
-pub fn blob_of<'a>(records: impl IntoIterator<Item = &'a Encoded>) -> Blob {
-    let mut tables = Tables::default();
-    records.into_iter().for_each(|record| tables.push_encoded(record));
-    let bytes = tables.finish(0).or_else(|| Tables::default().finish(0));
-    Blob::from_bytes(bytes.unwrap_or_default()).expect("the runtime reads what the compiler writes")
-}
-
 /// What the next build needs to know of each job.
 fn items(done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item> {
     let sprite_id = |name: &String| assets.sprites.partition_point(|(sprite, _)| sprite.name < *name) as Id;
@@ -120,7 +99,7 @@ fn items(done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item> {
         assets.records.partition_point(|(other, _)| (other.tag, &*other.name) < (tag, name))
     };
     let item = |Done { job, product, hash, .. }: &Done<'_>| Item {
-        recipe: Item::recipe_of(job),
+        recipe: Item::key(job.recipe()),
         hash: *hash,
         inputs: product.inputs.clone(),
         sprites: product
@@ -131,50 +110,8 @@ fn items(done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item> {
         records: (product.records.iter())
             .map(|record| (record.tag, (rank(record.tag, &record.name) - rank(record.tag, "")) as Id))
             .collect(),
+        memo: product.memo.clone(),
         notes: product.notes.clone(),
     };
     done.par_iter().map(|done| item(done)).collect()
-}
-
-#[derive(Default)]
-struct Tables {
-    writers: BTreeMap<Tag, TableWriter>,
-    names: Vec<(NameKey, Id)>,
-}
-
-impl Tables {
-    fn push<'a, T: Record<'a>>(&mut self, record: &T) -> Id {
-        self.writers.entry(T::TAG).or_default().push(&crate::hash::encode(record))
-    }
-
-    fn push_named<'a, T: Named<'a>>(&mut self, record: &T) {
-        let id = self.push(record);
-        self.names.push((NameKey::new(T::TAG, record.name()), id));
-    }
-
-    fn push_encoded(&mut self, record: &Encoded) {
-        let id = self.writers.entry(record.tag).or_default().push(&record.bytes);
-        self.names.push((NameKey::new(record.tag, &record.name), id));
-    }
-
-    /// Adds the index of names, and joins the tables behind their header.
-    fn finish(mut self, pixels_len: u64) -> Option<Vec<u8>> {
-        // A power of two, so that a further name seldom moves the others.
-        let count = (self.names.len() / BUCKET_LEN).next_power_of_two();
-        let mut buckets = vec![Bucket::default(); count];
-        for &(key, id) in &self.names {
-            buckets[key.bucket(count as u32) as usize].0.push((key.check(), id));
-        }
-        buckets.iter().for_each(|bucket| _ = self.push(bucket));
-
-        let (mut sections, mut parts) = (Vec::new(), vec![Vec::new()]);
-        for (tag, writer) in self.writers {
-            let (count, bytes) = (writer.count(), writer.finish()?);
-            sections.push(Section { tag, count, len: bytes.len() as u64 });
-            parts.push(bytes);
-        }
-        sections.push(Section { tag: PIXELS, count: 0, len: pixels_len });
-        parts[0] = Header { fingerprint: crate::fingerprint(), sections }.to_bytes();
-        Some(parts.concat())
-    }
 }

@@ -11,7 +11,8 @@ use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Result};
 use rayon::prelude::*;
 
-use super::inventory::{self, Asset, Cost, kind_of};
+use crate::assets::plural;
+use crate::build::costs::{self, Asset, Cost};
 
 /// One asset that was added, removed or changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +42,7 @@ pub struct Diff<'a> {
 pub fn diff<'a>(old: &'a Blob, new: &'a Blob) -> Result<Diff<'a>> {
     let mut pairs: BTreeMap<(&str, Tag), [Option<Asset<'_>>; 2]> = BTreeMap::new();
     for (side, blob) in [old, new].into_iter().enumerate() {
-        for asset in inventory::assets(blob)? {
+        for asset in costs::assets(blob)? {
             pairs.entry((asset.name, asset.tag)).or_default()[side] = Some(asset);
         }
     }
@@ -56,7 +57,7 @@ pub fn diff<'a>(old: &'a Blob, new: &'a Blob) -> Result<Diff<'a>> {
             }
         }
         let [old, new] = [before, after].map(|asset| asset.map(|asset| asset.cost));
-        Ok(Some(Change { kind: kind_of(tag), name: name.into(), old, new, tag }))
+        Ok(Some(Change { kind: plural(tag), name: name.into(), old, new, tag }))
     };
     let changes = Vec::from_iter(pairs).into_par_iter().map_init(Default::default, change);
     Ok(Diff {

@@ -5,7 +5,7 @@ use deckle_runtime::map::Map;
 use deckle_runtime::pixels::{Decoder, demultiply};
 use deckle_runtime::{Blob, Filter, Id, Result, Sequence, Sprite};
 
-use crate::bake::{Alpha, Bitmap};
+use crate::picture::{Alpha, Bitmap};
 use crate::tools::picture;
 
 /// 1, and each other scale at which some sprite has a tier. The pictures of maps and materials add

@@ -7,9 +7,9 @@ use png::{DeflateCompression, Filter};
 
 use super::frames::Frame;
 use super::layout::Page;
-use crate::bake::{Alpha, Bitmap, trim};
 use crate::config::Atlas;
 use crate::pack::plain;
+use crate::picture::{Alpha, Bitmap, trim};
 use crate::tools::picture;
 
 /// The most pixels that get the slower compression: at about 20 million a second on each core, they

@@ -1,0 +1,105 @@
+//! One row's job: its layers, its sprite and its record.
+
+use std::borrow::Cow;
+
+use deckle_runtime::format::{Card, CardBox};
+use rustc_hash::FxHashMap;
+
+use super::links::Pictures;
+use crate::config::SpriteSettings;
+use crate::discover::File;
+use crate::faults::Fault;
+use crate::formats::table::{Row, Table};
+use crate::formats::template::paint::{self, Painted};
+use crate::formats::template::{Filler, Slip, Template};
+use crate::job::{Context, Shared, bake};
+use crate::picture::{Bitmap, Picture};
+
+/// What the rows of one rule share.
+pub struct Deck<'a> {
+    pub settings: SpriteSettings<'a>,
+    pub table: Table<'a>,
+    /// By path, each with the rows that have chosen it.
+    pub templates: FxHashMap<&'a str, (Vec<usize>, Shared<Template>)>,
+    pub links: Pictures<'a>,
+}
+
+/// A card whose layers are drawn at each tier.
+struct Layered {
+    size: [f32; 2],
+    tiers: Vec<[u32; 2]>,
+    layers: Vec<Painted>,
+}
+
+impl Deck<'_> {
+    /// Adds the card of the row at `index`, whose template is `file`.
+    pub fn card(&self, cx: &Context<'_>, name: &str, index: usize, file: &File) -> Result<(), Fault> {
+        let row = &self.table.rows[index];
+        let (users, template) = &self.templates[file.path.as_str()];
+        let template = cx.shared(template, |cx| {
+            let rows: Vec<&Row> = users.iter().map(|&index| &self.table.rows[index]).collect();
+            Template::read(cx, file, &self.table, &rows, self.settings.color.is_some())
+        })?;
+        let filler = Filler {
+            cx,
+            file,
+            template,
+            cells: &row.cells,
+            links: &self.links,
+            settings: &self.settings,
+            muted: None,
+        };
+        let report = |slips: Vec<Slip>| slips.into_iter().for_each(|slip| cx.fault(self.fault(row, slip)));
+
+        let Ok(outline) = template.outline(&filler).map_err(report) else { return Ok(()) };
+        let (size, tiers) = bake::sizes(outline.size, &self.settings).map_err(|cause| {
+            file.fault(format!("makes a card that {cause}"))
+                .help("give the [[cards]] rule a smaller `height`")
+        })?;
+        let Ok(layers) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
+        cx.sprite(name, &Layered { size: outline.size, tiers: tiers.clone(), layers }, &self.settings)?;
+
+        // A game that plays a clip in the box `figure` needs the card without its pose.
+        let has_stage = outline.boxes.iter().any(|(name, _)| name == "figure");
+        if let Some(pose) =
+            self.table.column("pose").ok().filter(|&pose| has_stage && !row.cells[pose].is_empty())
+        {
+            let mut cells = row.cells.clone();
+            cells[pose].clear();
+            let filler = Filler { cells: &cells, ..filler };
+            let Ok(layers) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
+            cx.sprite(
+                &Card::without_figure(name),
+                &Layered { size: outline.size, tiers, layers },
+                &self.settings,
+            )?;
+        }
+
+        let [x, y] = [0, 1].map(|axis| size[axis] as f32 / outline.size[axis]);
+        let boxes = outline.boxes.iter().map(|(name, area)| CardBox {
+            name,
+            rect: [area.x() * x, area.y() * y, area.width() * x, area.height() * y],
+        });
+        let fields = self.table.columns.iter().zip(&row.cells).map(|(column, cell)| (&**column, &**cell));
+        cx.record(&Card { name, fields: fields.collect(), boxes: boxes.collect() });
+        Ok(())
+    }
+
+    fn fault(&self, row: &Row, Slip { column, fault }: Slip) -> Fault {
+        let Some(column) = column else { return fault };
+        let cause = Fault { help: None, ..fault.clone() };
+        Fault { help: fault.help, ..self.table.fault(row, column, cause) }
+    }
+}
+
+impl Picture for Layered {
+    fn size(&self) -> [f32; 2] {
+        self.size
+    }
+
+    fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
+        let tier =
+            self.tiers.iter().position(|tier| *tier == size).expect("a card is drawn at its tiers alone");
+        paint::card(&self.layers, tier, size, settings).map(Cow::Owned)
+    }
+}

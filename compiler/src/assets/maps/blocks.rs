@@ -1,0 +1,67 @@
+//! Draws parts of a large SVG, each with only the shapes that reach it.
+
+use deckle_runtime::format::Rect;
+use resvg::tiny_skia::{self, Transform};
+use resvg::usvg::{Group, Node, Tree};
+
+use crate::formats::svg::raster::{self, FRINGE, can_part};
+use crate::picture::{Alpha, Bitmap};
+
+pub struct Painter<'t> {
+    /// What can be drawn by itself, in order, with its parent's transform and its bounds. `None` if
+    /// the tree can only be drawn whole.
+    shapes: Option<Vec<(&'t Node, Transform, tiny_skia::Rect)>>,
+    tree: &'t Tree,
+    transform: Transform,
+    side: u32,
+}
+
+impl<'t> Painter<'t> {
+    /// `side` is that of the parts that will be asked for.
+    pub fn new(tree: &'t Tree, transform: Transform, side: u32) -> Self {
+        let mut shapes = Vec::new();
+        let parted = can_part(tree.root());
+        if parted {
+            gather(tree.root(), transform, &mut shapes);
+        }
+        Self { shapes: parted.then_some(shapes), tree, transform, side }
+    }
+
+    pub fn paint(&self, part: Rect) -> Bitmap {
+        // How far a filter reads depends on the size of the target, so a narrow part gets a full one.
+        let mut bitmap = Bitmap::clear(part.size().map(|side| side.max(self.side)), Alpha::Premultiplied);
+        let [left, top, width, height] = [part.x, part.y, part.width, part.height].map(|n| n as f32);
+        let Some(shapes) = &self.shapes else {
+            raster::tree(self.tree, self.transform.post_translate(-left, -top), &mut bitmap);
+            return bitmap;
+        };
+        let reaches = |bounds: &tiny_skia::Rect| {
+            (bounds.left() - FRINGE < left + width && bounds.right() + FRINGE > left)
+                && (bounds.top() - FRINGE < top + height && bounds.bottom() + FRINGE > top)
+        };
+        for (node, transform, _) in shapes.iter().filter(|shape| reaches(&shape.2)) {
+            raster::node(node, transform.post_translate(-left, -top), &mut bitmap);
+        }
+        bitmap
+    }
+}
+
+fn gather<'t>(
+    group: &'t Group,
+    transform: Transform,
+    shapes: &mut Vec<(&'t Node, Transform, tiny_skia::Rect)>,
+) {
+    for node in group.children() {
+        let bounds = match node {
+            Node::Group(inner) if !inner.should_isolate() && can_part(inner) => {
+                gather(inner, transform.pre_concat(inner.transform()), shapes);
+                continue;
+            }
+            Node::Group(inner) => inner
+                .layer_bounding_box()
+                .and_then(|bounds| bounds.to_rect().transform(transform.pre_concat(inner.transform()))),
+            _ => node.stroke_bounding_box().and_then(|bounds| bounds.transform(transform)),
+        };
+        shapes.extend(bounds.map(|bounds| (node, transform, bounds)));
+    }
+}

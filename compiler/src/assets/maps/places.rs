@@ -1,0 +1,101 @@
+//! Places on a map, as numbers or as the shapes of an SVG that lies over it.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use resvg::tiny_skia::Transform;
+use resvg::usvg::{Group, Node};
+
+use crate::config::FILE_NAME;
+use crate::config::maps::Places;
+use crate::faults::Fault;
+use crate::formats;
+use crate::formats::svg::Drawing;
+use crate::job::Context;
+use crate::limits;
+
+pub struct Finder<'c, 'a> {
+    cx: &'c Context<'a>,
+    size: [u32; 2],
+    /// By path, each file that has been read.
+    read: BTreeMap<&'a str, Shapes>,
+    /// How many places have had no shape.
+    misses: usize,
+}
+
+impl<'c, 'a> Finder<'c, 'a> {
+    pub fn new(cx: &'c Context<'a>, size: [u32; 2]) -> Self {
+        Self { cx, size, read: BTreeMap::new(), misses: 0 }
+    }
+
+    pub fn find(&mut self, places: &Places) -> Result<Vec<[f32; 2]>, Fault> {
+        match places {
+            Places::One(point) => Ok(vec![point.0]),
+            Places::Many(points) => Ok(points.iter().map(|point| point.0).collect()),
+            Places::Shapes(link) => self.shapes(link),
+        }
+    }
+
+    /// The middle of each shape in a file, or in one element of it.
+    fn shapes(&mut self, link: &str) -> Result<Vec<[f32; 2]>, Fault> {
+        let (path, id) = link.rsplit_once('#').map_or((link, None), |(path, id)| (path, Some(id)));
+        let file = self.cx.link(FILE_NAME, "", path)?;
+        let fault = |cause: &str| Fault::new(FILE_NAME, format!("`{link}` {cause}"));
+        let shapes = match self.read.entry(&file.path) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let art = formats::picture(self.cx, file, None)?;
+                let Some(drawing) = art.as_a::<Drawing>() else {
+                    return Err(fault("is a bitmap").help("places are the shapes of an SVG, or [x, y]"));
+                };
+                let (frame, [width, height]) = (drawing.frame(), self.size.map(|side| side as f32));
+                let to_map = Transform::from_scale(width / frame.width(), height / frame.height());
+                let shapes = entry.insert(Shapes::default());
+                shapes.add(drawing.tree().root(), to_map.pre_translate(-frame.x(), -frame.y()));
+                shapes
+            }
+        };
+        let found = id.map_or_else(
+            || shapes.middles.clone(),
+            |id| {
+                let inside: BTreeSet<usize> =
+                    shapes.by_id.get(id).into_iter().flatten().cloned().flatten().collect();
+                inside.into_iter().map(|index| shapes.middles[index]).collect()
+            },
+        );
+        if found.is_empty() {
+            self.misses += 1;
+            let ids =
+                shapes.by_id.keys().map(String::as_str).take_while(|_| self.misses <= limits::SUGGESTIONS);
+            let fault = fault("has no shape")
+                .help("give the id of a shape, or of a group of them, that is not hidden");
+            return Err(fault.suggest(id.unwrap_or_default(), ids));
+        }
+        Ok(found)
+    }
+}
+
+#[derive(Default)]
+struct Shapes {
+    /// On the map, in the order of their file.
+    middles: Vec<[f32; 2]>,
+    /// Those that are in each element with an id.
+    by_id: BTreeMap<String, Vec<Range<usize>>>,
+}
+
+impl Shapes {
+    fn add(&mut self, group: &Group, transform: Transform) {
+        for node in group.children() {
+            let first = self.middles.len();
+            if let Node::Group(inner) = node {
+                self.add(inner, transform.pre_concat(inner.transform()));
+            } else if let Some(area) = node.bounding_box().and_then(|area| area.transform(transform)) {
+                self.middles.push([area.x() + area.width() / 2.0, area.y() + area.height() / 2.0]);
+            }
+            if !node.id().is_empty() {
+                self.by_id.entry(node.id().into()).or_default().push(first..self.middles.len());
+            }
+        }
+    }
+}

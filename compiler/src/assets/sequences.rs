@@ -1,0 +1,61 @@
+//! Finds the sprites whose names differ only in a number at the end.
+
+use deckle_runtime::{Id, Sequence};
+use rustc_hash::FxHashMap;
+
+use super::Made;
+use crate::faults::Fault;
+
+/// What may stand between a name and its number.
+const SEPARATORS: [char; 6] = ['_', '-', '.', ' ', '/', '('];
+
+/// What comes before the number at the end of a name, and the number.
+fn numbered(name: &str) -> Option<(&str, &str)> {
+    let name = name.strip_suffix(')').unwrap_or(name);
+    let prefix = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    Some(name.split_at(prefix.len())).filter(|(_, digits)| !digits.is_empty())
+}
+
+/// Reports each frame whose `fps` is not that of the first in its sequence to have one.
+pub fn check(sprites: &[Made<'_>], faults: &mut Vec<Fault>) {
+    let mut firsts = FxHashMap::default();
+    for (sprite, job) in sprites {
+        let Some((fps, (prefix, _))) = job.fps.and_then(|fps| Some((fps, numbered(&sprite.name)?))) else {
+            continue;
+        };
+        let (first, own) = *firsts.entry(prefix).or_insert((&sprite.name, fps));
+        if own != fps {
+            let fault =
+                job.fault(format!("has an `fps` of {fps}, but `{first}` in the same sequence has {own}"));
+            faults.push(fault.help("a sequence has one rate; to hold a frame, repeat it"));
+        }
+    }
+}
+
+/// The sequences among `sprites`, which are sorted by name; sorted by name too.
+pub fn find<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
+    let mut by_prefix: FxHashMap<&str, Vec<(&str, Id)>> = FxHashMap::default();
+    for (id, (sprite, _)) in sprites.iter().enumerate() {
+        if let Some((prefix, digits)) = numbered(&sprite.name) {
+            by_prefix.entry(prefix).or_default().push((digits.trim_start_matches('0'), id as Id));
+        }
+    }
+    let fps = |frames: &[(&str, Id)]| frames.iter().find_map(|&(_, id)| sprites[id as usize].1.fps);
+    by_prefix.retain(|_, frames| frames.len() > 1 || fps(frames).is_some());
+
+    let mut claims: FxHashMap<&str, usize> = FxHashMap::default();
+    for prefix in by_prefix.keys() {
+        *claims.entry(prefix.trim_end_matches(SEPARATORS)).or_default() += 1;
+    }
+    let sequence = |(prefix, mut frames): (&'a str, Vec<(&str, Id)>)| {
+        frames.sort_by_key(|&(digits, id)| (digits.len(), digits, id));
+        // `walk_1` and `walk-1` are two sequences, and then each keeps its separator.
+        let short = prefix.trim_end_matches(SEPARATORS);
+        let name = if claims[short] == 1 { short } else { prefix };
+        let name = if name.is_empty() { "." } else { name };
+        Sequence { name, fps: fps(&frames), frames: frames.iter().map(|&(_, id)| id).collect() }
+    };
+    let mut sequences: Vec<Sequence<'a>> = by_prefix.into_iter().map(sequence).collect();
+    sequences.sort_by_key(|sequence| sequence.name);
+    sequences
+}

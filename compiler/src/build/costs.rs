@@ -1,0 +1,80 @@
+//! Every asset of a blob, with the room that it takes.
+
+use deckle_runtime::format::{Bucket, Chunk, Image, PIXELS, Record, Sheet, Tag};
+use deckle_runtime::{Blob, Id, Result, Sprite};
+use rayon::prelude::*;
+
+use crate::config::Atlas;
+use crate::store::Cache;
+
+/// The sections that hold no assets. In all others, each record starts with a name.
+const STRUCTURE: [Tag; 7] = [Atlas::TAG, Bucket::TAG, Chunk::TAG, Cache::TAG, Image::TAG, PIXELS, Sheet::TAG];
+
+/// Room, in bytes. Pixels that several sprites share count in full for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    /// In the blob. A sprite's part of a chunk that it shares is estimated from its size.
+    pub bytes: u64,
+    /// On the GPU, in shared sheets.
+    pub resident: u64,
+    /// On the GPU, while all of it is streamed in.
+    pub streamed: u64,
+}
+
+impl Cost {
+    pub(crate) fn of_blob(blob: &Blob) -> Result<Self> {
+        let mut cost = Self { bytes: blob.as_bytes().len() as u64, ..Self::default() };
+        blob.iter().try_for_each(|sheet| sheet.map(|sheet| cost.add(&sheet)))?;
+        Ok(cost)
+    }
+
+    fn add(&mut self, sheet: &Sheet) {
+        let total = if sheet.streamed { &mut self.streamed } else { &mut self.resident };
+        *total = total.saturating_add(sheet.gpu_bytes());
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Asset<'a> {
+    pub tag: Tag,
+    pub id: Id,
+    pub name: &'a str,
+    pub cost: Cost,
+}
+
+/// Sorted by section, then by name.
+pub fn assets(blob: &Blob) -> Result<Vec<Asset<'_>>> {
+    let formats = blob
+        .iter::<Sheet>()
+        .map(|sheet| sheet.map(|sheet| (sheet.format, sheet.streamed)))
+        .collect::<Result<Vec<_>>>()?;
+    let asset = |(tag, id): (Tag, Id)| {
+        let table = blob.table(tag);
+        let mut cost = Cost { bytes: table.bytes(id)?.len() as u64, ..Cost::default() };
+        if tag == Sprite::TAG {
+            for image in images(blob, &blob.get(id)?)? {
+                let chunk: Chunk = blob.get(image.chunk)?;
+                cost.bytes += image.stored_len().min(chunk.raw_len.into()) * u64::from(chunk.len)
+                    / u64::from(chunk.raw_len.max(1));
+                if let Some(&(format, streamed)) = formats.get(image.sheet as usize) {
+                    cost.add(&Sheet { size: image.cell().size(), format, streamed, images: Vec::new() });
+                }
+            }
+        }
+        Ok(Asset { tag, id, name: table.decode(id)?, cost })
+    };
+    let sections = blob.header().sections.iter().filter(|section| !STRUCTURE.contains(&section.tag));
+    let ids: Vec<(Tag, Id)> =
+        sections.flat_map(|section| (0..section.count).map(|id| (section.tag, id))).collect();
+    ids.into_par_iter().map(asset).collect()
+}
+
+pub fn images(blob: &Blob, sprite: &Sprite<'_>) -> Result<Vec<Image>> {
+    sprite
+        .tiers
+        .iter()
+        .chain(&sprite.stand_in)
+        .flat_map(|tier| &tier.pieces)
+        .map(|piece| blob.get(piece.image))
+        .collect()
+}

@@ -1,0 +1,153 @@
+//! Builds again whenever the content changes.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use rustc_hash::FxHashSet;
+
+use super::{Build, Report};
+use crate::discover::{is_litter, real_path};
+use crate::faults::{Fault, Faults};
+use crate::job::Content;
+
+/// How long the folder must be still before a build starts: editors save in several steps. A save
+/// that takes longer is built half done, fails, and is built again when it ends.
+const QUIET: Duration = Duration::from_millis(8);
+/// How long changes that never stop can put a build off.
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
+
+impl Build<'_> {
+    /// Builds now and after each change, until `each`, which gets every outcome, says to stop. A
+    /// build that fails leaves the last blob, and the watch goes on.
+    ///
+    /// # Errors
+    ///
+    /// If the system cannot watch the folder.
+    pub fn watch(
+        &self,
+        mut each: impl FnMut(Result<Report, Faults>) -> ControlFlow<()>,
+    ) -> Result<(), Fault> {
+        let fault =
+            |cause: notify::Error| Fault::new(self.dir.display(), format!("cannot be watched: {cause}"));
+        self.dir.read_dir().map_err(|cause| fault(cause.into()))?;
+        let mut watch = None;
+        loop {
+            // The watch starts before the build does, so that no save falls between them.
+            let sources: Vec<PathBuf> = self.sources().iter().map(|path| real_path(path)).collect();
+            let current = match watch.take() {
+                Some(current @ Watch { stale: false, .. }) if current.sources == sources => current,
+                _ => Watch::new(sources).map_err(fault)?,
+            };
+            let mut content = None;
+            if each(self.run_with(&mut content)).is_break() {
+                return Ok(());
+            }
+            let unread = content.as_ref().map(|content| self.unread(content)).unwrap_or_default();
+            watch.insert(current).wait(&real_path(&self.output), &unread);
+        }
+    }
+
+    /// The files whose bytes had no part in a build, such as the log that its summary goes to.
+    fn unread<'c>(&self, content: &'c Content) -> FxHashSet<&'c Path> {
+        let settings = real_path(&self.config.clone().unwrap_or(self.dir.join(&content.config.file)));
+        content.folder.unread().filter(|path| *path != settings).collect()
+    }
+}
+
+struct Watch {
+    sources: Vec<PathBuf>,
+    /// Where the symbolic links in them lead. That is looked for only when a hidden file changes.
+    linked: OnceCell<BTreeSet<PathBuf>>,
+    /// Whether a source itself was replaced, so that the system may be watching the old one.
+    stale: bool,
+    events: Receiver<notify::Result<Event>>,
+    _watcher: RecommendedWatcher,
+}
+
+impl Watch {
+    fn new(sources: Vec<PathBuf>) -> notify::Result<Self> {
+        let (sender, events) = channel();
+        // Without the mask, each file that a build reads would be an event.
+        let mut watcher =
+            RecommendedWatcher::new(sender, notify::Config::default().with_event_kinds(EventKindMask::CORE))?;
+        let inside = |path: &Path| sources.iter().any(|source| path.starts_with(source));
+        for source in &sources {
+            // Saving by renaming and switching branches replace the source, which only a folder above sees.
+            if let Some(parent) =
+                source.ancestors().skip(1).find(|above| above.is_dir()).filter(|above| !inside(above))
+            {
+                watcher.watch(parent, RecursiveMode::NonRecursive)?;
+            }
+            if source.is_dir() {
+                watcher.watch(source, RecursiveMode::Recursive)?;
+            }
+        }
+        Ok(Self { sources, linked: OnceCell::new(), stale: false, events, _watcher: watcher })
+    }
+
+    /// Returns once something that matters has changed, and has stopped changing.
+    fn wait(&mut self, output: &Path, unread: &FxHashSet<&Path>) {
+        self.linked.take();
+        while self.events.recv().is_ok_and(|event| !self.matters(event, output, unread)) {}
+        let started = Instant::now();
+        while let Ok(event) = self.events.recv_timeout(QUIET) {
+            self.matters(event, output, unread);
+            if started.elapsed() > LONGEST_WAIT {
+                break;
+            }
+        }
+    }
+
+    fn matters(&mut self, event: notify::Result<Event>, output: &Path, unread: &FxHashSet<&Path>) -> bool {
+        // After an error or an overflow anything may have changed.
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            self.stale = true;
+            return true;
+        };
+        // The blob may be inside the folder, and writing it touches the folders above it too.
+        let touched = |path: &Path| output.starts_with(path) && event.kind.is_modify() && path.exists();
+        let mut matters = false;
+        let is_idle = |path: &Path| unread.contains(path) && path.is_file();
+        for path in event.paths.iter().filter(|path| *path != output && !touched(path) && !is_idle(path)) {
+            let content = |rest: &Path| !rest.iter().any(|part| is_litter(&part.to_string_lossy()));
+            let changes =
+                |source: &PathBuf| source.starts_with(path) || path.strip_prefix(source).is_ok_and(content);
+            self.stale |= self.sources.iter().any(|source| source.starts_with(path));
+            matters |= self.sources.iter().any(changes)
+                || (self.is_inside(path)
+                    && self.linked.get_or_init(|| self.link_targets()).iter().any(changes));
+        }
+        matters
+    }
+
+    fn is_inside(&self, path: &Path) -> bool {
+        self.sources.iter().any(|source| path.starts_with(source))
+    }
+
+    /// Includes the targets that are not there, as one may be half way through being saved.
+    fn link_targets(&self) -> BTreeSet<PathBuf> {
+        let (mut targets, mut folders) = (BTreeSet::new(), self.sources.clone());
+        while let Some(folder) = folders.pop() {
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            for entry in entries.filter(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
+                let Ok(kind) = entry.file_type() else { continue };
+                if kind.is_dir() {
+                    folders.push(entry.path());
+                } else if kind.is_symlink()
+                    && let Ok(link) = entry.path().read_link()
+                {
+                    let target = real_path(&folder.join(link));
+                    folders.extend(
+                        (self.is_inside(&target) && targets.insert(target.clone())).then_some(target),
+                    );
+                }
+            }
+        }
+        targets
+    }
+}

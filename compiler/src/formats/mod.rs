@@ -1,0 +1,15 @@
+//! Source formats. Each turns untidy files into a small typed value, and is a row of the `readers`.
+
+pub mod bitmap;
+pub mod dragonbones;
+pub mod dungeondraft;
+mod json;
+pub mod outlines;
+mod readers;
+pub mod rig;
+pub mod shape;
+pub mod svg;
+pub mod table;
+pub mod template;
+
+pub use readers::{Format, is_picture, picture};

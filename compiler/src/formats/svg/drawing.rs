@@ -1,0 +1,256 @@
+//! An SVG that is ready to be drawn at any size.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use resvg::tiny_skia::{Rect, Transform};
+use resvg::usvg::{self, ImageKind, ImageRendering, Node};
+
+use super::fonts::{DEFAULT_FAMILY, Requests, Resolver};
+use super::{Cost, Library, geometry, image, raster};
+use crate::config::SpriteSettings;
+use crate::discover::hash;
+use crate::faults::Fault;
+use crate::limits::{LAYER_PIXELS, SCRATCH_PIXELS, SHAPE_SIDE};
+use crate::picture::{Alpha, Bitmap, Picture};
+
+/// resvg cuts a filter's region down to this many times the picture's width and height.
+const FILTER_REACH: f32 = 5.0;
+
+/// What an `<image>` points to.
+#[derive(Clone, Copy)]
+pub enum Href<'a> {
+    Path(&'a str),
+    Embedded(&'a [u8]),
+}
+
+impl Href<'_> {
+    /// Tells it from the others in its document.
+    pub fn key(self) -> String {
+        match self {
+            Self::Path(path) => path.into(),
+            Self::Embedded(bytes) => format!("data:{:x}", u128::from_le_bytes(hash::of_bytes(bytes))),
+        }
+    }
+}
+
+/// All but the XML and the images that usvg needs to read a document.
+#[derive(Clone)]
+pub struct Reader {
+    pub style_sheet: Option<String>,
+    pub library: Option<Arc<Library>>,
+}
+
+impl Reader {
+    pub fn read(
+        &self,
+        xml: &roxmltree::Document<'_>,
+        image: &(dyn Fn(Href<'_>) -> Option<ImageKind> + Sync),
+    ) -> Result<(usvg::Tree, Requests), usvg::Error> {
+        let options = usvg::Options {
+            font_family: DEFAULT_FAMILY.into(),
+            font_size: 16.0,
+            style_sheet: self.style_sheet.clone(),
+            ..usvg::Options::default()
+        };
+        let fonts = Resolver::new(self.library.as_deref());
+        let image_href = usvg::ImageHrefResolver {
+            // What the bytes are decides, whatever type they are said to be.
+            resolve_data: Box::new(|_, bytes, _, _| image(Href::Embedded(&bytes))),
+            resolve_string: Box::new(|path, _, _| image(Href::Path(path))),
+        };
+        let tree = usvg::Tree::from_xmltree(xml, &options, &usvg::Resolvers { image_href, font: &fonts })?;
+        Ok((tree, fonts.finish()))
+    }
+}
+
+/// A picture that a document links to or embeds.
+pub struct Link {
+    pub key: String,
+    pub art: Arc<dyn Picture>,
+}
+
+/// What it takes to read a document again, with its linked pictures made ready for one scale.
+pub struct Source {
+    pub text: String,
+    pub reader: Reader,
+    pub links: Vec<Link>,
+}
+
+/// The largest sizes in a drawing, at scale 1, of the things that have a limit as they are drawn.
+#[derive(Default)]
+struct Demands {
+    filters: Vec<[f32; 2]>,
+    tile_pixels: f32,
+    shape_side: f32,
+    /// The scale of each link; `None` if it is drawn as hard pixels.
+    links: Vec<Option<[f32; 2]>>,
+}
+
+pub struct Drawing {
+    file: String,
+    tree: usvg::Tree,
+    frame: Rect,
+    pub(super) cost: Cost,
+    /// There is one if the tree has stand-ins.
+    source: Option<Source>,
+    demands: Demands,
+    bounds: OnceLock<Option<Rect>>,
+}
+
+impl Drawing {
+    pub(super) fn new(file: &str, tree: usvg::Tree, cost: Cost, source: Option<Source>) -> Self {
+        let links = vec![Some([0.0; 2]); source.as_ref().map_or(0, |source| source.links.len())];
+        let mut demands = Demands { links, ..Demands::default() };
+        demands.add(tree.root(), Transform::identity());
+        let frame = tree.size().to_non_zero_rect(0.0, 0.0).to_rect();
+        Self { file: file.into(), tree, frame, cost, source, demands, bounds: OnceLock::new() }
+    }
+
+    /// The tree, to read shapes from. Linked bitmaps are empty stand-ins in it, so draw through
+    /// [`Drawing::render`] or as a [`Picture`].
+    pub fn tree(&self) -> &usvg::Tree {
+        &self.tree
+    }
+
+    /// The part of the tree that is the picture.
+    pub fn frame(&self) -> Rect {
+        self.frame
+    }
+
+    pub(super) fn reframe(&mut self, frame: Rect) {
+        self.frame = frame;
+    }
+
+    /// All that it can paint, inside its frame or not.
+    pub fn bounds(&self) -> Option<Rect> {
+        *self.bounds.get_or_init(|| geometry::bounds(self.tree.root(), Transform::identity()))
+    }
+
+    pub(super) fn depends_on_scale(&self) -> bool {
+        self.source.is_some()
+    }
+
+    /// Draws the tree over `target`.
+    pub fn render(
+        &self,
+        transform: Transform,
+        target: &mut Bitmap,
+        settings: &SpriteSettings<'_>,
+    ) -> Result<(), Fault> {
+        let scale = geometry::stretch(transform);
+        self.check_memory(scale, target.size.map(|side| side as f32))?;
+        raster::tree(&*self.tree_at(scale, settings)?, transform, target);
+        Ok(())
+    }
+
+    /// Refuses a drawing whose groups, filters or patterns would take too much memory on a target of `size`,
+    /// or that has a shape too large to be drawn.
+    pub fn check_memory(&self, scale: [f32; 2], size: [f32; 2]) -> Result<(), Fault> {
+        if self.demands.shape_side * scale[0].max(scale[1]) > SHAPE_SIDE {
+            let fault =
+                Fault::new(&self.file, format!("has a shape that is over {SHAPE_SIDE} pixels across"));
+            return Err(fault.help("remove its stray points, or cut it down to the page"));
+        }
+        let whole = size[0] * size[1];
+        let most = LAYER_PIXELS.max(4.0 * whole);
+        if self.cost.depth as f32 * whole > most
+            && geometry::layer_pixels(self.tree.root(), Transform::from_scale(scale[0], scale[1]), size)
+                > most
+        {
+            let cause = format!(
+                "its groups with an opacity, a clip or a mask, one inside another, cover more than {:.0} million pixels",
+                most / 1e6
+            );
+            return Err(Fault::new(&self.file, cause).help("ungroup some of them, or draw it smaller"));
+        }
+        let side =
+            |region: &[f32; 2], axis: usize| (region[axis] * scale[axis]).min(size[axis] * FILTER_REACH);
+        let filter =
+            self.demands.filters.iter().map(|region| side(region, 0) * side(region, 1)).fold(0.0, f32::max);
+        let tile = self.demands.tile_pixels * scale[0] * scale[1];
+        let limit = SCRATCH_PIXELS.max(2.0 * whole);
+        let (pixels, what) =
+            if filter > tile { (filter, "a filter's region") } else { (tile, "a pattern's tile") };
+        if pixels <= limit {
+            return Ok(());
+        }
+        let cause =
+            format!("{what} covers {:.0} million pixels, and the most is {:.0}", pixels / 1e6, limit / 1e6);
+        Err(Fault::new(&self.file, cause).help("give it a smaller `width` and `height`"))
+    }
+
+    /// The tree with real pictures in the place of stand-ins.
+    pub fn tree_at(
+        &self,
+        scale: [f32; 2],
+        settings: &SpriteSettings<'_>,
+    ) -> Result<Cow<'_, usvg::Tree>, Fault> {
+        let Some(source) = &self.source else { return Ok(Cow::Borrowed(&self.tree)) };
+        let mut images = rustc_hash::FxHashMap::default();
+        for (link, own) in source.links.iter().zip(&self.demands.links) {
+            let scale = own.map(|own| [own[0] * scale[0], own[1] * scale[1]]);
+            images.insert(link.key.as_str(), image::at_scale(&*link.art, scale, settings)?);
+        }
+        let unreadable = |cause: &dyn std::fmt::Display| Fault::new(&self.file, cause);
+        let xml = super::document::xml(&source.text).map_err(|error| unreadable(&error))?;
+        let read = source.reader.read(&xml, &|href| images.get(href.key().as_str())?.clone());
+        Ok(Cow::Owned(read.map_err(|error| unreadable(&error))?.0))
+    }
+}
+
+impl Demands {
+    fn add(&mut self, root: &usvg::Group, transform: Transform) {
+        geometry::walk(root, transform, &mut |node, transform| match node {
+            Node::Group(group) => {
+                let [x, y] = geometry::stretch(transform);
+                self.filters.extend(
+                    group.filters_bounding_box().map(|region| [region.width() * x, region.height() * y]),
+                );
+            }
+            Node::Path(path) => {
+                let reach = path.stroke().map_or(0.0, |stroke| stroke.width().get());
+                let area =
+                    path.data().bounds().outset(reach, reach).and_then(|area| area.transform(transform));
+                let side = area.map_or(f32::INFINITY, |area| area.width().max(area.height()));
+                self.shape_side = self.shape_side.max(side);
+                for tile in geometry::patterns(path) {
+                    let [x, y] = geometry::stretch(transform.pre_concat(tile.transform()));
+                    self.tile_pixels =
+                        self.tile_pixels.max(tile.rect().width() * x * tile.rect().height() * y);
+                }
+            }
+            Node::Image(shown) => match (image::stand_in_index(shown), shown.kind()) {
+                (Some(index), _) => {
+                    self.add_link(index, shown.rendering_mode(), geometry::stretch(transform))
+                }
+                (None, ImageKind::SVG(tree)) => self.add(tree.root(), transform),
+                (None, _) => {}
+            },
+            Node::Text(_) => {}
+        });
+    }
+
+    fn add_link(&mut self, index: usize, mode: ImageRendering, [x, y]: [f32; 2]) {
+        use ImageRendering::{CrispEdges, OptimizeSpeed, Pixelated};
+        // Inkscape marks every bitmap `optimizeSpeed`, and a photograph that shrinks must still be smooth.
+        let hard = matches!(mode, CrispEdges | Pixelated) || mode == OptimizeSpeed && x.min(y) >= 1.0;
+        if let Some(scale) = self.links.get_mut(index) {
+            *scale = scale.filter(|_| !hard).map(|[most_x, most_y]| [most_x.max(x), most_y.max(y)]);
+        }
+    }
+}
+
+impl Picture for Drawing {
+    fn size(&self) -> [f32; 2] {
+        [self.frame.width(), self.frame.height()]
+    }
+
+    fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
+        let scale =
+            Transform::from_scale(size[0] as f32 / self.frame.width(), size[1] as f32 / self.frame.height());
+        let mut bitmap = Bitmap::clear(size, Alpha::Premultiplied);
+        self.render(scale.pre_translate(-self.frame.x(), -self.frame.y()), &mut bitmap, settings)?;
+        Ok(Cow::Owned(bitmap))
+    }
+}

@@ -1,0 +1,89 @@
+//! How a picture of any kind is handed to resvg when an `<image>` links to it.
+
+use std::sync::{Arc, Mutex};
+
+use deckle_runtime::pixels::demultiply;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ExtendedColorType, ImageEncoder};
+use resvg::usvg::{self, ImageKind};
+
+use super::{Drawing, geometry};
+use crate::config::SpriteSettings;
+use crate::faults::Fault;
+use crate::picture::{Alpha, Bitmap, Picture};
+
+/// The longest side at which a picture that has no pixels of its own is drawn for an `<image>`.
+const MAX_LINKED_SIDE: f32 = 8192.0;
+
+/// The image for resvg, if that is the same at every scale.
+pub fn fixed(picture: &dyn Picture) -> Option<ImageKind> {
+    let drawing = picture.as_a::<Drawing>().filter(|drawing| !drawing.depends_on_scale())?;
+    framed(drawing, drawing.tree().clone())
+}
+
+/// An empty image of the picture's size, which [`stand_in_index`] tells from the others.
+pub fn stand_in(picture: &dyn Picture, index: usize) -> Option<ImageKind> {
+    wrap(picture.size(), &format!("<g id='{STAND_IN}{index}'/>"), None)
+}
+
+/// The image for resvg to draw at `scale`. resvg samples bitmaps with no thought for the pixels that
+/// it skips, so they are shrunk here. A `scale` of `None` keeps a bitmap's own pixels.
+pub fn at_scale(
+    picture: &dyn Picture,
+    scale: Option<[f32; 2]>,
+    settings: &SpriteSettings<'_>,
+) -> Result<Option<ImageKind>, Fault> {
+    if let Some(drawing) = picture.as_a::<Drawing>() {
+        let tree = drawing.tree_at(scale.unwrap_or([1.0; 2]), settings)?;
+        return Ok(framed(drawing, tree.into_owned()));
+    }
+    let own = picture.size();
+    let limit = if picture.is_bitmap() { own } else { [MAX_LINKED_SIDE; 2] };
+    let side =
+        |axis: usize| (own[axis] * scale.map_or(1.0, |scale| scale[axis])).min(limit[axis]).round().max(1.0);
+    let size = [side(0), side(1)];
+    let png = png(picture.draw(size.map(|side| side as u32), settings)?.into_owned());
+    let body = format!("<image href='-' width='{}' height='{}' preserveAspectRatio='none'/>", own[0], own[1]);
+    Ok(if size == own { png } else { wrap(own, &body, png) })
+}
+
+/// Starts the id in a stand-in.
+const STAND_IN: &str = "deckle stand-in ";
+
+pub fn stand_in_index(image: &usvg::Image) -> Option<usize> {
+    let ImageKind::SVG(tree) = image.kind() else { return None };
+    tree.root().children().first()?.id().strip_prefix(STAND_IN)?.parse().ok()
+}
+
+fn png(mut bitmap: Bitmap) -> Option<ImageKind> {
+    if bitmap.alpha == Alpha::Premultiplied {
+        demultiply(&mut bitmap.pixels);
+    }
+    let mut bytes = Vec::with_capacity(bitmap.pixels.len() + bitmap.pixels.len() / 64);
+    let encoder =
+        PngEncoder::new_with_quality(&mut bytes, CompressionType::Uncompressed, FilterType::NoFilter);
+    encoder.write_image(&bitmap.pixels, bitmap.size[0], bitmap.size[1], ExtendedColorType::Rgba8).ok()?;
+    Some(ImageKind::PNG(Arc::new(bytes)))
+}
+
+/// `tree` as an image, cut off at the drawing's edges as in a browser; resvg lets it spill over.
+fn framed(drawing: &Drawing, tree: usvg::Tree) -> Option<ImageKind> {
+    let [width, height] = drawing.size();
+    let spills = |area| !geometry::is_within(area, drawing.frame(), width.min(height) / 2000.0);
+    if tree.size().width() == width && tree.size().height() == height && !drawing.bounds().is_some_and(spills)
+    {
+        return Some(ImageKind::SVG(tree));
+    }
+    let clip = format!("<clipPath id='edges'><rect width='{width}' height='{height}'/></clipPath>");
+    let body = clip + "<image href='-' clip-path='url(#edges)'/>";
+    wrap([width, height], &body, Some(ImageKind::SVG(tree)))
+}
+
+/// An SVG image of this size, in whose `body` a link leads to `inner`.
+fn wrap([width, height]: [f32; 2], body: &str, inner: Option<ImageKind>) -> Option<ImageKind> {
+    let inner = Mutex::new(inner);
+    let mut resolvers = usvg::Resolvers::default();
+    resolvers.image_href.resolve_string = Box::new(|_, _, _| inner.lock().ok()?.take());
+    let svg = format!("<svg width='{width}' height='{height}'>{body}</svg>");
+    usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers).ok().map(ImageKind::SVG)
+}

@@ -1,0 +1,180 @@
+//! A card's template: an SVG with placeholders, which `docs/cards.md` describes.
+//!
+//! It is read once and split into layers, by the cells that each part depends on. A layer that comes out
+//! the same for many rows is drawn once, and a card is its layers laid over each other (`paint`).
+
+mod builder;
+mod cut;
+mod memo;
+pub mod paint;
+pub mod pattern;
+mod reader;
+mod split;
+mod stencil;
+mod tag;
+mod text;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use resvg::tiny_skia::{Rect, Transform};
+use resvg::usvg::Node;
+
+pub use self::builder::Mode;
+use self::memo::Memo;
+use self::paint::{Drawn, Painted};
+pub use self::reader::Reader;
+use self::split::Part;
+pub use self::stencil::{Filled, Filler, Stencil};
+pub use self::tag::Tag;
+use super::table::{Row, Table};
+use crate::discover::File;
+use crate::faults::Fault;
+use crate::formats::svg::{self, Cost, Drawing, Lenders, geometry};
+use crate::job::Context;
+use crate::picture::Picture;
+
+/// Starts the link by which rules text shows a file of the `icons` folder.
+pub const ICON: &str = "icon:";
+
+/// The pictures that a card can show beyond the files that its template links to.
+pub trait Links: Sync {
+    /// Whether the `icons` folder has a picture with this folded name.
+    fn has_icon(&self, cx: &Context<'_>, name: &str) -> bool;
+
+    /// The picture that `<image href>` means by a link with a scheme; `None` for a path.
+    fn resolve(&self, cx: &Context<'_>, link: &str) -> Option<Result<Arc<dyn Picture>, Fault>>;
+}
+
+/// A fault that does not say which row it is in, so that rows with equal cells can share it.
+#[derive(Clone)]
+pub struct Slip {
+    /// The column at fault; `None` if it is the template alone.
+    pub column: Option<usize>,
+    pub fault: Fault,
+}
+
+/// Starts the id of the group around a named box.
+const BOX: &str = "deckle box ";
+
+pub struct Template {
+    /// The root and the named boxes.
+    outline: Memo<Outline>,
+    layers: Vec<Layer>,
+    cost: Cost,
+    ids: BTreeSet<String>,
+    lenders: Lenders,
+    /// The bytes of drawn layers that are kept though few rows share them.
+    kept: AtomicUsize,
+}
+
+enum Layer {
+    Plain(Memo<Drawn>),
+    /// A group with a clip or an opacity, which the matte has.
+    Group {
+        matte: Memo<Drawn>,
+        layers: Vec<Layer>,
+    },
+}
+
+/// A card's size and named boxes, in the template's pixels.
+pub struct Outline {
+    pub size: [f32; 2],
+    pub boxes: Vec<(String, Rect)>,
+}
+
+impl Template {
+    /// Whether `file` can be read, and has placeholders.
+    pub fn is_one(file: &File) -> bool {
+        let text = file.read().and_then(|bytes| svg::decode(file, bytes)).unwrap_or_default();
+        pattern::placeholders(&pattern::with_braces(&text)).next().is_some()
+    }
+
+    /// Reads `file`, for these `rows` of `table`.
+    pub fn read(
+        cx: &Context<'_>,
+        file: &File,
+        table: &Table<'_>,
+        rows: &[&Row],
+        has_color: bool,
+    ) -> Result<Self, Fault> {
+        let text = svg::read(cx, file)?;
+        let mut document = text.parse(cx, file)?;
+        let lenders = std::mem::take(&mut document.lenders);
+        let cost = document.survey(cx)?;
+        if !has_color {
+            document.check_current_color(cx);
+        }
+        let root = document.xml.root_element();
+        let is_given = |side| root.attribute(side).is_some_and(|length| !length.contains('%'));
+        if !(root.has_attribute("viewBox") || is_given("width") && is_given("height")) {
+            return Err(document.fault(root, "a card's template needs a size").help("give it a `viewBox`"));
+        }
+
+        let css = reader::plain_css(&document.css);
+        let reader = Reader::new(&document, &css, table);
+        reader.check_spelling();
+        let boxes: Vec<_> = root.descendants().filter(|node| node.has_attribute("data-box")).collect();
+        let template = Self {
+            outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows),
+            layers: layers(&reader, split::parts(&reader), rows),
+            cost,
+            ids: document.ids().keys().cloned().collect(),
+            lenders,
+            kept: AtomicUsize::new(0),
+        };
+        let mut faults = reader.finish();
+        let Some(last) = faults.pop() else { return Ok(template) };
+        faults.into_iter().for_each(|fault| cx.fault(fault));
+        Err(last)
+    }
+
+    pub fn outline(&self, filler: &Filler<'_>) -> Result<Arc<Outline>, Vec<Slip>> {
+        self.outline.get(filler, |_| 0, |drawing| Ok(outline(&drawing)))
+    }
+
+    /// The layers of a row's card, drawn at each of its `tiers`.
+    pub fn layers(&self, filler: &Filler<'_>, tiers: &[[u32; 2]]) -> Result<Vec<Painted>, Vec<Slip>> {
+        let mut slips = Vec::new();
+        let painted = paint(&self.layers, filler, tiers, &mut slips);
+        if slips.is_empty() { Ok(painted) } else { Err(slips) }
+    }
+}
+
+fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Row]) -> Vec<Layer> {
+    let layer = |part| match part {
+        Part::Run(nodes, _) => Layer::Plain(Memo::new(reader.stencil(&nodes, Mode::Layer), rows)),
+        Part::Group(node, parts) => Layer::Group {
+            matte: Memo::new(reader.stencil(&[node], Mode::Matte(node.id())), rows),
+            layers: layers(reader, parts, rows),
+        },
+    };
+    parts.into_iter().map(layer).collect()
+}
+
+fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut Vec<Slip>) -> Vec<Painted> {
+    let draw = |memo: &Memo<Drawn>, is_lowest: bool, slips: &mut Vec<Slip>| {
+        let drawn =
+            memo.get(filler, Drawn::bytes, |drawing| Drawn::new(drawing, tiers, is_lowest, filler.settings));
+        drawn.map_err(|found| slips.extend(found)).ok()
+    };
+    let painted = |(index, layer): (usize, &Layer)| match layer {
+        Layer::Plain(memo) => draw(memo, index == 0, slips).map(Painted::Layer),
+        Layer::Group { matte, layers } => {
+            let layers = paint(layers, filler, tiers, slips);
+            Some(Painted::Group { matte: draw(matte, true, slips)?, layers })
+        }
+    };
+    layers.iter().enumerate().filter_map(painted).collect()
+}
+
+fn outline(drawing: &Drawing) -> Outline {
+    let mut boxes = Vec::new();
+    geometry::walk(drawing.tree().root(), Transform::identity(), &mut |node, transform| {
+        if let (Node::Group(group), Some(name)) = (node, node.id().strip_prefix(BOX)) {
+            boxes.extend(geometry::bounds(group, transform).map(|area| (name.to_owned(), area)));
+        }
+    });
+    Outline { size: drawing.size(), boxes }
+}

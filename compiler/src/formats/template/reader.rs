@@ -1,0 +1,153 @@
+//! What it takes to read a template's elements: its columns, references and styles.
+
+use std::cell::RefCell;
+
+use roxmltree::Node;
+
+use super::builder::Builder;
+use super::{Mode, Stencil};
+use crate::faults::Fault;
+use crate::formats::svg::excerpt::{Excerpt, Role};
+use crate::formats::svg::{Document, Styles, cascade, markup};
+use crate::formats::table::{Table, fold};
+use crate::formats::template::pattern::{self, Condition, Pattern};
+
+/// Starts the id of an element that rules text can show.
+const ICON: &str = "icon-";
+
+/// The attributes that mean something in a template.
+const ATTRIBUTES: &[&str] = &["data-if", "data-box", "data-fit", "data-valign", "data-min-size"];
+
+/// Attributes that other programs write, though they are a letter away from those.
+const FOREIGN: &[&str] = &["data-id", "data-bbox"];
+
+pub struct Reader<'a, 't> {
+    pub document: &'a Document<'t>,
+    pub styles: Styles<'a>,
+    table: &'a Table<'a>,
+    faults: RefCell<Vec<Fault>>,
+}
+
+/// A style sheet without its custom properties and the braces of its placeholders, which would end its
+/// rules early.
+pub fn plain_css(css: &str) -> String {
+    let (mut plain, mut done) = (String::new(), 0);
+    for range in pattern::placeholders(css) {
+        plain.extend([&css[done..range.start], "cell"]);
+        done = range.end;
+    }
+    cascade::Sheet::new(&(plain + &css[done..])).text
+}
+
+impl<'a, 't> Reader<'a, 't> {
+    pub fn new(document: &'a Document<'t>, css: &'a str, table: &'a Table<'a>) -> Self {
+        Self { document, styles: Styles::new(css), table, faults: RefCell::default() }
+    }
+
+    /// The faults that reading found.
+    pub fn finish(self) -> Vec<Fault> {
+        self.faults.into_inner()
+    }
+
+    pub fn fault(&self, fault: Fault) {
+        self.faults.borrow_mut().push(fault);
+    }
+
+    /// Reports each attribute that is one slip away from one of ours.
+    pub fn check_spelling(&self) {
+        let letters = |name: &str| name.replace(['-', '_'], "").to_lowercase();
+        for node in self.document.xml.descendants() {
+            let names = markup::attributes(node).map(|(name, _)| name).filter(|name| name.len() > 4);
+            for name in names.filter(|name| {
+                name.starts_with(['d', 'D']) && !ATTRIBUTES.contains(name) && !FOREIGN.contains(name)
+            }) {
+                let is_near = |ours: &&&str| strsim::osa_distance(&letters(name), &letters(ours)) <= 1;
+                if let Some(ours) = ATTRIBUTES.iter().find(is_near) {
+                    let fault = self.document.fault(node, format!("`{name}` means nothing in a template"));
+                    self.fault(fault.help(format!("did you mean `{ours}`?")));
+                }
+            }
+        }
+    }
+
+    /// The SVG that shows `targets` and nothing else.
+    pub fn stencil(&self, targets: &[Node<'a, 't>], mode: Mode) -> Stencil {
+        let build = |icons: &[Node<'a, 't>]| {
+            let role = if matches!(mode, Mode::Matte(_)) { Role::Around } else { Role::Target };
+            let mut builder = Builder::new(self, mode);
+            Excerpt::new(self.document, targets, role, icons, &|target| self.lookup(target))
+                .write(&mut builder);
+            builder.finish()
+        };
+        let stencil = build(&[]);
+        let icons: Vec<_> = if stencil.has_flow { self.icons().collect() } else { Vec::new() };
+        if icons.is_empty() { stencil } else { build(&icons) }
+    }
+
+    /// The elements that `#id` can mean, whatever its placeholders come to.
+    pub fn lookup(&self, target: &str) -> Vec<Node<'a, 't>> {
+        let target = pattern::with_braces(target);
+        let (first, last) = (pattern::placeholders(&target).next(), pattern::placeholders(&target).last());
+        let Some((first, last)) = first.zip(last) else {
+            return target.strip_prefix('#').and_then(|id| self.document.by_id(id)).into_iter().collect();
+        };
+        let Some(start) = target[..first.start].strip_prefix('#') else { return Vec::new() };
+        // A group that holds a placeholder of this kind could be asked to draw itself.
+        let is_endless = |node: &Node<'_, '_>| {
+            let mut values = node.descendants().flat_map(markup::attributes);
+            values.any(|(_, value)| pattern::with_braces(value).contains(&*target))
+        };
+        let ids = self
+            .document
+            .ids()
+            .keys()
+            .filter(|id| id.starts_with(start) && id.ends_with(&target[last.end..]));
+        ids.filter_map(|id| self.document.by_id(id)).filter(|node| !is_endless(node)).collect()
+    }
+
+    pub fn icons(&self) -> impl Iterator<Item = Node<'a, 't>> {
+        self.document
+            .xml
+            .descendants()
+            .filter(|node| node.attribute("id").is_some_and(|id| id.starts_with(ICON)))
+    }
+
+    /// The folded name and the id of each of those.
+    pub fn icon_ids(&self) -> Vec<(String, String)> {
+        let ids = self.icons().filter_map(|node| node.attribute("id"));
+        ids.map(|id| (fold(&id[ICON.len()..]), id.to_owned())).collect()
+    }
+
+    fn column(&self, node: Node<'_, '_>, name: &str) -> Option<usize> {
+        let here = |fault: Fault| Fault { help: fault.help, ..self.document.fault(node, fault.cause) };
+        self.table.column(name).map_err(|fault| self.fault(here(fault))).ok()
+    }
+
+    pub fn pattern(&self, node: Node<'_, '_>, text: &str) -> Pattern {
+        Pattern::parse(text, &mut |name| self.column(node, name))
+    }
+
+    pub fn condition(&self, node: Node<'_, '_>) -> Option<Condition> {
+        Condition::parse(node.attribute("data-if")?, &mut |name| self.column(node, name))
+    }
+
+    /// Each text node of an element with its pattern, and whether it starts inside a placeholder.
+    pub fn texts<'n, 'i>(&self, element: Node<'n, 'i>) -> Vec<(Node<'n, 'i>, Pattern, bool)> {
+        let pieces: Vec<&str> = markup::text_nodes(element).filter_map(|node| node.text()).collect();
+        let patterns = Pattern::parse_pieces(&pieces, &mut |name| self.column(element, name));
+        markup::text_nodes(element)
+            .zip(patterns)
+            .map(|(node, (pattern, inside))| (node, pattern, inside))
+            .collect()
+    }
+
+    /// A number in user units that `node` has as an attribute or a property.
+    pub fn number(&self, node: Node<'_, '_>, name: &str) -> Option<f32> {
+        let text = self.styles.own(node, name).filter(|text| *text != "auto")?;
+        let number = text.trim_end_matches("px").parse().ok().filter(|number: &f32| number.is_finite());
+        if number.is_none() {
+            self.fault(self.document.fault(node, format!("`{name}` must be a number, and not `{text}`")));
+        }
+        number
+    }
+}

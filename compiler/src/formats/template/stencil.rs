@@ -1,0 +1,237 @@
+//! Part of a template as SVG text with gaps, and filling those from a row.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::fmt::{Display, Write};
+
+use std::sync::Arc;
+
+use super::cut::{self, Cut};
+use super::{Tag, Template};
+use crate::config::SpriteSettings;
+use crate::discover::File;
+use crate::formats;
+use crate::formats::svg::{AbsentFamily, Drawing, Loader, Trouble, markup};
+use crate::formats::template::Links;
+use crate::formats::template::Slip;
+use crate::formats::template::pattern::Condition;
+use crate::formats::template::text::{Fit, Flow};
+use crate::job::Context;
+use crate::limits::PRINTED;
+
+pub enum Op {
+    Raw(String),
+    Tag(Tag),
+    /// A cell in a `<text>`. Its further lines start at `x`, and are `spacing` font sizes apart.
+    Cell {
+        column: usize,
+        x: String,
+        spacing: f32,
+        may_spill: bool,
+    },
+    /// Notes that a cell is set on a `<textPath>` that is sure to be displayed.
+    OnPath(usize),
+    /// A cell in a style sheet.
+    Css(usize),
+    /// A declaration of a style sheet, whose cells must suit its property. It writes nothing.
+    Check(Tag),
+    /// Goes on at the op with this index, unless the condition holds.
+    Unless(Condition, usize),
+    Flow {
+        flow: Box<Flow>,
+        may_spill: bool,
+    },
+    /// The start tag of a text that shrinks to a width.
+    Fit(Box<Fit>),
+    /// The place for what is being measured.
+    Hole,
+}
+
+/// All that a filled stencil depends on in a row.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Needs {
+    pub columns: BTreeSet<usize>,
+    pub conditions: BTreeSet<Condition>,
+}
+
+impl Needs {
+    /// Equal for rows that fill the stencil alike.
+    pub fn key(&self, cells: &[String]) -> String {
+        let answers = self.conditions.iter().map(|condition| if condition.holds(cells) { "y" } else { "n" });
+        // A table holds no NUL.
+        answers.chain(self.columns.iter().flat_map(|&column| ["\0", &cells[column]])).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Stencil {
+    pub ops: Vec<Op>,
+    pub needs: Needs,
+    /// The columns that it prints, and that must not be cut off.
+    pub printed: BTreeSet<usize>,
+    pub has_flow: bool,
+}
+
+/// A row, and all else that filling takes.
+#[derive(Clone, Copy)]
+pub struct Filler<'a> {
+    pub cx: &'a Context<'a>,
+    pub file: &'a File,
+    pub template: &'a Template,
+    pub cells: &'a [String],
+    pub links: &'a dyn Links,
+    pub settings: &'a SpriteSettings<'a>,
+    /// A column that is not printed, to find out which texts it is in.
+    pub muted: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Filled {
+    pub text: String,
+    /// Links, families and printed text, each with the column that it came from.
+    pub origins: Vec<(String, usize)>,
+    /// The files that cells have chosen outside the folder which the template takes its art from.
+    pub strays: Vec<String>,
+    /// The column of an [`Op::OnPath`] whose cell is not empty.
+    on_path: Option<usize>,
+}
+
+impl Filler<'_> {
+    pub fn slip(&self, column: Option<usize>, cause: impl Display, help: impl Display) -> Slip {
+        Slip { column, fault: self.file.fault(cause).help(help) }
+    }
+
+    /// A cell that is to be printed.
+    pub fn printed(&self, column: usize, out: &mut Filled) -> Result<&str, Slip> {
+        if self.muted == Some(column) {
+            return Ok("");
+        }
+        let cell = &self.cells[column];
+        if cell.chars().nth(PRINTED).is_some() {
+            let cause = format!("a card cannot print more than {PRINTED} characters of a cell");
+            return Err(self.slip(Some(column), cause, "shorten the text"));
+        }
+        out.origins.push((cell.clone(), column));
+        Ok(cell)
+    }
+
+    /// A cell that is to be one value in CSS.
+    pub fn css_value(&self, column: usize) -> Result<&str, Slip> {
+        let cell = &self.cells[column];
+        match cell.contains([';', '{', '}']) || cell.contains("/*") {
+            true => Err(self.slip(
+                Some(column),
+                format!("`{cell}` is not one value of a style"),
+                "correct the cell",
+            )),
+            false => Ok(cell),
+        }
+    }
+
+    pub fn load(&self, filled: &Filled) -> Result<Drawing, Vec<Slip>> {
+        let special = |cx: &Context<'_>, link: &str| {
+            let stray = |cx: &Context<'_>| {
+                let file = cx.link(&self.file.path, self.file.folder(), link)?;
+                formats::picture(cx, file, self.settings.color).map(Arc::from)
+            };
+            let is_stray = filled.strays.iter().any(|stray| stray == link);
+            self.links.resolve(cx, link).or_else(|| is_stray.then(|| cx.aside(stray)))
+        };
+        let mut loader = Loader::new(self.cx, self.settings.color);
+        loader.absent_family = AbsentFamily::Refuse;
+        loader.special = Some(&special);
+        let slip = |Trouble { fault, about }| {
+            let exact = filled.origins.iter().find(|(value, _)| *value == about);
+            let origin = exact.or_else(|| filled.origins.iter().find(|(value, _)| value.contains(&about)));
+            Slip { column: origin.filter(|_| !about.is_empty()).map(|(_, column)| *column), fault }
+        };
+        let loaded = loader.excerpt(self.file, self.template.cost, &filled.text);
+        loaded.map_err(|troubles| troubles.into_iter().map(slip).collect())
+    }
+}
+
+impl Stencil {
+    /// Fills it in, with `hole` in the place of [`Op::Hole`].
+    pub fn fill(&self, filler: &Filler<'_>, hole: &Filled) -> Result<Filled, Vec<Slip>> {
+        let mut out = Filled { origins: hole.origins.clone(), ..Filled::default() };
+        let (mut at, mut slips) = (0, Vec::new());
+        let unmuted = Filler { muted: None, ..*filler };
+        let printer = |may_spill: bool| if may_spill { unmuted } else { *filler };
+        while let Some(op) = self.ops.get(at) {
+            at += 1;
+            match op {
+                Op::Raw(text) => out.text.push_str(text),
+                Op::Hole => out.text.push_str(&hole.text),
+                Op::Tag(tag) => slips.extend(tag.write(filler, "", &mut out).err()),
+                Op::Cell { column, x, spacing, may_spill } => {
+                    match printer(*may_spill).printed(*column, &mut out) {
+                        Ok(cell) => lines(&mut out.text, cell, x, *spacing),
+                        Err(slip) => slips.push(slip),
+                    }
+                }
+                Op::OnPath(column) if filler.cells[*column].is_empty() => {}
+                Op::OnPath(column) => out.on_path = Some(*column),
+                Op::Css(column) => match filler.css_value(*column) {
+                    Ok(cell) => markup::escape(&mut out.text, if cell.is_empty() { "inherit" } else { cell }),
+                    Err(slip) => slips.push(slip),
+                },
+                Op::Check(declaration) => slips.extend(declaration.style(filler, &mut out).err()),
+                Op::Unless(condition, end) if !condition.holds(filler.cells) => at = *end,
+                Op::Unless(..) => {}
+                Op::Flow { flow, may_spill } => {
+                    slips.extend(flow.write(&printer(*may_spill), &mut out).err().into_iter().flatten())
+                }
+                Op::Fit(fit) => slips.extend(fit.write(&unmuted, &mut out).err().into_iter().flatten()),
+            }
+        }
+        if slips.is_empty() { Ok(out) } else { Err(slips) }
+    }
+
+    pub fn drawing(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<Slip>> {
+        let load = |filler: &Filler<'_>| filler.load(&self.fill(filler, &Filled::default())?);
+        let filled = self.fill(filler, &Filled::default())?;
+        let drawing = filler.load(&filled)?;
+        if filled.on_path.is_some() && !cut::has_text_on_a_path(&drawing) {
+            let help = "check the `href`, `startOffset` and `text-anchor` of the `<textPath>`";
+            return Err(vec![filler.slip(filled.on_path, "none of the text falls on its path", help)]);
+        }
+        let cuts = if self.printed.is_empty() { Vec::new() } else { cut::texts(&drawing) };
+        if cuts.is_empty() {
+            return Ok(drawing);
+        }
+        // A cell is in a text that is cut off if, without the cell, that text is no longer the same.
+        let mut columns: Vec<usize> = self.printed.iter().copied().collect();
+        columns.sort_by_key(|&column| Reverse(filler.cells[column].len()));
+        for column in columns.into_iter().filter(|&column| !filler.cells[column].is_empty()) {
+            let others = cut::texts(&load(&Filler { muted: Some(column), ..*filler })?);
+            let count = |cuts: &[Cut], cut: &Cut| cuts.iter().filter(|other| *other == cut).count();
+            if let Some(cut) = cuts.iter().find(|cut| count(&others, cut) < count(&cuts, cut)) {
+                let help = "shorten it, or let it shrink with `data-fit` or wrap with `shape-inside`; \
+                            `overflow=\"visible\"` on the text allows the cut";
+                return Err(vec![filler.slip(Some(column), cut.cause, help)]);
+            }
+        }
+        Ok(drawing)
+    }
+}
+
+/// Writes a cell into a `<text>` with its spaces and line breaks, which SVG would collapse.
+fn lines(out: &mut String, cell: &str, x: &str, spacing: f32) {
+    // usvg drops all that follows the end of a paragraph.
+    const BREAKS: [char; 4] = ['\n', '\u{85}', '\u{2028}', '\u{2029}'];
+    if !cell.contains(BREAKS) && !cell.contains('\t') && !cell.contains("  ") {
+        return markup::escape(out, cell);
+    }
+    let mut last = 0;
+    for (index, line) in cell.split(BREAKS).enumerate().filter(|(_, line)| !line.is_empty()) {
+        out.push_str("<tspan xml:space=\"preserve\"");
+        if index > 0 {
+            markup::attribute(out, "x", x);
+            let _ = write!(out, " dy=\"{}em\"", (index - last) as f32 * spacing);
+        }
+        out.push('>');
+        markup::escape(out, line);
+        markup::end_tag(out, "tspan");
+        last = index;
+    }
+}

@@ -1,0 +1,202 @@
+//! A start tag whose attributes hold placeholders.
+
+use std::ops::Bound::{Excluded, Unbounded};
+use std::path::Path;
+use std::str::FromStr;
+
+use percent_encoding::percent_decode_str;
+use roxmltree::Node;
+
+use super::{Filled, Filler, Reader};
+use crate::discover::join;
+use crate::formats::svg::{CELL_HELP, markup};
+use crate::formats::template::Slip;
+use crate::formats::template::pattern::{Part, Pattern, with_braces};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tag {
+    pub name: String,
+    attributes: Vec<(String, Pattern)>,
+    /// The declarations of its `style`.
+    style: Vec<(String, Pattern)>,
+    /// Declarations that win over those, each with its `;`.
+    pub forced: &'static str,
+}
+
+impl Tag {
+    /// The tag of `node`, with the attributes that `keep` gives a value for.
+    pub fn new<'n>(
+        reader: &Reader<'_, '_>,
+        node: Node<'n, '_>,
+        keep: impl Fn(&str, &'n str) -> Option<&'n str>,
+    ) -> Self {
+        let mut tag = Self { name: markup::tag(node).into(), ..Self::default() };
+        let parse =
+            |(name, value): (&str, &str)| (name.to_owned(), reader.pattern(node, &with_braces(value)));
+        for (name, value) in
+            markup::attributes(node).filter(|(name, _)| !matches!(*name, "data-if" | "data-box"))
+        {
+            match keep(name, value) {
+                Some(style) if name == "style" => tag.style.extend(markup::declarations(style).map(parse)),
+                Some(value) => tag.attributes.push(parse((name, value))),
+                None => {}
+            }
+        }
+        tag
+    }
+
+    /// A `<g>` with this id.
+    pub fn group(id: Pattern) -> Self {
+        Self { name: "g".into(), attributes: vec![("id".into(), id)], ..Self::default() }
+    }
+
+    /// The same tag, with one more declaration.
+    pub fn styled(mut self, name: &str, value: Pattern) -> Self {
+        self.style.push((name.into(), value));
+        self
+    }
+
+    /// One declaration of a style sheet, to be held to the rules of a `style` attribute.
+    pub fn declaration(name: &str, value: Pattern) -> Self {
+        Self { name: "style".into(), ..Self::default() }.styled(name, value)
+    }
+
+    /// Whether it has no attributes.
+    pub fn is_bare(&self) -> bool {
+        self.attributes.is_empty() && self.style.is_empty()
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.attributes.iter().chain(&self.style).flat_map(|(_, pattern)| pattern.columns())
+    }
+
+    /// Writes the tag, with `transform` applied before its own.
+    pub fn write(&self, filler: &Filler<'_>, transform: &str, out: &mut Filled) -> Result<(), Slip> {
+        let mut attributes = Vec::with_capacity(self.attributes.len() + 2);
+        for (name, pattern) in &self.attributes {
+            attributes.extend(self.value(filler, name, pattern, out)?.map(|value| (name.as_str(), value)));
+        }
+        match attributes.iter_mut().find(|(name, _)| *name == "transform") {
+            Some((_, own)) => own.extend([" ", transform]),
+            None if !transform.is_empty() => attributes.push(("transform", transform.into())),
+            None => {}
+        }
+        let style = self.style(filler, out)?;
+        let attributes =
+            attributes.iter().map(|(name, value)| (*name, value.as_str())).chain([("style", &*style)]);
+        markup::start_tag(&mut out.text, &self.name, attributes, self.forced);
+        Ok(())
+    }
+
+    /// Its declarations, filled in and checked.
+    pub fn style(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<String, Slip> {
+        let mut style = String::new();
+        for (name, pattern) in &self.style {
+            pattern.columns().try_for_each(|column| filler.css_value(column).map(drop))?;
+            if let Some(value) = self.value(filler, name, pattern, out)?.filter(|value| !value.is_empty()) {
+                style.extend([name, ":", &value, ";"]);
+            }
+        }
+        Ok(style)
+    }
+
+    /// An attribute's value; `None` if its cells are all empty, and it is to be left out.
+    fn value(
+        &self,
+        filler: &Filler<'_>,
+        name: &str,
+        pattern: &Pattern,
+        out: &mut Filled,
+    ) -> Result<Option<String>, Slip> {
+        let value = pattern.fill(filler.cells);
+        let Some(column) = pattern.columns().find(|&column| !filler.cells[column].is_empty()) else {
+            return Ok((pattern.columns().next().is_none() || name == "class").then_some(value));
+        };
+        let lenders = &filler.template.lenders;
+        let has_own_resolver = name == "href" && self.name == "feImage";
+        if markup::refers(&self.name, name)
+            && !has_own_resolver
+            && let Some(link) = markup::targets(name, &value).find(|target| !target.starts_with('#'))
+        {
+            let cause = format!(
+                "`{link:.80}` is outside the template, and a cell cannot choose the file of an element"
+            );
+            return Err(filler.slip(Some(column), cause, CELL_HELP));
+        }
+        if let Err(kind) = check(name, &value) {
+            let value = lenders.restore(&value);
+            let cause = format!("`{value}` is not {kind}, which the `{name}` of a `<{}>` must be", self.name);
+            return Err(filler.slip(Some(column), cause, "correct the cell"));
+        }
+        let ids = || markup::targets(name, &value).filter_map(|target| target.strip_prefix('#'));
+        if ids().next().is_some()
+            && !pattern.0.iter().any(|part| matches!(part, Part::Text(text) if text.contains('#')))
+        {
+            let help =
+                "put the id alone in the cell, and `#{{column}}` or `url(#{{column}})` in the template";
+            return Err(filler.slip(
+                Some(column),
+                format!("`{value}` is a reference, and cells are text"),
+                help,
+            ));
+        }
+        if let Some(id) = ids().find(|id| !filler.template.ids.contains(*id)) {
+            let (file, own) = lenders.origin(id);
+            let within = file.map(|file| format!(" of `{file}`")).unwrap_or_default();
+            let slip = filler.slip(
+                Some(column),
+                format!("no element{within} has the id `{own}`"),
+                "correct the cell",
+            );
+            // Every row may be at fault, so only the ids that sort nearby are compared.
+            const NEARBY: usize = 32;
+            let [before, after] = [(Unbounded, Excluded(id)), (Excluded(id), Unbounded)]
+                .map(|side| filler.template.ids.range::<str, _>(side));
+            let nearby = before.rev().take(NEARBY).chain(after.take(NEARBY)).map(|id| lenders.origin(id));
+            let nearby = nearby.filter(|(other, _)| *other == file).map(|(_, id)| id);
+            return Err(Slip { fault: slip.fault.suggest(own, nearby), ..slip });
+        }
+        if name == "href" && strays(filler, pattern, &value) {
+            out.strays.push(value.clone());
+        }
+        if matches!(name, "href" | "font-family" | "font") {
+            out.origins.push((value.clone(), column));
+        }
+        Ok(Some(value))
+    }
+}
+
+/// Whether `link` leads out of the folder that its `pattern` names before the first cell.
+fn strays(filler: &Filler<'_>, pattern: &Pattern, link: &str) -> bool {
+    let (folder, base) = (&filler.cx.content().folder, filler.file.folder());
+    let start = if let Some(Part::Text(text)) = pattern.0.first() { text.as_str() } else { "" };
+    let art =
+        join(base, &percent_decode_str(&start[..start.rfind(['/', '\\']).unwrap_or(0)]).decode_utf8_lossy());
+    folder.find(base, link, |_| ()).is_ok_and(|file| !Path::new(&file.path).starts_with(art))
+}
+
+/// usvg takes a value that it cannot read as absent, which would leave a misspelt colour black.
+/// The error is what `value` should have been.
+fn check(name: &str, value: &str) -> Result<(), &'static str> {
+    const NUMBERS: &[&str] =
+        &["x", "y", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "offset", "font-size"];
+    let (sound, kind) = match name {
+        "fill" | "stroke" => (svgtypes::Paint::from_str(value).is_ok(), "a colour"),
+        "color" | "stop-color" | "flood-color" => (svgtypes::Color::from_str(value).is_ok(), "a colour"),
+        "transform" => (svgtypes::Transform::from_str(value).is_ok(), "a transform"),
+        _ if NUMBERS.contains(&name)
+            || ["width", "height", "opacity"].iter().any(|end| name.ends_with(end)) =>
+        {
+            (
+                value.split_whitespace().all(|part| svgtypes::Length::from_str(part).is_ok()),
+                "a number such as 2.5",
+            )
+        }
+        _ => (true, ""),
+    };
+    if sound || value.contains("var(") || matches!(value, "inherit" | "currentColor" | "normal") {
+        Ok(())
+    } else {
+        Err(kind)
+    }
+}

@@ -1,0 +1,309 @@
+//! A flowed text of a template: `shape-inside`, `inline-size`, or the `<flowRoot>` of older Inkscapes.
+
+use resvg::tiny_skia::{PathBuilder, Rect};
+use roxmltree::Node;
+
+use super::emphasis::{self, Letter};
+use super::lines::{Align, Setter};
+use super::measure::Metrics;
+use super::pieces::Paragraph;
+use super::region::Region;
+use super::write::Block;
+use super::{LineHeight, least_scale};
+use crate::formats::svg::markup;
+use crate::formats::table::fold;
+use crate::formats::template::ICON;
+use crate::formats::template::Slip;
+use crate::formats::template::pattern::{Condition, Part, Pattern};
+use crate::formats::template::{Filled, Filler, Mode, Reader, Stencil, Tag};
+
+/// Attributes that place letters. An editor saves them for programs that cannot wrap text.
+const PLACING: &[&str] = &["x", "y", "dx", "dy", "rotate", "textLength"];
+
+const GEOMETRY: &[&str] =
+    &["x", "y", "width", "height", "rx", "ry", "cx", "cy", "r", "d", "points", "transform"];
+
+/// How far down text with only an `inline-size` may go, in widths.
+const COLUMN_LENGTH: f32 = 64.0;
+
+pub struct Flow {
+    pub(super) tag: Tag,
+    /// A group with the text's transform and opacity.
+    pub(super) icon_tag: Tag,
+    pub(super) styles: Vec<Style>,
+    segments: Vec<Segment>,
+    area: Area,
+    padding: f32,
+    align: Align,
+    drop: f32,
+    min_size: Option<f32>,
+    /// The folded name and the id of each of the template's own icons.
+    icons: Vec<(String, String)>,
+    pub measure: Stencil,
+}
+
+#[derive(PartialEq)]
+pub(super) struct Style {
+    /// The spans around a piece, outermost first.
+    pub spans: Vec<Tag>,
+    pub line_height: LineHeight,
+}
+
+struct Segment {
+    pattern: Pattern,
+    style: usize,
+    conditions: Vec<Condition>,
+    starts_line: bool,
+    /// Whether the template's own line breaks and runs of spaces count.
+    keeps_space: bool,
+}
+
+enum Area {
+    Shape(Tag),
+    /// A width, with the text's anchor on its first baseline.
+    Column {
+        anchor: [f32; 2],
+        width: f32,
+    },
+}
+
+impl Flow {
+    pub fn is_flowed(reader: &Reader<'_, '_>, node: Node<'_, '_>) -> bool {
+        let is_set =
+            |name| reader.styles.own(node, name).is_some_and(|value| !matches!(value, "auto" | "none" | "0"));
+        markup::tag(node) == "flowRoot"
+            || markup::tag(node) == "text" && (is_set("shape-inside") || is_set("inline-size"))
+    }
+
+    pub fn new<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Self {
+        let tag = |name: &str, keep: &dyn Fn(&str) -> bool| {
+            let mut tag = Tag::new(reader, node, |name, value| keep(name).then_some(value));
+            tag.name = name.into();
+            tag
+        };
+        let area = area(reader, node);
+        let first = markup::text_nodes(node).next().unwrap_or(node);
+        let alignment =
+            reader.styles.inherited(first, "text-align").filter(|_| matches!(area, Area::Shape(_)));
+        let drop = match node.attribute("data-valign").unwrap_or("top") {
+            "top" => 0.0,
+            "middle" | "center" => 0.5,
+            "bottom" => 1.0,
+            other => {
+                let fault = reader.document.fault(node, format!("`data-valign` cannot be `{other}`"));
+                reader.fault(fault.help("use `top`, `middle` or `bottom`"));
+                0.0
+            }
+        };
+        let mut flow = Self {
+            tag: tag("text", &|name| !PLACING.contains(&name)),
+            icon_tag: tag("g", &|name| matches!(name, "transform" | "opacity")),
+            styles: Vec::new(),
+            segments: Vec::new(),
+            padding: reader.number(node, "shape-padding").unwrap_or(0.0),
+            align: match alignment.or_else(|| reader.styles.inherited(first, "text-anchor")) {
+                Some("center" | "middle") => Align::Center,
+                Some("left") => Align::Left,
+                Some("right") => Align::Right,
+                Some("end") => Align::End,
+                Some("justify") => Align::Justify,
+                _ => Align::Start,
+            },
+            drop: if matches!(area, Area::Shape(_)) { drop } else { 0.0 },
+            area,
+            min_size: reader.number(node, "data-min-size"),
+            icons: reader.icon_ids(),
+            measure: reader.stencil(&[node], Mode::Flow(node.id())),
+        };
+        flow.read_segments(reader, node);
+        flow
+    }
+
+    fn read_segments(&mut self, reader: &Reader<'_, '_>, element: Node<'_, '_>) {
+        let is_line = |node: &Node<'_, '_>| {
+            markup::tag(*node) == "flowPara"
+                || node.attributes().any(|found| (found.name(), found.value()) == ("role", "line"))
+        };
+        let mut line = None;
+        for (node, pattern, is_inside) in reader.texts(element) {
+            let around: Vec<_> = node.ancestors().skip(1).take_while(|&parent| parent != element).collect();
+            let own_line = around.iter().copied().find(is_line);
+            if markup::tag(element) == "flowRoot" && own_line.is_none() {
+                continue;
+            }
+            let span = |&span: &Node<'_, '_>| {
+                let is_named = |id: &str| reader.document.css.contains(&format!("#{id}"));
+                let keep = |name: &str, value| !PLACING.contains(&name) && (name != "id" || is_named(value));
+                let mut tag = Tag::new(reader, span, |name, value| keep(name, value).then_some(value));
+                tag.name = "tspan".into();
+                tag
+            };
+            let spans = around.iter().rev().map(span).filter(|tag| !tag.is_bare()).collect();
+            let style = Style { spans, line_height: LineHeight::of(reader, node) };
+            let known = self.styles.iter().position(|known| *known == style);
+            self.styles.extend(known.is_none().then_some(style));
+            let preserves = |name, start| {
+                reader.styles.inherited(node, name).is_some_and(|value| value.starts_with(start))
+            };
+            self.segments.push(Segment {
+                pattern,
+                style: known.unwrap_or(self.styles.len() - 1),
+                conditions: around.iter().filter_map(|&span| reader.condition(span)).collect(),
+                starts_line: line.is_some() && own_line.is_some() && own_line != line && !is_inside,
+                keeps_space: preserves("white-space", "pre") || preserves("xml:space", "preserve"),
+            });
+            line = own_line.or(line);
+        }
+    }
+
+    pub(super) fn shape(&self) -> Option<&Tag> {
+        if let Area::Shape(tag) = &self.area { Some(tag) } else { None }
+    }
+
+    /// The columns whose cells it prints.
+    pub fn printed(&self) -> impl Iterator<Item = usize> {
+        self.segments.iter().flat_map(|segment| segment.pattern.columns())
+    }
+
+    /// The columns in its attributes.
+    pub fn styled_by(&self) -> impl Iterator<Item = usize> {
+        let spans = self.styles.iter().flat_map(|style| &style.spans);
+        spans.chain([&self.tag]).chain(self.shape()).flat_map(Tag::columns)
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.segments.iter().flat_map(|segment| &segment.conditions)
+    }
+
+    /// Writes the text of one row, laid out.
+    pub fn write(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<(), Vec<Slip>> {
+        let mut hole = Filled::default();
+        let text = self.characters(filler, &mut hole).map_err(|slip| vec![slip])?;
+        if text.is_empty() {
+            return Ok(());
+        }
+        let mut icons = Vec::new();
+        let letters = emphasis::parse(&text, &mut |name| {
+            let icon = self.icon(filler, &fold(name))?;
+            icons.iter().position(|known| *known == icon).or_else(|| {
+                icons.push(icon);
+                Some(icons.len() - 1)
+            })
+        });
+        let paragraphs: Vec<_> =
+            letters.split(|letter: &Letter| letter.character == '\n').map(Paragraph::new).collect();
+        let Some(metrics) = Metrics::new(self, filler, &paragraphs, &icons, hole)? else { return Ok(()) };
+
+        let least = least_scale(self.min_size, metrics.size());
+        let region = self.region(&metrics, &paragraphs[0]);
+        let setter = |region| Setter {
+            paragraphs: &paragraphs,
+            metrics: &metrics,
+            region,
+            align: self.align,
+            drop: self.drop,
+        };
+        let Some((scale, placed)) = region.as_ref().and_then(|region| setter(region).fit(least)) else {
+            let column = self.printed().max_by_key(|&column| filler.cells[column].len());
+            let cause = format!("the text does not fit its box, even at size {:.1}", least * metrics.size());
+            return Err(vec![filler.slip(
+                column,
+                cause,
+                "shorten it, enlarge the box, or lower its `data-min-size`",
+            )]);
+        };
+        Block { placed: &placed, metrics: &metrics, icons: &icons, scale }
+            .write(self, filler, out)
+            .map_err(|slip| vec![slip])
+    }
+
+    /// The row's text, with the style of each character, and with no white space around it.
+    fn characters(&self, filler: &Filler<'_>, hole: &mut Filled) -> Result<Vec<(char, usize)>, Slip> {
+        let mut text: Vec<(char, usize)> = Vec::new();
+        let mut after_empty_cell = false;
+        let shown =
+            |segment: &&Segment| segment.conditions.iter().all(|condition| condition.holds(filler.cells));
+        for segment in self.segments.iter().filter(shown) {
+            text.extend(segment.starts_line.then_some(('\n', segment.style)));
+            for part in &segment.pattern.0 {
+                let (words, keeps_space) = match part {
+                    Part::Text(words) => (words.as_str(), segment.keeps_space),
+                    Part::Cell(column) => (filler.printed(*column, hole)?, true),
+                };
+                for character in words.chars() {
+                    // The stars of `*{{flavour}}*` go with an empty cell.
+                    after_empty_cell =
+                        after_empty_cell && character == '*' && text.pop_if(|last| last.0 == '*').is_some();
+                    let is_blank = character.is_control() || matches!(character, '\u{2028}' | '\u{2029}');
+                    let character =
+                        if is_blank && !(character == '\n' && keeps_space) { ' ' } else { character };
+                    let collapses = character == ' '
+                        && !keeps_space
+                        && text.last().is_some_and(|last| matches!(last.0, ' ' | '\n'));
+                    text.extend((!after_empty_cell && !collapses).then_some((character, segment.style)));
+                }
+                after_empty_cell = words.is_empty();
+            }
+        }
+        while text.pop_if(|last| last.0.is_whitespace()).is_some() {}
+        Ok(text.into_iter().skip_while(|(character, _)| character.is_whitespace()).collect())
+    }
+
+    /// The markup that draws the icon with this folded name, at any size.
+    fn icon(&self, filler: &Filler<'_>, name: &str) -> Option<String> {
+        let mut icon = String::new();
+        let (tag, link, width) = match self.icons.iter().find(|(known, _)| known == name) {
+            Some((_, id)) => ("use", format!("#{id}"), Some(("width", "100"))),
+            None if filler.links.has_icon(filler.cx, name) => ("image", format!("{ICON}{name}"), None),
+            None => return None,
+        };
+        markup::start_tag(&mut icon, tag, [("href", &*link), ("height", "100")].into_iter().chain(width), "");
+        markup::end_tag(&mut icon, tag);
+        Some(icon)
+    }
+
+    fn region(&self, metrics: &Metrics<'_>, first: &Paragraph) -> Option<Region> {
+        let Area::Column { anchor: [x, y], width } = self.area else {
+            return Some(Region::new(metrics.shape.as_ref()?, self.padding));
+        };
+        let left = match self.align {
+            Align::Center => x - width / 2.0,
+            Align::End => x - width,
+            _ => x,
+        };
+        let column = Rect::from_xywh(left, y - metrics.line(&first.pieces)[1], width, width * COLUMN_LENGTH)?;
+        Some(Region::new(&PathBuilder::from_rect(column), 0.0))
+    }
+}
+
+fn area<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Area {
+    let link = reader.styles.own(node, "shape-inside").filter(|value| !matches!(*value, "auto" | "none"));
+    if link.is_none() && markup::tag(node) == "text" {
+        let place = |name| {
+            node.attribute(name).and_then(|list| list.split([' ', ',']).next()?.parse().ok()).unwrap_or(0.0)
+        };
+        return Area::Column {
+            anchor: [place("x"), place("y")],
+            width: reader.number(node, "inline-size").unwrap_or(1.0),
+        };
+    }
+    let by_link = |link: &str| reader.document.by_id(link.strip_prefix('#')?);
+    let region = node.children().find(|&child| markup::tag(child) == "flowRegion");
+    let shape = region
+        .and_then(|region| region.first_element_child())
+        .or_else(|| by_link(markup::urls(link?).next()?));
+    let shape = shape.map(|shape| markup::href(shape).and_then(by_link).unwrap_or(shape));
+    let is_shape = |&shape: &Node<'_, '_>| {
+        matches!(markup::tag(shape), "rect" | "circle" | "ellipse" | "polygon" | "path")
+    };
+    let Some(shape) = shape.filter(is_shape) else {
+        let fault = reader.document.fault(node, "this text flows in a shape that the template does not have");
+        reader.fault(
+            fault.help(
+                "write `shape-inside:url(#ID)`, with the id of a rect, circle, ellipse, polygon or path",
+            ),
+        );
+        return Area::Shape(Tag::default());
+    };
+    Area::Shape(Tag::new(reader, shape, |name, value| GEOMETRY.contains(&name).then_some(value)))
+}

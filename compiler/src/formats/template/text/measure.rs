@@ -1,0 +1,165 @@
+//! Asks usvg how large the pieces of a flowed text are, in the style that the template gives them.
+
+use std::fmt::Write;
+
+use resvg::tiny_skia::{Path, Rect, Transform};
+use resvg::usvg::{self, FontStyle, Group, Node};
+use rustc_hash::FxHashMap;
+
+use super::emphasis::Look;
+use super::pieces::{Kind, Paragraph, Piece};
+use super::{Flow, write};
+use crate::formats::svg::{Library, geometry, markup};
+use crate::formats::template::Slip;
+use crate::formats::template::{Filled, Filler};
+
+/// The distance between the baselines on which pieces are measured, by which their glyphs are told apart.
+const PITCH: f32 = 4096.0;
+
+/// The room on each side of an icon, in font sizes.
+pub const ICON_MARGIN: f32 = 0.05;
+
+/// How far apart the first and last strikes are that make a bold where the family has none, in font sizes.
+pub const STRIKE: f32 = 0.045;
+
+#[derive(Clone, Copy, Default)]
+pub struct Metric {
+    pub width: f32,
+    pub size: f32,
+    line_height: f32,
+    /// The part of `size` that is above the baseline.
+    ascent: f32,
+    pub lacks_bold: bool,
+    pub lacks_italic: bool,
+}
+
+pub struct Metrics<'a> {
+    /// The place in `metrics` of each distinct piece. The first is a letter in the text's first style.
+    places: FxHashMap<(&'a str, Look), usize>,
+    metrics: Vec<Metric>,
+    /// Where each icon lies as its markup draws it.
+    pub icons: Vec<Option<Rect>>,
+    pub shape: Option<Path>,
+}
+
+impl<'a> Metrics<'a> {
+    /// `None` if the text is not displayed. `icons` is the markup of each icon, and `hole` has the cells.
+    pub fn new(
+        flow: &Flow,
+        filler: &Filler<'_>,
+        paragraphs: &'a [Paragraph],
+        icons: &[String],
+        mut hole: Filled,
+    ) -> Result<Option<Self>, Vec<Slip>> {
+        let mut distinct = vec![("x", Look::default())];
+        let mut places = FxHashMap::from_iter([(distinct[0], 0)]);
+        for key in
+            paragraphs.iter().flat_map(|paragraph| &paragraph.pieces).map(|piece| (&*piece.text, piece.look))
+        {
+            places.entry(key).or_insert_with(|| {
+                distinct.push(key);
+                distinct.len() - 1
+            });
+        }
+        Self::ask(flow, filler, &distinct, icons, &mut hole).map_err(|slip| vec![slip])?;
+        let drawing = filler.load(&flow.measure.fill(filler, &hole)?)?;
+        let group = |id: &str| match drawing.tree().node_by_id(id) {
+            Some(Node::Group(group)) => Some(&**group),
+            _ => None,
+        };
+        let Some(text) = group("deckle text").and_then(first_text) else { return Ok(None) };
+        let bounds = |index| geometry::bounds(group(&format!("deckle icon {index}"))?, Transform::identity());
+        let mut shape = None;
+        group("deckle shape").into_iter().for_each(|group| {
+            geometry::walk(group, Transform::identity(), &mut |node, transform| {
+                if let Node::Path(path) = node {
+                    shape = shape.take().or_else(|| path.data().clone().transform(transform));
+                }
+            });
+        });
+        let metrics = read(flow, filler, text, &distinct);
+        Ok(Some(Self { places, metrics, icons: (0..icons.len()).map(bounds).collect(), shape }))
+    }
+
+    /// Writes each piece so that it ends at 0: then its first glyph starts at minus its width.
+    fn ask(
+        flow: &Flow,
+        filler: &Filler<'_>,
+        pieces: &[(&str, Look)],
+        icons: &[String],
+        out: &mut Filled,
+    ) -> Result<(), Slip> {
+        out.text.push_str("<g id='deckle text'>");
+        flow.tag.write(filler, "", out)?;
+        for (index, &(text, look)) in pieces.iter().enumerate() {
+            write::span(flow, filler, (text, look), [0.0, index as f32 * PITCH], "end", out)?;
+        }
+        out.text.push_str("</text></g><g id='deckle shape'>");
+        if let Some(shape) = flow.shape() {
+            shape.write(filler, "", out)?;
+            markup::end_tag(&mut out.text, &shape.name);
+        }
+        out.text.push_str("</g>");
+        for (index, icon) in icons.iter().enumerate() {
+            let _ = write!(out.text, "<g id='deckle icon {index}'>{icon}</g>");
+        }
+        Ok(())
+    }
+
+    pub fn of(&self, piece: &Piece) -> Metric {
+        let metric = self.metrics[self.places[&(&*piece.text, piece.look)]];
+        let Kind::Icon(index) = piece.kind else { return metric };
+        let aspect = self.icons[index].map_or(0.0, |area| area.width() / area.height());
+        Metric { width: metric.size * (aspect + 2.0 * ICON_MARGIN), ..metric }
+    }
+
+    /// The size of the text's first style.
+    pub fn size(&self) -> f32 {
+        self.metrics[0].size
+    }
+
+    /// The height of a line of these pieces, and how far down it the baseline is.
+    pub fn line(&self, pieces: &[Piece]) -> [f32; 2] {
+        let tallest =
+            pieces.iter().map(|piece| self.of(piece)).max_by(|a, b| a.line_height.total_cmp(&b.line_height));
+        let Metric { line_height, size, ascent, .. } =
+            tallest.filter(|metric| metric.size > 0.0).unwrap_or(self.metrics[0]);
+        [line_height, (line_height - size) / 2.0 + ascent * size]
+    }
+}
+
+fn read(flow: &Flow, filler: &Filler<'_>, text: &usvg::Text, pieces: &[(&str, Look)]) -> Vec<Metric> {
+    let library = Library::of(filler.cx);
+    let mut metrics = vec![Metric::default(); pieces.len()];
+    let place = |y: f32| ((y / PITCH).round() as usize).min(pieces.len() - 1);
+    for glyph in text.layouted().iter().flat_map(|span| &span.positioned_glyphs) {
+        let at = glyph.transform();
+        let width = &mut metrics[place(at.ty)].width;
+        *width = width.max(-at.tx);
+    }
+    for chunk in text.chunks() {
+        let (index, span) = (place(chunk.y().unwrap_or(0.0)), &chunk.spans()[0]);
+        let (font, size) = (span.font(), span.font_size().get());
+        let Some(face) = library.first_face(font) else { continue };
+        let lacks_bold = font.weight() >= 600 && !library.can_be_bold(face);
+        metrics[index] = Metric {
+            width: metrics[index].width
+                + span.letter_spacing()
+                + if lacks_bold { STRIKE * size } else { 0.0 },
+            size,
+            line_height: flow.styles[pieces[index].1.style].line_height.at(size),
+            ascent: library.ascent(face),
+            lacks_bold,
+            lacks_italic: font.style() != FontStyle::Normal && !library.can_be_italic(face),
+        };
+    }
+    metrics
+}
+
+pub fn first_text(group: &Group) -> Option<&usvg::Text> {
+    group.children().iter().find_map(|node| match node {
+        Node::Text(text) => Some(&**text),
+        Node::Group(inner) => first_text(inner),
+        _ => None,
+    })
+}

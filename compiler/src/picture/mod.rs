@@ -1,0 +1,130 @@
+//! Pictures, which can be drawn at any size, and what is done to pixels.
+
+pub mod bc7;
+pub mod blend;
+pub mod cut;
+pub mod triangles;
+pub mod trim;
+
+use std::any::Any;
+use std::borrow::Cow;
+
+use deckle_runtime::Filter;
+use deckle_runtime::format::{MAX_SIDE, Rect};
+use deckle_runtime::pixels::premultiply;
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+
+use crate::config::SpriteSettings;
+use crate::faults::Fault;
+
+/// A picture of any origin.
+pub type Art = Box<dyn Picture>;
+
+pub trait Picture: Any + Send + Sync {
+    /// Its own width and height, in pixels.
+    fn size(&self) -> [f32; 2];
+
+    /// The whole picture, stretched to `size`, which has passed [`check_size`].
+    fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault>;
+}
+
+impl dyn Picture {
+    /// The picture as the type that it was read or made as, if that is `T`.
+    pub fn as_a<T: Picture>(&self) -> Option<&T> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    /// Whether it has pixels of its own, and so no more detail at a larger size.
+    pub fn is_bitmap(&self) -> bool {
+        self.as_a::<Bitmap>().is_some()
+    }
+}
+
+/// Refuses, with the cause, a size that is too large to allocate.
+pub fn check_size([width, height]: [f64; 2]) -> Result<(), String> {
+    if width.max(height) <= f64::from(MAX_SIDE) {
+        return Ok(());
+    }
+    Err(format!("is {width:.0} by {height:.0} pixels, and no side may be over {MAX_SIDE}"))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alpha {
+    Straight,
+    Premultiplied,
+}
+
+/// RGBA pixels in rows from the top. Neither side is 0.
+#[derive(Clone, Debug)]
+pub struct Bitmap {
+    pub size: [u32; 2],
+    pub alpha: Alpha,
+    pub pixels: Vec<u8>,
+}
+
+impl Bitmap {
+    pub fn clear(size: [u32; 2], alpha: Alpha) -> Self {
+        Self { size, alpha, pixels: vec![0; size[0] as usize * size[1] as usize * 4] }
+    }
+
+    /// Bytes in a row.
+    pub fn stride(&self) -> usize {
+        self.size[0] as usize * 4
+    }
+
+    /// A copy of `rect`, which lies within the bitmap.
+    pub fn crop(&self, rect: Rect) -> Self {
+        let (left, row_len) = (rect.x as usize * 4, rect.width as usize * 4);
+        let mut pixels = Vec::with_capacity(row_len * rect.height as usize);
+        for row in self.pixels.chunks_exact(self.stride()).skip(rect.y as usize).take(rect.height as usize) {
+            pixels.extend_from_slice(&row[left..left + row_len]);
+        }
+        Self { size: rect.size(), alpha: self.alpha, pixels }
+    }
+
+    pub fn premultiplied(&self) -> Cow<'_, Self> {
+        if self.alpha == Alpha::Premultiplied {
+            return Cow::Borrowed(self);
+        }
+        let mut result = Self::clear(self.size, Alpha::Premultiplied);
+        premultiply(&self.pixels, &mut result.pixels);
+        Cow::Owned(result)
+    }
+
+    /// The bitmap at `size`, sampled as `filter` asks. `raw` channels are data, and not colour.
+    pub fn scaled(&self, size: [u32; 2], filter: Filter, raw: bool) -> Cow<'_, Self> {
+        if size == self.size {
+            return Cow::Borrowed(self);
+        }
+        if filter == Filter::Nearest {
+            return Cow::Owned(self.resized(size, ResizeAlg::Nearest));
+        }
+        // Neither filter has negative lobes, so no edge rings and no colour exceeds its alpha.
+        let filter = if size[0] < self.size[0] { FilterType::Hamming } else { FilterType::Bilinear };
+        let source = if raw { Cow::Borrowed(self) } else { self.premultiplied() };
+        Cow::Owned(source.resized(size, ResizeAlg::Convolution(filter)))
+    }
+
+    /// Resamples each channel by itself, which is right for data and for premultiplied colour.
+    pub fn resized(&self, size: [u32; 2], algorithm: ResizeAlg) -> Self {
+        const SOUND: &str = "a bitmap has four bytes for each pixel";
+        let mut result = Self::clear(size, self.alpha);
+        let source = ImageRef::new(self.size[0], self.size[1], &self.pixels, PixelType::U8x4).expect(SOUND);
+        let mut target =
+            Image::from_slice_u8(size[0], size[1], &mut result.pixels, PixelType::U8x4).expect(SOUND);
+        let options = ResizeOptions::new().resize_alg(algorithm).use_alpha(false);
+        Resizer::new().resize(&source, &mut target, &options).expect(SOUND);
+        result
+    }
+}
+
+impl Picture for Bitmap {
+    fn size(&self) -> [f32; 2] {
+        self.size.map(|side| side as f32)
+    }
+
+    fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
+        Ok(self.scaled(size, settings.filter, settings.raw))
+    }
+}
