@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use deckle_runtime::output;
 use serde::{Deserialize, Serialize};
 
 /// Something wrong with the content, the settings or a blob.
@@ -89,6 +90,13 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
+#[doc(hidden)]
+impl From<output::Error> for Fault {
+    fn from(output::Error { path, cause, help }: output::Error) -> Self {
+        Self { help: help.map(Into::into), ..Self::new(path.display(), cause) }
+    }
+}
+
 /// Every fault that one run found.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Faults(pub Vec<Fault>);
@@ -108,6 +116,13 @@ impl Faults {
 impl From<Fault> for Faults {
     fn from(fault: Fault) -> Self {
         Self(vec![fault])
+    }
+}
+
+#[doc(hidden)]
+impl From<output::Error> for Faults {
+    fn from(error: output::Error) -> Self {
+        Fault::from(error).into()
     }
 }
 

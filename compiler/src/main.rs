@@ -1,5 +1,8 @@
 //! The `deckle` command.
 
+// They panic if the stream is closed.
+#![deny(clippy::print_stderr, clippy::print_stdout)]
+
 mod cli;
 
 use std::process::ExitCode;
@@ -13,9 +16,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     cli::Command::parse().run().unwrap_or_else(|faults| {
-        eprintln!("{faults}");
+        cli::say(&faults);
         if faults.0.len() > 1 {
-            eprintln!("{} errors", faults.0.len());
+            cli::say(format!("{} errors", faults.0.len()));
         }
         ExitCode::FAILURE
     })

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::format::{Bucket, Chunk, Header, Id, NameKey, Named, PIXELS, Record, Table, Tag, checksum};
+use crate::retry::patiently;
 use crate::{Error, Result};
 
 /// An open blob. Clones are cheap and share its bytes.
@@ -28,10 +29,10 @@ impl Blob {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let map = || {
-            let file = File::open(path)?;
-            if file.metadata()?.is_dir() {
+            if path.is_dir() {
                 return Err(std::io::ErrorKind::IsADirectory.into());
             }
+            let file = patiently(|| File::open(path))?;
             // SAFETY: the mapping is read-only, and the compiler never changes a blob in place: it
             // renames a new file over it. Other writers are ruled out by the documentation above.
             #[allow(unsafe_code)]

@@ -28,11 +28,15 @@ pub mod format;
 mod live;
 pub mod map;
 mod name;
+#[cfg(feature = "output")]
+#[doc(hidden)]
+pub mod output;
 #[cfg(feature = "paint")]
 pub mod paint;
 pub mod pixels;
 #[cfg(feature = "render")]
 pub mod render;
+mod retry;
 pub mod scribble;
 
 pub use blob::Blob;

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 use std::time::SystemTime;
+use std::{fs, io};
 
+use crate::retry::patiently;
 use crate::{Blob, Error, Result};
 
 /// A blob's file, which `deckle build --watch` may replace at any time.
@@ -23,13 +25,14 @@ pub struct LiveFile {
     path: PathBuf,
     /// The time and length of the file that was read last.
     stamp: Option<(SystemTime, u64)>,
+    /// Those of a file that could not be read, and is tried again at each call.
+    refused: Option<(SystemTime, u64)>,
     /// The reading of a file that is mapped meanwhile.
     copy: Option<JoinHandle<Result<Blob>>>,
 }
 
 impl LiveFile {
-    /// Reads the blob at `path` into memory, where no later write to the file can reach it, and
-    /// where it does not keep Windows from replacing the file.
+    /// Reads the blob at `path` into memory, where no later write to the file can reach it.
     pub fn open(path: impl Into<PathBuf>) -> Result<(Self, Blob)> {
         let file = Self::watch(path);
         let blob = read(&file.path)?;
@@ -47,20 +50,27 @@ impl LiveFile {
 
     /// Watches a file that the caller is about to open by itself.
     pub fn watch(path: impl Into<PathBuf>) -> Self {
-        let mut file = Self { path: path.into(), stamp: None, copy: None };
+        let mut file = Self { path: path.into(), stamp: None, refused: None, copy: None };
         file.stamp = file.current_stamp();
         file
     }
 
     /// The new blob, if the file has changed since it was last read. A call that finds no change
-    /// costs one look at the file's metadata; a file that is gone for now is no change.
+    /// costs one look at the file's metadata; a file that is gone for now is no change. One that
+    /// cannot be read, as while a virus scanner holds it, is an error once, and comes as soon as it can be.
     pub fn poll(&mut self) -> Option<Result<Blob>> {
         let Some(stamp) = self.current_stamp().filter(|stamp| self.stamp != Some(*stamp)) else {
             // A file that does not fit in memory stays mapped.
             return self.copy.take_if(|copy| copy.is_finished())?.join().ok().filter(Result::is_ok);
         };
-        (self.stamp, self.copy) = (Some(stamp), None);
-        Some(read(&self.path))
+        self.copy = None;
+        let bytes = fs::read(&self.path);
+        if bytes.is_ok() {
+            self.stamp = Some(stamp);
+        } else if self.refused.replace(stamp) == Some(stamp) {
+            return None;
+        }
+        Some(parse(&self.path, bytes))
     }
 
     fn current_stamp(&self) -> Option<(SystemTime, u64)> {
@@ -70,5 +80,9 @@ impl LiveFile {
 }
 
 fn read(path: &Path) -> Result<Blob> {
-    Blob::from_bytes(std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?)
+    parse(path, patiently(|| fs::read(path)))
+}
+
+fn parse(path: &Path, bytes: io::Result<Vec<u8>>) -> Result<Blob> {
+    Blob::from_bytes(bytes.map_err(|cause| Error::Io { path: path.into(), cause })?)
 }

@@ -82,7 +82,9 @@ fn links_in_the_target_are_not_followed() {
     let extract = |names| tools::extract(&Craft::renamed(&blob, names), ALL, &out, 0);
     assert_says(&extract(&["folder/a"]).unwrap_err().to_string(), &["folder: is a symbolic link"]);
     assert_says(&extract(&["y"]).unwrap_err().to_string(), &["y.png: is there already"]);
-    extract(&["x"]).unwrap();
+    assert_says(&extract(&["x"]).unwrap_err().to_string(), &["x.png: is there already"]);
+    tools::extract(&Craft::renamed(&blob, &["x"]), &["x"], tools::Target { dir: &out, force: true }, 0)
+        .unwrap();
     tools::trace(&blob, ALL, &out, true).unwrap();
     let export = tools::export(&blob, &out, "atlas", Format::Pixi);
     assert_says(&export.unwrap_err().to_string(), &["atlas.png: is there already"]);

@@ -154,7 +154,7 @@ fn an_export_replaces_its_own_files_and_no_others() {
     for words in ["export art -o art/out", "export art -o absent/../art/out"] {
         assert_says(&deckle(&project, words).2, &["inside the content folder"]);
     }
-    assert_says(&deckle(&project, "export art.deckle -o art").2, &["art.png", "nothing was written"]);
+    assert_says(&deckle(&project, "export art.deckle -o art").2, &["art.png", "left alone"]);
     assert_eq!(image::open(project.dir().join("art.png")).unwrap().into_rgba8(), noise(60, 60, 1));
     assert_says(&deckle(&project, "export art -o out --name a/b").2, &["plain file name"]);
 

@@ -39,20 +39,6 @@ fn two_files_of_one_name_are_both_named() {
     assert_says(&project.faults(), &["small/main.png", "small/main.svg", "`small/main`"]);
 }
 
-#[test]
-fn a_build_does_not_replace_somebodys_file() {
-    let project = Project::new();
-    let source = project.png("a.png", &solid(2, 2, RED)).dir().join("a.png");
-    let faults = deckle::Build::new(project.dir(), &source).run().unwrap_err();
-    assert_says(&faults.to_string(), &["a.png", "left alone"]);
-    std::fs::write(project.scratch("NOTES"), "mine").unwrap();
-    assert_eq!(crate::command::deckle(&project, "build art -o NOTES").0, 1);
-    let blob = project.build();
-    assert_eq!(crate::command::deckle(&project, "names art.deckle -o art.deckle").0, 1);
-    assert!(project.blob().as_bytes() == blob.as_bytes());
-    assert_eq!(image::open(source).unwrap().into_rgba8(), solid(2, 2, RED));
-}
-
 #[cfg(unix)]
 #[test]
 fn symbolic_links_end_their_loops_and_leave_the_folder_only_by_permission() {

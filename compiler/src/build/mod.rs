@@ -9,18 +9,18 @@ mod watch;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use deckle_runtime::{Blob, Error};
+use deckle_runtime::output::{self, Draft, Mark, Output};
 pub use report::Report;
 
 use crate::assets::{Assets, Plan};
 use crate::config::Config;
-use crate::discover::{Folder, real_path};
+use crate::discover::Folder;
 use crate::faults::{Fault, Faults, Level, Note};
 use crate::formats::Format;
 use crate::job::{Content, Done, Progress, Runner};
 use crate::pack::Packing;
 use crate::store::{Held, Last, Store};
-use crate::write::{self, Replacement};
+use crate::write;
 
 /// A build of one content folder into one blob. It runs on the current rayon thread pool.
 #[must_use = "nothing is built until `run` is called"]
@@ -30,6 +30,7 @@ pub struct Build<'a> {
     config: Option<PathBuf>,
     clean: bool,
     strict: bool,
+    force: bool,
     progress: Box<dyn Fn(Progress) + Send + Sync + 'a>,
 }
 
@@ -37,7 +38,15 @@ impl<'a> Build<'a> {
     /// A build of the folder `dir` into the file `output`, which is also its cache.
     pub fn new(dir: impl Into<PathBuf>, output: impl Into<PathBuf>) -> Self {
         let progress = Box::new(|_| ());
-        Self { dir: dir.into(), output: output.into(), config: None, clean: false, strict: false, progress }
+        Self {
+            dir: dir.into(),
+            output: output.into(),
+            config: None,
+            clean: false,
+            strict: false,
+            force: false,
+            progress,
+        }
     }
 
     /// Takes the settings from `file` and not from the folder's `deckle.toml`. Paths in it are
@@ -54,6 +63,11 @@ impl<'a> Build<'a> {
     /// Fails on any warning.
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
+    }
+
+    /// Replaces the output whatever it holds. Otherwise it must be a blob, empty, or named `.deckle`.
+    pub fn force(self, force: bool) -> Self {
+        Self { force, ..self }
     }
 
     /// Calls `progress` after each job, from any thread.
@@ -73,22 +87,22 @@ impl<'a> Build<'a> {
     /// The same, leaving what it has listed in `listed`.
     fn run_with(&self, listed: &mut Option<Content>) -> Result<Report, Faults> {
         let started = Instant::now();
-        let output = self.target()?;
+        let output = Output::named(&self.output, self.force, is_blob)?;
         let mut faults = Vec::new();
-        let open_last = || if self.clean { None } else { Last::open(&output) };
+        let open_last = || if self.clean { None } else { Last::open(output.path()) };
         let (content, last) = rayon::join(|| self.discover(&mut faults), open_last);
         let content = content.map_err(|fault| Faults([faults.as_slice(), &[fault]].concat()))?;
         let content = listed.insert(content);
-        let folder = Replacement::folder(&output);
-        write::prepare_folder(folder)?;
+        let folder = output::folder_of(output.path());
+        output::prepare_folder(folder)?;
 
         let store = Store::new(last, folder);
         let (mut report, mut replacement) = self.compile(content, &store, &output, faults)?;
-        let written = replacement.as_mut().map(Replacement::flushed).transpose()?;
+        let written = replacement.as_mut().map(Draft::readable).transpose()?;
         Faults::check(budget::check(&content.config, &report, written.unwrap_or(&self.output)))?;
-        // Windows does not replace a file that is mapped.
+        // Windows replaces a file more simply if it is not mapped.
         store.close();
-        replacement.map(Replacement::commit).transpose()?;
+        replacement.map(Draft::commit).transpose()?;
         report.watched = self.sources_with(&content.config);
         report.time = started.elapsed();
         Ok(report)
@@ -113,31 +127,14 @@ impl<'a> Build<'a> {
         Ok(Content::new(folder, config))
     }
 
-    /// The file to replace: the output, or what it links to. It must not be somebody's work.
-    fn target(&self) -> Result<PathBuf, Fault> {
-        let fault = |cause: &str| {
-            Fault::new(self.output.display(), cause).help("name the blob itself, as in `-o art.deckle`")
-        };
-        if self.output.exists() && !self.output.is_file() {
-            return Err(fault(if self.output.is_dir() { "is a folder" } else { "is not a plain file" }));
-        }
-        // Under such a name, a file that does not start as a blob does is a damaged one.
-        let named_as_blob =
-            self.output.extension().is_some_and(|extension| extension == "deckle" || extension == "blob");
-        if !named_as_blob && matches!(Blob::open(&self.output), Err(Error::NotABlob)) {
-            return Err(fault("is there already and is not a blob, so it is left alone"));
-        }
-        Ok(if self.output.is_symlink() { real_path(&self.output) } else { self.output.clone() })
-    }
-
     /// Everything up to the new blob, written beside the last; there is none if it would be the same.
     fn compile(
         &self,
         content: &Content,
         store: &Store,
-        output: &Path,
+        output: &Output,
         mut faults: Vec<Fault>,
-    ) -> Result<(Report, Option<Replacement>), Faults> {
+    ) -> Result<(Report, Option<Draft>), Faults> {
         let mut plan = Plan::run(content, Runner::new(content, store, &*self.progress))?;
         faults.append(&mut plan.faults);
         let mut notes = std::mem::take(&mut plan.notes);
@@ -177,9 +174,17 @@ impl<'a> Build<'a> {
     }
 }
 
-fn write(output: &Path, len: u64, head: &[u8], chunks: &[Held], store: &Store) -> Result<Replacement, Fault> {
-    let mut file = Replacement::begin(output, len)?;
+/// Under Deckle's own extension, a file that does not start as a blob does is a damaged one.
+fn is_blob(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("deckle"))
+        || Mark::BLOB.is_on(path)
+}
+
+fn write(output: &Output, len: u64, head: &[u8], chunks: &[Held], store: &Store) -> Result<Draft, Fault> {
+    let mut file = output.begin(len)?;
     file.write(head)?;
-    chunks.iter().try_for_each(|held| file.write(&store.bytes(held)?))?;
+    for held in chunks {
+        file.write(&store.bytes(held)?)?;
+    }
     Ok(file)
 }

@@ -7,6 +7,8 @@ use std::time::Duration;
 use deckle::{Build, Faults, Report};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::{Replace, say};
+
 /// A build that is over sooner than this shows no progress bar.
 const QUIET_START: Duration = Duration::from_millis(80);
 
@@ -39,6 +41,8 @@ pub struct Options {
     /// Show every warning and hint, with all of its files
     #[arg(short, long)]
     verbose: bool,
+    #[command(flatten)]
+    pub replace: Replace,
 }
 
 impl Arguments {
@@ -46,10 +50,11 @@ impl Arguments {
         let output =
             self.output.clone().unwrap_or_else(|| format!("{}.deckle", folder_name(&self.dir)).into());
         let bar = progress_bar();
-        let build = self.options.build(&self.dir, &output, &bar).clean(self.clean);
+        let build =
+            self.options.build(&self.dir, &output, &bar).clean(self.clean).force(self.options.replace.force);
         let show = |report: Result<Report, Faults>| {
             bar.finish_and_clear();
-            eprintln!("{} -> {}\n{}", self.dir.display(), output.display(), self.options.text(&report?));
+            say(format!("{} -> {}\n{}", self.dir.display(), output.display(), self.options.text(&report?)));
             Ok(())
         };
         if !self.watch {
@@ -57,8 +62,8 @@ impl Arguments {
         }
         Ok(build.watch(|report| {
             show(report)
-                .unwrap_or_else(|faults: Faults| eprintln!("{faults}\nThe last blob stays as it was."));
-            eprintln!("Watching for changes.\n");
+                .unwrap_or_else(|faults: Faults| say(format!("{faults}\nThe last blob stays as it was.")));
+            say("Watching for changes.\n");
             bar.reset();
             ControlFlow::Continue(())
         })?)

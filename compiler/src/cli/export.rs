@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use deckle::tools::{self, Format};
+use deckle::tools::{self, Format, Target};
 use deckle::{Fault, Faults, real_path};
 use indicatif::DecimalBytes;
 
 use super::build::{Options, folder_name, progress_bar};
-use super::with_blob;
+use super::{say, with_blob};
 
 /// The longest side of a texture that every phone and browser can be counted on to load.
 const SAFE_SIDE: u32 = 4096;
@@ -47,21 +47,22 @@ impl Arguments {
         let (blob, bar) = (scratch.path().join("export.deckle"), progress_bar());
         let report = self.options.build(&self.source, &blob, &bar).run();
         bar.finish_and_clear();
-        eprint!("{}", self.options.text(&report?.notes_text()));
+        self.options.text(&report?.notes_text()).lines().for_each(say);
         self.export(&blob, &folder_name(&self.source))
     }
 
     fn export(&self, blob: &Path, name: &str) -> Result<(), Faults> {
         let name = self.name.as_deref().unwrap_or(name);
-        let files = with_blob(blob, |blob| tools::export(blob, &self.output, name, self.format))?;
+        let target = Target { dir: &self.output, force: self.options.replace.force };
+        let files = with_blob(blob, |blob| tools::export(blob, target, name, self.format))?;
         let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         let first = self.output.join(format!("{name}.json"));
-        eprintln!("wrote {} files, {}; load {}", files.len(), DecimalBytes(bytes), first.display());
+        say(format!("wrote {} files, {}; load {}", files.len(), DecimalBytes(bytes), first.display()));
         let large: Vec<Fault> = files.iter().filter_map(|file| too_large(file)).collect();
         if self.options.strict && !large.is_empty() {
             return Err(Faults(large));
         }
-        large.iter().for_each(|fault| eprintln!("warning: {fault}"));
+        large.iter().for_each(|fault| say(format!("warning: {fault}")));
         Ok(())
     }
 }

@@ -12,7 +12,9 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 use deckle::runtime::Blob;
-use deckle::{Fault, Faults, tools};
+use deckle::runtime::output::Output;
+use deckle::tools::{self, Target};
+use deckle::{Fault, Faults};
 
 /// Compiles a folder of 2D game art into one blob, and looks inside blobs.
 #[derive(clap::Parser)]
@@ -44,6 +46,8 @@ pub enum Command {
         /// The tier; 0 is the largest
         #[arg(long, default_value_t = 0, value_name = "N")]
         tier: usize,
+        #[command(flatten)]
+        replace: Replace,
     },
     /// Write materials out as DIR/NAME.svg: smooth paths to edit, which compile back as sources
     Trace {
@@ -54,9 +58,8 @@ pub enum Command {
         /// The folder to write to
         #[arg(short, long, value_name = "DIR")]
         output: PathBuf,
-        /// Replace files that are there already
-        #[arg(long)]
-        force: bool,
+        #[command(flatten)]
+        replace: Replace,
     },
     /// Check every byte of a blob
     Verify {
@@ -78,6 +81,8 @@ pub enum Command {
         /// Also write a page with pictures of the changes
         #[arg(long, value_name = "FILE")]
         html: Option<PathBuf>,
+        #[command(flatten)]
+        replace: Replace,
     },
     /// Print a line for each asset with a hash of its content, to keep under version control
     Digest {
@@ -92,6 +97,8 @@ pub enum Command {
         /// Write to this file, unless it holds that text already
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+        #[command(flatten)]
+        replace: Replace,
     },
     /// Write a small project to start from
     Init(init::Arguments),
@@ -103,6 +110,14 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+/// What every command that writes a file takes.
+#[derive(clap::Args)]
+pub struct Replace {
+    /// Replace files that this command did not write
+    #[arg(long)]
+    force: bool,
 }
 
 const EXAMPLES: &str = "\
@@ -131,25 +146,31 @@ impl Command {
                     (false, None) => listing::blob(blob, &value),
                 })
             })?)?,
-            Self::Extract { file, names, output, tier } => {
-                let count = with_blob(&file, |blob| tools::extract(blob, &names, &output, tier))?;
-                eprintln!(
-                    "wrote {count} PNG {} to {}",
-                    if count == 1 { "file" } else { "files" },
-                    output.display()
+            Self::Extract { file, names, output, tier, replace } => {
+                let target = Target { dir: &output, force: replace.force };
+                wrote(with_blob(&file, |blob| tools::extract(blob, &names, target, tier))?, "PNG", &output);
+            }
+            Self::Trace { file, names, output, replace } => {
+                wrote(
+                    with_blob(&file, |blob| tools::trace(blob, &names, &output, replace.force))?,
+                    "SVG",
+                    &output,
                 );
             }
-            Self::Trace { file, names, output, force } => {
-                let count = with_blob(&file, |blob| tools::trace(blob, &names, &output, force))?;
-                let files = if count == 1 { "file" } else { "files" };
-                eprintln!("wrote {count} SVG {files} to {}", output.display());
-            }
             Self::Export(arguments) => arguments.run()?,
-            Self::Diff { old, new, html } => return diff(&old, &new, html.as_deref()),
+            Self::Diff { old, new, html, replace } => {
+                let page = html.map(|path| Output::marked(&path, replace.force, tools::PAGE_MARK));
+                return diff(&old, &new, page.transpose()?);
+            }
             Self::Digest { file } => print(with_blob(&file, |blob| Ok(tools::digest(blob)?))?.trim_end())?,
-            Self::Names { file, output } => {
+            Self::Names { file, output, replace } => {
                 let source = with_blob(&file, |blob| Ok(tools::rust_module(blob)?))?;
-                output.map_or_else(|| print(source.trim_end()), |path| write(&path, &source))?;
+                match output {
+                    Some(path) => {
+                        Output::marked(&path, replace.force, tools::NAMES_MARK)?.write(source.as_bytes())?
+                    }
+                    None => print(source.trim_end())?,
+                }
             }
             Self::Init(arguments) => arguments.run()?,
             Self::Schema => print(&format!("{:#}", deckle::config_schema()))?,
@@ -172,38 +193,22 @@ impl Command {
     }
 }
 
-fn diff(old: &Path, new: &Path, html: Option<&Path>) -> Result<ExitCode, Faults> {
+fn diff(old: &Path, new: &Path, page: Option<Output>) -> Result<ExitCode, Faults> {
     let open = |file: &Path| with_blob(file, |blob| Ok(blob.clone()));
     let (before, after) = (open(old)?, open(new)?);
     let damaged =
         |cause| Fault::new(if tools::verify(&before).is_empty() { new } else { old }.display(), cause);
     let diff = tools::diff(&before, &after).map_err(damaged)?;
     print(&diff.to_string())?;
-    if let Some(path) = html {
-        write(path, &diff.to_html().map_err(damaged)?)?;
+    if let Some(page) = page {
+        page.write(diff.to_html().map_err(damaged)?.as_bytes())?;
     }
     Ok(if diff.changes.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(3) })
 }
 
-/// Writes a file, unless it holds `text` already: Cargo would take a new date for a change.
-fn write(path: &Path, text: &str) -> Result<(), Fault> {
-    // A pipe or a device, such as /dev/stdout, can be neither read back nor replaced.
-    if path.exists() && !path.is_file() {
-        return std::fs::write(path, text)
-            .map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")));
-    }
-    if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
-        return Ok(());
-    }
-    if Blob::open(path).is_ok() {
-        return Err(
-            Fault::new(path.display(), "is a blob, so it is left alone").help("name another file to write")
-        );
-    }
-    tools::replace_file(
-        &if path.is_symlink() { deckle::real_path(path) } else { path.into() },
-        text.as_bytes(),
-    )
+fn wrote(count: usize, format: &str, dir: &Path) {
+    let files = if count == 1 { "file" } else { "files" };
+    say(format!("wrote {count} {format} {files} to {}", dir.display()));
 }
 
 /// Opens `file` for a tool, and names it in whatever turns out to be wrong with it.
@@ -223,4 +228,9 @@ fn print(text: &str) -> Result<(), Fault> {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Fault::new("standard output", cause)),
         _ => Ok(()),
     }
+}
+
+/// Prints a message. If nobody is there to read it, the work goes on.
+pub fn say(message: impl std::fmt::Display) {
+    _ = writeln!(io::stderr().lock(), "{message}");
 }

@@ -1,23 +1,26 @@
 //! Writes sprites back out as PNG files.
 
-use std::path::{Path, PathBuf};
-
 use deckle_runtime::format::Record;
+use deckle_runtime::output::Output;
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Id, Sequence, Sprite};
 use rayon::prelude::*;
 
-use super::{Error, picture, target, unknown};
+use super::{Error, Target, picture, unknown};
 use crate::discover::nfc;
 use crate::faults::{Fault, Faults};
-use crate::write::replace_file;
 
-/// Writes one `tier` (0 is the largest) of each sprite to `dir/NAME.png`, untrimmed and with
+/// Writes one `tier` (0 is the largest) of each sprite to `NAME.png` in `target`, untrimmed and with
 /// straight alpha, and returns how many. A name may be that of a sequence.
 ///
 /// No names means every sprite; one that lacks the tier then gives its smallest. A file that is
 /// there already is replaced only if Deckle wrote it, so that no source art is lost.
-pub fn extract(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, tier: usize) -> Result<usize, Error> {
+pub fn extract<'a>(
+    blob: &Blob,
+    names: &[impl AsRef<str>],
+    target: impl Into<Target<'a>>,
+    tier: usize,
+) -> Result<usize, Error> {
     let (mut ids, mut faults) = (Vec::new(), Vec::new());
     for name in names.iter().map(|name| nfc(name.as_ref())) {
         match (blob.id_of::<Sprite>(&name)?, blob.find::<Sequence>(&name)?) {
@@ -44,19 +47,13 @@ pub fn extract(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, tier: usize) 
 
     let files = ids.iter().map(|&id| Ok(format!("{}.png", blob.name_of::<Sprite>(id)?)));
     let files = files.collect::<Result<Vec<_>, Error>>()?;
-    target::prepare(dir, files.iter().map(String::as_str))?;
-    let is_foreign = |path: &PathBuf| !path.is_symlink() && path.exists() && !picture::is_ours(path);
-    let refusal = |path: PathBuf| {
-        Fault::new(path.display(), "is there already and was not extracted, so it is left alone")
-            .help("choose another folder, or remove it")
-    };
-    Faults::check(files.par_iter().map(|file| dir.join(file)).filter(is_foreign).map(refusal).collect())?;
+    let outputs = target.into().claim(&files, |_, path| picture::MARK.is_on(path))?;
 
-    let one = |decoder: &mut Decoder, (&id, file): (&Id, &String)| {
+    let one = |decoder: &mut Decoder, (&id, output): (&Id, &Output)| {
         let sprite: Sprite = blob.get(id)?;
         let png = picture::quick_png(&picture::of_tier(blob, &sprite, tier, decoder)?);
-        Ok(replace_file(&dir.join(file), &png)?)
+        Ok(output.write(&png)?)
     };
-    ids.par_iter().zip(&files).map_init(Decoder::default, one).collect::<Result<(), Error>>()?;
+    ids.par_iter().zip(&outputs).map_init(Decoder::default, one).collect::<Result<(), Error>>()?;
     Ok(ids.len())
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use deckle_runtime::format::{Level, Material, PackedTile, Pattern, Record, Tile};
+use deckle_runtime::output;
 use deckle_runtime::paint::Surface;
 use deckle_runtime::{Blob, Id, Result, Sprite};
 use rayon::prelude::*;
@@ -10,10 +11,9 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::sprites::short;
-use super::{Error, Kind, target, unknown};
+use super::{Error, Kind, Target, unknown};
 use crate::discover::nfc;
-use crate::faults::{Fault, Faults};
-use crate::write::replace_file;
+use crate::faults::Faults;
 
 pub const MATERIALS: Kind = Kind {
     tag: Material::TAG,
@@ -121,19 +121,10 @@ pub fn trace(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, overwrite: bool
         let svg = Surface::of(&material)?.trace_in_level(material.layer, order);
         Ok((format!("{name}.svg"), svg))
     };
-    let files = wanted.par_iter().map(traced).collect::<Result<Vec<_>, Error>>()?;
-    Faults::check(std::mem::take(&mut faults))?;
-    target::prepare(dir, files.iter().map(|(file, _)| file.as_str()))?;
-    for (path, svg) in files.iter().map(|(file, svg)| (dir.join(file), svg)) {
-        if !overwrite
-            && path.symlink_metadata().is_ok()
-            && !std::fs::read(&path).is_ok_and(|old| old == svg.as_bytes())
-        {
-            let fault = Fault::new(path.display(), "is there already, and may have been edited");
-            faults.push(fault.help("trace into another folder, or pass `--force` to replace it"));
-        }
-    }
+    let (files, svgs): (Vec<_>, Vec<_>) = wanted.par_iter().map(traced).collect::<Result<_, Error>>()?;
     Faults::check(faults)?;
-    files.iter().try_for_each(|(file, svg)| replace_file(&dir.join(file), svg.as_bytes()))?;
+    let is_unedited = |index: usize, path: &Path| output::holds(path, svgs[index].as_bytes());
+    let outputs = Target { dir, force: overwrite }.claim(&files, is_unedited)?;
+    outputs.iter().zip(&svgs).try_for_each(|(output, svg)| output.write(svg.as_bytes()))?;
     Ok(files.len())
 }

@@ -17,19 +17,18 @@ mod sprites;
 mod target;
 mod verify;
 
-pub use diff::{Change, Diff, diff};
+pub use diff::{Change, Diff, PAGE_MARK, diff};
 pub use export::{Format, export};
 pub use extract::extract;
 pub use inspect::{Query, inspect, inspect_asset};
 pub use inventory::digest;
 use kinds::{KINDS, Kind};
 pub use materials::trace;
-pub use names::rust_module;
+pub use names::{NAMES_MARK, rust_module};
+pub use target::Target;
 pub use verify::verify;
 
 pub use crate::build::costs::Cost;
-#[doc(hidden)]
-pub use crate::write::replace_file;
 
 /// Why a tool could not do its work.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +45,12 @@ pub enum Error {
 impl From<crate::Fault> for Error {
     fn from(fault: crate::Fault) -> Self {
         Self::Faults(fault.into())
+    }
+}
+
+impl From<deckle_runtime::output::Error> for Error {
+    fn from(error: deckle_runtime::output::Error) -> Self {
+        Self::Faults(error.into())
     }
 }
 

@@ -1,17 +1,14 @@
 //! Sprites as pictures, and pictures as PNG files.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use deckle_runtime::format::{MAX_SIDE, Tier};
+use deckle_runtime::output::Mark;
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Error, Result, Sprite};
 use image::RgbaImage;
 use png::{DeflateCompression, Filter};
 
-/// The text chunk that follows the header of each PNG that the tools write.
-const MARK: &[u8] = b"Software\0Deckle";
+/// That of each PNG that the tools write.
+pub const MARK: Mark = Mark::png(b"Software\0Deckle");
 
 /// One tier of a sprite, or its smallest if it has fewer: untrimmed, with straight alpha.
 pub fn of_tier(blob: &Blob, sprite: &Sprite<'_>, tier: usize, decoder: &mut Decoder) -> Result<RgbaImage> {
@@ -28,13 +25,6 @@ pub fn quick_png(picture: &RgbaImage) -> Vec<u8> {
     png(picture, picture.width(), DeflateCompression::FdeflateUltraFast, Filter::Up)
 }
 
-/// Whether the file at `path` starts as [`png()`] starts one.
-pub fn is_ours(path: &Path) -> bool {
-    const HEADER_LEN: usize = 33;
-    let mut start = [0; HEADER_LEN + 8 + MARK.len()];
-    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start.ends_with(MARK)
-}
-
 /// Encodes whole rows of RGBA, at least one.
 pub fn png(pixels: &[u8], width: u32, compression: DeflateCompression, filter: Filter) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -43,7 +33,7 @@ pub fn png(pixels: &[u8], width: u32, compression: DeflateCompression, filter: F
     encoder.set_deflate_compression(compression);
     encoder.set_filter(filter);
     let written = encoder.write_header().and_then(|mut writer| {
-        writer.write_chunk(png::chunk::tEXt, MARK)?;
+        writer.write_chunk(png::chunk::tEXt, MARK.text)?;
         writer.write_image_data(pixels)
     });
     written.expect("whole rows encode, and memory takes every write");

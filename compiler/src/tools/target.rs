@@ -3,16 +3,50 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use deckle_runtime::output::{Output, prepare_folder};
+use rayon::iter::Either;
+use rayon::prelude::*;
+
 use crate::discover::nfc;
 use crate::faults::{Fault, Faults};
-use crate::write::prepare_folder;
 
-/// Checks that each of the `files`, as a path with `/`, is a file of its own under `dir`, and only then
-/// makes their folders.
-pub fn prepare<'a>(dir: &Path, files: impl IntoIterator<Item = &'a str>) -> Result<(), Faults> {
+/// The folder that a tool writes to. A path converts into one.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'a> {
+    /// The folder, which is made if it is not there.
+    pub dir: &'a Path,
+    /// Whether files that the tool did not write are replaced too.
+    pub force: bool,
+}
+
+impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for Target<'a> {
+    fn from(dir: &'a P) -> Self {
+        Self { dir: dir.as_ref(), force: false }
+    }
+}
+
+impl Target<'_> {
+    /// Claims all of the `files`, as paths with `/`, or none. `is_ours` gets the index and the path of
+    /// each that is there already.
+    pub(super) fn claim(
+        self,
+        files: &[String],
+        is_ours: impl Fn(usize, &Path) -> bool + Sync,
+    ) -> Result<Vec<Output>, Faults> {
+        prepare(self.dir, files)?;
+        let claim = |(index, file): (usize, &String)| {
+            Output::claim(self.dir.join(file), self.force, |path| is_ours(index, path)).map_err(Fault::from)
+        };
+        let (faults, outputs) = files.par_iter().enumerate().map(claim).partition_map(Either::from);
+        Faults::check(faults).map(|()| outputs)
+    }
+}
+
+/// Checks that each of the `files` is a file of its own under `dir`, and only then makes their folders.
+fn prepare(dir: &Path, files: &[String]) -> Result<(), Faults> {
     let (mut faults, mut folders) = (Vec::new(), BTreeSet::new());
     let (mut seen, mut twins) = (HashMap::new(), Vec::new());
-    for file in files {
+    for file in files.iter().map(String::as_str) {
         if let Some(cause) = file.split('/').find_map(|part| objection(part, cfg!(windows))) {
             let fault = Fault::new(file.escape_debug(), format!("is not written, as {cause}"));
             faults.push(fault.help("rename the asset"));

@@ -1,9 +1,6 @@
-//! The last stage: lays the records out as tables, and puts the blob in its place.
-
-mod file;
+//! The last stage: lays the records out as tables.
 
 use deckle_runtime::format::{Chunk, Id, Image, Piece, Sprite, Tag, Tier};
-pub use file::{Replacement, prepare_folder, replace_file};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 

@@ -27,8 +27,9 @@ impl Real for f64 {
         self.sqrt()
     }
 
+    /// Not the system's sine, whose last bit differs between systems and would reach a blob.
     fn sine(self) -> Self {
-        (self * std::f64::consts::TAU).sin()
+        libm::sin(self * std::f64::consts::TAU)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 pub const VERSION: u32 = 1;
 
 /// The line ending shows up a transfer that treated the blob as text.
-const MAGIC: [u8; 8] = *b"DECKLE\r\n";
+pub(crate) const MAGIC: [u8; 8] = *b"DECKLE\r\n";
 /// Magic, version, number of sections and fingerprint.
 const FIXED_LEN: usize = 24;
 const SECTION_LEN: usize = 16;

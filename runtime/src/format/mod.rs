@@ -17,6 +17,8 @@ mod tile;
 
 pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat};
 pub use card::{Card, CardBox};
+#[cfg(feature = "output")]
+pub(crate) use header::MAGIC;
 pub use header::{Header, PIXELS, Section, Tag, VERSION};
 pub use material::{Edge, Grid, Level, Material, Pattern};
 pub use sprite::{Blend, Filter, Piece, Sequence, Sprite, Tier};

@@ -42,7 +42,7 @@ impl Brush {
         (top..=bottom).map(move |row| {
             // The sweep reaches furthest either way from the points of the line at which the
             // brush's side is on this row, or else from an end of the line.
-            let side = radius * dx / dx.hypot(dy);
+            let side = radius * dx / libm::hypot(dx, dy);
             let sides = [side, -side].map(|side| (f64::from(row) + side - a[1]) / dy);
             let (mut left, mut right) = (f64::INFINITY, f64::NEG_INFINITY);
             for t in [0.0, 1.0].into_iter().chain(sides).filter(|t| (0.0..=1.0).contains(t)) {

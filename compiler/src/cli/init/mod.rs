@@ -1,10 +1,11 @@
 //! `deckle init`: a small project that builds.
 
-use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 
+use deckle::runtime::output::{Output, folder_of, prepare_folder};
 use deckle::{Fault, Faults};
+
+use super::{Replace, say};
 
 /// Each file's path in the project, and its text.
 const ART: &[(&str, &str)] = &[
@@ -30,6 +31,8 @@ pub struct Arguments {
     /// Also write an xtask, so that `cargo xtask build-content` builds the art
     #[arg(long)]
     xtask: bool,
+    #[command(flatten)]
+    replace: Replace,
 }
 
 impl Arguments {
@@ -41,28 +44,29 @@ impl Arguments {
             files.extend(XTASK);
             files.extend((!taken(CARGO_CONFIG)).then_some((CARGO_CONFIG, ALIAS)));
         }
-        let in_the_way = files.iter().filter(|(path, _)| taken(path)).map(|(path, _)| {
-            Fault::new(self.dir.join(path).display(), "is there already, so nothing was written")
-                .help("name a new folder")
-        });
-        let faults: Vec<Fault> = in_the_way.collect();
+        // These files are made to be edited, so none that is there counts as Deckle's.
+        let (mut outputs, mut faults) = (Vec::new(), Vec::new());
+        for (path, text) in &files {
+            match Output::claim(self.dir.join(path), self.replace.force, |_| false) {
+                Ok(output) => outputs.push((output, text)),
+                Err(error) => faults.push(Fault::from(error)),
+            }
+        }
         if !faults.is_empty() {
             return Err(Faults(faults));
         }
 
-        for (path, text) in &files {
-            let path = self.dir.join(path);
-            let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-            let written = folder.and_then(|()| fs::File::create_new(&path)?.write_all(text.as_bytes()));
-            written.map_err(|cause| Fault::new(path.display(), format!("cannot be written: {cause}")))?;
-            eprintln!("wrote {}", path.display());
+        for (output, text) in outputs {
+            prepare_folder(folder_of(output.path()))?;
+            output.write(text.as_bytes())?;
+            say(format!("wrote {}", output.path().display()));
         }
         if self.xtask && !files.contains(&(CARGO_CONFIG, ALIAS)) {
-            eprintln!("\nAdd this to {CARGO_CONFIG}:\n{ALIAS}");
+            say(format!("\nAdd this to {CARGO_CONFIG}:\n{ALIAS}"));
         }
         let (build, blob) =
             if self.xtask { ("cargo xtask build-content", "target/") } else { ("deckle build content", "") };
-        eprintln!("\nNext, in {}:\n  {build}\n  deckle-play {blob}content.deckle", self.dir.display());
+        say(format!("\nNext, in {}:\n  {build}\n  deckle-play {blob}content.deckle", self.dir.display()));
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use deckle_runtime::format::Record;
+use deckle_runtime::output::Mark;
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Result, Sprite};
 use html_escape::encode_text;
@@ -13,6 +14,11 @@ use serde_json::Value;
 
 use super::{Change, Diff};
 use crate::tools::{KINDS, picture};
+
+const TITLE: &str = "<title>Deckle: changes</title>";
+/// What tells a file that holds a page from [`Diff::to_html`].
+#[doc(hidden)]
+pub const PAGE_MARK: Mark = Mark { text: TITLE.as_bytes(), after: 64 };
 
 /// The longest side of a picture in the page; larger ones are shrunk, after they are compared.
 const MAX_SIDE: u32 = 1024;
@@ -34,7 +40,7 @@ impl Diff<'_> {
             .flat_map(|line| ["<li>", &encode_text(line), "</li>"].map(String::from))
             .collect();
         let mut page = format!(
-            "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>Deckle: changes</title>\n\
+            "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">{TITLE}\n\
              <meta name=\"viewport\" content=\"width=device-width\"><style>\n{}</style>\n\
              <header><h1>Changes</h1><ul>{summary}</ul></header>\n<main>\n",
             include_str!("page.css"),

@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 use deckle_runtime::format::Tag;
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Result};
+pub use html::PAGE_MARK;
 use rayon::prelude::*;
 
 use crate::assets::plural;

@@ -9,16 +9,15 @@ mod layout;
 mod page;
 mod previous;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use deckle_runtime::output::{Output, Staged};
 use deckle_runtime::{Blob, Sequence, Sprite};
 use rayon::prelude::*;
 
-use super::{Error, target};
+use super::{Error, Target};
 use crate::Fault;
 use crate::config::Atlas;
-use crate::write::Replacement;
 
 /// What an export calls its maker.
 const APP: &str = "Deckle";
@@ -34,11 +33,17 @@ pub enum Format {
     Phaser,
 }
 
-/// Writes `dir/NAME.json` and `dir/NAME.png`, further pages as `NAME-1` and so on, and the same for
+/// Writes `NAME.json` and `NAME.png` in `target`, further pages as `NAME-1` and so on, and the same for
 /// each other tier with its scale, as in `NAME@0.5x.json`. Returns the files.
 ///
 /// It replaces an earlier export of that name, and no other file. One that fails leaves that as it was.
-pub fn export(blob: &Blob, dir: &Path, name: &str, format: Format) -> Result<Vec<PathBuf>, Error> {
+pub fn export<'a>(
+    blob: &Blob,
+    target: impl Into<Target<'a>>,
+    name: &str,
+    format: Format,
+) -> Result<Vec<PathBuf>, Error> {
+    let target = target.into();
     let sprites: Vec<Sprite> = blob.iter().collect::<Result<_, _>>()?;
     let sequences: Vec<Sequence> = blob.iter().collect::<Result<_, _>>()?;
     let atlas: Atlas = blob.get(0)?;
@@ -62,25 +67,22 @@ pub fn export(blob: &Blob, dir: &Path, name: &str, format: Format) -> Result<Vec
         })
         .collect();
 
-    let files: BTreeSet<String> = documents
-        .iter()
-        .map(|(file, _)| file)
-        .chain(pictures.iter().map(|(file, ..)| file))
-        .cloned()
-        .collect();
-    target::prepare(dir, files.iter().map(String::as_str))?;
-    let stale = previous::make_way(dir, name, &files)?;
-    let stage = |file: &str, bytes: &[u8]| Ok(Replacement::of(&dir.join(file), bytes)?.close()?);
-    let documents = documents.par_iter().map(|(file, text)| stage(file, text.as_bytes()));
-    let pictures = pictures.par_iter().with_max_len(1).map(|(file, set, page)| {
-        stage(file, &page::png(blob, set.frames, page, &atlas, page::compression(set.pages))?)
-    });
     // The JSON goes first: it is what marks the pictures as an export's, even if this one is cut short.
-    let staged = documents.chain(pictures).collect::<Result<Vec<_>, Error>>()?;
-    for path in stale.iter().map(|file| dir.join(file)) {
-        std::fs::remove_file(&path)
-            .map_err(|cause| Fault::new(path.display(), format!("cannot be removed: {cause}")))?;
-    }
-    staged.into_iter().try_for_each(|file| file.commit())?;
-    Ok(files.iter().map(|file| dir.join(file)).collect())
+    let files = documents.iter().map(|(file, _)| file).chain(pictures.iter().map(|(file, ..)| file));
+    let files: Vec<String> = files.cloned().collect();
+    let mut previous = previous::files(target.dir, name);
+    let outputs = target.claim(&files, |index, _| previous.contains_key(&files[index]))?;
+    let documents = documents.par_iter().map(|(_, text)| Ok(text.clone().into_bytes()));
+    let pictures = pictures
+        .par_iter()
+        .map(|(_, set, page)| page::png(blob, set.frames, page, &atlas, page::compression(set.pages)));
+    let staged = documents.chain(pictures).zip(&outputs).with_max_len(1);
+    let staged =
+        staged.map(|(bytes, output)| Ok(output.stage(&bytes?)?)).collect::<Result<Vec<_>, Error>>()?;
+    files.iter().for_each(|file| _ = previous.remove(file));
+    previous.values().try_for_each(Output::remove)?;
+    staged.into_iter().try_for_each(Staged::commit)?;
+    let mut written: Vec<PathBuf> = outputs.iter().map(|output| output.path().into()).collect();
+    written.sort();
+    Ok(written)
 }

@@ -1,12 +1,13 @@
 //! The files of an earlier export: the only ones that a new one replaces or removes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
+use deckle_runtime::output::Output;
 use serde::Deserialize;
 
-use crate::{Fault, Faults};
+use crate::tools::picture;
 
 /// What every JSON file of an export says of itself.
 #[derive(Deserialize)]
@@ -28,9 +29,8 @@ struct Texture {
     image: String,
 }
 
-/// Checks that writing `files` to `dir` destroys nobody's work, and returns the files of the last
-/// export of this `name` that are not among them.
-pub fn make_way(dir: &Path, name: &str, files: &BTreeSet<String>) -> Result<Vec<String>, Faults> {
+/// The files in `dir` that the last export of this `name` wrote, and that nobody has replaced since.
+pub fn files(dir: &Path, name: &str) -> BTreeMap<String, Output> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     let present: BTreeSet<String> =
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
@@ -46,16 +46,9 @@ pub fn make_way(dir: &Path, name: &str, files: &BTreeSet<String>) -> Result<Vec<
             ours.insert(file.clone());
         }
     }
-    let foreign = files
-        .iter()
-        .filter(|file| !ours.contains(*file) && dir.join(file).symlink_metadata().is_ok())
-        .map(|file| {
-            Fault::new(
-                dir.join(file).display(),
-                "is there already and is not from an export of this name, so nothing was written",
-            )
-            .help("remove it, or choose another folder or `--name`")
-        });
-    Faults::check(foreign.collect())?;
-    Ok(ours.intersection(&present).filter(|file| !files.contains(*file)).cloned().collect())
+    let claim = |file: &String| {
+        let is_ours = |path: &Path| file.ends_with(".json") || picture::MARK.is_on(path);
+        Some((file.clone(), Output::claim(dir.join(file), false, is_ours).ok()?))
+    };
+    ours.intersection(&present).filter_map(claim).collect()
 }
