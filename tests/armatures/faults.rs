@@ -24,8 +24,6 @@ fn each_unsupported_feature_and_each_broken_reference_is_named() {
         ),
         (body(json!({"path": [{"name": "rail"}]})), "path constraints are not supported"),
         (body(holding(json!([{"type": "mesh", "name": "red", "share": "m"}]))), "shared meshes (`share`)"),
-        (animated(json!({"ik": [{"name": "leg"}]})), "armature `a`, clip `c`: IK timelines"),
-        (animated(json!({"timeline": [{"type": 30}]})), "IK timelines"),
         (animated(json!({"timeline": [{"type": 40}]})), "timelines that blend clips"),
         (
             body(json!({"slot": [{"name": "arm", "parent": "arm", "blendMode": "erase"}]})),

@@ -3,8 +3,10 @@
 
 mod clips;
 mod faults;
+mod finding;
 mod flatten;
 mod import;
 mod nesting;
+mod official;
 mod skins;
 mod support;

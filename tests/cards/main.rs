@@ -1,6 +1,7 @@
 //! Cards, from templates and tables as people save them.
 
 mod layers;
+mod rebuilds;
 mod tables;
 mod templates;
 mod text;

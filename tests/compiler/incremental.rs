@@ -116,3 +116,16 @@ fn a_mapped_blob_outlives_a_rebuild() {
     assert!(deckle::tools::verify(&mapped).is_empty());
     assert_eq!(mapped.require::<deckle_runtime::Sprite>("a").unwrap().size, [30, 30]);
 }
+
+#[test]
+fn an_absolute_link_is_refused_by_a_rebuild_as_by_a_clean_build() {
+    let project = Project::new();
+    let picture = project.png("a.png", &solid(4, 4, RED)).dir().canonicalize().unwrap().join("a.png");
+    let link = picture.to_str().unwrap().trim_start_matches(r"\\?\");
+    project.file("b.svg", deckle_tests::svg::svg(4, 4, &format!("<image href='file://{link}'/>"))).build();
+    assert_eq!(project.report().reused, 2);
+
+    std::fs::rename(project.dir(), project.scratch("moved")).unwrap();
+    let faults = deckle::Build::new(project.scratch("moved"), project.output()).run().unwrap_err();
+    crate::assert_says(&faults.to_string(), &["b.svg", "which is not in the content folder"]);
+}

@@ -75,3 +75,24 @@ fn a_link_means_the_same_on_every_system_and_a_refusal_suggests_the_real_name() 
         }
     }
 }
+
+#[test]
+fn what_may_have_been_meant_as_art_is_named() {
+    let project = Project::new();
+    project.png("old.bak/a.png", &solid(2, 2, RED)).png(".cache/a.png", &solid(2, 2, RED));
+    project.file("hero.psd", "").file("elf.kra", "").png("elf.png", &solid(2, 2, RED));
+    project.file("deckle.toml.txt", "").file("inner/deckle.toml", "");
+    let notes = project.builder().strict(true).run().unwrap().notes;
+    let named: Vec<_> = notes.iter().map(|note| note.file.as_str()).collect();
+    assert_eq!(named, ["old.bak", "hero.psd", "deckle.toml.txt", "inner/deckle.toml"]);
+}
+
+#[test]
+fn the_settings_count_in_any_letter_case() {
+    let project = Project::new();
+    project.png("a.png", &solid(2, 2, RED)).file("Deckle.toml", "[[sprites]]\nfiles = 'a.png'\nscale = 2");
+    let report = project.report();
+    assert_eq!(project.picture("a", 0).width(), 4);
+    assert_says(&report.to_string(), &["hint: Deckle.toml"]);
+    assert!(report.unused.is_empty());
+}

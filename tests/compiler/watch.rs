@@ -117,6 +117,22 @@ fn a_blob_inside_the_folder_and_litter_start_no_build() {
 }
 
 #[test]
+fn a_log_in_the_folder_starts_no_build_but_a_table_of_any_name_does() {
+    let project = Project::new();
+    project.file("build.log", "").file("t.svg", svg(1)).file("t.txt", "id\na");
+    let watcher = Watcher::start(project.config("[[cards]]\ntable = 't.txt'\ntemplate = 't.svg'"), "art");
+    for (table, outcome) in [("name\na", "error: t.txt"), ("id\nb", "art.deckle")] {
+        project.file("build.log", table);
+        std::thread::sleep(Duration::from_millis(400));
+        assert_eq!(watcher.lines.try_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>(), [""; 0]);
+        fs::write(project.scratch("t.txt"), table).unwrap();
+        fs::rename(project.scratch("t.txt"), project.dir().join("t.txt")).unwrap();
+        watcher.wait_for(outcome);
+        watcher.wait_for("Watching");
+    }
+}
+
+#[test]
 fn the_watch_outlasts_the_folder_above_the_content() {
     let project = Project::new();
     project.file("inner/a.svg", svg(1));

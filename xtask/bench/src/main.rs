@@ -4,6 +4,7 @@
 mod armatures;
 mod build;
 mod cards;
+mod changes;
 mod deck;
 mod groups;
 mod harness;
@@ -28,6 +29,7 @@ const AREAS: &[Area] = &[
     ("build", build::cold),
     ("memory", build::memory),
     ("rebuild", build::rebuild),
+    ("changes", changes::run),
     ("sweep", sweep::sets),
     ("scale", sweep::scale),
     ("groups", groups::run),

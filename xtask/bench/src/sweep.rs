@@ -13,7 +13,7 @@ use crate::harness::{self, Bench, sets};
 const RUNS: usize = 3;
 
 /// Ten times the files may take this many times the time and the memory: linear, with room for noise.
-const LINEAR: f64 = 13.0;
+pub const LINEAR: f64 = 13.0;
 
 /// The untuned sets, and the sample game, which has every kind of asset.
 pub fn sets(bench: &mut Bench) -> Result<()> {
