@@ -12,6 +12,7 @@ mod format_1;
 mod incremental;
 mod manual;
 mod names;
+mod order;
 mod outputs;
 mod packing;
 mod review;

@@ -165,7 +165,7 @@ fn the_world_under_another_scene_keeps_its_place_and_tuning() {
     let script = "click door:gallery; wait 3; click back; wait 0.3; key T; click spread; print
                   key Enter; wait 0.3; expect scene gallery; print; await reloads 1; click back; wait 0.3
                   expect door:gallery Library; expect far_step 3; print";
-    let run = editing(&Play::new(&art.output(), "--size 900x800"), script, |step| {
+    let run = editing(&Play::new(&art.output(), "--scene world --size 900x800"), script, |step| {
         if step == 1 {
             art.config(&(config.replace("Museum", "Library") + "\nfar_step = 3.0")).build();
         }

@@ -163,3 +163,21 @@ fn a_shot_does_not_replace_a_blob() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("is a blob, so it is left alone"));
     assert!(project.blob().as_bytes() == before.as_bytes());
 }
+
+#[test]
+fn a_closed_standard_output_or_error_changes_no_outcome() {
+    let game = fixtures::cards(&fixtures::table());
+    let play = Play::new(&game.output(), "--scene deck --size 320x200").saving();
+    // The save is damaged, which calls for a warning.
+    fs::create_dir_all(play.path("saves/art")).unwrap();
+    fs::write(play.save(), "{").unwrap();
+    let status = |script: &str| {
+        let [output, error] = [(); 2].map(|()| std::io::pipe().unwrap().1);
+        let mut command = play.scripted(script);
+        command.args(["--bench", "1", "--shot"]).arg(play.path("shot.png"));
+        command.stdout(output).stderr(error).status().unwrap().code()
+    };
+    assert_eq!(status("expect nothing"), Some(1));
+    assert_eq!(status("unplug;print;click set-aside"), Some(0));
+    assert!(play.path("shot.png").exists());
+}

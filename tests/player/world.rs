@@ -9,7 +9,7 @@ use crate::{Play, fixtures};
 const RULE: &str =
     "[[maps]]\nname = 'world'\nlayers = ['land.png']\ncollision = 'walls.png'\nstart = [200, 200]
 landmarks = [{ name = 'Museum', link = 'gallery', sprite = 'hall', at = [270, 180] }]\n";
-const SMALL: &str = "--size 416x256";
+const SMALL: &str = "--scene world --size 416x256";
 
 /// A wall stands between the start and the only door.
 pub fn island() -> Project {
@@ -28,8 +28,8 @@ pub fn island() -> Project {
 #[test]
 fn a_click_on_a_door_walks_round_the_wall_and_in_and_back_returns() {
     let project = island();
-    Play::new(&project.output(), "--size 640x400").run(
-        "expect scene world;expect hero 200,200;absent back;key Enter;wait 0.3;expect scene world
+    Play::new(&project.output(), "--scene world --size 640x400").run(
+        "expect scene world;expect hero 200,200;key Enter;wait 0.3;expect scene world
          click door:gallery;wait 3;expect scene gallery;expect tab:maps;click back;wait 0.3;expect scene world
          expect hint 'Museum: press Enter to go in';key Enter;wait 0.3;expect scene gallery",
     );
@@ -47,7 +47,7 @@ fn keys_walk_and_a_wall_stops_them() {
 #[test]
 fn the_tuned_settings_build_the_map_that_was_tuned() {
     let project = island();
-    let printed = Play::new(&project.output(), "--size 700x800")
+    let printed = Play::new(&project.output(), "--scene world --size 700x800")
         .run("click tune;click spread;click far_step;click 'above and below';click 'mist 1:screen';click copy;expect copy Copied;print");
     let value = |name: &str| {
         printed
@@ -89,16 +89,25 @@ fn a_map_shows_as_its_first_view_and_its_bench_walks() {
 }
 
 #[test]
-fn a_blob_without_a_map_opens_in_the_gallery() {
-    let project = fixtures::sprites();
-    Play::new(&project.output(), SMALL).run("expect scene gallery;absent back");
-    assert!(Play::new(&project.output(), "--scene world").fails("", 1).contains("[[maps]]"));
+fn only_the_sample_game_opens_in_the_world() {
+    let (sprites, cards, project) = (fixtures::sprites(), fixtures::cards(&fixtures::table()), island());
+    let linked = |links: &[&str]| {
+        let door = |link| format!("{{ link = '{link}', sprite = 'hall', at = [9, 9] }},");
+        let doors: String = links.iter().map(door).collect();
+        project.config(&RULE.replace("landmarks = [", &format!("landmarks = [{doors}"))).build();
+        Play::new(&project.output(), "--size 900x400")
+    };
+    let mut play = linked(&["dungeon", "deck"]);
+    play.blobs.push(cards.output());
+    play.run("expect scene gallery;absent back;click go:world;expect door:gallery;click back;wait 0.3;expect scene gallery");
+    linked(&["dungeon", "deck", "paint"]).run("expect scene world;absent back");
+    assert!(Play::new(&sprites.output(), "--scene world").fails("", 1).contains("[[maps]]"));
 }
 
 #[test]
 fn a_press_on_a_button_does_not_walk_the_hero_and_a_drag_on_the_ground_does() {
     let project = island();
-    let play = Play::new(&project.output(), "--size 640x400");
+    let play = Play::new(&project.output(), "--scene world --size 640x400");
     play.run(
         "click mode:flat;wait 0.3;click mode:smooth;wait 0.3;drag mode:classic 100,200;wait 0.3
          click tune;wait 0.3;expect hero 200,200",

@@ -1,28 +1,22 @@
 //! `deckle-play`: shows Deckle blobs in a window, on the runtime's public API alone.
 //!
-//! The [`shell`] runs one of the [`scenes`], which draws its art on the [`stage`] and all else with
-//! egui, in the player's [`look`]. [`kinds`] are the assets that the gallery and `--show` know.
+//! The [`shell`] runs scenes, which are drawn in the player's [`look`]: those of the [`viewer`], for any
+//! blob, and those of the sample [`game`].
 
-mod actor;
-mod cli;
-mod disk;
-mod kinds;
-mod lens;
+// These macros panic if the stream is closed.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod game;
 mod look;
-mod scenes;
 mod shell;
-mod stage;
+mod viewer;
 
-use std::process::ExitCode;
+const PROGRAM: shell::Program = shell::Program {
+    scenes: &[viewer::GALLERY, game::DECK, game::DUNGEON, game::PAINT, game::WORLD],
+    home: |stage| if game::is_loaded(stage) { game::WORLD.name } else { viewer::GALLERY.name },
+    show: viewer::show,
+};
 
-use clap::Parser;
-
-fn main() -> ExitCode {
-    let options = cli::Options::parse();
-    let files: Vec<_> = options.files.iter().map(|file| file.display().to_string()).collect();
-    let Err(error) = shell::run(options) else { return ExitCode::SUCCESS };
-    let place =
-        if error.is::<deckle_runtime::Error>() { format!("{}: ", files.join(", ")) } else { String::new() };
-    format!("{error:#}").lines().for_each(|line| eprintln!("error: {place}{line}"));
-    ExitCode::from(if error.is::<cli::Usage>() { 2 } else { 1 })
+fn main() -> std::process::ExitCode {
+    shell::run(PROGRAM)
 }

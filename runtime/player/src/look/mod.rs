@@ -1,7 +1,9 @@
-//! How the player looks: its colours and fonts, and the pencil that the game's scenes draw with.
+//! How the player looks: its colours and fonts, its pencil and widgets, and the [`marks`] that name them for scripts.
 
 pub mod backdrop;
+pub mod lens;
 pub mod lettering;
+pub mod marks;
 pub mod pencil;
 pub mod widgets;
 
@@ -9,6 +11,8 @@ use egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme,
     Visuals, vec2,
 };
+
+pub use self::marks::{mark, mark_widget};
 
 pub const PAPER: Color32 = Color32::from_rgb(247, 240, 221);
 /// A cleaner paper, for what lies on the page.

@@ -5,8 +5,7 @@ use egui::{
 };
 
 use super::lettering::Lettering;
-use super::{FAINT, HIGHLIGHT, INK, SHEET, pencil};
-use crate::shell::mark;
+use super::{FAINT, HIGHLIGHT, INK, SHEET, mark, pencil};
 
 /// The height of a button or field: enough for a finger.
 pub const CONTROL: f32 = 34.0;

@@ -1,15 +1,14 @@
 //! `--bench`: a scene's stress load at the pace of a display, and its figures.
 
-use std::io::Write;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::FRAME_RATE;
 use super::headless::{Effort, Headless};
-use crate::scenes::Stress;
-use crate::stage::Report;
+use super::options::FRAME_RATE;
+use super::scene::Stress;
+use super::stage::Report;
 
 /// How long art is given to arrive, before the first frame and after the last.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -50,7 +49,7 @@ pub fn run(headless: &mut Headless, stress: Stress, started: Instant) -> Result<
     for (name, value) in headless.player.director.scene().map(|scene| scene.figures()).unwrap_or_default() {
         figures[name] = value.into();
     }
-    Ok(writeln!(std::io::stdout(), "{figures}")?)
+    super::console::print(figures)
 }
 
 fn milliseconds(time: Duration) -> f64 {

@@ -7,7 +7,7 @@ use egui::{ClippedPrimitive, Color32, Rect, TextureId, TexturesDelta};
 use egui_wgpu::ScreenDescriptor;
 
 use super::gpu::Gpu;
-use crate::stage::{Layer, Stage};
+use super::stage::{Layer, Stage};
 
 pub struct Compositor {
     egui: egui_wgpu::Renderer,

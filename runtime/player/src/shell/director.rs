@@ -3,10 +3,12 @@
 use anyhow::{Context, Result};
 use egui::{Align, Layout, Ui};
 
+use super::console::warn;
+use super::options::Options;
+use super::scene::{Entry, Program, Scene, Stress};
+use super::stage::{Offer, Route, Stage};
 use crate::look::widgets::{Button, dialog};
-use crate::look::{PAPER, RED, hand};
-use crate::scenes::{self, Scene, Stress};
-use crate::stage::{Route, Stage};
+use crate::look::{PAPER, RED, hand, mark, mark_widget};
 
 /// A way out of a scene.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +41,7 @@ impl Open {
                 return outcome;
             }
             self.stalled = outcome.err().map(|cause| format!("{cause:#}"));
-            self.stalled.iter().for_each(|cause| eprintln!("warning: {cause}"));
+            self.stalled.iter().for_each(warn);
         }
         let Some(cause) = &self.stalled else { return Ok(()) };
         ui.painter().rect_filled(stage.screen(), 0.0, PAPER);
@@ -47,7 +49,7 @@ impl Open {
         let ui =
             &mut ui.new_child(egui::UiBuilder::new().max_rect(room).layout(Layout::top_down(Align::Center)));
         ui.label(egui::RichText::new("Waiting for the next build").font(hand(28.0)));
-        super::mark_widget(&ui.colored_label(RED, cause), "stalled", cause);
+        mark_widget(&ui.colored_label(RED, cause), "stalled", cause);
         if stage.can_go_back() && Button::new("back", "Back").show(ui).clicked() {
             stage.back();
         }
@@ -56,6 +58,10 @@ impl Open {
 }
 
 pub struct Director {
+    program: Program,
+    /// Its [home](Program::home) and the scenes that suit the blobs, as of the last reload.
+    home: &'static str,
+    suited: Vec<Offer>,
     /// The last is on screen. None is left once the player has closed.
     stack: Vec<Open>,
     /// How many times blobs have been swapped in.
@@ -65,13 +71,27 @@ pub struct Director {
 }
 
 impl Director {
-    pub fn new(name: &'static str, scene: Box<dyn Scene>) -> Self {
-        Self { stack: vec![Open { name, scene, reloads: 0, stalled: None }], reloads: 0, question: None }
+    /// Opens the first scene.
+    pub fn new(program: Program, options: &Options, stage: &mut Stage) -> Result<Self> {
+        let mut director =
+            Self { program, home: "", suited: Vec::new(), stack: Vec::new(), reloads: 0, question: None };
+        director.take_up(0, stage);
+        match &options.show {
+            Some(name) => {
+                let scene = (program.show)(stage, name, !options.is_headless())?;
+                director.stack.push(Open { name: "show", scene, reloads: 0, stalled: None });
+            }
+            None => director.open(options.scene.as_deref().unwrap_or(director.home), stage)?,
+        }
+        Ok(director)
     }
 
-    /// Has each scene [reload](Scene::reload) before its next frame, if this number is new.
-    pub fn set_reloads(&mut self, reloads: u32) {
-        self.reloads = reloads;
+    /// Looks at the blobs anew, and has each scene [reload](Scene::reload) before its next frame if this
+    /// number is new.
+    pub fn take_up(&mut self, reloads: u32, stage: &Stage) {
+        let suited = self.program.scenes.iter().filter(|entry| stage.blobs().any(entry.suits));
+        self.suited = suited.map(|&Entry { name, title, .. }| Offer { name, title }).collect();
+        (self.home, self.reloads) = ((self.program.home)(stage), reloads);
     }
 
     /// The scene on screen.
@@ -101,9 +121,10 @@ impl Director {
 
     /// Runs the scene on screen for a frame, and goes where it asks.
     pub fn frame(&mut self, ui: &mut Ui, stage: &mut Stage, stress: Option<Stress>) -> Result<()> {
-        let Some((open, below)) = self.stack.split_last_mut() else { return Ok(()) };
-        stage.set_nested(!below.is_empty() || open.name != scenes::home(stage));
-        super::mark(ui.ctx(), "scene", ui.max_rect(), open.name);
+        let Some(name) = self.stack.last().map(|open| open.name) else { return Ok(()) };
+        self.set_stage(name, stage);
+        let Some(open) = self.stack.last_mut() else { return Ok(()) };
+        mark(ui.ctx(), "scene", ui.max_rect(), open.name);
         open.frame(ui, stage, stress, self.reloads)?;
         match stage.take_route().filter(|_| self.question.is_none()) {
             Some(Route::To(name)) => self.open(name, stage)?,
@@ -139,15 +160,23 @@ impl Director {
         self.stack.pop();
         match exit {
             Exit::Close => self.ask_to_close(),
-            Exit::Back if self.stack.is_empty() => self.open(scenes::home(stage), stage)?,
+            Exit::Back if self.stack.is_empty() => self.open(self.home, stage)?,
             Exit::Back => {}
         }
         Ok(())
     }
 
+    /// Tells the stage where the scene `name` can go.
+    fn set_stage(&self, name: &str, stage: &mut Stage) {
+        let others = self.suited.iter().filter(|offer| offer.name != name).copied().collect();
+        stage.set_ways_out(others, self.stack.len() > 1 || name != self.home);
+    }
+
     /// Brings a scene to the top, as it was left if it is already open.
     fn open(&mut self, name: &str, stage: &mut Stage) -> Result<()> {
-        let entry = scenes::find(name).with_context(|| format!("there is no scene named `{name}`"))?;
+        let entry = self.program.scenes.iter().find(|entry| entry.name == name);
+        let entry = entry.with_context(|| format!("there is no scene named `{name}`"))?;
+        self.set_stage(name, stage);
         let scene = match self.stack.iter().position(|open| open.name == name) {
             Some(open) => self.stack.remove(open),
             None => {

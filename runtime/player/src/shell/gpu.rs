@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use image::RgbaImage;
 
-use crate::cli::{MAX_SIDE, Usage};
+use super::options::{MAX_SIDE, Usage};
 
 pub struct Gpu {
     pub adapter: wgpu::Adapter,

@@ -1,67 +1,13 @@
 //! The player with no display. Its clock counts frames, so a picture is the same on every run.
 
-use std::time::Instant;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use egui::{Pos2, RawInput, Rect, Vec2, ViewportId};
 
 use super::gpu::{Gpu, Offscreen};
-use super::{FRAME_RATE, Launch, Player, Request, Target, loss, scaled};
-use crate::cli::Options;
-use crate::scenes::Stress;
-
-/// Frames run before a picture, with the clock stopped: egui sizes some things by the frame before.
-const SETTLING_FRAMES: u32 = 2;
-
-/// Plays the script, then runs `--bench`, then takes `--shot`.
-pub fn run(launch: Launch) -> Result<()> {
-    let options = launch.options.clone();
-    if let Some(shot) = options.shot.as_ref().filter(|shot| shot.is_file()) {
-        let is_blob = deckle_runtime::Blob::open(shot).is_ok();
-        ensure!(!is_blob, "{} is a blob, so it is left alone; give --shot the name of a PNG", shot.display());
-    }
-    let (scale, started) = (options.scale.unwrap_or(1.0), launch.started);
-    let player = Player::new(launch, start_gpu()?, Offscreen::FORMAT)?;
-    let screen = Offscreen::new(&player.gpu, scaled(player.size, scale))?;
-    let mut headless = Headless { player, screen, scale, time: 0.0, stress: None };
-    let played = play(&mut headless, &options, started);
-    if loss::has_failed() {
-        headless.player.director.settle_all().iter().for_each(|loss| eprintln!("warning: {loss}"));
-    }
-    played
-}
-
-fn start_gpu() -> Result<Gpu> {
-    Gpu::new(&super::gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
-}
-
-fn play(headless: &mut Headless, options: &Options, started: Instant) -> Result<()> {
-    let Options { ref shot, bench, count, time, .. } = *options;
-    while headless.player.is_playing() && !headless.player.director.is_closed() {
-        headless.player.poll();
-        headless.frame(1.0 / FRAME_RATE, Effort::Unseen)?;
-    }
-    if headless.player.director.is_closed() {
-        return Ok(());
-    }
-    if let Some(frames) = bench {
-        headless.time += time;
-        super::bench::run(headless, Stress { frame: 0, frames, count }, started)?;
-    }
-    if let Some(path) = shot {
-        headless.frame(if bench.is_some() { 0.0 } else { time }, Effort::UnseenSharp)?;
-        (1..SETTLING_FRAMES).try_for_each(|_| headless.frame(0.0, Effort::UnseenSharp))?;
-        headless.frame(0.0, Effort::Sharp)?;
-        let picture = loss::guard(|| headless.screen.read(&headless.player.gpu))?
-            .context("the GPU was lost as the picture was read")?;
-        picture
-            .save_with_format(path, image::ImageFormat::Png)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    let loss = headless.player.director.settle_all();
-    ensure!(loss.is_empty(), "{}", loss.join("\n"));
-    Ok(())
-}
+use super::loss;
+use super::player::{Launch, Player, Target, scaled};
+use super::scene::Stress;
+use super::script::Request;
 
 /// How much of a frame's work is done.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,15 +22,26 @@ pub enum Effort {
 }
 
 pub struct Headless {
-    pub(super) player: Player,
-    screen: Offscreen,
+    pub player: Player,
+    pub screen: Offscreen,
     scale: f32,
-    time: f64,
+    pub time: f64,
     /// Set while the stress load runs.
     pub stress: Option<Stress>,
 }
 
+fn start_gpu() -> Result<Gpu> {
+    Gpu::new(&super::gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
+}
+
 impl Headless {
+    pub fn new(launch: Launch) -> Result<Self> {
+        let scale = launch.options.scale.unwrap_or(1.0);
+        let player = Player::new(launch, start_gpu()?, Offscreen::FORMAT)?;
+        let screen = Offscreen::new(&player.gpu, scaled(player.size, scale))?;
+        Ok(Self { player, screen, scale, time: 0.0, stress: None })
+    }
+
     /// Runs one frame to its end on the GPU, `elapsed` seconds after the last.
     pub fn frame(&mut self, mut elapsed: f64, effort: Effort) -> Result<()> {
         while loss::guard(|| self.attempt(std::mem::take(&mut elapsed), effort))?.is_none() {

@@ -7,9 +7,9 @@ use deckle_runtime::render::{BlobId, Renderer};
 use deckle_runtime::{Blob, Error, LiveFile, Result};
 use egui::{Align2, FontId, Id, LayerId, Order, Rect, Ui, vec2};
 
-use super::mark;
-use crate::look::{RED, SHEET, pencil};
-use crate::stage::Stage;
+use super::console::warn;
+use super::stage::Stage;
+use crate::look::{RED, SHEET, mark, pencil};
 
 /// The time between two looks at the files.
 pub const INTERVAL: Duration = Duration::from_millis(8);
@@ -62,7 +62,7 @@ impl Watched {
             Err(error) if last_chance => {
                 let fault = format!("{}. The last good blob stays in play.", describe(&self.path, &error));
                 if self.fault.as_ref() != Some(&fault) {
-                    eprintln!("warning: {fault}");
+                    warn(&fault);
                 }
                 self.fault = Some(fault);
             }

@@ -11,8 +11,13 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
+use super::console::warn;
+use super::loss;
+use super::options::{DEFAULT_SIZE, FRAME_RATE, MAX_SIDE};
+use super::player::{Launch, Player, Target, scaled};
 use super::screen::Screen;
-use super::{FRAME_RATE, Launch, Player, Plug, Request, Target, loss};
+use super::script::Request;
+use super::steps::Plug;
 
 /// How long to wait before trying again when there was nothing to draw on.
 const RETRY: Duration = Duration::from_millis(100);
@@ -86,7 +91,7 @@ impl ApplicationHandler for App {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface and the clipboard must go before the display does.
         if let Some(mut open) = self.open.take() {
-            open.player.director.settle_all().iter().for_each(|loss| eprintln!("warning: {loss}"));
+            open.player.director.settle_all().iter().for_each(warn);
         }
     }
 }
@@ -118,7 +123,7 @@ impl Open {
             .filter_map(|file| Some(file.file_name()?.to_string_lossy()))
             .collect();
         let attributes = Window::default_attributes().with_title(format!("{} - Deckle", names.join(", ")));
-        let size = launch.options.size.unwrap_or(super::DEFAULT_SIZE);
+        let size = launch.options.size.unwrap_or(DEFAULT_SIZE);
         let window = Arc::new(events.create_window(attributes.with_inner_size(window_size(size, scale)))?);
         let (screen, gpu) = Screen::new(&window, events.owned_display_handle())?;
         let player = Player::new(launch, gpu, screen.format())?;
@@ -198,10 +203,7 @@ impl Open {
 
 fn window_size(size: [u32; 2], scale: Option<f32>) -> Size {
     match scale {
-        Some(scale) => {
-            PhysicalSize::<u32>::from(super::scaled(size, scale).map(|side| side.min(crate::cli::MAX_SIDE)))
-                .into()
-        }
+        Some(scale) => PhysicalSize::<u32>::from(scaled(size, scale).map(|side| side.min(MAX_SIDE))).into(),
         None => LogicalSize::<u32>::from(size).into(),
     }
 }

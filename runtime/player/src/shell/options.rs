@@ -1,0 +1,108 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{CommandFactory, FromArgMatches, Parser, value_parser};
+
+/// The longest side of a picture or window, in pixels: the largest texture that any adapter has.
+pub const MAX_SIDE: u32 = 8192;
+
+/// Frames a second, where there is no display to set the pace.
+pub const FRAME_RATE: f64 = 60.0;
+pub const DEFAULT_SIZE: [u32; 2] = [1280, 800];
+
+/// The variable that stands in for `--data`.
+const DATA_VARIABLE: &str = "DECKLE_DATA";
+
+/// Shows Deckle blobs in a window, or draws them to a picture with no display.
+#[derive(Clone, Debug, Parser)]
+#[command(version)]
+pub struct Options {
+    /// Blobs from `deckle build`; where names clash, the later blob wins
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The scene to open [default: gallery, or world for the sample game]
+    #[arg(long)]
+    pub scene: Option<String>,
+    /// Draw this asset alone, on a clear background, at its own size
+    #[arg(long, value_name = "NAME", conflicts_with = "scene")]
+    pub show: Option<String>,
+    /// Pixels for each logical pixel [default: 1, or the display's own scale]
+    #[arg(long, value_name = "S", value_parser = scale)]
+    pub scale: Option<f32>,
+    /// The window's size in logical pixels [default: 1280x800]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// The GPU memory that art may fill
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
+    pub budget: Option<u32>,
+    /// Items in the stress load of --bench, where the blob does not set the number
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u32).range(..=2_000_000))]
+    pub count: u32,
+    /// Replay the input events in this file
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Write a picture and exit, with no window
+    #[arg(long, value_name = "PNG")]
+    pub shot: Option<PathBuf>,
+    /// Put the clock forward by this much: at the start, or for --shot, after the script
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds)]
+    pub time: f64,
+    /// Run the scene's stress load with no window, and print its figures as JSON
+    #[arg(long, value_name = "FRAMES", value_parser = value_parser!(u32).range(1..))]
+    pub bench: Option<u32>,
+    /// The folder for saves [default: $DECKLE_DATA, or else the user's data folder, which --shot,
+    /// --bench and --script never touch]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+impl Options {
+    /// Exits if the command line is wrong, or asks for help.
+    pub fn read(scenes: impl Iterator<Item = &'static str>) -> Self {
+        let command =
+            Self::command().mut_arg("scene", |arg| arg.value_parser(PossibleValuesParser::new(scenes)));
+        Self::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+    }
+
+    pub fn is_headless(&self) -> bool {
+        self.shot.is_some() || self.bench.is_some()
+    }
+
+    /// The folder for this game's saves, named after the first blob; `None` if nothing is to be saved.
+    pub fn save_folder(&self) -> Option<PathBuf> {
+        use etcetera::BaseStrategy;
+        let variable =
+            || std::env::var_os(DATA_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let users = || {
+            let played_by_hand = !self.is_headless() && self.script.is_none();
+            let folders = etcetera::base_strategy::choose_native_strategy().ok();
+            Some(folders.filter(|_| played_by_hand)?.data_dir().join("deckle"))
+        };
+        Some(self.data.clone().or_else(variable).or_else(users)?.join(self.files.first()?.file_stem()?))
+    }
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("a size is written as 1280x800, with sides from 1 to {MAX_SIDE}"))
+}
+
+fn scale(text: &str) -> Result<f32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|scale| (0.001..=1000.0).contains(scale))
+        .ok_or("a scale is a number from 0.001 to 1000")
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|time| (0.0..=1e9).contains(time)).ok_or("a time is a number of seconds, from 0")
+}
+
+/// A fault in how the program was called, which exits with 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);

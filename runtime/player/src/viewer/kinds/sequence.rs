@@ -1,0 +1,106 @@
+//! A sequence of sprites, playing.
+
+use anyhow::Result;
+use deckle_runtime::{Id, Sequence, Sprite};
+use egui::{Color32, Rect, Slider, Ui, Vec2};
+
+use super::view::{Kind, Opened, View, facts};
+use crate::look::mark;
+use crate::shell::{Art, Stage};
+
+pub const KIND: Kind = Kind { title: "Sequences", names: |stage| stage.names::<Sequence>(), open };
+
+/// The pace at which to leaf through a sequence that no rule has made an animation.
+const LEAFING_FPS: f32 = 4.0;
+
+struct SequenceView {
+    frames: Vec<(String, Art)>,
+    fps: Option<f32>,
+    /// The frame that it is stopped on.
+    paused: Option<usize>,
+    /// The box that holds every frame, when their pivots are at the origin.
+    bounds: Rect,
+}
+
+fn open(stage: &mut Stage, name: &str) -> Result<Opened> {
+    let Some(blob) = stage.blob_of::<Sequence>(name)? else { return Ok(None) };
+    let Sequence { fps, frames: ids, .. } = blob.require(name)?;
+    let mut view = SequenceView { frames: Vec::new(), fps, paused: None, bounds: Rect::NOTHING };
+    for id in ids {
+        let name = blob.name_of::<Sprite>(id)?;
+        if let Some(art) = stage.sprite(name)? {
+            view.bounds |= about_pivot(stage, art);
+            view.frames.push((name.into(), art));
+        }
+    }
+    Ok(if view.frames.is_empty() { None } else { Some(Box::new(view)) })
+}
+
+fn about_pivot(stage: &Stage, art: Art) -> Rect {
+    let pivot = stage.renderer().info(art.id).map_or(Vec2::ZERO, |info| info.pivot.into());
+    Rect::from_min_size((-pivot * art.size).to_pos2(), art.size)
+}
+
+impl SequenceView {
+    fn frame(&self, time: f64) -> usize {
+        let places = Sequence {
+            name: "",
+            fps: self.fps.or(Some(LEAFING_FPS)),
+            frames: (0..self.frames.len() as Id).collect(),
+        };
+        self.paused.unwrap_or_else(|| places.frame_at(time).unwrap_or(0) as usize)
+    }
+}
+
+impl View for SequenceView {
+    fn resume(&mut self, before: &dyn std::any::Any, _: &mut Stage) -> Result<()> {
+        let Some(before) = before.downcast_ref::<Self>() else { return Ok(()) };
+        self.paused = before.paused.map(|frame| frame.min(self.frames.len() - 1));
+        Ok(())
+    }
+
+    fn size(&self) -> Vec2 {
+        self.bounds.size()
+    }
+
+    fn draw(&mut self, stage: &mut Stage, rect: Rect, clip: Rect) -> Result<()> {
+        let frame = self.frame(stage.time());
+        let place = egui::emath::RectTransform::from_to(self.bounds, rect);
+        let [now, next] = [frame, (frame + 1) % self.frames.len()].map(|frame| self.frames[frame].1);
+        stage.draw(now, place.transform_rect(about_pivot(stage, now)), Color32::WHITE, clip);
+        stage.prefetch(next, next.size * place.scale());
+        Ok(())
+    }
+
+    fn is_animated(&self) -> bool {
+        self.paused.is_none()
+    }
+
+    fn inspect(&mut self, ui: &mut Ui, stage: &mut Stage) -> Result<()> {
+        let mut frame = self.frame(stage.time());
+        ui.horizontal(|ui| {
+            let label = if self.paused.is_some() { "Play" } else { "Pause" };
+            let button = ui.button(label);
+            mark(ui.ctx(), "pause", button.rect, label);
+            if button.clicked() {
+                self.paused = self.paused.xor(Some(frame));
+            }
+            ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(40.0);
+            if ui.add(Slider::new(&mut frame, 0..=self.frames.len() - 1)).changed() {
+                self.paused = Some(frame);
+            }
+        });
+        let pace = self.fps.map_or("none: `fps` in a rule makes it an animation".into(), |fps| {
+            format!("{fps} frames a second")
+        });
+        facts(
+            ui,
+            &[
+                ("Showing", self.frames[frame].0.clone()),
+                ("Frames", self.frames.len().to_string()),
+                ("Pace", pace),
+            ],
+        );
+        Ok(())
+    }
+}
