@@ -14,7 +14,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const ORDERS: &[(&str, &str)] = &[(
     "runtime/player/src",
     "shell, look < viewer/kinds < viewer/gallery < viewer
-     < game/deck/rules < game/deck, game/dungeon, game/paint, game/world < game",
+     < game/saves, game/deck/rules < game/deck, game/dungeon, game/paint, game/world < game",
 )];
 
 const ROOT: &str = "the crate's root";

@@ -4,6 +4,7 @@
 mod deck;
 mod dungeon;
 mod paint;
+mod saves;
 mod world;
 
 use deckle_runtime::map::Map;

@@ -27,7 +27,7 @@ pub use self::console::warn;
 use self::options::{Options, Usage};
 use self::player::Launch;
 pub use self::scene::{Entry, Program, Scene, Stress};
-pub use self::stage::{Art, Offer, Route, Stage};
+pub use self::stage::{Art, Offer, Route, Saving, Stage};
 
 /// Does what the command line says.
 pub fn run(program: Program) -> ExitCode {

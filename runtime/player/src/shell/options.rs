@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser, value_parser};
 
+use super::stage::Saving;
+
 /// The longest side of a picture or window, in pixels: the largest texture that any adapter has.
 pub const MAX_SIDE: u32 = 8192;
 
@@ -70,8 +72,8 @@ impl Options {
         self.shot.is_some() || self.bench.is_some()
     }
 
-    /// The folder for this game's saves, named after the first blob; `None` if nothing is to be saved.
-    pub fn save_folder(&self) -> Option<PathBuf> {
+    /// `None` if nothing is to be saved.
+    pub fn saving(&self) -> Option<Saving> {
         use etcetera::BaseStrategy;
         let variable =
             || std::env::var_os(DATA_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
@@ -80,7 +82,11 @@ impl Options {
             let folders = etcetera::base_strategy::choose_native_strategy().ok();
             Some(folders.filter(|_| played_by_hand)?.data_dir().join("deckle"))
         };
-        Some(self.data.clone().or_else(variable).or_else(users)?.join(self.files.first()?.file_stem()?))
+        let data = self.data.clone().or_else(variable).or_else(users)?;
+        // The file itself may be a link to whichever build is the latest.
+        let blob = std::path::absolute(self.files.first()?).ok()?;
+        let folder = super::disk::folder_of(&blob);
+        Some(Saving { data, blob: folder.canonicalize().unwrap_or(folder.into()).join(blob.file_name()?) })
     }
 }
 

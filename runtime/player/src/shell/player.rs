@@ -98,7 +98,7 @@ impl Player {
         settings.see_through = options.show.is_some();
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings);
         let files = Files::new(&options.files, blobs, &mut renderer)?;
-        let mut stage = Stage::new(renderer, options.save_folder());
+        let mut stage = Stage::new(renderer, options.saving());
         let mut director = Director::new(program, &options, &mut stage)?;
         let own_size = director.scene().and_then(|scene| scene.size());
         let own_size = own_size.map(|size| <[f32; 2]>::from(size.ceil()).map(|side| (side as u32).max(1)));

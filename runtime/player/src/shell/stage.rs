@@ -1,7 +1,7 @@
 //! What a scene is given to work with: the blobs, the renderer, the clock and the way to other scenes.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -36,6 +36,14 @@ pub enum Route {
     Back,
 }
 
+/// Where saves go, and whose they are.
+pub struct Saving {
+    /// The folder for those of every game, which may not exist yet.
+    pub data: PathBuf,
+    /// The first blob, from the root of its disk.
+    pub blob: PathBuf,
+}
+
 /// Another scene that suits the blobs.
 #[derive(Clone, Copy)]
 pub struct Offer {
@@ -59,7 +67,7 @@ pub struct Report {
 
 pub struct Stage {
     renderer: Renderer,
-    save_folder: Option<PathBuf>,
+    saving: Option<Saving>,
     time: f64,
     elapsed: f64,
     size: [u32; 2],
@@ -208,9 +216,9 @@ impl Stage {
         self.nested
     }
 
-    /// The folder for this game's saves, which may not exist yet; `None` if nothing is to be saved.
-    pub fn save_folder(&self) -> Option<&Path> {
-        self.save_folder.as_deref()
+    /// `None` if nothing is to be saved.
+    pub fn saving(&self) -> Option<&Saving> {
+        self.saving.as_ref()
     }
 
     /// Tells `--bench` that the view has moved in this frame. `sharp_ms` counts from the last such frame.
@@ -229,11 +237,11 @@ impl Stage {
 
 /// The shell's side.
 impl Stage {
-    pub fn new(mut renderer: Renderer, save_folder: Option<PathBuf>) -> Self {
+    pub fn new(mut renderer: Renderer, saving: Option<Saving>) -> Self {
         Self {
             unflushed: renderer.mark(),
             renderer,
-            save_folder,
+            saving,
             time: 0.0,
             elapsed: 0.0,
             size: [1, 1],

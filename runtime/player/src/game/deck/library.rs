@@ -5,12 +5,10 @@ use deckle_runtime::Card as CardRecord;
 use egui::{Align2, Color32, Painter, Rect, Vec2, pos2, vec2};
 
 use super::rules::{Card, Collection, Keyword, Record, Row};
+use crate::game::saves::is_collected;
 use crate::look::lettering::{Lettering, letter};
 use crate::look::{INK, RED, SHEET, pencil};
 use crate::shell::Stage;
-
-/// The name of a table whose rows explain keywords, and are not themselves collected.
-const GLOSSARY: &str = "keywords";
 
 /// The part of a card that stands in for its icon, if it has none and marks no box `art`: the
 /// centre in fractions of the card, and the side as a fraction of its shorter one.
@@ -22,9 +20,8 @@ pub fn collect(stage: &Stage, record: &Record) -> Result<Collection> {
     for card in stage.all::<CardRecord>()? {
         let [name, kind, cost, rarity, limit, text] = ["name", "type", "cost", "rarity", "limit", "text"]
             .map(|column| card.field(column).unwrap_or_default());
-        let mut path = card.name.rsplit('/');
-        let (id, table) = (path.next().unwrap_or_default(), path.next().unwrap_or_default());
-        if table.eq_ignore_ascii_case(GLOSSARY) {
+        if !is_collected(card.name) {
+            let id = card.name.rsplit('/').next().unwrap_or_default();
             glossary.push(Keyword {
                 word: if name.is_empty() { id } else { name }.trim().into(),
                 meaning: plain(text),

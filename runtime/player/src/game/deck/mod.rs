@@ -26,6 +26,7 @@ use self::layout::{Grid, Layout};
 use self::rules::{CardId, Collection, Query};
 use self::save::Save;
 use self::scroll::Scroll;
+use super::saves;
 use crate::look::lettering::Lettering;
 use crate::look::{HIGHLIGHT, INK, mark, pencil};
 use crate::shell::{Entry, Scene, Stage, Stress, warn};
@@ -93,7 +94,7 @@ fn aspect(stage: &mut Stage, game: &Collection) -> Result<f32> {
 impl Builder {
     fn open(stage: &mut Stage) -> Result<Self> {
         let (save, record) =
-            stage.save_folder().map(|folder| Save::open(folder.join("decks.json"))).unwrap_or_default();
+            saves::folder(stage)?.map(|folder| Save::open(folder.join(saves::DECKS))).unwrap_or_default();
         let game = library::collect(stage, &record)?;
         let aspect = aspect(stage, &game)?;
         save.trouble().into_iter().for_each(warn);

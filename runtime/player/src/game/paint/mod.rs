@@ -19,6 +19,7 @@ use egui::{Align2, Frame, Panel, Ui, vec2};
 use self::easel::Easel;
 use self::overlay::Overlay;
 use self::sheet::{Layer, Sheet};
+use super::saves;
 use crate::look::{FAINT, SHEET, lettering};
 use crate::shell::{Entry, Scene, Stage, Stress};
 
@@ -77,7 +78,7 @@ fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
         radius: 2.5,
         easel: Easel::default(),
         overlay: Overlay::default(),
-        folder: stage.save_folder().map(|folder| folder.join("painting")),
+        folder: saves::folder(stage)?.map(|folder| folder.join(saves::PAINTING)),
         question: None,
         draft_due: None,
         notice: String::new(),

@@ -60,7 +60,7 @@ fn find_map(stage: &Stage, wanted: &str) -> Result<Map> {
 
 fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
     let map = find_map(stage, ENTRY.name)?;
-    let saved = stage.save_folder().map(|folder| {
+    let saved = super::saves::folder(stage)?.map(|folder| {
         let (path, text) = (folder.join(MODE_FILE), std::fs::read_to_string(folder.join(MODE_FILE)));
         let found = MODES.iter().find(|(_, name)| text.as_ref().is_ok_and(|text| text.trim() == *name));
         (path, found.map_or(Mode::default(), |(mode, _)| *mode))
