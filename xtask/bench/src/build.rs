@@ -80,7 +80,7 @@ pub fn cold(bench: &mut Bench) -> Result<()> {
         let (report, blob) = (&mut bench.report, Blob::open(blob)?);
         if count > 0 {
             report.at_least(
-                &format!("{set}: faster than the fastest peer"),
+                &format!("{set}: faster than the Node.js peers"),
                 fastest / ours,
                 targets.times_peer,
                 "x",

@@ -10,6 +10,7 @@ mod groups;
 mod harness;
 mod maps;
 mod materials;
+mod native;
 mod runtime;
 mod scribbles;
 mod stream;
@@ -26,6 +27,7 @@ use harness::{Bench, measure};
 type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
 const AREAS: &[Area] = &[
+    ("native", native::run),
     ("build", build::cold),
     ("memory", build::memory),
     ("rebuild", build::rebuild),

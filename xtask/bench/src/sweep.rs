@@ -25,7 +25,7 @@ pub fn sets(bench: &mut Bench) -> Result<()> {
         if bench.peers {
             let [one, other] = [Peer::AssetPack, Peer::FreeTexPacker].map(|peer| bench.packed(peer, set));
             let fastest = one?.seconds.min(other?.seconds);
-            bench.report.at_least(&format!("{set}: faster than the fastest peer"), fastest / ours, 2.0, "x");
+            bench.report.at_least(&format!("{set}: faster than the Node.js peers"), fastest / ours, 2.0, "x");
         }
     }
     show(bench, "sample game", &deckle_tests::sample_content()).map(drop)

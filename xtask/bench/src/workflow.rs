@@ -35,7 +35,7 @@ pub fn export(bench: &mut Bench) -> Result<()> {
                 [Peer::AssetPack, Peer::FreeTexPacker].map(|peer| bench.packed(peer, set));
             let (assetpack, other) = (assetpack?, other?);
             let fastest = assetpack.seconds.min(other.seconds);
-            bench.report.at_least(&format!("{set}: faster than the fastest peer"), fastest / ours, 5.0, "x");
+            bench.report.at_least(&format!("{set}: faster than the Node.js peers"), fastest / ours, 5.0, "x");
             bench.report.at_most(
                 &format!("{set}: size, against AssetPack's"),
                 megabytes,

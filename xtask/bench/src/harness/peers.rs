@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{Bench, measure, megabytes, run, write};
+use super::{Bench, files, measure, megabytes, run, write};
 
 const NPM_PACKAGES: [&str; 4] =
     ["@assetpack/core@1.7.0", "@cocos/dragonbones-js@1.0.2", "free-tex-packer-core@0.3.9", "sharp@0.34"];
@@ -16,6 +16,7 @@ pub enum Peer {
     AssetPack,
     FreeTexPacker,
     Spreet,
+    TexPacker,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,8 +26,8 @@ pub struct Outcome {
 }
 
 impl Peer {
-    /// Packs the pictures in `dir`, from cold. The time of the two that take no SVG includes
-    /// rasterising it with sharp.
+    /// Packs the pictures in `dir`, from cold. The time of those that take no SVG includes
+    /// rasterising it: with resvg for tex-packer, and otherwise with sharp.
     pub fn pack(self, bench: &Bench, dir: &Path) -> Result<Outcome> {
         let scratch = bench.scratch("peer")?;
         if self == Self::AssetPack {
@@ -46,14 +47,26 @@ impl Peer {
             Self::FreeTexPacker => {
                 node(bench, "free-tex-packer.mjs", include_str!("../../peers/free-tex-packer.mjs"))?
             }
-            Self::Spreet => spreet(bench)?,
+            Self::Spreet => installed(bench, "spreet", "spreet@0.14.0")?,
+            Self::TexPacker => {
+                installed(bench, "tex-packer", "tex-packer-cli@0.3.0 --locked --features parallel")?
+            }
         };
+        let (mut seconds, mut pictures) = (0.0, dir.to_owned());
+        if self == Self::TexPacker
+            && files(dir)?.iter().any(|file| file.extension().is_some_and(|it| it == "svg"))
+        {
+            pictures = scratch.join("pictures");
+            seconds += measure::process(bench.binary("deckle-floor").arg(dir).arg(&pictures))?.seconds;
+        }
         match self {
             Self::AssetPack => command.arg("entry").arg("output"),
             Self::FreeTexPacker => command.arg(dir).arg(&output),
             Self::Spreet => command.args(["--spacing", "2"]).arg(dir).arg(output.join("sheet")),
+            Self::TexPacker => (command.args(["-q", "pack"]).arg(pictures).arg("--out").arg(&output))
+                .args("--max-width 2048 --max-height 2048 --texture-padding 2 --trim".split(' ')),
         };
-        let seconds = measure::process(command.current_dir(scratch))?.seconds;
+        seconds += measure::process(command.current_dir(scratch))?.seconds;
         Ok(Outcome { seconds, output_mb: megabytes(&output)? })
     }
 }
@@ -77,11 +90,12 @@ pub fn node(bench: &Bench, name: &str, script: &str) -> Result<Command> {
     Ok(command)
 }
 
-fn spreet(bench: &Bench) -> Result<Command> {
-    let root = bench.work.join("spreet");
+/// A command that runs `program`, which `cargo install` puts in the work folder, given these `words`.
+fn installed(bench: &Bench, program: &str, words: &str) -> Result<Command> {
+    let root = bench.work.join(program);
     if !root.join("bin").exists() {
-        eprintln!("installing spreet");
-        run(Command::new("cargo").args(["install", "spreet@0.14.0", "--root"]).arg(&root))?;
+        eprintln!("installing {program}");
+        run(Command::new("cargo").arg("install").args(words.split(' ')).arg("--root").arg(&root))?;
     }
-    Ok(Command::new(root.join("bin/spreet")))
+    Ok(Command::new(root.join("bin").join(program)))
 }
