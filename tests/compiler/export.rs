@@ -72,7 +72,12 @@ fn every_kind_of_sprite_comes_out_whole_and_sequences_stay_on_a_page() {
 
     let walk: Vec<String> = (1..=6).map(|index| format!("walk_{index}")).collect();
     assert!(walk.iter().all(|name| page_of(&pages, name)["animations"]["walk"] == json!(walk)));
-    assert!(page_of(&pages, "icon1")["meta"]["size"]["w"].as_u64() <= Some(64));
+    let icons: Vec<String> = (1..=9).map(|index| format!("icon{index}")).collect();
+    assert!(icons.iter().all(|name| page_of(&pages, name)["animations"]["icon"] == json!(icons)));
+    assert!(page_of(&pages, "panel")["meta"]["size"]["w"].as_u64() <= Some(64));
+    assert!(
+        pages.len() > 3 && pages[1..].iter().all(|page| page["meta"]["related_multi_packs"] == json!([]))
+    );
     assert_eq!(page_of(&pages, "streamed")["frames"]["streamed"]["anchor"], json!({"x": 0.25, "y": 1.0}));
     let panel = &page_of(&pages, "panel")["frames"]["panel"];
     assert_eq!(panel["borders"], json!({"left": 9, "top": 10, "right": 11, "bottom": 12}));
@@ -96,7 +101,7 @@ fn colour_is_bled_under_clear_pixels_but_data_is_left_alone() {
 }
 
 #[test]
-fn each_tier_is_an_atlas_at_its_scale_and_nothing_is_enlarged() {
+fn each_tier_is_an_atlas_at_its_scale_with_every_sprite() {
     let project = Project::new();
     project.png("a.png", &noise(40, 20, 1)).png("b.png", &placed(&solid(8, 8, RED), 32, 16, [12, 4]));
     let blob = project.config("[[sprites]]\nfiles = 'a.png'\nheight = 10\ntiers = 2\ndensity = 2").build();
@@ -108,13 +113,73 @@ fn each_tier_is_an_atlas_at_its_scale_and_nothing_is_enlarged() {
         let pages = pages(&out, file);
         assert_eq!(pages[0]["meta"]["scale"], scale.to_string());
         assert_eq!(frame(&out, &pages, "a"), project.picture("a", tier));
-        if scale > 1.0 {
-            assert!(pages[0]["frames"]["b"].is_null());
-            continue;
-        }
         let area = frame(&out, &pages, "b").pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum::<f64>();
         assert!((area - 64.0 * scale * scale).abs() < 0.5, "{file}: {area}");
     }
+}
+
+#[test]
+fn a_dense_atlas_has_sequences_hard_pixels_and_borders_in_logical_pixels() {
+    let (project, dot) = (Project::new(), placed(&solid(2, 2, RED), 8, 8, [3, 3]));
+    project.png("panel.png", &noise(32, 32, 1)).png("hard_1.png", &dot).png("hard_2.png", &noise(8, 8, 2));
+    project.png("soft.png", &dot).config(
+        "sprites = [{ files = 'panel.png', height = 8, density = 4, nine_slice = [1, 2, 3, 4] },
+                    { files = 'hard_*', filter = 'nearest', fps = 2 }]",
+    );
+    let out = project.scratch("out");
+    export(&project.build(), &out, "art", Format::Pixi).unwrap();
+    let pages = pages(&out, "art@4x.json");
+    assert_eq!(pages[0]["animations"]["hard"], json!(["hard_1", "hard_2"]));
+    assert_eq!(pages[0]["frames"]["panel"]["borders"], json!({"left": 1, "top": 2, "right": 3, "bottom": 4}));
+    assert!(visible(&frame(&out, &pages, "hard_1")) == placed(&solid(8, 8, RED), 32, 32, [12, 12]));
+    let area = frame(&out, &pages, "soft").pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum::<f64>();
+    assert!((area - 64.0).abs() < 0.3, "its soft edge is cut off: {area}");
+
+    let fault = export(&project.png("road.png", &noise(4100, 1, 1)).build(), &out, "art", Format::Pixi);
+    assert_says(&fault.unwrap_err().to_string(), &["road", "16400 by 4 pixels at 4x"]);
+}
+
+#[test]
+fn numbered_files_that_fit_no_safe_page_are_still_listed() {
+    let project = Project::new();
+    let names = ["beam_1", "beam_2"];
+    project.png("beam_1.png", &noise(4000, 2, 1)).png("beam_2.png", &noise(1, 4095, 2));
+    let out = project.scratch("out");
+    export(&project.build(), &out, "art", Format::Pixi).unwrap();
+    let pages = pages(&out, "art.json");
+    assert!(page_of(&pages, names[0]) != page_of(&pages, names[1]));
+    assert_eq!(page_of(&pages, names[0])["animations"]["beam"], json!(names));
+}
+
+#[test]
+fn phaser_gets_a_pivot_only_where_it_needs_one() {
+    let project = Project::new();
+    for (seed, name) in (1..).zip(["hop_1", "hop_2", "plain", "tree", "walk_1", "walk_2"]) {
+        project.png(&format!("{name}.png"), &noise(4, 4, seed));
+    }
+    project
+        .config("sprites = [{ files = '*_*', fps = 4 }, { files = '{tree,hop_2}.png', pivot = [0.5, 1] }]");
+    export(&project.build(), &project.scratch("out"), "art", Format::Phaser).unwrap();
+    let atlas = read(&project.scratch("out/art.json"));
+    let pivoted =
+        atlas["textures"][0]["frames"].as_array().unwrap().iter().filter(|it| it["pivot"].is_object());
+    let mut pivoted: Vec<_> = pivoted.map(|frame| frame["filename"].as_str().unwrap()).collect();
+    pivoted.sort_unstable();
+    assert_eq!(pivoted, ["hop_1", "hop_2", "tree"]);
+}
+
+#[test]
+fn a_blob_that_is_exported_into_its_content_folder_does_not_feed_back() {
+    let project = Project::new();
+    project.png("a.png", &noise(60, 60, 1)).png("out/art-hero.png", &noise(60, 60, 2));
+    // Another packer's sheet is art like any other.
+    project.file("a.json", r#"{"meta": {"app": "Other", "atlas": "a", "image": "a.png"}}"#);
+    let before = project.config("atlas.page = 64\n[[sprites]]\nfiles = '**/*.png'\ntiers = 2").build();
+    for words in ["-o art/out", "-o art --format phaser", "-o art/deep/er --name Café"] {
+        assert_eq!(deckle(&project, &format!("export art.deckle {words}")).0, 0);
+        assert!(project.build().as_bytes() == before.as_bytes(), "{words}");
+    }
+    assert_eq!(crate::names(&before), ["a", "out/art-hero"]);
 }
 
 #[test]

@@ -32,6 +32,9 @@ const sources = {
 };
 const walk = Array.from({ length: 10 }, (_, index) => `walk_${index + 1}`);
 walk.forEach((name, index) => (sources[name] = picture(30, 30, 10 + index, [index, 1, 2, 3])));
+// Numbered files with no `fps`, which need more than one page.
+const steps = Array.from({ length: 6 }, (_, index) => `step_${index + 1}`);
+steps.forEach((name, index) => (sources[name] = picture(60, 60, 30 + index)));
 for (const letter of "abcdefgh") sources[`tiles/${letter}`] = picture(58, 58, letter.charCodeAt(0));
 
 rmSync("site", { recursive: true, force: true });
@@ -48,8 +51,12 @@ writeFileSync(
     { files = "heroes/streamed.png", stream = true },
     { files = "panel.png", nine_slice = [${insets}] },
     { files = "walk_*", fps = 8 },
+    { files = "large.png", density = 2 },
   ]`,
 );
+// An export that lies in the content folder must add no frame to the next.
+execFileSync(deckle, ["build", "site/art", "-o", "site/art.deckle"]);
+execFileSync(deckle, ["export", "site/art.deckle", "-o", "site/art/earlier"]);
 for (const format of ["pixi", "phaser"]) execFileSync(deckle, ["export", "site/art", "-o", `site/${format}`, "--format", format]);
 
 // Each sprite is placed by its pivot, so that its untrimmed corner should land on its slot's.
@@ -59,21 +66,37 @@ const draws = Object.entries(sources).map(([name, png], index) => {
   const [across, down] = name.startsWith("heroes/") ? pivot : [0.5, 0.5];
   return { name, x, y, at: [x + across * png.width, y + down * png.height] };
 });
-const scene = { draws, width: 6 * SLOT, height: 5 * SLOT, panel: { x: 0, y: 4 * SLOT, width: 100, height: 60 } };
+const scene = { draws, width: 6 * SLOT, height: 7 * SLOT, panel: { x: 0, y: 6 * SLOT, width: 100, height: 60 } };
+const later = (file) => JSON.parse(readFileSync(`site/pixi/${file}`)).meta.related_multi_packs;
+scene.atlases = ["art@2x.json", "art@0.5x.json", "art.json"].map((file) => [file, ...later(file)].map((page) => `pixi/${page}`));
 
-async function drawWithPixi({ draws, width, height, panel }) {
+async function drawWithPixi({ draws, width, height, panel, atlases }) {
   const app = new PIXI.Application();
   await app.init({ width, height, background: 0, preference: "webgl", preserveDrawingBuffer: true });
   document.body.append(app.canvas);
+  // Each scale, with all its pages asked for at once, as a bundle does.
+  const scales = [];
+  for (const pages of atlases) {
+    const sheets = Object.values(await PIXI.Assets.load(pages));
+    const textures = Object.assign({}, ...sheets.map((sheet) => sheet.textures));
+    const sequences = Object.assign({}, ...sheets.map((sheet) => sheet.animations));
+    const { leftWidth, topHeight, rightWidth, bottomHeight } = new PIXI.NineSliceSprite({ texture: textures.panel });
+    scales.push({
+      scale: sheets[0].resolution,
+      sizes: Object.fromEntries(Object.entries(textures).map(([name, { width, height }]) => [name, [width, height]])),
+      sequences: ["walk", "step"].map((name) => sequences[name]?.map((texture) => texture?.label)),
+      insets: [leftWidth, topHeight, rightWidth, bottomHeight],
+    });
+    await PIXI.Assets.unload(pages);
+  }
+  // The first page alone brings the others.
   const first = await PIXI.Assets.load("pixi/art.json");
   for (const { name, at } of draws) app.stage.addChild(PIXI.Sprite.from(name)).position.set(...at);
   app.stage.addChild(new PIXI.NineSliceSprite({ texture: PIXI.Texture.from("panel"), ...panel })).anchor.set(0);
   app.render();
   const sheets = [first, ...first.linkedSheets];
   const frames = sheets.find((sheet) => sheet.animations.walk).animations.walk.map((texture) => texture.label);
-  const half = await PIXI.Assets.load("pixi/art@0.5x.json");
-  const knight = [half, ...half.linkedSheets].map((sheet) => sheet.textures["heroes/knight & co"]).find(Boolean);
-  return { pages: sheets.length, frames, halfTier: [knight.width, knight.height, knight.source.resolution] };
+  return { pages: sheets.length, frames, scales };
 }
 
 function drawWithPhaser({ draws, width, height, panel }) {
@@ -86,7 +109,10 @@ function drawWithPhaser({ draws, width, height, panel }) {
       for (const { name, at } of draws) this.add.image(...at, "art", name);
       this.add.nineslice(panel.x, panel.y, "art", "panel").setSize(panel.width, panel.height).setOrigin(0);
       const frames = this.anims.get("walk").frames.map((frame) => frame.textureFrame);
-      this.game.events.once("postrender", () => resolve({ pages: this.textures.get("art").source.length, frames }));
+      const walker = this.add.sprite(-99, -99, "art", "walk_1").setOrigin(0, 1).play("walk");
+      walker.anims.nextFrame();
+      const [atlas, origin] = [this.textures.get("art"), [walker.originX, walker.originY]];
+      this.game.events.once("postrender", () => resolve({ pages: atlas.source.length, frames, origin, names: atlas.getFrameNames() }));
     }
     new Phaser.Game({ type: Phaser.WEBGL, width, height, banner: false, preserveDrawingBuffer: true, scene: { preload, create } });
   });
@@ -125,7 +151,10 @@ try {
     ["Phaser", "phaser/dist/phaser.min.js", drawWithPhaser],
   ]) {
     const page = await browser.newPage();
-    const thrown = new Promise((_, reject) => page.on("pageerror", reject));
+    const thrown = new Promise((_, reject) => {
+      page.on("pageerror", reject);
+      setTimeout(reject, 120_000, new Error(`${engine} never finishes loading`)).unref();
+    });
     await page.goto(`http://127.0.0.1:${server.address().port}/`);
     await page.addScriptTag({ path: `node_modules/${script}` });
     const loaded = await Promise.race([page.evaluate(draw, scene), thrown]);
@@ -143,7 +172,13 @@ try {
     assert.ok(difference(screen, [x + width - right, y + height - bottom], sources.panel, last) <= 1, `${engine}: its last`);
     assert.ok(loaded.pages > 2);
     assert.deepEqual(loaded.frames, walk);
-    if (engine === "PixiJS") assert.deepEqual(loaded.halfTier, [40, 50, 0.5]);
+    if (engine === "PixiJS") {
+      const sizes = Object.fromEntries(Object.entries(sources).map(([name, { width, height }]) => [name, [width, height]]));
+      assert.deepEqual(loaded.scales, [2, 0.5, 1].map((scale) => ({ scale, sizes, sequences: [walk, steps], insets })));
+    } else {
+      assert.deepEqual(loaded.names.sort(), Object.keys(sources).sort());
+      assert.deepEqual(loaded.origin, [0, 1], "an animation overrides setOrigin");
+    }
     console.log(`${engine} draws ${draws.length} sprites from ${loaded.pages} pages as their sources are`);
     await page.close();
   }

@@ -2,15 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use deckle::tools::{self, Format, Target};
+use deckle::tools::{self, Format, SAFE_SIDE, Target};
 use deckle::{Fault, Faults, real_path};
 use indicatif::DecimalBytes;
 
 use super::build::{Options, folder_name, progress_bar};
 use super::{say, with_blob};
-
-/// The longest side of a texture that every phone and browser can be counted on to load.
-const SAFE_SIDE: u32 = 4096;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,10 +33,8 @@ impl Arguments {
         }
         let [source, output] = [&self.source, &self.output].map(|path| real_path(path));
         if output.starts_with(source) {
-            let fault = Fault::new(
-                self.output.display(),
-                "is inside the content folder, where its pages would become sprites",
-            );
+            let fault =
+                Fault::new(self.output.display(), "is inside the content folder, which is for sources");
             return Err(fault.help("export to a folder beside it").into());
         }
         let scratch =

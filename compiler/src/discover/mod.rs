@@ -1,6 +1,7 @@
 //! The first stage: lists the content folder. Every later stage reads files through that list, so
 //! a path means the same on every system and nothing outside the folder is read.
 
+pub mod exported;
 mod file;
 pub mod hash;
 mod links;
@@ -28,7 +29,7 @@ const PLACE: &str = "/";
 pub struct Folder {
     /// Sorted by path.
     files: Vec<File>,
-    /// Files in the folders that `linked_folders` names, which only links reach. Sorted by path.
+    /// Files that only links reach: those in `linked_folders`, and an export's pages. Sorted by path.
     outside: Vec<File>,
     /// The paths of the folders that are left out for being named as backups.
     backups: Vec<String>,
@@ -53,16 +54,12 @@ impl Folder {
             allowed.push(real(&root.join(folder)).map_err(|fault| fault.help("correct `linked_folders`"))?);
         }
         let mut backups = Vec::new();
-        let files = walk::files(&allowed[0], "", &allowed, &mut backups, faults)
+        let mut files = walk::files(&allowed[0], "", &allowed, &mut backups, faults)
             .map_err(|fault| Fault { file: root.display().to_string(), ..fault })?;
+        let outside = exported::take_pages(&mut files);
         let tidy = |absolute: &Path| links::join("", absolute.to_string_lossy().trim_start_matches(r"\\?\"));
-        let mut folder = Self {
-            files,
-            outside: Vec::new(),
-            backups,
-            absolute: tidy(&allowed[0]),
-            namesakes: OnceLock::new(),
-        };
+        let mut folder =
+            Self { files, outside, backups, absolute: tidy(&allowed[0]), namesakes: OnceLock::new() };
         for (written, real) in linked.iter().zip(&allowed[1..]) {
             let way = if Path::new(written).is_absolute() {
                 folder.relative(&tidy(real))

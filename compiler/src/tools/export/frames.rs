@@ -3,10 +3,11 @@
 use deckle_runtime::format::{Image, MAX_SIDE, Piece, Rect};
 use deckle_runtime::map::Map;
 use deckle_runtime::pixels::{Decoder, demultiply};
-use deckle_runtime::{Blob, Filter, Id, Result, Sequence, Sprite};
+use deckle_runtime::{Blob, Filter, Id, Result, Sprite};
 
+use crate::Fault;
 use crate::picture::{Alpha, Bitmap};
-use crate::tools::picture;
+use crate::tools::{Error, picture};
 
 /// 1, and each other scale at which some sprite has a tier. The pictures of maps and materials add
 /// none: their tiers go down to a few pixels, and nobody asked for them.
@@ -38,31 +39,25 @@ pub fn scales(blob: &Blob, sprites: &[Sprite<'_>]) -> Result<Vec<f64>> {
 }
 
 fn size_at(sprite: &Sprite<'_>, scale: f64) -> [u32; 2] {
-    sprite.size.map(|side| ((f64::from(side) * scale).round() as u32).clamp(1, MAX_SIDE))
+    sprite.size.map(|side| ((f64::from(side) * scale).round() as u32).max(1))
 }
 
-/// The frames of one scale, and the sequences with all their frames among those, numbered to match.
-/// No sprite is enlarged, so a scale over 1 has only those that are dense enough.
-pub fn at_scale<'a>(
-    blob: &Blob,
-    sprites: &'a [Sprite<'a>],
-    sequences: &[Sequence<'a>],
-    scale: f64,
-) -> Result<(Vec<Frame<'a>>, Vec<Sequence<'a>>)> {
-    let (mut frames, mut numbers) = (Vec::new(), Vec::new());
-    for sprite in sprites {
+/// Every sprite at one scale, since a game loads the atlas of only one.
+pub fn at_scale<'a>(blob: &Blob, sprites: &'a [Sprite<'a>], scale: f64) -> Result<Vec<Frame<'a>>, Error> {
+    let frame = |sprite: &'a Sprite<'a>| {
         let size = size_at(sprite, scale);
-        let has_it =
-            sprite.tiers.first().is_none_or(|tier| tier.size[0] >= size[0] && tier.size[1] >= size[1]);
-        numbers.push(has_it.then_some(frames.len() as Id));
-        frames.extend(has_it.then(|| Frame::new(blob, sprite, size)).transpose()?);
-    }
-    let renumber = |sequence: &Sequence<'a>| {
-        let frames =
-            sequence.frames.iter().map(|&frame| *numbers.get(frame as usize)?).collect::<Option<_>>()?;
-        Some(Sequence { frames, ..*sequence })
+        if size[0].max(size[1]) > MAX_SIDE {
+            let cause = format!(
+                "would be {} by {} pixels at {scale}x, and fit no page of {MAX_SIDE}",
+                size[0], size[1]
+            );
+            return Err(Fault::new(sprite.name, cause)
+                .help("shrink it, or lower the highest `density`")
+                .into());
+        }
+        Ok(Frame::new(blob, sprite, size)?)
     };
-    Ok((frames, sequences.iter().filter_map(renumber).collect()))
+    sprites.iter().map(frame).collect()
 }
 
 pub struct Frame<'a> {
@@ -71,12 +66,12 @@ pub struct Frame<'a> {
     pub size: [u32; 2],
     /// The part of that which goes on the page.
     pub crop: Rect,
-    /// The tier that it comes from. A larger one is shrunk, as an atlas has one scale.
+    /// The tier that it comes from. One of another size is resampled, as an atlas has one scale.
     tier: usize,
 }
 
 /// Frames with equal keys have equal pixels. Keys sort as the blob's chunks do.
-pub type Key = (Vec<(Id, [u32; 2])>, Option<([u32; 2], [u32; 2], bool)>);
+pub type Key = (Vec<(Id, [u32; 2])>, Option<([[u32; 2]; 3], bool)>);
 
 impl<'a> Frame<'a> {
     fn new(blob: &Blob, sprite: &'a Sprite<'a>, size: [u32; 2]) -> Result<Self> {
@@ -96,7 +91,7 @@ impl<'a> Frame<'a> {
             let [[x, width], [y, height]] = [0, 1].map(|axis| {
                 let ratio = f64::from(size[axis]) / f64::from(source.size[axis].max(1));
                 // Resampling spreads a pixel over its neighbours.
-                let spread = if source.size == size { 0.0 } else { 1.0 };
+                let spread = if source.size == size { 0.0 } else { (ratio / 2.0).max(1.0) };
                 let start = pieces.iter().map(|(at, _)| at[axis]).min().unwrap_or(0);
                 let end =
                     pieces.iter().map(|(at, size)| at[axis].saturating_add(size[axis])).max().unwrap_or(0);
@@ -118,7 +113,10 @@ impl<'a> Frame<'a> {
         let pieces = source.iter().flat_map(|tier| &tier.pieces).map(piece).collect();
         (
             pieces,
-            (!as_stored).then_some((source_size, self.crop.size(), self.sprite.filter == Filter::Nearest)),
+            (!as_stored).then_some((
+                [source_size, self.size, self.crop.size()],
+                self.sprite.filter == Filter::Nearest,
+            )),
         )
     }
 

@@ -1,5 +1,7 @@
 //! The JSON beside an export's pages.
 
+use std::collections::HashSet;
+
 use deckle_runtime::Sequence;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
@@ -33,7 +35,8 @@ impl Set<'_> {
         if format == Format::Pixi {
             return pages.map(|page| (self.file(page, "json"), self.pixi(page).to_string())).collect();
         }
-        let textures: Vec<Value> = pages.map(|page| self.phaser(page)).collect();
+        let pivoted = self.pivoted();
+        let textures: Vec<Value> = pages.map(|page| self.phaser(page, &pivoted)).collect();
         let atlas = object([("textures", textures.into()), ("meta", self.meta())]);
         let sequences = self.pages.iter().flat_map(|page| &page.sequences);
         let animations: Vec<Value> =
@@ -45,8 +48,10 @@ impl Set<'_> {
     }
 
     fn pixi(&self, index: usize) -> Value {
-        let frames = self.frames_on(index, "anchor").map(|(frame, mut value)| {
-            if let Some([left, top, right, bottom]) = self.borders(frame) {
+        let frames = self.frames_on(index).map(|(frame, mut value)| {
+            value["anchor"] = pivot(frame);
+            // PixiJS divides every other length by the scale, but not these.
+            if let Some([left, top, right, bottom]) = frame.sprite.nine_slice {
                 value["borders"] = json!({"left": left, "top": top, "right": right, "bottom": bottom});
             }
             (frame.sprite.name, value)
@@ -59,14 +64,18 @@ impl Set<'_> {
         meta["scale"] = self.scale.to_string().into();
         meta["fps"] = object(rates);
         if self.pages.len() > 1 {
-            let others = (0..self.pages.len()).filter(|&other| other != index);
+            // A page waits for those that it lists, so two that listed each other would never load.
+            let others = (1..self.pages.len()).filter(|_| index == 0);
             meta["related_multi_packs"] = others.map(|other| self.file(other, "json")).collect();
         }
         object([("frames", object(frames)), ("animations", object(animations)), ("meta", meta)])
     }
 
-    fn phaser(&self, index: usize) -> Value {
-        let frames = self.frames_on(index, "pivot").map(|(frame, mut value)| {
+    fn phaser(&self, index: usize, pivoted: &HashSet<&str>) -> Value {
+        let frames = self.frames_on(index).map(|(frame, mut value)| {
+            if pivoted.contains(frame.sprite.name) {
+                value["pivot"] = pivot(frame);
+            }
             value["filename"] = frame.sprite.name.into();
             if let Some([left, top, right, bottom]) = self.borders(frame) {
                 let (width, height) =
@@ -79,6 +88,19 @@ impl Set<'_> {
         texture["scale"] = self.scale.into();
         texture["frames"] = frames.collect();
         texture
+    }
+
+    /// The sprites that Phaser is given a pivot for. It overrides a game's `setOrigin` at each change of
+    /// frame, so one in the middle is left out, unless an animation has to come back to it from another.
+    fn pivoted(&self) -> HashSet<&str> {
+        let off_centre = self.frames.iter().filter(|frame| frame.sprite.pivot != [0.5; 2]);
+        let mut names: HashSet<_> = off_centre.map(|frame| frame.sprite.name).collect();
+        for sequence in self.pages.iter().flat_map(|page| &page.sequences).filter(|it| it.fps.is_some()) {
+            if self.names(sequence).any(|name| names.contains(name)) {
+                names.extend(self.names(sequence));
+            }
+        }
+        names
     }
 
     /// An entry for Phaser's `load.animation`, for an atlas that was loaded under the export's name.
@@ -102,22 +124,20 @@ impl Set<'_> {
     }
 
     /// The frames of a page, each with the keys that both formats have.
-    fn frames_on(&self, index: usize, pivot_key: &'static str) -> impl Iterator<Item = (&Frame<'_>, Value)> {
+    fn frames_on(&self, index: usize) -> impl Iterator<Item = (&Frame<'_>, Value)> {
         let placed = self.pages[index]
             .cells
             .iter()
             .flat_map(|(corner, twins)| twins.iter().map(move |&frame| (corner, frame)));
         placed.map(move |(corner, frame)| {
-            let frame @ Frame { sprite, size, crop, .. } = &self.frames[frame];
+            let frame @ Frame { size, crop, .. } = &self.frames[frame];
             let border = plain::border(crop.size(), self.atlas);
-            let pivot = json!({"x": short(sprite.pivot[0]), "y": short(sprite.pivot[1])});
             let value = object([
                 ("frame", rect([0, 1].map(|axis| corner[axis] + u32::from(border[axis])), crop.size())),
                 ("rotated", false.into()),
                 ("trimmed", (crop.size() != *size).into()),
                 ("spriteSourceSize", rect([crop.x, crop.y], crop.size())),
                 ("sourceSize", json!({"w": size[0], "h": size[1]})),
-                (pivot_key, pivot),
             ]);
             (frame, value)
         })
@@ -130,6 +150,10 @@ impl Set<'_> {
     fn names(&self, sequence: &Sequence<'_>) -> impl Iterator<Item = &str> {
         sequence.frames.iter().map(|&frame| self.frames[frame as usize].sprite.name)
     }
+}
+
+fn pivot(frame: &Frame<'_>) -> Value {
+    json!({"x": short(frame.sprite.pivot[0]), "y": short(frame.sprite.pivot[1])})
 }
 
 fn rect([x, y]: [u32; 2], [width, height]: [u32; 2]) -> Value {

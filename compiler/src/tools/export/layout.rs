@@ -1,4 +1,4 @@
-//! Packs an export's frames into pages, keeping each group and each sequence on one.
+//! Packs an export's frames into pages, keeping each group on one, and each sequence that fits one.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,7 @@ use deckle_runtime::Sequence;
 use deckle_runtime::format::MAX_SIDE;
 
 use super::frames::Frame;
+use super::{Format, SAFE_SIDE};
 use crate::Fault;
 use crate::config::Atlas;
 use crate::pack::plain::{self, Size};
@@ -14,6 +15,7 @@ pub struct Page<'a> {
     pub size: Size,
     /// The top left corner of each cell, with the frames that show it, in the order of the blob's chunks.
     pub cells: Vec<([u32; 2], Vec<usize>)>,
+    /// Those that start on it.
     pub sequences: Vec<&'a Sequence<'a>>,
 }
 
@@ -21,6 +23,7 @@ pub fn pages<'a>(
     frames: &[Frame<'_>],
     sequences: &'a [Sequence<'a>],
     atlas: &Atlas,
+    format: Format,
 ) -> Result<Vec<Page<'a>>, Fault> {
     let mut by_key = BTreeMap::<_, Vec<usize>>::new();
     frames.iter().enumerate().for_each(|(index, frame)| by_key.entry(frame.key()).or_default().push(index));
@@ -38,18 +41,26 @@ pub fn pages<'a>(
         unit_of.push(frame.sprite.group.map_or(index, |group| *groups.entry(group).or_insert(index)));
         units[unit_of[index]].push(index);
     }
-    // Numbered files that are no animation may be thousands of icons, and get no larger page.
-    let mut kept = Vec::new();
-    for sequence in sequences {
+    // PixiJS looks for a sequence's frames on the page that lists it.
+    let is_whole = |sequence: &&Sequence<'_>| {
+        !sequence.frames.is_empty() && sequence.frames.iter().all(|&frame| (frame as usize) < frames.len())
+    };
+    let sequences: Vec<_> = sequences.iter().filter(is_whole).collect();
+    for sequence in &sequences {
+        let largest = match (sequence.fps, format) {
+            (Some(_), _) => MAX_SIDE,
+            // Numbered files that are no animation may be thousands of icons, which every phone must load.
+            (None, Format::Pixi) => SAFE_SIDE.max(atlas.page),
+            (None, Format::Phaser) => atlas.page,
+        };
         let mut parts: Vec<usize> = sequence.frames.iter().map(|&frame| unit_of[frame as usize]).collect();
         parts.sort_unstable();
         parts.dedup();
         let joined: Vec<usize> = parts.iter().flat_map(|&part| &units[part]).copied().collect();
-        if !joined.is_empty() && (sequence.fps.is_some() || fits(&joined, atlas.page)) {
+        if fits(&joined, atlas.page) || fits(&joined, largest) {
             parts.iter().for_each(|&part| units[part].clear());
             joined.iter().for_each(|&frame| unit_of[frame] = parts[0]);
             units[parts[0]] = joined;
-            kept.push(sequence);
         }
     }
     units.retain(|unit| !unit.is_empty());
@@ -64,9 +75,9 @@ pub fn pages<'a>(
         let fault = || {
             Fault::new(
                 frames[unit[0]].sprite.name,
-                format!("this sprite, with its group or animation, fits no page of {MAX_SIDE}"),
+                format!("this sprite, with its group, fits no page of {MAX_SIDE}"),
             )
-            .help("shrink the sprites, or split the animation")
+            .help("shrink the sprites, or split the group")
         };
         batches.push((page.ok_or_else(fault)?, vec![unit]));
     }
@@ -89,7 +100,7 @@ pub fn pages<'a>(
             pages.push(Page { size: [0, 1].map(extent), cells, sequences: Vec::new() });
         }
     }
-    for sequence in kept {
+    for sequence in sequences {
         pages[page_of[sequence.frames[0] as usize]].sequences.push(sequence);
     }
     // A game loads the first page by name, even if there is nothing on it.

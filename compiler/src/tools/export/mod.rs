@@ -1,7 +1,7 @@
 //! A blob's sprites as PNG sheets and TexturePacker JSON, for other engines.
 //!
 //! Those know nothing of streaming, pieces or tiers, so the sprites are packed afresh: one atlas
-//! for each resolution, with every sprite whole and every animation on one page.
+//! for each resolution, with every sprite whole.
 
 mod frames;
 mod json;
@@ -18,9 +18,10 @@ use rayon::prelude::*;
 use super::{Error, Target};
 use crate::Fault;
 use crate::config::Atlas;
+use crate::discover::exported::APP;
 
-/// What an export calls its maker.
-const APP: &str = "Deckle";
+/// The longest side of a texture that every phone and browser can be counted on to load.
+pub const SAFE_SIDE: u32 = 4096;
 
 /// The JSON that an export writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -52,12 +53,12 @@ pub fn export<'a>(
     }
 
     let scales = frames::scales(blob, &sprites)?;
-    let contents = scales.iter().map(|&scale| frames::at_scale(blob, &sprites, &sequences, scale));
+    let contents = scales.iter().map(|&scale| frames::at_scale(blob, &sprites, scale));
     let contents = contents.collect::<Result<Vec<_>, _>>()?;
-    let pages = contents.par_iter().map(|(frames, sequences)| layout::pages(frames, sequences, &atlas));
+    let pages = contents.par_iter().map(|frames| layout::pages(frames, &sequences, &atlas, format));
     let pages = pages.collect::<Result<Vec<_>, _>>()?;
     let sets: Vec<json::Set<'_>> = (scales.iter().zip(&contents).zip(&pages))
-        .map(|((&scale, (frames, _)), pages)| json::Set { name, scale, frames, pages, atlas: &atlas })
+        .map(|((&scale, frames), pages)| json::Set { name, scale, frames, pages, atlas: &atlas })
         .collect();
     let documents: Vec<_> = sets.iter().flat_map(|set| set.documents(format)).collect();
     let pictures: Vec<_> = sets
