@@ -33,10 +33,14 @@ impl Exported {
         serde_json::from_slice::<Self>(json).ok().filter(|document| document.meta.app == APP)
     }
 
+    pub fn name(&self) -> &str {
+        &self.meta.atlas
+    }
+
     /// The file names of its pictures.
     pub fn pages(&self) -> impl Iterator<Item = &String> {
         let pages = self.textures.iter().map(|texture| &texture.image).chain(&self.meta.image);
-        pages.filter(|page| page.starts_with(&self.meta.atlas) && page.ends_with(".png"))
+        pages.filter(|page| page.starts_with(self.name()) && page.ends_with(".png"))
     }
 }
 

@@ -5,29 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use deckle_runtime::output::Output;
-use serde::Deserialize;
 
+use crate::discover::exported::Exported;
 use crate::tools::picture;
-
-/// What every JSON file of an export says of itself.
-#[derive(Deserialize)]
-struct Document {
-    meta: Meta,
-    #[serde(default)]
-    textures: Vec<Texture>,
-}
-
-#[derive(Deserialize)]
-struct Meta {
-    app: String,
-    atlas: String,
-    image: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Texture {
-    image: String,
-}
 
 /// The files in `dir` that the last export of this `name` wrote, and that nobody has replaced since.
 pub fn files(dir: &Path, name: &str) -> BTreeMap<String, Output> {
@@ -36,13 +16,9 @@ pub fn files(dir: &Path, name: &str) -> BTreeMap<String, Output> {
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     let mut ours = BTreeSet::new();
     for file in present.iter().filter(|file| file.starts_with(name) && file.ends_with(".json")) {
-        let document =
-            fs::read(dir.join(file)).ok().and_then(|bytes| serde_json::from_slice::<Document>(&bytes).ok());
-        if let Some(Document { meta, textures }) =
-            document.filter(|it| it.meta.app == super::APP && it.meta.atlas == name)
-        {
-            let pages = textures.into_iter().map(|texture| texture.image).chain(meta.image);
-            ours.extend(pages.filter(|page| page.starts_with(name) && page.ends_with(".png")));
+        let document = fs::read(dir.join(file)).ok().and_then(|json| Exported::read(&json));
+        if let Some(document) = document.filter(|document| document.name() == name) {
+            ours.extend(document.pages().cloned());
             ours.insert(file.clone());
         }
     }
