@@ -109,7 +109,10 @@ impl Crate {
                 _ => target.push(name.clone()),
             }
         }
-        let re_exported = self.mentions.iter().filter(|_| self.is_root(&target)).find_map(|mention| {
+        if !self.is_root(&target) {
+            return Some(target);
+        }
+        let re_exported = self.mentions.iter().find_map(|mention| {
             let rest = target.strip_prefix(&*mention.module)?.strip_prefix(mention.alias.as_slice())?;
             mention.alias.as_ref().map(|_| self.resolve(&mention.module, &[&mention.path, rest].concat()))
         });

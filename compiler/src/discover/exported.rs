@@ -30,7 +30,9 @@ struct Texture {
 
 impl Exported {
     pub fn read(json: &[u8]) -> Option<Self> {
-        serde_json::from_slice::<Self>(json).ok().filter(|document| document.meta.app == APP)
+        serde_json::from_str::<Self>(&super::text("", json).ok()?)
+            .ok()
+            .filter(|document| document.meta.app == APP)
     }
 
     pub fn name(&self) -> &str {

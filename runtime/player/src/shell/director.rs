@@ -50,7 +50,7 @@ impl Open {
             &mut ui.new_child(egui::UiBuilder::new().max_rect(room).layout(Layout::top_down(Align::Center)));
         ui.label(egui::RichText::new("Waiting for the next build").font(hand(28.0)));
         mark_widget(&ui.colored_label(RED, cause), "stalled", cause);
-        if stage.can_go_back() && Button::new("back", "Back").show(ui).clicked() {
+        if stage.back_button(ui) {
             stage.back();
         }
         Ok(())

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use deckle_runtime::render::{Affine, Bounds, Color, Draw, Mark, Renderer, SpriteId, Stats};
 use deckle_runtime::{Blob, Named};
-use egui::{Color32, Painter, Pos2, Rect, Vec2};
+use egui::{Color32, Painter, Pos2, Rect, Ui, Vec2};
+
+use crate::look::widgets::Button;
 
 /// A sprite that is ready to draw.
 #[derive(Clone, Copy, Debug)]
@@ -214,6 +216,11 @@ impl Stage {
     /// Whether [`Self::back`] leads anywhere else.
     pub fn can_go_back(&self) -> bool {
         self.nested
+    }
+
+    /// Shows a button for [`Self::back`] if that leads anywhere, and returns whether it was clicked.
+    pub fn back_button(&self, ui: &mut Ui) -> bool {
+        self.nested && Button::new("back", "Back").show(ui).clicked()
     }
 
     /// `None` if nothing is to be saved.

@@ -144,7 +144,7 @@ impl Dungeon {
         let row = Rect::from_center_size(rect.center(), vec2(rect.width() - 32.0, CONTROL));
         let ui =
             &mut ui.new_child(UiBuilder::new().max_rect(row).layout(Layout::right_to_left(Align::Center)));
-        if stage.can_go_back() && Button::new("back", "Back").show(ui).clicked() {
+        if stage.back_button(ui) {
             stage.back();
         }
         if Button::new("fit", "See all").show(ui).clicked() || ui.input(|input| input.key_pressed(Key::F)) {

@@ -187,7 +187,7 @@ impl World {
         ui.add_space(10.0);
         choose_mode(ui, &mut self.mode);
         let ui = &mut top;
-        if stage.can_go_back() && Button::new("back", "Back").show(ui).clicked() {
+        if stage.back_button(ui) {
             self.leaving = Some(Route::Back);
         }
         let lacks_door = |entry: &Offer| self.doors.iter().all(|door| door.scene != entry.name);

@@ -71,7 +71,7 @@ impl Gallery {
 
     /// The other scenes and the search, from right to left.
     fn finder(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        if stage.can_go_back() && Button::new("back", "Back").show(ui).clicked() {
+        if stage.back_button(ui) {
             stage.back();
         }
         for entry in stage.offers() {
