@@ -21,8 +21,6 @@ fn png_row(
     let mut encoder = png::Encoder::new(&mut bytes, width, 1);
     encoder.set_color(colour);
     encoder.set_depth(depth);
-    // Sample values are taken as they are, whatever gamma the file claims.
-    encoder.set_source_gamma(png::ScaledFloat::new(1.0));
     if !palette.is_empty() {
         encoder.set_palette(palette);
     }

@@ -2,6 +2,7 @@
 
 mod bc7;
 mod bitmaps;
+mod colours;
 mod command;
 mod constants;
 mod crafted;

@@ -79,6 +79,8 @@ impl<'a> Plan<'a> {
         plan.runner.run(std::mem::take(&mut plan.jobs))?;
         let sprites = sprites::jobs(content, &plan.used());
         plan.runner.run(sprites)?;
+        let sprites = sprites::late_jobs(content, &plan);
+        plan.runner.run(sprites)?;
         Ok(plan)
     }
 

@@ -1,7 +1,7 @@
 //! Finds the sprites whose names differ only in a number at the end.
 
 use deckle_runtime::{Id, Sequence};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Made;
 use crate::faults::Fault;
@@ -41,7 +41,18 @@ pub fn find<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
         }
     }
     let fps = |frames: &[(&str, Id)]| frames.iter().find_map(|&(_, id)| sprites[id as usize].1.fps);
-    by_prefix.retain(|_, frames| frames.len() > 1 || fps(frames).is_some());
+    let is_sequence = |frames: &[(&str, Id)]| frames.len() > 1 || fps(frames).is_some();
+    if sprites.iter().any(|(_, job)| job.gives_way) {
+        let stays = |&(_, id): &(&str, Id)| !sprites[id as usize].1.gives_way;
+        let stands =
+            |frames: &[(&str, Id)]| is_sequence(&frames.iter().copied().filter(stays).collect::<Vec<_>>());
+        let taken = by_prefix.iter().filter(|(_, frames)| stands(frames));
+        let taken: FxHashSet<&str> = taken.map(|(prefix, _)| prefix.trim_end_matches(SEPARATORS)).collect();
+        for (prefix, frames) in &mut by_prefix {
+            frames.retain(|frame| stays(frame) || !taken.contains(prefix.trim_end_matches(SEPARATORS)));
+        }
+    }
+    by_prefix.retain(|_, frames| is_sequence(frames));
 
     let mut claims: FxHashMap<&str, usize> = FxHashMap::default();
     for prefix in by_prefix.keys() {

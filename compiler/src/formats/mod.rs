@@ -12,4 +12,4 @@ pub mod svg;
 pub mod table;
 pub mod template;
 
-pub use readers::{Format, is_picture, picture};
+pub use readers::{Format, data, is_picture, picture};

@@ -10,6 +10,8 @@ use crate::picture::Art;
 pub enum Format {
     Svg,
     Bitmap,
+    /// A JPEG as browsers save it. It makes a sprite only under a name that nothing else gives.
+    Jfif,
     Font,
     /// A DragonBones skeleton or atlas if its outermost keys say so, and otherwise the game's own.
     Json,
@@ -37,6 +39,7 @@ const READERS: &[Reader] = &[
         extensions: &["png", "jpg", "jpeg", "webp"],
         picture: Some(bitmap::load),
     },
+    Reader { format: Format::Jfif, extensions: &["jfif"], picture: None },
     Reader { format: Format::Font, extensions: &["ttf", "otf", "ttc", "otc"], picture: None },
     Reader { format: Format::Json, extensions: &["json"], picture: None },
     Reader { format: Format::BinaryRig, extensions: &["dbbin"], picture: None },
@@ -47,7 +50,7 @@ const READERS: &[Reader] = &[
 #[rustfmt::skip]
 const UNREAD: &[&str] = &[
     "afdesign", "afphoto", "ai", "apng", "ase", "aseprite", "avif", "bmp", "cdr", "clip", "dds", "eps", "exr",
-    "fig", "gif", "hdr", "heic", "heif", "ico", "jfif", "jp2", "jpe", "jxl", "kra", "ktx", "ktx2", "ora", "pcx",
+    "fig", "gif", "hdr", "heic", "heif", "ico", "jp2", "jpe", "jxl", "kra", "ktx", "ktx2", "ora", "pcx",
     "pdf", "pdn", "piskel", "procreate", "psb", "psd", "pxo", "qoi", "sketch", "tga", "tif", "tiff", "xcf",
 ];
 
@@ -69,4 +72,12 @@ pub fn is_picture(file: &File) -> bool {
 /// Reads a picture. An `<image>` may show a bitmap under any name, so that is what other files are taken for.
 pub fn picture(cx: &Context<'_>, file: &File, color: Option<[u8; 4]>) -> Result<Art, Fault> {
     reader(file).and_then(|reader| reader.picture).unwrap_or(bitmap::load)(cx, file, color)
+}
+
+/// Reads a mask or a `raw` sprite: a bitmap's samples stay as they are, whatever colour space it states.
+pub fn data(cx: &Context<'_>, file: &File, color: Option<[u8; 4]>) -> Result<Art, Fault> {
+    match reader(file).map(|reader| reader.format) {
+        Some(Format::Bitmap | Format::Jfif) => Ok(Box::new(bitmap::samples(&file.path, &cx.read(file)?)?)),
+        _ => picture(cx, file, color),
+    }
 }

@@ -43,6 +43,8 @@ pub struct Job<'a> {
     pub group_line: usize,
     /// The frame rate of the sequence that its sprites are in.
     pub fps: Option<f32>,
+    /// Whether its sprites stay out of the sequences that other sprites make without them.
+    pub gives_way: bool,
     recipe: Hash,
     work: Work<'a>,
 }
@@ -57,7 +59,16 @@ impl<'a> Job<'a> {
     ) -> Self {
         let name = name.into();
         let recipe = hash::of_value(&(&name, origin, recipe));
-        Self { name, origin, place: None, group_line: usize::MAX, fps: None, recipe, work: Box::new(work) }
+        Self {
+            name,
+            origin,
+            place: None,
+            group_line: usize::MAX,
+            fps: None,
+            gives_way: false,
+            recipe,
+            work: Box::new(work),
+        }
     }
 
     pub fn recipe(&self) -> Hash {

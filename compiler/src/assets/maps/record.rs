@@ -56,7 +56,7 @@ impl Draft<'_> {
         }
         if let Some(path) = self.collision {
             let trace =
-                |file: &File| collision::trace(cx, &file.path, &*formats::picture(cx, file, None)?, map.size);
+                |file: &File| collision::trace(cx, &file.path, &*formats::data(cx, file, None)?, map.size);
             map.collision = cx.link(FILE_NAME, "", path).and_then(trace).map_err(report).ok();
         }
         let mut finder = places::Finder::new(cx, map.size);

@@ -152,7 +152,7 @@ impl<'a> Planned<'a> {
     fn shape(&self, cx: &Context<'_>) -> Result<Shape, Fault> {
         let (file, cell) = (self.file, self.settings.cell);
         let mask = |file: &File| {
-            let picture = bitmap::decode(&file.path, &cx.read(file)?)?;
+            let picture = bitmap::samples(&file.path, &cx.read(file)?)?;
             Ok::<_, Fault>(Bits::from_mask(picture.size, picture.pixels.as_chunks().0))
         };
         match &self.source {

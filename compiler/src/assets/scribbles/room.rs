@@ -82,7 +82,7 @@ impl Room<'_> {
         let (size, _) = bake::sizes(art.size(), &self.settings).map_err(|cause| self.file.fault(cause))?;
         let cut = |cell_size: f32| size.map(|side| (side as f32 / cell_size).min(Scribble::MAX_CELLS.into()));
         let grid = style.cell_size.map_or(style.cells.map(f32::from), cut);
-        let shape = self.shape.map(|shape| formats::picture(cx, shape, None)).transpose()?;
+        let shape = self.shape.map(|shape| formats::data(cx, shape, None)).transpose()?;
         let floor = Floor::new(shape.as_deref().unwrap_or(&*art), grid)?;
         style.cells = floor.cells().map(|cells| cells as u16);
         let doors = self.doors.unwrap_or(Side::ALL.into_iter().filter(|&side| floor.meets(side)).collect());

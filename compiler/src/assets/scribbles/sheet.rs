@@ -45,7 +45,7 @@ impl<'a> Sheet<'a> {
             Self::Eraser => return Ok(pencil::ERASE_FRAMES),
             Self::File(file) => file,
         };
-        let size @ [width, height] = formats::picture(cx, file, None)?.size();
+        let size @ [width, height] = formats::data(cx, file, None)?.size();
         let (sheet, count, help) = match (wanted, frames_in(size)) {
             (Some(wanted), Some(frames)) if frames == wanted => return Ok(frames),
             (None, Some(frames @ 2..)) => return Ok(frames),
@@ -73,7 +73,7 @@ impl<'a> Sheet<'a> {
             Self::Strokes => pencil::strokes(),
             Self::Eraser => pencil::eraser(),
             Self::File(file) => {
-                let art = formats::picture(cx, file, None)?;
+                let art = formats::data(cx, file, None)?;
                 // The scribbles that use a sheet of the wrong shape say what the right one is.
                 let Some(frames) = frames_in(art.size()) else { return Ok(()) };
                 let least = if art.is_bitmap() { 1.0 } else { VECTOR_SIDE };

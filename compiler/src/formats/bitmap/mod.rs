@@ -1,0 +1,113 @@
+//! PNG, JPEG and WebP; and GIF, which an SVG's `<image>` may show though it makes no sprite.
+
+mod color;
+mod jpeg;
+mod png;
+
+use std::error::Error;
+use std::io::Cursor;
+
+use deckle_runtime::format::MAX_SIDE;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+use moxcms::ColorProfile;
+
+use crate::discover::File;
+use crate::faults::Fault;
+use crate::job::Context;
+use crate::picture::{Alpha, Art, Bitmap, check_size};
+
+/// The most that a decoder may allocate: the largest picture, at 16 bits a channel.
+const MEMORY: u64 = MAX_SIDE as u64 * MAX_SIDE as u64 * 8;
+
+/// A picture as its file stores it.
+struct Stored {
+    image: DynamicImage,
+    orientation: Orientation,
+    /// The colour space that the file states.
+    profile: Option<ColorProfile>,
+}
+
+enum Refusal {
+    Broken(String),
+    /// With the cause.
+    TooLarge(String),
+}
+
+impl<E: Error> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self::Broken(error.to_string())
+    }
+}
+
+pub fn load(cx: &Context<'_>, file: &File, _: Option<[u8; 4]>) -> Result<Art, Fault> {
+    Ok(Box::new(decode(&file.path, &cx.read(file)?)?))
+}
+
+/// Decodes a bitmap, by its bytes and not its extension, as an image viewer shows it: upright, and in sRGB.
+/// Faults name `file`.
+pub fn decode(file: &str, bytes: &[u8]) -> Result<Bitmap, Fault> {
+    let mut stored = read(file, bytes, true)?;
+    if let Some(profile) = stored.profile.take() {
+        stored.image = color::to_srgb(stored.image, profile).map_err(|cause| {
+            Fault::new(file, format!("has colours that cannot be converted to sRGB: {cause}"))
+                .help("export it in sRGB")
+        })?;
+    }
+    Ok(upright(stored))
+}
+
+/// The same for a mask or a `raw` sprite, whose samples are no colours and stay as they are.
+pub fn samples(file: &str, bytes: &[u8]) -> Result<Bitmap, Fault> {
+    read(file, bytes, false).map(upright)
+}
+
+fn upright(Stored { mut image, orientation, .. }: Stored) -> Bitmap {
+    image.apply_orientation(orientation);
+    let image = image.into_rgba8();
+    Bitmap { size: image.dimensions().into(), alpha: Alpha::Straight, pixels: image.into_raw() }
+}
+
+fn read(file: &str, bytes: &[u8], is_color: bool) -> Result<Stored, Fault> {
+    let stored = match image::guess_format(bytes) {
+        Ok(ImageFormat::Png) => png::read(bytes),
+        Ok(ImageFormat::Jpeg) => jpeg::read(bytes, is_color),
+        _ => other(bytes),
+    };
+    stored.map_err(|refusal| match refusal {
+        Refusal::TooLarge(cause) => Fault::new(file, cause).help("make it smaller"),
+        Refusal::Broken(cause) => Fault::new(
+            file,
+            format!("is not a readable PNG, JPEG, WebP or GIF picture: {}", cause.trim_end()),
+        )
+        .help("export it again, or leave it out with a rule that says `ignore = true`"),
+    })
+}
+
+fn other(bytes: &[u8]) -> Result<Stored, Refusal> {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(MEMORY);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder()?;
+    allow(decoder.dimensions().into())?;
+    let profile = decoder.icc_profile().ok().flatten().and_then(|icc| color::icc(&icc));
+    Ok(Stored { orientation: decoder.orientation()?, profile, image: DynamicImage::from_decoder(decoder)? })
+}
+
+fn allow(size: [u32; 2]) -> Result<(), Refusal> {
+    check_size(size.map(f64::from)).map_err(Refusal::TooLarge)
+}
+
+fn orientation(exif: Option<&[u8]>) -> Orientation {
+    exif.and_then(Orientation::from_exif_chunk).unwrap_or(Orientation::NoTransforms)
+}
+
+/// The size that [`decode`] would give, from the header alone.
+pub fn size(bytes: &[u8]) -> Option<[u32; 2]> {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_decoder().ok()?;
+    let (width, height) = decoder.dimensions();
+    let turned = matches!(decoder.orientation().ok()?, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    Some(if turned { [height, width] } else { [width, height] })
+}
