@@ -1,5 +1,6 @@
 //! Cards, from templates and tables as people save them.
 
+mod conditions;
 mod layers;
 mod rebuilds;
 mod tables;

@@ -207,3 +207,62 @@ fn icons_are_no_sprites_have_one_file_each_and_are_named_from_their_folder() {
     let faults = project.file("i/ui/Mana.svg", svg(4, 4, "")).faults();
     assert_says(&faults, &["i/ui/mana.png: is the icon `[mana]`, and so is `i/ui/Mana.svg`"]);
 }
+
+#[test]
+fn a_name_that_is_one_slip_from_an_icon_s_is_an_error() {
+    let own = "<defs><rect id='icon-tap' width='4' height='2'/></defs>";
+    let project = project(&(flowed("", "") + own), "id,text\na,[sic] [top] [3] \\[fier]\nb,[fire] [watre]");
+    project.config(&format!("{RULE}icons = 'i'"));
+    for name in ["fire", "six", "2"] {
+        project.png(&format!("i/{name}.png"), &solid(4, 4, RED));
+    }
+    project.build();
+    assert_eq!(project.png("i/earth.png", &solid(4, 4, RED)).rebuild_equals_clean().reused, 2);
+    let faults = project.png("i/water.png", &solid(4, 4, RED)).faults();
+    assert_says(&faults, &["row 3, column `text`", "no icon `[watre]`", "did you mean `[water]`?"]);
+    let faults = project.file("t.csv", one_row("Pay [Fier] and [tpa]")).faults();
+    assert_says(&faults, &["did you mean `[fire]`?", "did you mean `[tap]`?"]);
+}
+
+#[test]
+fn icons_in_current_color_take_the_text_s_colour() {
+    let shape = "width='4' height='4' fill='currentColor'";
+    let text = flowed("fill='blue'", "").replace("{{text}}", "{{text}}<tspan fill='red'>{{text}}</tspan>");
+    let project =
+        project(&format!("{text}<defs><rect id='icon-own' {shape}/></defs>"), "id,text\na,[own]\nb,[file]");
+    project.file("i/file.svg", svg(4, 4, &format!("<rect {shape}/>")));
+    project.config(&format!("{RULE}icons = 'i'")).build();
+    for name in ["t/a", "t/b"] {
+        assert_eq!([28, 46].map(|x| project.picture(name, 0)[(x, 30)].0), [BLUE, RED], "{name}");
+    }
+}
+
+#[test]
+fn text_wraps_round_the_shapes_that_it_subtracts() {
+    let body = |badge: &str| flowed("", "shape-subtract:url(#badge)") + badge;
+    let is_clear = |picture: &RgbaImage, from: u32, to: u32| {
+        picture.enumerate_pixels().all(|(x, y, pixel)| pixel[3] == 0 || y > 60 || !(from..to).contains(&x))
+    };
+    let beside = card(&body("<rect id='badge' x='120' width='80' height='60' fill='none'/>"), SENTENCE);
+    assert!(is_clear(&beside, 120, 200) && lines(&beside) == 3);
+    let badge = "<rect id='badge' x='90' width='10' height='60' fill='none' style='shape-margin:5px'/>";
+    let around = card(&body(badge), SENTENCE);
+    assert!(is_clear(&around, 85, 105) && !is_clear(&around, 0, 85) && !is_clear(&around, 105, 200));
+    let absent = body(&format!("<g data-if='!text'>{badge}</g>"));
+    assert!(card(&absent, SENTENCE) == card(&flowed("", ""), SENTENCE));
+    assert_says(&project(&body(""), one_row("a")).faults(), &["line 2", "shape-subtract:url(#ID)"]);
+}
+
+#[test]
+fn a_span_after_a_placeholder_follows_on_unless_it_is_a_column() {
+    let line = |place: &str| {
+        format!(
+            "<text y='30'><tspan x='0' y='30'>{{{{text}}}} </tspan><tspan {place} font-weight='700'>3</tspan></text>"
+        )
+    };
+    for text in ["Imp", "Illimitable Will"] {
+        assert!(card(&line("x='78' y='30'"), text) == card(&line(""), text), "{text}");
+    }
+    assert_eq!(ink(&card(&line("x='170' y='30'"), "Imp"))[2], 180);
+    assert_eq!(ink(&card(&line("x='78' y='60'"), "Imp"))[3], 60);
+}

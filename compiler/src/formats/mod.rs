@@ -1,6 +1,7 @@
 //! Source formats. Each turns untidy files into a small typed value, and is a row of the `readers`.
 
 pub mod bitmap;
+pub mod cell;
 pub mod dragonbones;
 pub mod dungeondraft;
 mod json;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 
+use super::cell::{self, Mark};
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
 use crate::limits::{TABLE_CELLS, TABLE_COLUMNS, TABLE_LEN, TABLE_ROWS};
@@ -21,6 +22,7 @@ pub struct Table<'a> {
     pub id: usize,
     /// Each has a cell for every column, and an id of its own.
     pub rows: Vec<Row>,
+    pub mark: Mark,
     header_row: usize,
 }
 
@@ -71,7 +73,9 @@ impl<'a> Table<'a> {
             let fault = file.fault(format!("two columns are named `{}`", twice.1)).help("rename one of them");
             return Err(fault.at(format!("row {}", header.number)));
         }
-        let mut table = Self { file, id: seen[&id], columns, rows: Vec::new(), header_row: header.number };
+        let mark = Mark::of(separator);
+        let mut table =
+            Self { file, id: seen[&id], columns, rows: Vec::new(), mark, header_row: header.number };
         let mut ids = FxHashMap::default();
         let (most, mut refused) = (TABLE_ROWS.min(TABLE_CELLS / table.columns.len()), Vec::new());
         for row in
@@ -145,10 +149,9 @@ impl<'a> Table<'a> {
 
     /// A warning of the first cell in which a spreadsheet has saved its own error.
     pub fn failed_formula(&self) -> Option<String> {
-        const ERRORS: [&str; 7] = ["#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
         self.rows.iter().find_map(|row| {
             let (cell, column) =
-                row.cells.iter().zip(&self.columns).find(|(cell, _)| ERRORS.contains(&cell.as_str()))?;
+                row.cells.iter().zip(&self.columns).find(|(cell, _)| cell::is_error(cell))?;
             Some(format!("row {}, column `{column}` holds `{cell}`; correct its formula", row.number))
         })
     }

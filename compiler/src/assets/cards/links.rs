@@ -9,20 +9,25 @@ use crate::config::{CardRule, Rule};
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats::table::fold;
-use crate::formats::template::{ICON, Links};
-use crate::formats::{self, is_picture};
-use crate::job::{Content, Context, Shared};
+use crate::formats::template::{Links, icon};
+use crate::formats::{self, Format, is_picture};
+use crate::job::{Content, Context};
 use crate::picture::Picture;
 
 /// By folded path from the `icons` folder, without the extension.
-type Icons<'a> = BTreeMap<String, (&'a File, Shared<Arc<dyn Picture>>)>;
+type Icons<'a> = BTreeMap<String, &'a File>;
+
+/// The icon with this name, or else the one that the name is a slip for.
+fn meant<'i>(icons: &'i Icons<'_>, name: &str) -> Option<&'i str> {
+    let own = icons.get_key_value(name).map(|(own, _)| own.as_str());
+    own.or_else(|| icon::nearest(name, icons.keys().map(String::as_str)))
+}
 
 pub struct Pictures<'a> {
     content: &'a Content,
     rigs: Arc<Rigs>,
-    color: Option<[u8; 4]>,
     icons: Arc<Icons<'a>>,
-    /// Its facts are the path of the icon with each name, so that a card depends only on the names that it has.
+    /// Its facts are the icon that each name means, so that a card depends only on the names that it has.
     topic: String,
 }
 
@@ -38,7 +43,7 @@ impl<'a> Pictures<'a> {
             let depth = folder.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).count();
             for file in content.folder.files_under(folder).iter().filter(|file| is_picture(file)) {
                 let name = file.name().splitn(depth + 1, '/').last().unwrap_or_default();
-                if let Some((other, _)) = icons.insert(fold(name), (file, Shared::default())) {
+                if let Some(other) = icons.insert(fold(name), file) {
                     let cause = format!("is the icon `[{}]`, and so is `{}`", fold(name), other.path);
                     plan.faults.push(file.fault(cause).help("rename or remove one of them"));
                 }
@@ -50,19 +55,19 @@ impl<'a> Pictures<'a> {
                 return Err(fault.suggest(folder, content.folder.files().iter().map(File::folder)));
             }
         }
-        plan.consumed.extend(icons.values().map(|&(file, _)| file.path.as_str()));
+        plan.consumed.extend(icons.values().map(|file| file.path.as_str()));
         let (icons, topic) =
-            (Arc::new(icons), format!("{ICON}{}", rule.icons.as_deref().unwrap_or_default()));
+            (Arc::new(icons), format!("{}{}", icon::SCHEME, rule.icons.as_deref().unwrap_or_default()));
         let known = icons.clone();
-        plan.runner.know(&topic, move |name| known.get(name).map(|&(file, _)| &file.path));
-        Ok(Self { content, rigs, color: rule.settings(&content.config).color, icons, topic })
+        plan.runner.know(&topic, move |name| meant(&known, name).map(|name| &known[name].path));
+        Ok(Self { content, rigs, icons, topic })
     }
 }
 
 impl Links for Pictures<'_> {
-    fn has_icon(&self, cx: &Context<'_>, name: &str) -> bool {
+    fn icon(&self, cx: &Context<'_>, name: &str) -> Option<&str> {
         cx.fact(&self.topic, name);
-        self.icons.contains_key(name)
+        meant(&self.icons, name)
     }
 
     fn resolve(&self, cx: &Context<'_>, link: &str) -> Option<Result<Arc<dyn Picture>, Fault>> {
@@ -71,7 +76,16 @@ impl Links for Pictures<'_> {
                 self.rigs.figure(cx, &self.content.config.file, pose).map(|figure| Arc::new(figure) as _),
             );
         }
-        let (file, art) = &self.icons[link.strip_prefix(ICON).filter(|name| self.has_icon(cx, name))?];
-        Some(cx.shared(art, |cx| formats::picture(cx, file, self.color).map(Arc::from)).cloned())
+        let (name, color) = icon::parse_link(link)?;
+        cx.fact(&self.topic, name);
+        let file = self.icons.get(name)?;
+        let color = Format::Svg.has(file).then_some(color);
+        let art = cx.common(&format!("{} {color:?}", file.path), |cx| {
+            formats::picture(cx, file, color).map(|art| IconArt(art.into()))
+        });
+        Some(art.map(|art| art.0.clone()))
     }
 }
+
+/// An icon in one colour.
+struct IconArt(Arc<dyn Picture>);

@@ -1,5 +1,6 @@
 //! Cards: a template, filled in from each row of a table. Each row is a job.
 
+mod audit;
 mod card;
 mod links;
 
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::audit::Audit;
 use self::card::Deck;
 use self::links::Pictures;
 use super::rigs::Rigs;
@@ -15,24 +17,27 @@ use crate::config::{CardRule, Globs, Rule};
 use crate::discover::hash;
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
-use crate::formats::Format;
 use crate::formats::table::{self, Table};
 use crate::formats::template::Template;
 use crate::formats::template::pattern::{self, Pattern};
+use crate::formats::{Format, cell};
 use crate::job::{Content, Context, Job, Shared};
 
 pub fn plan<'a>(content: &'a Content, rigs: &Arc<Rigs>, plan: &mut Plan<'a>) {
+    let mut audit = Audit::default();
     for rule in &content.config.cards {
-        if let Err(fault) = plan_rule(content, rule, rigs, plan) {
+        if let Err(fault) = plan_rule(content, rule, rigs, &mut audit, plan) {
             plan.faults.push(fault);
         }
     }
+    audit.report(plan);
 }
 
 fn plan_rule<'a>(
     content: &'a Content,
     rule: &'a Rule<CardRule>,
     rigs: &Arc<Rigs>,
+    audit: &mut Audit<'a>,
     plan: &mut Plan<'a>,
 ) -> Result<(), Fault> {
     let config = &content.config;
@@ -51,7 +56,11 @@ fn plan_rule<'a>(
 
     let mut templates = FxHashMap::<_, (Vec<_>, Shared<_>)>::default();
     for (index, file) in chosen.iter().enumerate().filter_map(|(index, file)| Some((index, (*file)?))) {
-        templates.entry(file.path.as_str()).or_default().0.push(index);
+        let (rows, _) = templates.entry(file.path.as_str()).or_default();
+        if rows.is_empty() {
+            audit.add(file, &table, &mut plan.faults);
+        }
+        rows.push(index);
     }
     let links = Pictures::new(content, rule, rigs.clone(), plan)?;
     let deck = Arc::new(Deck { settings: rule.settings(config), table, templates, links });
@@ -63,7 +72,8 @@ fn plan_rule<'a>(
         let name = if prefix.is_empty() { id.clone() } else { format!("{prefix}/{id}") };
         let (shared, own_name) = (deck.clone(), name.clone());
         let work = move |cx: &Context<'_>| shared.card(cx, &own_name, index, template);
-        let mut job = Job::new(name, &file.path, &(common, &template.path, &row.cells), work);
+        let mark = row.cells.iter().any(|cell| cell::has_mark(cell)).then_some(deck.table.mark);
+        let mut job = Job::new(name, &file.path, &(common, &template.path, &row.cells, mark), work);
         job.place = Some(format!("row {}", row.number));
         plan.jobs.push(job);
     }

@@ -44,6 +44,11 @@ pub fn read(cx: &Context<'_>, file: &File) -> Result<Text, Fault> {
     Text::new(file, cx.read(file)?)
 }
 
+/// The XML of a file by itself, for a look at it while jobs are planned. `None` if it is at fault.
+pub fn peek<'t>(file: &File, text: &'t str) -> Option<roxmltree::Document<'t>> {
+    prescan::check(file, text).ok().and_then(|_| document::xml(text).ok())
+}
+
 /// Reads a file, with all that it links to. `color` is the value of `currentColor`.
 pub fn load(cx: &Context<'_>, file: &File, color: Option<[u8; 4]>) -> Result<Art, Fault> {
     Loader::new(cx, color).file(file)

@@ -78,11 +78,12 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
         let mut around = node.ancestors().filter(Node::is_element);
         let is_displayed = |node: Node<'a, 't>| {
             matches!(markup::tag(node), "svg" | "g" | "a" | "text" | "textPath" | "tspan")
-                && self
-                    .reader
-                    .styles
-                    .own(node, "display")
-                    .is_none_or(|value| matches!(value, "inline" | "block"))
+                && (node.has_attribute("data-if")
+                    || self
+                        .reader
+                        .styles
+                        .own(node, "display")
+                        .is_none_or(|value| matches!(value, "inline" | "block")))
                 && !node.attribute("class").is_some_and(|class| class.contains("{{"))
         };
         around.clone().any(|node| markup::tag(node) == "textPath") && around.all(is_displayed)
@@ -137,6 +138,8 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
             }
             _ => "",
         };
+        let forced =
+            &format!("{forced}{}", if role == Role::Shell { "" } else { self.reader.revealing(node) });
         if own == "text" {
             let texts = self.reader.texts(node).into_iter();
             self.texts = texts.map(|(node, pattern, inside)| (node.id(), (pattern, inside))).collect();
@@ -144,7 +147,8 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
         // The places that an editor gave to the letters of a placeholder mean nothing for a cell.
         let patterns = || markup::text_nodes(node).filter_map(|node| self.texts.get(&node.id()));
         let in_text = matches!(own, "text" | "tspan");
-        let continues = in_text && patterns().next().is_some_and(|(_, inside)| *inside);
+        let continues = in_text && patterns().next().is_some_and(|(_, inside)| *inside)
+            || self.reader.followers.contains(&node.id());
         let has_cell = in_text && patterns().any(|(pattern, _)| pattern.columns().next().is_some());
         let fits = own == "text" && node.has_attribute("data-fit") && !measures;
         if is_fixed && !continues && !has_cell && !fits {
@@ -156,7 +160,7 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
             "x" | "y" | "dx" | "dy" if has_cell && !value.contains("{{") => first_number(value),
             _ => Some(value),
         });
-        (tag.name, tag.forced) = (name.into(), forced);
+        (tag.name, tag.forced) = (name.into(), forced.clone());
         self.stencil.needs.columns.extend(tag.columns());
         if fits {
             let fit = Fit::new(self.reader, node, tag);

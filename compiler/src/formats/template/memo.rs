@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Filler, Stencil};
 use crate::faults::Fault;
+use crate::formats::cell::Mark;
 use crate::formats::svg::Drawing;
 use crate::formats::table::Row;
 use crate::formats::template::Slip;
@@ -36,10 +37,10 @@ struct Entry<T> {
 }
 
 impl<T> Memo<T> {
-    pub fn new(stencil: Stencil, rows: &[&Row]) -> Self {
+    pub fn new(stencil: Stencil, rows: &[&Row], mark: Mark) -> Self {
         let mut counts = FxHashMap::default();
         for row in rows {
-            *counts.entry(stencil.needs.key(&row.cells)).or_insert(0) += 1;
+            *counts.entry(stencil.needs.key(&row.cells, mark)).or_insert(0) += 1;
         }
         let entry = |count: usize| Entry { is_common: count * COMMON >= rows.len(), made: Shared::default() };
         let shared =
@@ -58,7 +59,9 @@ impl<T> Memo<T> {
             let drawing = self.stencil.drawing(filler)?;
             make(drawing).map(Arc::new).map_err(|fault| vec![Slip { column: None, fault }])
         };
-        let Some(entry) = self.shared.get(&self.stencil.needs.key(filler.cells)) else { return make(filler) };
+        let Some(entry) = self.shared.get(&self.stencil.needs.key(filler.cells, filler.template.mark)) else {
+            return make(filler);
+        };
         let kept = &filler.template.kept;
         let shared = filler.cx.shared(&entry.made, |cx| {
             let made =

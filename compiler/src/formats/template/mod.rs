@@ -4,7 +4,9 @@
 //! the same for many rows is drawn once, and a card is its layers laid over each other (`paint`).
 
 mod builder;
+pub mod condition;
 mod cut;
+pub mod icon;
 mod memo;
 pub mod paint;
 pub mod pattern;
@@ -22,12 +24,15 @@ use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::Node;
 
 pub use self::builder::Mode;
+use self::condition::Condition;
 use self::memo::Memo;
 use self::paint::{Drawn, Painted};
+use self::pattern::Pattern;
 pub use self::reader::Reader;
 use self::split::Part;
 pub use self::stencil::{Filled, Filler, Stencil};
 pub use self::tag::Tag;
+use super::cell::Mark;
 use super::table::{Row, Table};
 use crate::discover::File;
 use crate::faults::Fault;
@@ -35,13 +40,10 @@ use crate::formats::svg::{self, Cost, Drawing, Lenders, geometry};
 use crate::job::Context;
 use crate::picture::Picture;
 
-/// Starts the link by which rules text shows a file of the `icons` folder.
-pub const ICON: &str = "icon:";
-
 /// The pictures that a card can show beyond the files that its template links to.
 pub trait Links: Sync {
-    /// Whether the `icons` folder has a picture with this folded name.
-    fn has_icon(&self, cx: &Context<'_>, name: &str) -> bool;
+    /// This folded name, if the `icons` folder has such a picture; or else the one that is [`icon::nearest`].
+    fn icon(&self, cx: &Context<'_>, name: &str) -> Option<&str>;
 
     /// The picture that `<image href>` means by a link with a scheme; `None` for a path.
     fn resolve(&self, cx: &Context<'_>, link: &str) -> Option<Result<Arc<dyn Picture>, Fault>>;
@@ -62,6 +64,7 @@ pub struct Template {
     /// The root and the named boxes.
     outline: Memo<Outline>,
     layers: Vec<Layer>,
+    mark: Mark,
     cost: Cost,
     ids: BTreeSet<String>,
     lenders: Lenders,
@@ -91,6 +94,26 @@ impl Template {
         pattern::placeholders(&pattern::with_braces(&text)).next().is_some()
     }
 
+    /// The conditions in `file` that can be read, and the columns that it has placeholders for.
+    pub fn conditions(file: &File, table: &Table<'_>) -> (Vec<Condition>, BTreeSet<usize>) {
+        let text = file.read().and_then(|bytes| svg::decode(file, bytes)).unwrap_or_default();
+        let (mut conditions, mut filled) = (Vec::new(), BTreeSet::new());
+        let Some(xml) = text.contains("data-if").then(|| svg::peek(file, &text)).flatten() else {
+            return (conditions, filled);
+        };
+        let columns = &mut |name: &str| table.column(name).ok();
+        for node in xml.descendants() {
+            for (name, value) in svg::markup::attributes(node).chain(node.text().map(|text| ("", text))) {
+                match name {
+                    "data-if" => conditions.extend(Condition::parse(value, columns).ok().flatten()),
+                    _ if value.contains("{{") => filled.extend(Pattern::parse(value, columns).columns()),
+                    _ => {}
+                }
+            }
+        }
+        (conditions, filled)
+    }
+
     /// Reads `file`, for these `rows` of `table`.
     pub fn read(
         cx: &Context<'_>,
@@ -113,12 +136,14 @@ impl Template {
         }
 
         let css = reader::plain_css(&document.css);
-        let reader = Reader::new(&document, &css, table);
+        let mut reader = Reader::new(&document, &css, table);
+        reader.followers = text::followers(cx, &reader);
         reader.check_spelling();
         let boxes: Vec<_> = root.descendants().filter(|node| node.has_attribute("data-box")).collect();
         let template = Self {
-            outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows),
+            outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows, table.mark),
             layers: layers(&reader, split::parts(&reader), rows),
+            mark: table.mark,
             cost,
             ids: document.ids().keys().cloned().collect(),
             lenders,
@@ -144,9 +169,11 @@ impl Template {
 
 fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Row]) -> Vec<Layer> {
     let layer = |part| match part {
-        Part::Run(nodes, _) => Layer::Plain(Memo::new(reader.stencil(&nodes, Mode::Layer), rows)),
+        Part::Run(nodes, _) => {
+            Layer::Plain(Memo::new(reader.stencil(&nodes, Mode::Layer), rows, reader.table.mark))
+        }
         Part::Group(node, parts) => Layer::Group {
-            matte: Memo::new(reader.stencil(&[node], Mode::Matte(node.id())), rows),
+            matte: Memo::new(reader.stencil(&[node], Mode::Matte(node.id())), rows, reader.table.mark),
             layers: layers(reader, parts, rows),
         },
     };

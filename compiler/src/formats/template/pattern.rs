@@ -1,9 +1,7 @@
-//! Text with `{{column}}` placeholders, and the conditions of `data-if`.
+//! Text with `{{column}}` placeholders.
 
 use std::borrow::Cow;
 use std::ops::Range;
-
-use crate::formats::table::fold;
 
 /// Finds a column by its name. If there is none, it reports that.
 pub type Columns<'a> = dyn FnMut(&str) -> Option<usize> + 'a;
@@ -74,49 +72,14 @@ impl Pattern {
     }
 
     pub fn fill(&self, cells: &[String]) -> String {
-        let text = |part| match part {
-            &Part::Cell(column) => cells[column].as_str(),
+        self.fill_with(|column| &cells[column])
+    }
+
+    pub fn fill_with<'a>(&'a self, cell: impl Fn(usize) -> &'a str) -> String {
+        let text = |part: &'a Part| match part {
+            &Part::Cell(column) => cell(column),
             Part::Text(text) => text.as_str(),
         };
         self.0.iter().map(text).collect()
-    }
-}
-
-/// `flying`, `!flying`, `type = unit | hero` or `type != spell`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Condition {
-    column: usize,
-    /// Folded.
-    words: Vec<String>,
-    /// Whether it holds if the cell is one of the words, or if it is none.
-    among: bool,
-}
-
-impl Condition {
-    pub fn parse(text: &str, columns: &mut Columns<'_>) -> Option<Self> {
-        const NO: &str = "|0|no|false";
-        let text = text.replace("{{", "").replace("}}", "");
-        let (name, words, among) = match text.split_once('=') {
-            Some((name, words)) => match name.strip_suffix('!') {
-                Some(name) => (name, words, false),
-                None => (name, words.trim_start_matches('='), true),
-            },
-            None => match text.trim().strip_prefix('!') {
-                Some(name) => (name, NO, true),
-                None => (text.as_str(), NO, false),
-            },
-        };
-        let words = words.split('|').map(|word| fold(word.trim().trim_matches(['"', '\'']))).collect();
-        Some(Self { column: columns(name)?, words, among })
-    }
-
-    pub fn holds(&self, cells: &[String]) -> bool {
-        let cell = fold(&cells[self.column]);
-        // A spreadsheet may save 2 as `2.0`, or as `2,00`.
-        let whole = cell
-            .rsplit_once(['.', ','])
-            .filter(|(whole, zeros)| matches!(*zeros, "0" | "00") && whole.parse::<i64>().is_ok());
-        self.words.iter().any(|word| *word == cell || whole.is_some_and(|(whole, _)| whole == word))
-            == self.among
     }
 }

@@ -2,15 +2,17 @@
 
 use std::cell::RefCell;
 
-use roxmltree::Node;
+use roxmltree::{Node, NodeId};
+use rustc_hash::FxHashSet;
 
 use super::builder::Builder;
+use super::condition::{self, Condition};
 use super::{Mode, Stencil};
 use crate::faults::Fault;
 use crate::formats::svg::excerpt::{Excerpt, Role};
 use crate::formats::svg::{Document, Styles, cascade, markup};
 use crate::formats::table::{Table, fold};
-use crate::formats::template::pattern::{self, Condition, Pattern};
+use crate::formats::template::pattern::{self, Pattern};
 
 /// Starts the id of an element that rules text can show.
 const ICON: &str = "icon-";
@@ -24,7 +26,9 @@ const FOREIGN: &[&str] = &["data-id", "data-bbox"];
 pub struct Reader<'a, 't> {
     pub document: &'a Document<'t>,
     pub styles: Styles<'a>,
-    table: &'a Table<'a>,
+    pub table: &'a Table<'a>,
+    /// The spans whose place is wherever the cell before them ends.
+    pub followers: FxHashSet<NodeId>,
     faults: RefCell<Vec<Fault>>,
 }
 
@@ -41,7 +45,13 @@ pub fn plain_css(css: &str) -> String {
 
 impl<'a, 't> Reader<'a, 't> {
     pub fn new(document: &'a Document<'t>, css: &'a str, table: &'a Table<'a>) -> Self {
-        Self { document, styles: Styles::new(css), table, faults: RefCell::default() }
+        Self {
+            document,
+            styles: Styles::new(css),
+            table,
+            followers: FxHashSet::default(),
+            faults: RefCell::default(),
+        }
     }
 
     /// The faults that reading found.
@@ -128,7 +138,22 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     pub fn condition(&self, node: Node<'_, '_>) -> Option<Condition> {
-        Condition::parse(node.attribute("data-if")?, &mut |name| self.column(node, name))
+        let text = node.attribute("data-if")?;
+        Condition::parse(text, &mut |name| self.column(node, name)).unwrap_or_else(|cause| {
+            let fault =
+                self.document.fault(node, format!("the condition `{text:.80}` cannot be read: {cause}"));
+            self.fault(fault.help(condition::HELP));
+            None
+        })
+    }
+
+    /// The declarations that show an element which is hidden in the editor, if `data-if` decides on it.
+    pub fn revealing(&self, node: Node<'_, '_>) -> &'static str {
+        let is = |name, value| self.styles.own(node, name) == Some(value);
+        match node.has_attribute("data-if") && (is("display", "none") || is("visibility", "hidden")) {
+            true => "display:inline!important;visibility:inherit!important;",
+            false => "",
+        }
     }
 
     /// Each text node of an element with its pattern, and whether it starts inside a placeholder.

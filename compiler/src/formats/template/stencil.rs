@@ -1,5 +1,6 @@
 //! Part of a template as SVG text with gaps, and filling those from a row.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
@@ -11,10 +12,11 @@ use super::{Tag, Template};
 use crate::config::SpriteSettings;
 use crate::discover::File;
 use crate::formats;
+use crate::formats::cell::{self, Mark};
 use crate::formats::svg::{AbsentFamily, Drawing, Loader, Trouble, markup};
 use crate::formats::template::Links;
 use crate::formats::template::Slip;
-use crate::formats::template::pattern::Condition;
+use crate::formats::template::condition::Condition;
 use crate::formats::template::text::{Fit, Flow};
 use crate::job::Context;
 use crate::limits::PRINTED;
@@ -56,8 +58,11 @@ pub struct Needs {
 
 impl Needs {
     /// Equal for rows that fill the stencil alike.
-    pub fn key(&self, cells: &[String]) -> String {
-        let answers = self.conditions.iter().map(|condition| if condition.holds(cells) { "y" } else { "n" });
+    pub fn key(&self, cells: &[String], mark: Mark) -> String {
+        let answers = self.conditions.iter().flat_map(|condition| match condition.holds(cells, mark) {
+            Ok(holds) => [if holds { "y" } else { "n" }, ""],
+            Err(column) => [&cells[column], "\0"],
+        });
         // A table holds no NUL.
         answers.chain(self.columns.iter().flat_map(|&column| ["\0", &cells[column]])).collect()
     }
@@ -113,6 +118,32 @@ impl Filler<'_> {
         }
         out.origins.push((cell.clone(), column));
         Ok(cell)
+    }
+
+    /// Whether the row meets all of `conditions`.
+    pub fn meets<'c>(&self, conditions: impl IntoIterator<Item = &'c Condition>) -> Result<bool, Slip> {
+        let mark = self.template.mark;
+        let mut answers = conditions.into_iter().map(|condition| condition.holds(self.cells, mark));
+        answers.find(|answer| *answer != Ok(true)).unwrap_or(Ok(true)).map_err(|column| {
+            let cell = &self.cells[column];
+            let guard = "correct the cell, or rule it out first, as in `cost != X and cost > 2`";
+            let cause = format!("a `data-if` compares `{cell:.80}`, which is not plainly a number");
+            self.slip(Some(column), cause, if cell::has_mark(cell) { mark.help() } else { guard })
+        })
+    }
+
+    /// A cell for a place where SVG takes numbers. If `takes_two`, `1,5` could be a pair of them there.
+    pub fn numeric(&self, column: usize, takes_two: bool) -> Result<Cow<'_, str>, Slip> {
+        let (cell, mark) = (&self.cells[column], self.template.mark);
+        let plain = match (cell::has_decimal_comma(cell), mark == Mark::Point, takes_two) {
+            (true, true, true) => Some(cell.into()),
+            (true, true, false) | (true, false, true) => None,
+            _ => mark.plain(cell),
+        };
+        let cause = || format!("`{cell}` is not a number that can be read in only one way");
+        plain.ok_or_else(|| {
+            self.slip(Some(column), cause(), if takes_two { Mark::Point } else { mark }.help())
+        })
     }
 
     /// A cell that is to be one value in CSS.
@@ -171,13 +202,20 @@ impl Stencil {
                 }
                 Op::OnPath(column) if filler.cells[*column].is_empty() => {}
                 Op::OnPath(column) => out.on_path = Some(*column),
-                Op::Css(column) => match filler.css_value(*column) {
-                    Ok(cell) => markup::escape(&mut out.text, if cell.is_empty() { "inherit" } else { cell }),
-                    Err(slip) => slips.push(slip),
-                },
+                Op::Css(column) => {
+                    match filler.css_value(*column).and_then(|_| filler.numeric(*column, false)) {
+                        Ok(cell) => {
+                            markup::escape(&mut out.text, if cell.is_empty() { "inherit" } else { &cell })
+                        }
+                        Err(slip) => slips.push(slip),
+                    }
+                }
                 Op::Check(declaration) => slips.extend(declaration.style(filler, &mut out).err()),
-                Op::Unless(condition, end) if !condition.holds(filler.cells) => at = *end,
-                Op::Unless(..) => {}
+                Op::Unless(condition, end) => {
+                    if filler.meets([condition]).map_err(|slip| slips.push(slip)) != Ok(true) {
+                        at = *end;
+                    }
+                }
                 Op::Flow { flow, may_spill } => {
                     slips.extend(flow.write(&printer(*may_spill), &mut out).err().into_iter().flatten())
                 }

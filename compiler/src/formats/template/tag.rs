@@ -1,5 +1,7 @@
 //! A start tag whose attributes hold placeholders.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::path::Path;
 use std::str::FromStr;
@@ -20,7 +22,7 @@ pub struct Tag {
     /// The declarations of its `style`.
     style: Vec<(String, Pattern)>,
     /// Declarations that win over those, each with its `;`.
-    pub forced: &'static str,
+    pub forced: String,
 }
 
 impl Tag {
@@ -30,7 +32,8 @@ impl Tag {
         node: Node<'n, '_>,
         keep: impl Fn(&str, &'n str) -> Option<&'n str>,
     ) -> Self {
-        let mut tag = Self { name: markup::tag(node).into(), ..Self::default() };
+        let forced = reader.revealing(node).into();
+        let mut tag = Self { name: markup::tag(node).into(), forced, ..Self::default() };
         let parse =
             |(name, value): (&str, &str)| (name.to_owned(), reader.pattern(node, &with_braces(value)));
         for (name, value) in
@@ -63,7 +66,7 @@ impl Tag {
 
     /// Whether it has no attributes.
     pub fn is_bare(&self) -> bool {
-        self.attributes.is_empty() && self.style.is_empty()
+        self.attributes.is_empty() && self.style.is_empty() && self.forced.is_empty()
     }
 
     pub fn columns(&self) -> impl Iterator<Item = usize> {
@@ -84,7 +87,7 @@ impl Tag {
         let style = self.style(filler, out)?;
         let attributes =
             attributes.iter().map(|(name, value)| (*name, value.as_str())).chain([("style", &*style)]);
-        markup::start_tag(&mut out.text, &self.name, attributes, self.forced);
+        markup::start_tag(&mut out.text, &self.name, attributes, &self.forced);
         Ok(())
     }
 
@@ -108,7 +111,8 @@ impl Tag {
         pattern: &Pattern,
         out: &mut Filled,
     ) -> Result<Option<String>, Slip> {
-        let value = pattern.fill(filler.cells);
+        let cells = cells(filler, name, pattern)?;
+        let value = pattern.fill_with(|column| &cells[&column]);
         let Some(column) = pattern.columns().find(|&column| !filler.cells[column].is_empty()) else {
             return Ok((pattern.columns().next().is_none() || name == "class").then_some(value));
         };
@@ -124,9 +128,19 @@ impl Tag {
             return Err(filler.slip(Some(column), cause, CELL_HELP));
         }
         if let Err(kind) = check(name, &value) {
+            // A cell is at fault if the value is still wrong with a sound number for each of the others.
+            let alone =
+                |own: usize| pattern.fill_with(|column| if column == own { &cells[&own] } else { "1" });
+            let wrong = pattern.columns().find(|&own| check(name, &alone(own)).is_err());
+            let wrong = wrong.or(pattern.columns().find(|column| cells[column].is_empty())).unwrap_or(column);
             let value = lenders.restore(&value);
             let cause = format!("`{value}` is not {kind}, which the `{name}` of a `<{}>` must be", self.name);
-            return Err(filler.slip(Some(column), cause, "correct the cell"));
+            let help = if cells[&wrong].is_empty() { "fill in the cell" } else { "correct the cell" };
+            return Err(filler.slip(Some(wrong), cause, help));
+        }
+        if let Some(empty) = gap(pattern, filler.cells).filter(|_| name.ends_with("ransform")) {
+            let cause = format!("the cell is empty, so the next number would take its place in `{value}`");
+            return Err(filler.slip(Some(empty), cause, "fill in the cell"));
         }
         let ids = || markup::targets(name, &value).filter_map(|target| target.strip_prefix('#'));
         if ids().next().is_some()
@@ -164,6 +178,46 @@ impl Tag {
         }
         Ok(Some(value))
     }
+}
+
+/// The cells of a pattern, with their numbers as SVG writes them.
+fn cells<'a>(
+    filler: &'a Filler<'_>,
+    name: &str,
+    pattern: &Pattern,
+) -> Result<BTreeMap<usize, Cow<'a, str>>, Slip> {
+    let text = |at: Option<usize>| match at.and_then(|at| pattern.0.get(at)) {
+        Some(Part::Text(text)) => text.trim(),
+        Some(Part::Cell(_)) => ",",
+        None => "",
+    };
+    let mut cells = BTreeMap::new();
+    for (at, part) in pattern.0.iter().enumerate() {
+        let &Part::Cell(column) = part else { continue };
+        let (before, after) = (text(at.checked_sub(1)), text(Some(at + 1)));
+        let takes_two = match name {
+            "points" | "stroke-dasharray" => pattern.0.len() == 1,
+            "d" => before.ends_with(['M', 'm', 'L', 'l']) && pattern.columns().count() == 1,
+            _ => before.ends_with("translate(") && after.starts_with(')'),
+        };
+        let is_name = matches!(name, "href" | "id" | "class") || text(Some(0)).starts_with("url(");
+        let cell =
+            if is_name { filler.cells[column].as_str().into() } else { filler.numeric(column, takes_two)? };
+        cells.insert(column, cell);
+    }
+    Ok(cells)
+}
+
+/// The first empty cell that has a number after it in the same brackets.
+fn gap(pattern: &Pattern, cells: &[String]) -> Option<usize> {
+    pattern.columns().filter(|&column| cells[column].is_empty()).find(|&empty| {
+        let marked = pattern.fill_with(|column| if column == empty { "\0" } else { &cells[column] });
+        marked.split(')').filter_map(|call| call.split_once('\0')).any(|(before, after)| {
+            before.contains('(')
+                && after.starts_with([' ', ','])
+                && after.contains(|c: char| c.is_ascii_digit())
+        })
+    })
 }
 
 /// Whether `link` leads out of the folder that its `pattern` names before the first cell.

@@ -12,9 +12,10 @@ use super::write::Block;
 use super::{LineHeight, least_scale};
 use crate::formats::svg::markup;
 use crate::formats::table::fold;
-use crate::formats::template::ICON;
 use crate::formats::template::Slip;
-use crate::formats::template::pattern::{Condition, Part, Pattern};
+use crate::formats::template::condition::Condition;
+use crate::formats::template::icon::Icon;
+use crate::formats::template::pattern::{Part, Pattern};
 use crate::formats::template::{Filled, Filler, Mode, Reader, Stencil, Tag};
 
 /// Attributes that place letters. An editor saves them for programs that cannot wrap text.
@@ -33,6 +34,7 @@ pub struct Flow {
     pub(super) styles: Vec<Style>,
     segments: Vec<Segment>,
     area: Area,
+    pub(super) obstacles: Vec<Obstacle>,
     padding: f32,
     align: Align,
     drop: f32,
@@ -56,6 +58,13 @@ struct Segment {
     starts_line: bool,
     /// Whether the template's own line breaks and runs of spaces count.
     keeps_space: bool,
+}
+
+/// A shape of `shape-subtract`, which the text keeps clear of on the cards that have it.
+pub(super) struct Obstacle {
+    pub tag: Tag,
+    pub conditions: Vec<Condition>,
+    margin: f32,
 }
 
 enum Area {
@@ -110,6 +119,7 @@ impl Flow {
                 _ => Align::Start,
             },
             drop: if matches!(area, Area::Shape(_)) { drop } else { 0.0 },
+            obstacles: obstacles(reader, node),
             area,
             min_size: reader.number(node, "data-min-size"),
             icons: reader.icon_ids(),
@@ -168,11 +178,13 @@ impl Flow {
     /// The columns in its attributes.
     pub fn styled_by(&self) -> impl Iterator<Item = usize> {
         let spans = self.styles.iter().flat_map(|style| &style.spans);
-        spans.chain([&self.tag]).chain(self.shape()).flat_map(Tag::columns)
+        let obstacles = self.obstacles.iter().map(|obstacle| &obstacle.tag);
+        spans.chain([&self.tag]).chain(self.shape()).chain(obstacles).flat_map(Tag::columns)
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        self.segments.iter().flat_map(|segment| &segment.conditions)
+        let obstacles = self.obstacles.iter().flat_map(|obstacle| &obstacle.conditions);
+        self.segments.iter().flat_map(|segment| &segment.conditions).chain(obstacles)
     }
 
     /// Writes the text of one row, laid out.
@@ -182,14 +194,18 @@ impl Flow {
         if text.is_empty() {
             return Ok(());
         }
-        let mut icons = Vec::new();
+        let (mut icons, mut slips) = (Vec::new(), Vec::new());
         let letters = emphasis::parse(&text, &mut |name| {
-            let icon = self.icon(filler, &fold(name))?;
+            let icon = Icon::find(filler, &self.icons, &fold(name), self.printed());
+            let icon = icon.map_err(|slip| slips.push(slip)).ok()??;
             icons.iter().position(|known| *known == icon).or_else(|| {
                 icons.push(icon);
                 Some(icons.len() - 1)
             })
         });
+        if !slips.is_empty() {
+            return Err(slips);
+        }
         let paragraphs: Vec<_> =
             letters.split(|letter: &Letter| letter.character == '\n').map(Paragraph::new).collect();
         let Some(metrics) = Metrics::new(self, filler, &paragraphs, &icons, hole)? else { return Ok(()) };
@@ -221,9 +237,10 @@ impl Flow {
     fn characters(&self, filler: &Filler<'_>, hole: &mut Filled) -> Result<Vec<(char, usize)>, Slip> {
         let mut text: Vec<(char, usize)> = Vec::new();
         let mut after_empty_cell = false;
-        let shown =
-            |segment: &&Segment| segment.conditions.iter().all(|condition| condition.holds(filler.cells));
-        for segment in self.segments.iter().filter(shown) {
+        for segment in &self.segments {
+            if !filler.meets(segment.conditions.iter().rev())? {
+                continue;
+            }
             text.extend(segment.starts_line.then_some(('\n', segment.style)));
             for part in &segment.pattern.0 {
                 let (words, keeps_space) = match part {
@@ -249,22 +266,13 @@ impl Flow {
         Ok(text.into_iter().skip_while(|(character, _)| character.is_whitespace()).collect())
     }
 
-    /// The markup that draws the icon with this folded name, at any size.
-    fn icon(&self, filler: &Filler<'_>, name: &str) -> Option<String> {
-        let mut icon = String::new();
-        let (tag, link, width) = match self.icons.iter().find(|(known, _)| known == name) {
-            Some((_, id)) => ("use", format!("#{id}"), Some(("width", "100"))),
-            None if filler.links.has_icon(filler.cx, name) => ("image", format!("{ICON}{name}"), None),
-            None => return None,
-        };
-        markup::start_tag(&mut icon, tag, [("href", &*link), ("height", "100")].into_iter().chain(width), "");
-        markup::end_tag(&mut icon, tag);
-        Some(icon)
-    }
-
     fn region(&self, metrics: &Metrics<'_>, first: &Paragraph) -> Option<Region> {
         let Area::Column { anchor: [x, y], width } = self.area else {
-            return Some(Region::new(metrics.shape.as_ref()?, self.padding));
+            let mut region = Region::new(metrics.shape.as_ref()?, self.padding);
+            for (path, obstacle) in metrics.obstacles.iter().zip(&self.obstacles) {
+                path.iter().for_each(|path| region.subtract(path, obstacle.margin));
+            }
+            return Some(region);
         };
         let left = match self.align {
             Align::Center => x - width / 2.0,
@@ -287,23 +295,46 @@ fn area<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Area {
             width: reader.number(node, "inline-size").unwrap_or(1.0),
         };
     }
-    let by_link = |link: &str| reader.document.by_id(link.strip_prefix('#')?);
     let region = node.children().find(|&child| markup::tag(child) == "flowRegion");
-    let shape = region
-        .and_then(|region| region.first_element_child())
-        .or_else(|| by_link(markup::urls(link?).next()?));
-    let shape = shape.map(|shape| markup::href(shape).and_then(by_link).unwrap_or(shape));
+    let target = region.and_then(|region| region.first_element_child());
+    let target = target.or_else(|| by_link(reader, markup::urls(link?).next()?));
+    Area::Shape(shape(reader, node, "shape-inside", target).unwrap_or_default())
+}
+
+fn obstacles<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Vec<Obstacle> {
+    let obstacle = |link| {
+        let target = by_link(reader, link);
+        let (tag, target) = (shape(reader, node, "shape-subtract", target)?, target?);
+        let conditions = target.ancestors().filter_map(|holder| reader.condition(holder)).collect();
+        let margin = reader.number(target, "shape-margin").or_else(|| reader.number(node, "shape-margin"));
+        Some(Obstacle { tag, conditions, margin: margin.unwrap_or(0.0) })
+    };
+    markup::urls(reader.styles.own(node, "shape-subtract").unwrap_or_default()).filter_map(obstacle).collect()
+}
+
+fn by_link<'a, 't>(reader: &Reader<'a, 't>, link: &str) -> Option<Node<'a, 't>> {
+    reader.document.by_id(link.strip_prefix('#')?)
+}
+
+/// The outline of the `target` that a text's `property` names.
+fn shape<'a, 't>(
+    reader: &Reader<'a, 't>,
+    text: Node<'a, 't>,
+    property: &str,
+    target: Option<Node<'a, 't>>,
+) -> Option<Tag> {
     let is_shape = |&shape: &Node<'_, '_>| {
-        matches!(markup::tag(shape), "rect" | "circle" | "ellipse" | "polygon" | "path")
+        matches!(markup::tag(shape), "rect" | "circle" | "ellipse" | "polygon" | "polyline" | "path")
     };
+    let shape =
+        target.map(|shape| markup::href(shape).and_then(|link| by_link(reader, link)).unwrap_or(shape));
     let Some(shape) = shape.filter(is_shape) else {
-        let fault = reader.document.fault(node, "this text flows in a shape that the template does not have");
-        reader.fault(
-            fault.help(
-                "write `shape-inside:url(#ID)`, with the id of a rect, circle, ellipse, polygon or path",
-            ),
-        );
-        return Area::Shape(Tag::default());
+        let way = if property == "shape-inside" { "in" } else { "round" };
+        let cause = format!("this text flows {way} a shape that the template does not have");
+        let help =
+            format!("write `{property}:url(#ID)`, with the id of a rect, circle, ellipse, polygon or path");
+        reader.fault(reader.document.fault(text, cause).help(help));
+        return None;
     };
-    Area::Shape(Tag::new(reader, shape, |name, value| GEOMETRY.contains(&name).then_some(value)))
+    Some(Tag::new(reader, shape, |name, value| GEOMETRY.contains(&name).then_some(value)))
 }

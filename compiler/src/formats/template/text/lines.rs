@@ -67,19 +67,23 @@ impl<'a> Setter<'a> {
                 if y + height > self.region.bottom + 0.01 || height <= 0.0 {
                     return None;
                 }
-                let span = self.region.span(y, y + height);
-                let count = span.map_or(0, |[left, right]| self.take(rest, (right - left) / scale));
-                let Some(span) = span.filter(|_| count > 0) else {
+                let (mut spans, left) = (self.region.spans(y, y + height), rest.len());
+                if paragraph.is_right_to_left {
+                    spans.reverse();
+                }
+                for span in spans {
+                    let line;
+                    (line, rest) = rest.split_at(self.take(rest, (span[1] - span[0]) / scale));
+                    let pieces =
+                        self.place(line, self.align_of(paragraph, rest.is_empty()), span.map(|x| x / scale));
+                    placed.extend(pieces.map(|(piece, x)| Placed { piece, x: x * scale, y: y + baseline }));
+                }
+                if rest.len() == left {
                     // The shape may be wider further down.
                     y += (height / 4.0).max((self.region.bottom - self.region.top) / 256.0);
-                    continue;
-                };
-                let (line, after) = rest.split_at(count);
-                let align = self.align_of(paragraph, after.is_empty());
-                let pieces = self.place(line, align, span.map(|x| x / scale));
-                placed.extend(pieces.map(|(piece, x)| Placed { piece, x: x * scale, y: y + baseline }));
-                top = top.or(Some(y));
-                (rest, y) = (after, y + height);
+                } else {
+                    (top, y) = (top.or(Some(y)), y + height);
+                }
             }
         }
         Some(Layout { placed, top: top.unwrap_or(y), bottom: y })

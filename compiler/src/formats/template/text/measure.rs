@@ -3,14 +3,15 @@
 use std::fmt::Write;
 
 use resvg::tiny_skia::{Path, Rect, Transform};
-use resvg::usvg::{self, FontStyle, Group, Node};
+use resvg::usvg::{self, FontStyle, Group, Node, Paint};
 use rustc_hash::FxHashMap;
 
 use super::emphasis::Look;
 use super::pieces::{Kind, Paragraph, Piece};
 use super::{Flow, write};
-use crate::formats::svg::{Library, geometry, markup};
+use crate::formats::svg::{Library, geometry};
 use crate::formats::template::Slip;
+use crate::formats::template::icon::Icon;
 use crate::formats::template::{Filled, Filler};
 
 /// The distance between the baselines on which pieces are measured, by which their glyphs are told apart.
@@ -22,10 +23,13 @@ pub const ICON_MARGIN: f32 = 0.05;
 /// How far apart the first and last strikes are that make a bold where the family has none, in font sizes.
 pub const STRIKE: f32 = 0.045;
 
+const BLACK: [u8; 4] = [0, 0, 0, 255];
+
 #[derive(Clone, Copy, Default)]
 pub struct Metric {
     pub width: f32,
     pub size: f32,
+    pub color: [u8; 4],
     line_height: f32,
     /// The part of `size` that is above the baseline.
     ascent: f32,
@@ -40,15 +44,17 @@ pub struct Metrics<'a> {
     /// Where each icon lies as its markup draws it.
     pub icons: Vec<Option<Rect>>,
     pub shape: Option<Path>,
+    /// `None` for one that the card does not have.
+    pub obstacles: Vec<Option<Path>>,
 }
 
 impl<'a> Metrics<'a> {
-    /// `None` if the text is not displayed. `icons` is the markup of each icon, and `hole` has the cells.
+    /// `None` if the text is not displayed. `hole` has the cells.
     pub fn new(
         flow: &Flow,
         filler: &Filler<'_>,
         paragraphs: &'a [Paragraph],
-        icons: &[String],
+        icons: &[Icon],
         mut hole: Filled,
     ) -> Result<Option<Self>, Vec<Slip>> {
         let mut distinct = vec![("x", Look::default())];
@@ -69,16 +75,26 @@ impl<'a> Metrics<'a> {
         };
         let Some(text) = group("deckle text").and_then(first_text) else { return Ok(None) };
         let bounds = |index| geometry::bounds(group(&format!("deckle icon {index}"))?, Transform::identity());
-        let mut shape = None;
-        group("deckle shape").into_iter().for_each(|group| {
-            geometry::walk(group, Transform::identity(), &mut |node, transform| {
-                if let Node::Path(path) = node {
-                    shape = shape.take().or_else(|| path.data().clone().transform(transform));
-                }
-            });
-        });
-        let metrics = read(flow, filler, text, &distinct);
-        Ok(Some(Self { places, metrics, icons: (0..icons.len()).map(bounds).collect(), shape }))
+        let shape = |index: usize| {
+            let mut shape = None;
+            geometry::walk(
+                group(&format!("deckle shape {index}"))?,
+                Transform::identity(),
+                &mut |node, transform| {
+                    if let Node::Path(path) = node {
+                        shape = shape.take().or_else(|| path.data().clone().transform(transform));
+                    }
+                },
+            );
+            shape
+        };
+        Ok(Some(Self {
+            places,
+            metrics: read(flow, filler, text, &distinct),
+            icons: (0..icons.len()).map(bounds).collect(),
+            shape: shape(0),
+            obstacles: (1..=flow.obstacles.len()).map(shape).collect(),
+        }))
     }
 
     /// Writes each piece so that it ends at 0: then its first glyph starts at minus its width.
@@ -86,7 +102,7 @@ impl<'a> Metrics<'a> {
         flow: &Flow,
         filler: &Filler<'_>,
         pieces: &[(&str, Look)],
-        icons: &[String],
+        icons: &[Icon],
         out: &mut Filled,
     ) -> Result<(), Slip> {
         out.text.push_str("<g id='deckle text'>");
@@ -94,14 +110,21 @@ impl<'a> Metrics<'a> {
         for (index, &(text, look)) in pieces.iter().enumerate() {
             write::span(flow, filler, (text, look), [0.0, index as f32 * PITCH], "end", out)?;
         }
-        out.text.push_str("</text></g><g id='deckle shape'>");
-        if let Some(shape) = flow.shape() {
-            shape.write(filler, "", out)?;
-            markup::end_tag(&mut out.text, &shape.name);
+        out.text.push_str("</text></g>");
+        let obstacles = flow.obstacles.iter().map(|obstacle| (&obstacle.tag, &obstacle.conditions[..]));
+        for (index, (shape, conditions)) in
+            flow.shape().map(|tag| (tag, &[][..])).into_iter().chain(obstacles).enumerate()
+        {
+            if filler.meets(conditions.iter().rev())? {
+                let _ = write!(out.text, "<g id='deckle shape {index}'>");
+                shape.write(filler, "", out)?;
+                let _ = write!(out.text, "</{}></g>", shape.name);
+            }
         }
-        out.text.push_str("</g>");
         for (index, icon) in icons.iter().enumerate() {
-            let _ = write!(out.text, "<g id='deckle icon {index}'>{icon}</g>");
+            let _ = write!(out.text, "<g id='deckle icon {index}'>");
+            icon.write(BLACK, filler, &mut out.text);
+            out.text.push_str("</g>");
         }
         Ok(())
     }
@@ -147,6 +170,7 @@ fn read(flow: &Flow, filler: &Filler<'_>, text: &usvg::Text, pieces: &[(&str, Lo
                 + span.letter_spacing()
                 + if lacks_bold { STRIKE * size } else { 0.0 },
             size,
+            color: color(span).unwrap_or(BLACK),
             line_height: flow.styles[pieces[index].1.style].line_height.at(size),
             ascent: library.ascent(face),
             lacks_bold,
@@ -154,6 +178,20 @@ fn read(flow: &Flow, filler: &Filler<'_>, text: &usvg::Text, pieces: &[(&str, Lo
         };
     }
     metrics
+}
+
+/// What a span is painted with: of a gradient, the middle stop.
+fn color(span: &usvg::TextSpan) -> Option<[u8; 4]> {
+    let fill = span.fill().map(|fill| (fill.paint(), fill.opacity()));
+    let (paint, opacity) = fill.or(span.stroke().map(|stroke| (stroke.paint(), stroke.opacity())))?;
+    let middle = |stops: &[usvg::Stop]| Some(stops.get(stops.len() / 2)?.color());
+    let color = match paint {
+        Paint::Color(color) => *color,
+        Paint::LinearGradient(gradient) => middle(gradient.stops())?,
+        Paint::RadialGradient(gradient) => middle(gradient.stops())?,
+        Paint::Pattern(_) => return None,
+    };
+    Some([color.red, color.green, color.blue, opacity.to_u8()])
 }
 
 pub fn first_text(group: &Group) -> Option<&usvg::Text> {

@@ -7,6 +7,7 @@
 mod emphasis;
 mod fit;
 mod flow;
+mod follow;
 mod lines;
 mod measure;
 mod pieces;
@@ -17,6 +18,7 @@ use roxmltree::Node;
 
 pub use self::fit::Fit;
 pub use self::flow::Flow;
+pub use self::follow::followers;
 use super::Reader;
 
 /// The smallest that text shrinks to, as a part of its size, unless `data-min-size` says otherwise.

@@ -9,6 +9,7 @@ use super::pieces::Kind;
 use super::{Flow, MIDDLE};
 use crate::formats::svg::markup;
 use crate::formats::template::Slip;
+use crate::formats::template::icon::Icon;
 use crate::formats::template::{Filled, Filler};
 
 /// The slope of the italic that stands in where a family has none.
@@ -18,8 +19,7 @@ const SLANT: f32 = 0.22;
 pub struct Block<'a> {
     pub placed: &'a [Placed<'a>],
     pub metrics: &'a Metrics<'a>,
-    /// The markup of each icon.
-    pub icons: &'a [String],
+    pub icons: &'a [Icon],
     pub scale: f32,
 }
 
@@ -57,7 +57,8 @@ impl Block<'_> {
             let x = placed.x + ICON_MARGIN * size - area.x() * zoom;
             let y = placed.y - (MIDDLE + 0.5) * size - area.y() * zoom;
             flow.icon_tag.write(filler, &format!("matrix({zoom} 0 0 {zoom} {x} {y})"), out)?;
-            out.text.extend([&self.icons[index], "</g>"]);
+            self.icons[index].write(self.metrics.of(placed.piece).color, filler, &mut out.text);
+            out.text.push_str("</g>");
         }
         Ok(())
     }
