@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::{Builder, TempPath};
 
@@ -15,6 +16,9 @@ use crate::retry::{is_refusal, patiently};
 /// may be as long as a name can be.
 const PREFIX: &str = ".deckle-";
 const SUFFIX: &str = ".tmp";
+/// That of one that waits closed, so that only its age can tell whether its writer is still there.
+const STAGED_SUFFIX: &str = ".staged";
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
 /// Why a file is left as it was.
 #[derive(Debug, thiserror::Error)]
@@ -111,20 +115,24 @@ impl Output {
             Ok(file) => { file }.write_all(bytes).inspect_err(|_| _ = fs::remove_file(path)),
             Err(_) if self.is_stream => fs::write(path, bytes),
             Err(_) if holds(path, bytes) => Ok(()),
-            Err(_) => return self.draft(bytes)?.commit(),
+            Err(_) => return self.draft(bytes, SUFFIX)?.commit(),
         };
         written.map_err(|cause| unwritable(path, &cause))
     }
 
     /// Writes `bytes` beside the file, and closes them, so that any number can be committed together.
     pub fn stage(&self, bytes: &[u8]) -> Result<Staged> {
-        Ok(self.draft(bytes)?.finish()?.1)
+        Ok(self.draft(bytes, STAGED_SUFFIX)?.finish()?.1)
     }
 
     /// Starts a file that will have exactly `len` bytes.
     pub fn begin(&self, len: u64) -> Result<Draft> {
+        self.create(len, SUFFIX)
+    }
+
+    fn create(&self, len: u64, suffix: &str) -> Result<Draft> {
         let (file, path) = loop {
-            let file = temporary(&self.path, |path| File::create_new(path));
+            let file = temporary(&self.path, suffix, |path| File::create_new(path));
             let file = file.map_err(|cause| unwritable(&self.path, &cause))?;
             // The lock is for `take_abandoned` in another process, unless that came first. Not every disk has locks.
             if cfg!(windows) || file.as_file().lock().is_err() || file.path().exists() {
@@ -146,8 +154,8 @@ impl Output {
         }
     }
 
-    fn draft(&self, bytes: &[u8]) -> Result<Draft> {
-        let mut draft = self.begin(bytes.len() as u64)?;
+    fn draft(&self, bytes: &[u8], suffix: &str) -> Result<Draft> {
+        let mut draft = self.create(bytes.len() as u64, suffix)?;
         draft.write(bytes).map(|()| draft)
     }
 }
@@ -206,7 +214,7 @@ impl Staged {
 fn replace(new: &Path, target: &Path) -> io::Result<()> {
     match fs::rename(new, target) {
         Err(cause) if cfg!(windows) && is_refusal(&cause) && target.is_file() => {
-            let old = temporary(target, |aside| fs::rename(target, aside))?;
+            let old = temporary(target, SUFFIX, |aside| fs::rename(target, aside))?;
             fs::rename(new, target).inspect_err(|_| _ = fs::rename(old.path(), target))
         }
         outcome => outcome,
@@ -216,9 +224,10 @@ fn replace(new: &Path, target: &Path) -> io::Result<()> {
 /// Has `make` create a hidden file beside `target`, so that it gets the usual permissions.
 fn temporary<F>(
     target: &Path,
+    suffix: &str,
     make: impl FnMut(&Path) -> io::Result<F>,
 ) -> io::Result<tempfile::NamedTempFile<F>> {
-    Builder::new().prefix(PREFIX).suffix(SUFFIX).make_in(folder_of(target), make)
+    Builder::new().prefix(PREFIX).suffix(suffix).make_in(folder_of(target), make)
 }
 
 /// The folder that `file` is in.
@@ -230,7 +239,14 @@ pub fn folder_of(file: &Path) -> &Path {
 pub fn prepare_folder(folder: &Path) -> Result {
     fs::create_dir_all(folder).map_err(|cause| failure(folder, "made", &cause))?;
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX))
+        let is_old = || {
+            entry
+                .metadata()
+                .and_then(|file| file.modified())
+                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LONGEST_WAIT))
+        };
+        if let Some(name) = entry.file_name().to_str().filter(|name| name.starts_with(PREFIX))
+            && (name.ends_with(SUFFIX) || name.ends_with(STAGED_SUFFIX) && is_old())
             && entry.file_type().is_ok_and(|kind| kind.is_file())
             && let Some(_held) = take_abandoned(&entry.path())
         {

@@ -201,3 +201,17 @@ fn a_build_waits_for_a_program_that_holds_the_blob_and_names_one_that_never_lets
     project.builder().clean(true).run().unwrap();
     assert_eq!(project.picture("a", 0), noise(5, 5, 1));
 }
+
+#[test]
+fn files_that_wait_to_be_committed_are_litter_only_once_they_are_old() {
+    use deckle_runtime::output::Output;
+    let project = project();
+    let stage =
+        |name: &str| Output::named(&project.scratch(name), false, |_| false).unwrap().stage(b"new").unwrap();
+    let (before, forgotten) = (files(&project.scratch("")), stage("forgotten"));
+    let old = files(&project.scratch("")).into_keys().find(|path| !before.contains_key(path)).unwrap();
+    fs::File::options().write(true).open(&old).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let waiting = stage("waiting");
+    project.build();
+    assert!(waiting.commit().is_ok() && forgotten.commit().is_err() && !old.exists());
+}

@@ -154,14 +154,27 @@ fn no_size_of_window_is_too_small_or_too_narrow() {
 }
 
 #[test]
-fn a_shot_does_not_replace_a_blob() {
-    let project = deckle_tests::Project::new();
-    let before = project.png("a.png", &deckle_tests::pictures::noise(4, 4, 1)).build();
-    let output =
-        Play::new(&project.output(), "").command().arg("--shot").arg(project.output()).output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("is a blob, so it is left alone"));
-    assert!(project.blob().as_bytes() == before.as_bytes());
+fn a_shot_replaces_an_empty_file_or_a_shot_and_any_other_only_if_forced() {
+    let (project, art) = (deckle_tests::Project::new(), deckle_tests::pictures::noise(4, 4, 1));
+    project.png("a.png", &art).file("leaf.svg", deckle_tests::svg::svg(2, 2, "")).build();
+    deckle::tools::extract(&project.blob(), &["a"], &project.scratch("out"), 0).unwrap();
+    let shoot = |file: &str, flags: &str| {
+        let play = Play::new(&project.output(), &format!("--show a {flags}"));
+        play.command().arg("--shot").arg(project.scratch(file)).output().unwrap()
+    };
+    for file in ["art.deckle", "art/leaf.svg", "art/a.png", "out/a.png"] {
+        let (before, output) = (std::fs::read(project.scratch(file)).unwrap(), shoot(file, ""));
+        assert_eq!(output.status.code(), Some(1), "{file}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("pass `--force`"));
+        assert!(std::fs::read(project.scratch(file)).unwrap() == before, "{file}");
+    }
+    project.file("empty.png", "");
+    for (file, flags, side) in
+        [("art/empty.png", "", 4), ("art/a.png", "--force --scale 2", 8), ("art/a.png", "--scale 3", 12)]
+    {
+        crate::succeeded(shoot(file, flags));
+        assert_eq!(image::open(project.scratch(file)).unwrap().width(), side);
+    }
 }
 
 #[test]

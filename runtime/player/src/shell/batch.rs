@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use deckle_runtime::output::{Mark, Output};
 
 use super::console::warn;
 use super::headless::{Effort, Headless};
@@ -14,24 +15,24 @@ use super::scene::Stress;
 /// Frames run before a picture, with the clock stopped: egui sizes some things by the frame before.
 const SETTLING_FRAMES: u32 = 2;
 
+/// That of a screenshot.
+const MARK: Mark = Mark::png(b"Software\0deckle-play");
+
 /// Plays the script, then runs `--bench`, then takes `--shot`.
 pub fn run(launch: Launch) -> Result<()> {
     let options = launch.options.clone();
-    if let Some(shot) = options.shot.as_ref().filter(|shot| shot.is_file()) {
-        let is_blob = deckle_runtime::Blob::open(shot).is_ok();
-        ensure!(!is_blob, "{} is a blob, so it is left alone; give --shot the name of a PNG", shot.display());
-    }
+    let shot = options.shot.as_ref().map(|path| Output::marked(path, options.force, MARK)).transpose()?;
     let started = launch.started;
     let mut headless = Headless::new(launch)?;
-    let played = play(&mut headless, &options, started);
+    let played = play(&mut headless, &options, shot, started);
     if loss::has_failed() {
         headless.player.director.settle_all().iter().for_each(warn);
     }
     played
 }
 
-fn play(headless: &mut Headless, options: &Options, started: Instant) -> Result<()> {
-    let Options { ref shot, bench, count, time, .. } = *options;
+fn play(headless: &mut Headless, options: &Options, shot: Option<Output>, started: Instant) -> Result<()> {
+    let Options { bench, count, time, .. } = *options;
     while headless.player.is_playing() && !headless.player.director.is_closed() {
         headless.player.poll();
         headless.frame(1.0 / FRAME_RATE, Effort::Unseen)?;
@@ -43,17 +44,27 @@ fn play(headless: &mut Headless, options: &Options, started: Instant) -> Result<
         headless.time += time;
         super::bench::run(headless, Stress { frame: 0, frames, count }, started)?;
     }
-    if let Some(path) = shot {
+    if let Some(shot) = shot {
         headless.frame(if bench.is_some() { 0.0 } else { time }, Effort::UnseenSharp)?;
         (1..SETTLING_FRAMES).try_for_each(|_| headless.frame(0.0, Effort::UnseenSharp))?;
         headless.frame(0.0, Effort::Sharp)?;
         let picture = loss::guard(|| headless.screen.read(&headless.player.gpu))?
             .context("the GPU was lost as the picture was read")?;
-        picture
-            .save_with_format(path, image::ImageFormat::Png)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        shot.write(&marked_png(&picture)?)?;
     }
     let loss = headless.player.director.settle_all();
     ensure!(loss.is_empty(), "{}", loss.join("\n"));
     Ok(())
+}
+
+fn marked_png(picture: &image::RgbaImage) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header()?;
+    writer.write_chunk(png::chunk::tEXt, MARK.text)?;
+    writer.write_image_data(picture)?;
+    writer.finish()?;
+    Ok(bytes)
 }

@@ -7,7 +7,6 @@ mod bench;
 mod compositor;
 mod console;
 mod director;
-pub mod disk;
 mod gpu;
 mod headless;
 mod live;

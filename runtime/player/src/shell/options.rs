@@ -48,6 +48,9 @@ pub struct Options {
     /// Write a picture and exit, with no window
     #[arg(long, value_name = "PNG")]
     pub shot: Option<PathBuf>,
+    /// Let --shot replace a file that is not a screenshot
+    #[arg(long, requires = "shot")]
+    pub force: bool,
     /// Put the clock forward by this much: at the start, or for --shot, after the script
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds)]
     pub time: f64,
@@ -85,7 +88,7 @@ impl Options {
         let data = self.data.clone().or_else(variable).or_else(users)?;
         // The file itself may be a link to whichever build is the latest.
         let blob = std::path::absolute(self.files.first()?).ok()?;
-        let folder = super::disk::folder_of(&blob);
+        let folder = deckle_runtime::output::folder_of(&blob);
         Some(Saving { data, blob: folder.canonicalize().unwrap_or(folder.into()).join(blob.file_name()?) })
     }
 }

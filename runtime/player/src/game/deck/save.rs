@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, bail, ensure};
+use deckle_runtime::output::folder_of;
 
 use super::rules::{Collection, Record};
-use crate::shell::disk::folder_of;
+use crate::game::saves;
 
 /// Why changes are not reaching the disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -146,7 +147,7 @@ fn read(path: &Path) -> Result<Record> {
 }
 
 fn write(path: &Path, record: &Record) -> Result<()> {
-    crate::shell::disk::write(vec![(path.into(), Some(serde_json::to_vec_pretty(record)?))])
+    saves::write(vec![(path.into(), Some(serde_json::to_vec_pretty(record)?))], |path| read(path).is_ok())
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use deckle_runtime::paint::Bits;
 use image::{GrayImage, ImageFormat};
 
 use super::sheet::{Layer, Planes, Sheet, planes};
-use crate::shell::disk::{Entry, write};
+use crate::game::saves::{Entry, write};
 
 const MASKS: &str = "masks";
 const PATHS: &str = "paths";
@@ -34,7 +34,7 @@ pub fn save(folder: &Path, sheets: &mut [&mut Sheet], overwrite: bool) -> Result
     if !overwrite && !in_the_way.is_empty() {
         return Ok(in_the_way);
     }
-    write(entries)?;
+    write(entries, |_| overwrite)?;
     for sheet in sheets {
         sheet.layers.iter_mut().for_each(Layer::mark_kept);
         keep_draft(folder, sheet)?;
@@ -86,7 +86,10 @@ fn keep_layer(folder: &Path, layer: &mut Layer) -> Result<()> {
         // Another window may have written it since.
         let is_free = found.is_none() || found == layer.draft;
         ensure!(is_free, "{} holds other unsaved work, so save this with Save", entries[0].0.display());
-        write(entries.into_iter().map(|(path, bytes)| (path, bytes.filter(|_| wanted.is_some()))).collect())?;
+        write(
+            entries.into_iter().map(|(path, bytes)| (path, bytes.filter(|_| wanted.is_some()))).collect(),
+            |_| is_free,
+        )?;
     }
     layer.draft = wanted;
     Ok(())

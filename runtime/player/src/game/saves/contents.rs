@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::de::IgnoredAny;
 
-use crate::shell::disk::Entry;
+use super::Entry;
 
 pub const DECKS: &str = "decks.json";
 pub const PAINTING: &str = "painting";

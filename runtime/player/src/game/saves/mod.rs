@@ -5,6 +5,7 @@
 //! which moves leave alone.
 
 mod contents;
+mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -16,7 +17,8 @@ use deckle_runtime::material::Material;
 use serde::{Deserialize, Serialize};
 
 pub use self::contents::{DECKS, PAINTING, is_collected};
-use crate::shell::{Saving, Stage, disk, warn};
+pub use self::write::{Entry, write};
+use crate::shell::{Saving, Stage, warn};
 
 const OWNER: &str = "owner.json";
 
@@ -67,7 +69,8 @@ pub fn folder(stage: &Stage) -> Result<Option<PathBuf>> {
         entries.retain(|(path, _)| !path.ends_with(OWNER));
         entries.push((folder.join(OWNER), Some(serde_json::to_vec_pretty(&game)?)));
         // The game can still be played, and a scene that cannot save says so on screen.
-        disk::write(entries).unwrap_or_else(|cause| warn(format_args!("{cause:#}")));
+        write(entries, |_| Owner::of_folder(&folder).is_some())
+            .unwrap_or_else(|cause| warn(format_args!("{cause:#}")));
     }
     Ok(Some(folder))
 }

@@ -6,7 +6,7 @@ mod route;
 mod signs;
 mod tuning;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use deckle_runtime::map::{Map, Mode, View};
@@ -17,7 +17,7 @@ use self::signs::Door;
 use self::tuning::Tuning;
 use crate::look::widgets::Button;
 use crate::look::{PAPER, mark};
-use crate::shell::{Entry, Offer, Route, Scene, Stage, Stress, disk};
+use crate::shell::{Entry, Offer, Route, Scene, Stage, Stress};
 use crate::viewer::kinds::map::{MODES, choose_mode, in_pixels};
 
 pub const ENTRY: Entry =
@@ -58,13 +58,15 @@ fn find_map(stage: &Stage, wanted: &str) -> Result<Map> {
         .context("there is no map to walk; add a [[maps]] rule to deckle.toml, and build again")
 }
 
+fn saved_mode(path: &Path) -> Option<Mode> {
+    let text = std::fs::read_to_string(path).ok()?;
+    MODES.iter().find(|(_, name)| text.trim() == *name).map(|(mode, _)| *mode)
+}
+
 fn open(stage: &mut Stage) -> Result<Box<dyn Scene>> {
     let map = find_map(stage, ENTRY.name)?;
-    let saved = super::saves::folder(stage)?.map(|folder| {
-        let (path, text) = (folder.join(MODE_FILE), std::fs::read_to_string(folder.join(MODE_FILE)));
-        let found = MODES.iter().find(|(_, name)| text.as_ref().is_ok_and(|text| text.trim() == *name));
-        (path, found.map_or(Mode::default(), |(mode, _)| *mode))
-    });
+    let file = super::saves::folder(stage)?.map(|folder| folder.join(MODE_FILE));
+    let saved = file.map(|path| (path.clone(), saved_mode(&path).unwrap_or_default()));
     Ok(Box::new(World {
         mode: saved.as_ref().map_or(Mode::default(), |(_, mode)| *mode),
         saved,
@@ -258,7 +260,8 @@ impl Scene for World {
     fn settle(&mut self) -> Option<String> {
         let (path, saved) = self.saved.as_mut().filter(|(_, saved)| *saved != self.mode)?;
         let (_, name) = MODES.iter().find(|(mode, _)| *mode == self.mode)?;
-        let written = disk::write(vec![(path.clone(), Some(name.as_bytes().into()))]);
+        let entry = (path.clone(), Some(name.as_bytes().into()));
+        let written = super::saves::write(vec![entry], |path| saved_mode(path).is_some());
         *saved = if written.is_ok() { self.mode } else { *saved };
         written.err().map(|cause| format!("The choice of view is not saved: {cause:#}"))
     }
