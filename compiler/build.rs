@@ -1,4 +1,7 @@
-//! Works out the compiler's fingerprint, so that no build reuses what another compiler drew.
+//! Works out what can be known now of the compiler's fingerprint; see `src/store/fingerprint.rs`.
+
+#[path = "src/store/libraries.rs"]
+mod libraries;
 
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
@@ -6,35 +9,64 @@ use std::{env, fs, io};
 
 use twox_hash::XxHash3_64;
 
-fn main() -> io::Result<()> {
-    let folder = |variable: &str| PathBuf::from(env::var_os(variable).unwrap_or_default());
-    let (package, out) = (folder("CARGO_MANIFEST_DIR"), folder("OUT_DIR"));
-    // The lock file stands for the dependencies. It is that of the workspace being built if the
-    // target folder lies in one, and otherwise the one that came with this package.
-    let lock = out
-        .ancestors()
-        .chain(package.ancestors())
-        .map(|dir| dir.join("Cargo.lock"))
-        .find(|lock| lock.exists());
-    // Outside a checkout the runtime is a dependency like any other, and the lock file covers it.
-    let sources = [package.join("src"), package.join("../runtime/src")];
+/// Each folder of source, with what in it has no part in a blob. In a registry the runtime is not beside
+/// the compiler, and counts as a library.
+const SOURCES: [(&str, &str); 2] = [
+    (
+        "src",
+        "cli main.rs tools build/budget.rs build/costs.rs build/report.rs build/unused.rs build/watch.rs",
+    ),
+    ("../runtime/src", "live.rs output.rs render retry.rs scene"),
+];
 
-    let mut hasher = XxHash3_64::new();
-    for path in sources.into_iter().chain(lock).filter(|path| path.exists()) {
-        add(&path, &mut hasher)?;
+fn main() -> io::Result<()> {
+    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let mut source = XxHash3_64::new();
+    for (folder, left_out) in SOURCES.map(|(folder, left_out)| (package.join(folder), left_out)) {
+        if folder.exists() {
+            println!("cargo::rerun-if-changed={}", folder.display());
+            add(
+                &folder,
+                &left_out.split(' ').map(|part| folder.join(part)).collect::<Vec<_>>(),
+                &mut source,
+            )?;
+        }
     }
-    println!("cargo::rustc-env=DECKLE_FINGERPRINT={}", hasher.finish());
+    println!("cargo::rustc-env=DECKLE_SOURCE={}", source.finish());
+
+    // The lock file that came with this package holds only if it is being installed, or its own workspace is
+    // being built. Cargo gives a file's path from the root of that workspace.
+    let is_installed = option_env!("CARGO_PRIMARY_PACKAGE").is_some();
+    let is_in_force = |lock: &PathBuf| {
+        is_installed || Path::new(file!()).is_relative() && lock.with_file_name(file!()).exists()
+    };
+    let lock = package.ancestors().map(|dir| dir.join("Cargo.lock")).find(|lock| lock.exists());
+    let mut libraries = None;
+    if let Some(lock) = lock.filter(is_in_force) {
+        println!("cargo::rerun-if-changed={}", lock.display());
+        libraries = libraries::libraries(&fs::read_to_string(lock)?);
+    }
+    let hash = libraries.map(|text| XxHash3_64::oneshot(text.as_bytes()).to_string());
+    println!("cargo::rustc-env=DECKLE_LIBRARIES={}", hash.unwrap_or_default());
     Ok(())
 }
 
-fn add(path: &Path, hasher: &mut XxHash3_64) -> io::Result<()> {
-    println!("cargo::rerun-if-changed={}", path.display());
-    if path.is_file() {
-        hasher.write(&fs::read(path)?);
+/// Line endings and editors' files leave no trace.
+fn add(path: &Path, left_out: &[PathBuf], hasher: &mut XxHash3_64) -> io::Result<()> {
+    if left_out.iter().any(|part| part == path) {
         return Ok(());
     }
-    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    entries.sort();
-    // The renderer has no part in what the compiler writes.
-    entries.iter().filter(|entry| !entry.ends_with("render")).try_for_each(|entry| add(entry, hasher))
+    if path.is_dir() {
+        let mut entries =
+            fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        entries.sort();
+        return entries.iter().try_for_each(|entry| add(entry, left_out, hasher));
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if !name.starts_with(['.', '#']) && !name.ends_with('~') {
+        let mut bytes = fs::read(path)?;
+        bytes.retain(|&byte| byte != b'\r');
+        hasher.write(&bytes);
+    }
+    Ok(())
 }

@@ -11,7 +11,7 @@
 //! Imports point one way: each module uses only those before it in the list of
 //! `docs/architecture.md`. [`tools`] reads finished blobs.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, clippy::disallowed_methods)]
 
 mod assets;
 mod build;

@@ -50,3 +50,33 @@ fn each_format_has_sheets_of_its_own_so_a_group_takes_one() {
         &["`all`", "BC7"],
     );
 }
+
+/// One kind of block for each way in which the encoder can store one.
+#[test]
+fn each_kind_of_block_keeps_its_quality_and_opaque_ones_stay_opaque() {
+    let ramp = |step: u32| (step % 4 * 60 + 20) as u8;
+    type Kind<'a> = (&'a str, f64, &'a dyn Fn(u32, u32) -> [u8; 4]);
+    let kinds: [Kind<'_>; 6] = [
+        ("solid", 99.0, &|x, y| [x / 4 * 16 + y / 4, 255 - x / 4, y / 4 * 9, 255].map(|level| level as u8)),
+        ("one ramp", 45.0, &|x, _| [ramp(x), 90, 255 - ramp(x), 255]),
+        ("two ramps", 34.0, &|x, y| if y % 4 < 2 { [ramp(x), 0, 0, 255] } else { [0, 200, ramp(x), 255] }),
+        ("green apart", 34.0, &|x, y| [ramp(x), ramp(y), ramp(x), 255]),
+        ("fading", 45.0, &|x, y| [0, 0, 0, ramp(x + y)]),
+        ("an edge", 34.0, &|x, y| if y % 4 < 2 { [200, 0, 0, ramp(x) - 20] } else { [0, 90, ramp(x), 255] }),
+    ];
+    for (kind, least, pixel) in kinds {
+        let picture = RgbaImage::from_fn(64, 64, |x, y| Rgba(pixel(x, y)));
+        let project = Project::new();
+        project
+            .png("a.png", &picture)
+            .config(&format!("{BC7}\npadding = 0\n[[sprites]]\nfiles = '*'\ntrim = false"))
+            .build();
+        let stored = project.picture("a", 0);
+        assert!(psnr(&picture, &stored) > least, "{kind}: {} dB", psnr(&picture, &stored));
+        assert_eq!(
+            picture.pixels().all(|pixel| pixel[3] == 255),
+            stored.pixels().all(|pixel| pixel[3] == 255),
+            "{kind}"
+        );
+    }
+}

@@ -88,11 +88,17 @@ fn builds_that_race_for_one_blob_all_succeed_and_a_reader_sees_only_whole_ones()
     for _ in 0..15 {
         for mut build in [0, 1, 0, 1].map(|version| start(&project, version)) {
             while build.try_wait().unwrap().is_none() {
-                version(&project, &blobs);
+                match fs::read(project.output()) {
+                    // Where an open file cannot be replaced in one step, it is gone between the two.
+                    Err(_) if cfg!(windows) => {}
+                    found => assert!(blobs.contains(&found.unwrap())),
+                }
             }
             assert!(build.wait().unwrap().success());
         }
-        version(&project, &blobs);
+        let last = version(&project, &blobs);
+        // There, an old blob that was still open stays until the next build.
+        assert!(!cfg!(windows) || start(&project, last).wait().unwrap().success());
         assert_eq!(litter(&project), [""; 0]);
     }
 }

@@ -16,6 +16,7 @@ mod names;
 mod order;
 mod outputs;
 mod packing;
+mod platforms;
 mod review;
 mod settings;
 mod sprites;

@@ -4,9 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use deckle_tests::{Project, manual, pictures};
-
-use crate::RED;
+use deckle_tests::manual;
 
 const DECKLE: &str = env!("CARGO_BIN_EXE_deckle");
 
@@ -31,9 +29,9 @@ fn its_settings_build_without_a_warning_and_its_commands_work() {
 fn its_steps_for_ci_work_on_a_first_run_and_after_a_change() {
     let steps = manual::blocks("yaml").concat();
     let script = format!("deckle() {{ \"$0\" \"$@\"; }}\n{}", steps.split_once("run: |").unwrap().1);
-    let project = Project::new();
+    let project = deckle_tests::Project::new();
     for side in [2, 3] {
-        project.png("a.png", &pictures::solid(side, side, RED));
+        project.png("a.png", &deckle_tests::pictures::solid(side, side, crate::RED));
         let run = Command::new("sh").args(["-ec", &script, DECKLE]).current_dir(project.scratch("")).output();
         assert!(run.as_ref().unwrap().status.success(), "{run:?}");
         assert_eq!(fs::read(project.scratch("last.deckle")).unwrap(), project.blob().as_bytes());

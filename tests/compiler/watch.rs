@@ -94,9 +94,11 @@ fn every_way_of_saving_is_seen_and_a_broken_file_leaves_the_last_blob() {
     project.config("[[sprites]]\nfiles = 'a.svg'\nwidth = 9");
     watcher.wait_for_width(&mut live, "a", 9);
 
-    // As switching branches can: the whole folder goes, and comes back.
-    fs::remove_dir_all(project.dir()).unwrap();
-    watcher.wait_for("cannot open this folder");
+    // As switching branches can: the whole folder goes, and comes back. Wine keeps one that is watched.
+    if !cfg!(windows) {
+        fs::remove_dir_all(project.dir()).unwrap();
+        watcher.wait_for("cannot open this folder");
+    }
     for width in [5, 6] {
         project.file("a.svg", svg(width));
         watcher.wait_for_width(&mut live, "a", width);
@@ -133,6 +135,7 @@ fn a_log_in_the_folder_starts_no_build_but_a_table_of_any_name_does() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Wine does not remove a folder that holds a watched one")]
 fn the_watch_outlasts_the_folder_above_the_content() {
     let project = Project::new();
     project.file("inner/a.svg", svg(1));

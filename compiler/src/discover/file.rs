@@ -80,6 +80,16 @@ impl File {
                 .fault("is a Git LFS pointer, and not the file itself")
                 .help("run `git lfs pull`"));
         }
+        // As for Git, text is what has no NUL. Its line endings are the checkout's, and no part of the art.
+        if bytes.contains(&b'\r') && !bytes.contains(&0) {
+            bytes.dedup_by(|next, last| {
+                let is_pair = [*last, *next] == *b"\r\n";
+                if is_pair {
+                    std::mem::swap(last, next);
+                }
+                is_pair
+            });
+        }
         let hash = hash::of_bytes(&bytes);
         if *self.hash.get_or_init(|| hash) != hash {
             return Err(self.fault("changed while the build ran").help("build again"));

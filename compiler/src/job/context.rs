@@ -61,6 +61,11 @@ impl<'a> Context<'a> {
         self.product().inputs.push(Input::Fact(topic.into(), question.into()));
     }
 
+    /// Says that another processor may give the job slightly other pixels.
+    pub fn depend_on_processor(&self) {
+        self.product().inputs.push(Input::Processor);
+    }
+
     /// Makes the job depend on the file at `path`, or on there being none.
     pub fn depend(&self, path: &str) {
         self.product().inputs.push(Input::File(path.into()));

@@ -37,7 +37,7 @@ impl Done<'_> {
         self.product.inputs.iter().filter_map(|input| match input {
             Input::Origin => Some(self.job.origin),
             Input::File(path) => Some(path.as_str()),
-            Input::Aside(_) | Input::Atlas | Input::Fact(..) => None,
+            Input::Aside(_) | Input::Atlas | Input::Fact(..) | Input::Processor => None,
         })
     }
 }
@@ -150,6 +150,8 @@ impl<'a> Runner<'a> {
             Input::Origin => folder.state(job.origin),
             Input::File(path) | Input::Aside(path) => folder.state(path),
             Input::Atlas => Some(Some(hash::of_value(&[config.atlas.page, config.atlas.padding]))),
+            // One processor's picture is as right as another's.
+            Input::Processor => None,
             Input::Fact(topic, question) => Some(self.topics.get(topic).map(|topic| topic.answer(question))),
         };
         hash::of_value(&(job.recipe, inputs.iter().map(state).collect::<Vec<_>>()))

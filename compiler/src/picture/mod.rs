@@ -3,6 +3,8 @@
 pub mod bc7;
 pub mod blend;
 pub mod cut;
+#[cfg(all(windows, target_env = "gnu"))]
+mod mingw;
 pub mod triangles;
 pub mod trim;
 

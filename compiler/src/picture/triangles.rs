@@ -112,7 +112,7 @@ impl Canvas {
 /// Where to sample, from the texel at a pixel's centre.
 fn taps(across: [f32; 2], down: [f32; 2], nearest: bool) -> Vec<[f32; 2]> {
     let steps = |[x, y]: [f32; 2]| {
-        let count = if nearest { 1.0 } else { (x.hypot(y) / 2.0 - 0.01).ceil().clamp(1.0, MAX_TAPS) };
+        let count = if nearest { 1.0 } else { (libm::hypotf(x, y) / 2.0 - 0.01).ceil().clamp(1.0, MAX_TAPS) };
         (0..count as u32).map(move |step| [x, y].map(|n| n * ((step as f32 + 0.5) / count - 0.5)))
     };
     steps(down)

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use zstd::zstd_safe::get_frame_content_size;
 
 use super::{BakedImage, BakedPiece, BakedSprite, BakedTier, Encoded, Held, Input, Key, Product};
-use crate::discover::hash::Hash;
+use crate::discover::hash::{self, Hash};
 use crate::faults::Note;
 
 /// All that the next build needs to know, as the one record of its section. An edit changes only a
@@ -48,6 +48,15 @@ impl Item {
     }
 }
 
+/// What a sprite was drawn from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// Of the compiler and of all that the job read. Sprites that share it differ only as machines round.
+    pub hash: Hash,
+    /// Whether they are known to.
+    pub varies: bool,
+}
+
 impl Cache {
     /// Each id is stored as the step from the last in its section, so a new asset changes few.
     pub fn new(items: Vec<Item>, chunks: &[Held]) -> Self {
@@ -63,6 +72,17 @@ impl Cache {
             *id = *last;
         });
         Some(cache)
+    }
+
+    /// The [`Source`] of each sprite, by id. A blob whose cache has another layout gives none.
+    pub fn sources(blob: &Blob) -> FxHashMap<Id, Source> {
+        let mut sources = FxHashMap::default();
+        for item in Self::read(blob).map(|cache| cache.items).unwrap_or_default() {
+            let hash = hash::of_value(&(blob.header().fingerprint, item.hash));
+            let source = Source { hash, varies: item.inputs.contains(&Input::Processor) };
+            sources.extend(item.sprites.iter().map(|(id, _)| (*id, source)));
+        }
+        sources
     }
 
     /// Visits each id, with a number that is kept for its section.

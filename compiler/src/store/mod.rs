@@ -6,7 +6,9 @@
 //! incremental build mends the runs that an edit touched in the same way.
 
 mod baked;
+mod fingerprint;
 mod last;
+mod libraries;
 mod product;
 pub mod runs;
 mod spool;
@@ -19,7 +21,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use baked::{BakedImage, BakedPiece, BakedSprite, BakedTier};
 use deckle_runtime::format::{Chunk, Id, checksum};
-pub use last::{Cache, Item, Last};
+use fingerprint::fingerprint;
+pub use last::{Cache, Item, Last, Source};
 pub use product::{Encoded, Input, Product};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -33,11 +36,6 @@ use crate::faults::Fault;
 
 /// Level 3 takes a quarter longer, for 3% fewer bytes.
 const ZSTD_LEVEL: i32 = 2;
-
-/// Identifies this compiler's source and dependencies; see `build.rs`.
-fn fingerprint() -> u64 {
-    checksum(env!("DECKLE_FINGERPRINT").as_bytes())
-}
 
 /// Identifies the stored bytes of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

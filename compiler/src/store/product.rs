@@ -20,6 +20,8 @@ pub enum Input {
     Atlas,
     /// The answer to a question about the content as a whole: its topic, and what was asked.
     Fact(String, String),
+    /// The processor, on which the last bits of its pixels depend.
+    Processor,
 }
 
 /// A named record other than a sprite, as postcard bytes. It refers to other assets by name, never

@@ -4,12 +4,14 @@ use std::fmt::Write;
 
 use deckle_runtime::format::{Chunk, Image, Record};
 use deckle_runtime::pixels::Decoder;
-use deckle_runtime::{Blob, Result, Sequence, Sprite};
+use deckle_runtime::{Blob, Id, Result, Sequence, Sprite};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::assets::plural;
 use crate::build::costs::{Asset, assets, images};
 use crate::discover::hash::{self, Hash};
+use crate::store::{Cache, Source};
 
 /// All that a game can see of a sprite but its pixels.
 fn settings(sprite: &Sprite<'_>) -> Hash {
@@ -37,6 +39,12 @@ impl Asset<'_> {
         }
     }
 
+    /// For a sprite, a hash of what it was drawn from, if its source is among `sources`.
+    pub fn origin(&self, blob: &Blob, sources: &FxHashMap<Id, Source>) -> Result<Option<Hash>> {
+        let source = sources.get(&self.id).filter(|_| self.tag == Sprite::TAG);
+        source.map(|source| Ok(hash::of_value(&(settings(&blob.get(self.id)?), source.hash)))).transpose()
+    }
+
     /// For a sprite, a hash of how it is stored. Equal ones mean equal content, with nothing decoded.
     pub fn storage(&self, blob: &Blob) -> Result<Option<Hash>> {
         if self.tag != Sprite::TAG {
@@ -62,15 +70,19 @@ impl Asset<'_> {
 /// One line for each asset, with a hash of its content, for a snapshot test of a game's own art.
 ///
 /// A line changes only when its asset does: packing, the compiler's fingerprint and other assets
-/// leave no trace in it.
+/// leave no trace in it. The few sprites whose pixels depend on the processor have a hash of their
+/// sources and of the compiler instead, so that every machine gives the same lines.
 pub fn digest(blob: &Blob) -> Result<String> {
+    let mut sources = Cache::sources(blob);
+    sources.retain(|_, source| source.varies);
     let line = |decoder: &mut Decoder, asset: &Asset<'_>| {
         let mut line = format!("{} {}", plural(asset.tag), asset.name.escape_debug());
         if asset.tag == Sprite::TAG {
             let [width, height] = blob.get::<Sprite>(asset.id)?.size;
             _ = write!(line, " {width}x{height}");
         }
-        _ = writeln!(line, " {:016x}", u128::from_le_bytes(asset.content(blob, decoder)?) as u64);
+        let hash = asset.origin(blob, &sources)?.map_or_else(|| asset.content(blob, decoder), Ok)?;
+        _ = writeln!(line, " {:016x}", u128::from_le_bytes(hash) as u64);
         Ok(line)
     };
     assets(blob)?.par_iter().map_init(Decoder::default, line).collect()

@@ -33,7 +33,7 @@ pub struct Section {
 /// A blob's header.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
-    /// Identifies the compiler and its dependencies. Only incremental builds look at it.
+    /// Identifies the compiler and its dependencies. Only the compiler looks at it.
     pub fingerprint: u64,
     /// The section table.
     pub sections: Vec<Section>,

@@ -63,7 +63,7 @@ impl Texture<'_> {
             let message = "to tile, it is shrunk to fit a sheet; a larger `page` would keep its detail";
             cx.note(Level::Hint, &self.file.path, message);
         }
-        let tiers = (width.min(height) * scale / LEAST_SIDE).max(1.0).log2() as u32 + 1;
+        let tiers = ((width.min(height) * scale / LEAST_SIDE) as u32).max(1).ilog2() + 1;
         cx.sprite(
             &self.name,
             &*art,

@@ -179,7 +179,7 @@ fn texture_size(art: &dyn Picture, layer: &Layer, area: f32) -> [u32; 2] {
         true => art.size(),
         false => layer.source.frame.map(|side| side.round().max(1.0)),
     };
-    let tier = ((area / (own[0] * own[1])).sqrt().log2() - 0.02).ceil().exp2();
+    let tier = libm::exp2f((libm::log2f((area / (own[0] * own[1])).sqrt()) - 0.02).ceil());
     let scale = match art.is_bitmap() {
         true if layer.source.nearest => 1.0,
         true => (tier * triangles::MAX_TAPS).min(1.0),

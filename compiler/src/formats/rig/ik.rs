@@ -190,12 +190,12 @@ impl Constraint {
             aim + if upper < lower { 0.5 } else { 0.0 }
         } else {
             let cosine = (upper * upper + distance * distance - lower * lower) / (2.0 * upper * distance);
-            let opening = cosine.clamp(-1.0, 1.0).acos() / TAU;
+            let opening = libm::acos(cosine.clamp(-1.0, 1.0)) / TAU;
             if self.bends_positive != mirrored { aim - opening } else { aim + opening }
         };
         let turn = shortest(wanted - joint);
         *root = root.turned(self.weight * turn);
-        let ([x, y], (sin, cos)) = (root.origin(), ((joint + self.weight * turn) * TAU).sin_cos());
+        let ([x, y], (sin, cos)) = (root.origin(), libm::sincos((joint + self.weight * turn) * TAU));
         *tip = tip.with_origin([x + cos * upper, y + sin * upper]);
         *tip = tip.turned(self.weight * (turn + off_target(tip, target, turn)));
     }
@@ -213,7 +213,7 @@ fn heading(bone: &Matrix<f64>) -> f64 {
 /// The distance and direction from one point to another.
 fn polar(from: [f64; 2], to: [f64; 2]) -> (f64, f64) {
     let [x, y] = [to[0] - from[0], to[1] - from[1]];
-    (x.hypot(y), y.atan2(x) / TAU)
+    (libm::hypot(x, y), libm::atan2(y, x) / TAU)
 }
 
 fn shortest(turns: f64) -> f64 {

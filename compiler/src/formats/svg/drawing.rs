@@ -7,7 +7,7 @@ use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::{self, ImageKind, ImageRendering, Node};
 
 use super::fonts::{DEFAULT_FAMILY, Requests, Resolver};
-use super::{Cost, Library, geometry, image, raster};
+use super::{Cost, Library, geometry, image, raster, rounding};
 use crate::config::SpriteSettings;
 use crate::discover::hash;
 use crate::faults::Fault;
@@ -83,6 +83,8 @@ struct Demands {
     filters: Vec<[f32; 2]>,
     tile_pixels: f32,
     shape_side: f32,
+    /// Whether its pixels depend on the processor.
+    varies: bool,
     /// The scale of each link; `None` if it is drawn as hard pixels.
     links: Vec<Option<[f32; 2]>>,
 }
@@ -125,6 +127,10 @@ impl Drawing {
     /// All that it can paint, inside its frame or not.
     pub fn bounds(&self) -> Option<Rect> {
         *self.bounds.get_or_init(|| geometry::bounds(self.tree.root(), Transform::identity()))
+    }
+
+    pub(super) fn depends_on_processor(&self) -> bool {
+        self.demands.varies
     }
 
     pub(super) fn depends_on_scale(&self) -> bool {
@@ -203,6 +209,7 @@ impl Demands {
     fn add(&mut self, root: &usvg::Group, transform: Transform) {
         geometry::walk(root, transform, &mut |node, transform| match node {
             Node::Group(group) => {
+                self.varies |= rounding::varies(group);
                 let [x, y] = geometry::stretch(transform);
                 self.filters.extend(
                     group.filters_bounding_box().map(|region| [region.width() * x, region.height() * y]),

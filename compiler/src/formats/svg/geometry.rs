@@ -37,7 +37,8 @@ pub fn patterns(path: &Path) -> impl Iterator<Item = &resvg::usvg::Pattern> {
 
 /// How much `transform` stretches along x and along y.
 pub fn stretch(transform: Transform) -> [f32; 2] {
-    [transform.sx.hypot(transform.ky), transform.kx.hypot(transform.sy)]
+    [[transform.sx, transform.ky], [transform.kx, transform.sy]]
+        .map(|[x, y]| libm::hypot(x.into(), y.into()) as f32)
 }
 
 /// All that `group` can paint, with strokes and filter regions, within its clip and mask. Shapes

@@ -191,7 +191,11 @@ impl<'a> Loader<'a> {
         }
         let text = || marked.unwrap_or_else(|| xml.input_text().into());
         let source = has_stand_ins.then(|| Source { text: text(), reader, links });
-        Ok(Drawing::new(&file.path, tree, cost, source))
+        let drawing = Drawing::new(&file.path, tree, cost, source);
+        if drawing.depends_on_processor() {
+            self.cx.depend_on_processor();
+        }
+        Ok(drawing)
     }
 
     /// What resvg is first given for an `<image>`, in a document that is `depth` deep.

@@ -23,6 +23,7 @@ mod loader;
 pub mod markup;
 mod prescan;
 pub mod raster;
+mod rounding;
 mod styles;
 mod survey;
 

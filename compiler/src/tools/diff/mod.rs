@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 use crate::assets::plural;
 use crate::build::costs::{self, Asset, Cost};
+use crate::store::Cache;
 
 /// One asset that was added, removed or changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +40,8 @@ pub struct Diff<'a> {
     blobs: [&'a Blob; 2],
 }
 
-/// Compares two blobs.
+/// Compares two blobs. A sprite that one compiler drew from the same sources is no change, even if two
+/// machines rounded its pixels differently.
 pub fn diff<'a>(old: &'a Blob, new: &'a Blob) -> Result<Diff<'a>> {
     let mut pairs: BTreeMap<(&str, Tag), [Option<Asset<'_>>; 2]> = BTreeMap::new();
     for (side, blob) in [old, new].into_iter().enumerate() {
@@ -47,11 +49,13 @@ pub fn diff<'a>(old: &'a Blob, new: &'a Blob) -> Result<Diff<'a>> {
             pairs.entry((asset.name, asset.tag)).or_default()[side] = Some(asset);
         }
     }
+    let sources = [old, new].map(Cache::sources);
     let change = |decoders: &mut [Decoder; 2],
                   ((name, tag), [before, after]): ((&str, Tag), [Option<Asset<'_>>; 2])| {
         if let (Some(before), Some(after)) = (before, after) {
-            let stored = before.storage(old)?;
+            let (stored, origin) = (before.storage(old)?, before.origin(old, &sources[0])?);
             if (stored.is_some() && stored == after.storage(new)?)
+                || (origin.is_some() && origin == after.origin(new, &sources[1])?)
                 || before.content(old, &mut decoders[0])? == after.content(new, &mut decoders[1])?
             {
                 return Ok(None);

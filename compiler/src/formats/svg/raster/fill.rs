@@ -53,9 +53,12 @@ pub struct Filler {
     coverage: Vec<u8>,
 }
 
-/// The instructions that every processor of this kind has. Later ones fuse multiplying and adding,
-/// which rounds in another way, and a blob must not depend on the machine that built it.
-const LEVEL: Level = Level::baseline();
+/// Instructions that do not fuse multiplying and adding, as those of ARM64 and of later x86 do. That rounds
+/// in another way, and a blob must not depend on the machine that built it.
+const LEVEL: Level = cfg_select! {
+    all(target_arch = "x86_64", not(target_feature = "fma")) => Level::baseline(),
+    _ => Level::fallback(),
+};
 
 impl Default for Filler {
     fn default() -> Self {
