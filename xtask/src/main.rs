@@ -1,9 +1,12 @@
 //! The project's chores. This crate stays small, so that `cargo xtask` starts at once and builds
 //! only what the chore needs.
 
+mod cross;
+mod dist;
 mod engines;
 mod fuzz;
 mod install;
+mod platforms;
 mod system;
 
 use std::path::{Path, PathBuf};
@@ -37,6 +40,10 @@ enum Chore {
     CheckEngines,
     /// Install from packages and from Git, outside the checkout, and use what was installed
     CheckInstall,
+    /// Check Windows under Wine, ARM64 under qemu, and the types for macOS
+    CheckPlatforms(platforms::Arguments),
+    /// Make archives of the two programs for Linux and Windows, in target/dist
+    Dist,
 }
 
 #[derive(clap::Args)]
@@ -63,6 +70,8 @@ fn main() -> Result<()> {
         Chore::Fuzz(arguments) => fuzz::fuzz(&arguments),
         Chore::CheckEngines => engines::check(),
         Chore::CheckInstall => install::check(),
+        Chore::CheckPlatforms(arguments) => platforms::check(&arguments),
+        Chore::Dist => dist::dist(),
         Chore::Bench(rest) => {
             system::prepare_for_drawing()?;
             run(&mut cargo("build --release --workspace --bins"))?;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use crate::run;
 
 /// Something that the system must have, and the Debian packages that provide it.
-struct Need {
+pub struct Need {
     what: &'static str,
     present: fn() -> bool,
     packages: &'static str,
@@ -33,6 +33,33 @@ const BROWSER: Need = Need { what: "Chromium", present: || chromium().is_some(),
 const NODE: Need =
     Need { what: "Node.js", present: || on_path("node") && on_path("npm"), packages: "nodejs npm" };
 
+pub const MINGW_GCC: &str = "x86_64-w64-mingw32-gcc-posix";
+pub const ARM64_GCC: &str = "aarch64-linux-gnu-gcc";
+
+pub const MINGW: Need = Need {
+    what: "a C compiler for Windows",
+    present: || on_path(MINGW_GCC),
+    packages: "gcc-mingw-w64-x86-64-posix",
+};
+
+const WINE: Need = Need { what: "Wine", present: || on_path("wine"), packages: "wine wine64" };
+
+const ZIP: Need = Need { what: "zip", present: || on_path("zip"), packages: "zip" };
+
+pub const ARM64: Need = Need {
+    what: "a C compiler and an emulator for ARM64",
+    present: || on_path(ARM64_GCC) && on_path("qemu-aarch64"),
+    packages: "gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user",
+};
+
+pub fn prepare_for_wine() -> Result<()> {
+    provide(&[WINE, ADAPTER, WINDOW])
+}
+
+pub fn prepare_for_archives() -> Result<()> {
+    provide(&[ZIP])
+}
+
 /// Returns Chromium's path.
 pub fn prepare_for_browser() -> Result<PathBuf> {
     provide(&[BROWSER, NODE])?;
@@ -52,7 +79,7 @@ pub fn prepare_for_tests() -> Result<()> {
 }
 
 /// Installs what is missing, as root on Debian. Anywhere else it fails, with the command to run.
-fn provide(needs: &[Need]) -> Result<()> {
+pub fn provide(needs: &[Need]) -> Result<()> {
     let missing: Vec<&Need> =
         needs.iter().filter(|need| cfg!(target_os = "linux") && !(need.present)()).collect();
     if missing.is_empty() {

@@ -1,0 +1,105 @@
+//! Checks Windows under Wine and ARM64 under qemu against this machine, and macOS by its types.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::cross::{self, ARM64, MACOS, Platform, WINDOWS};
+use crate::{binary, cargo, root, run, system, target};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What to check [default: each in turn]
+    #[arg(value_enum)]
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Part {
+    /// Lint both programs and their tests for Windows and macOS
+    Types,
+    /// The compiler's and the reader's tests, the sample game's blob, and a screenshot
+    Windows,
+    /// Small builds: every kind of asset, and art that processors could round differently
+    Arm64,
+}
+
+pub fn check(Arguments { parts }: &Arguments) -> Result<()> {
+    let work = target()?.join("platforms");
+    _ = fs::remove_dir_all(&work);
+    fs::create_dir_all(&work)?;
+    let is_wanted = |part| parts.is_empty() || parts.contains(&part);
+    if is_wanted(Part::Types) {
+        [WINDOWS, MACOS].iter().try_for_each(check_types)?;
+    }
+    if is_wanted(Part::Windows) {
+        check_windows(&work)?;
+    }
+    if is_wanted(Part::Arm64) {
+        ARM64.add()?;
+        run(&mut ARM64.cargo("build --package deckle"))?;
+        build_alike(&ARM64, "tests/miniature", &work.join("miniature.deckle"))?;
+        build_alike(&ARM64, "tests/rounding", &work.join("rounding.deckle"))?;
+    }
+    Ok(())
+}
+
+fn check_types(platform: &Platform) -> Result<()> {
+    platform.add()?;
+    let mut command = platform.cargo("clippy --package deckle --package deckle-play --all-targets");
+    // A build script that is overridden does not run.
+    for library in ["zstd", "mimalloc"] {
+        command.args(["--config", &format!("target.{}.{library}.rustc-link-lib=[]", platform.triple)]);
+    }
+    run(command.args(["--", "-D", "warnings"]))
+}
+
+/// The programs run with nothing beside them, so one that needs a DLL which Windows lacks fails here.
+fn check_windows(work: &Path) -> Result<()> {
+    system::prepare_for_wine()?;
+    WINDOWS.add()?;
+    cross::prepare_wine()?;
+    // Under Wine, insta cannot ask Cargo where its snapshots are.
+    let mut tests = WINDOWS.cargo("test --package deckle --package deckle-runtime --tests --no-fail-fast");
+    run(tests.env("INSTA_WORKSPACE_ROOT", root()))?;
+    let blob = work.join("windows.deckle");
+    build_alike(&WINDOWS, "content", &blob)?;
+
+    run(&mut WINDOWS.cargo("build --package deckle-play"))?;
+    let shot = |mut player: Command, name: &str| {
+        let path = work.join(name);
+        player.arg(&blob).args(["--scene", "gallery", "--shot"]).arg(&path);
+        run(player.env("WGPU_BACKEND", "vulkan")).and_then(|()| Ok(fs::read(path)?))
+    };
+    let there = shot(WINDOWS.start(&["xvfb-run", "--auto-servernum"], "deckle-play")?, "windows.png")?;
+    let here = shot(local("deckle-play")?, "here.png")?;
+    ensure!(here == there, "the screenshots in {} differ", work.display());
+    println!("{}: the player draws the same picture", WINDOWS.triple);
+    Ok(())
+}
+
+/// Builds `content` there, into `blob`, and here.
+fn build_alike(platform: &Platform, content: &str, blob: &Path) -> Result<()> {
+    let own = blob.with_extension("here.deckle");
+    for (mut deckle, blob) in [(platform.start(&[], "deckle")?, blob), (local("deckle")?, &own)] {
+        run(deckle.args(["build", content, "--strict", "--output"]).arg(blob))?;
+    }
+    // It lists the assets that differ.
+    run(local("deckle")?.arg("diff").args([&own, blob]))?;
+    let digest = |blob: &Path| anyhow::Ok(local("deckle")?.arg("digest").arg(blob).output()?.stdout);
+    let digests = [digest(&own)?, digest(blob)?];
+    ensure!(!digests[0].is_empty() && digests[0] == digests[1], "{} has another digest", blob.display());
+    let bytes = if fs::read(&own)? == fs::read(blob)? { "and the same bytes" } else { "in other bytes" };
+    println!("{}: {content} has the same digest, {bytes}", platform.triple);
+    Ok(())
+}
+
+/// A program for this machine, built as the tests build it.
+fn local(name: &str) -> Result<Command> {
+    run(cargo("build --quiet --workspace --bin").arg(name))?;
+    let mut command = Command::new(binary("debug", name)?);
+    command.current_dir(root());
+    Ok(command)
+}
