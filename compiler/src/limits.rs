@@ -47,10 +47,8 @@ pub const SVG_DEPTH: usize = 256;
 pub const SVG_ELEMENTS: usize = 1_000_000;
 /// Rules of a style sheet that have to be tried on one element.
 pub const CSS_CANDIDATES: usize = 1_000;
-/// Declarations in one rule or `style`. simplecss takes time by their square.
-pub const CSS_DECLARATIONS: usize = 2_000;
-/// Elements that one selector visits to match one element. It tries every way through the ancestors.
-pub const CSS_STEPS: usize = 10_000;
+/// Style sheets that one file imports, through all levels.
+pub const CSS_IMPORTS: usize = 100;
 /// Characters in one line of text. usvg shapes the whole line once for each span in it.
 pub const LINE_CHARACTERS: usize = 10_000;
 /// Spans in one line of text.
@@ -145,8 +143,8 @@ mod tests {
             FILE_LEN, FILES, FOLDER_LINKS,
             SETTINGS_LEN, TOML_DEPTH, RULES, TIERS, DENSITY, PADDING, format::MAX_SHEET_SIDE,
             MAX_SIDE, PICTURE,
-            SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES, CSS_DECLARATIONS,
-            CSS_STEPS, LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,
+            SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES, CSS_IMPORTS,
+            LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,
             SCRATCH_PIXELS, LAYER_PIXELS,
             TABLE_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS, PRINTED, CONDITION_DEPTH,
             RIG_LEN, JSON_DEPTH, ARMATURE_MEMBERS, MESH_ITEMS, CLIP_FRAMES, CURVE_FRAMES, IK_FRAMES,

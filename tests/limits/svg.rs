@@ -34,7 +34,7 @@ fn entities_and_attributes_are_counted() {
         let entities = repeated(count, |n| format!("<!ENTITY e{n} ''>"));
         with("a.svg", format!("<!DOCTYPE svg [{entities}]>{}", svg(8, 8, "")))
     });
-    edge("Attributes", "a.svg, line 2", |count| {
+    edge("Attributes", "a.svg", |count| {
         drawing(&format!("<g{}/>", repeated(count, |n| format!(" a{n}='>'"))))
     });
 }
@@ -45,7 +45,8 @@ fn depth_counts_groups_and_references() {
     edge("Levels of elements", "a.svg, line 2", nested);
     past("Levels of elements", "a.svg, line 2", |depth| nested(depth * 1000));
     past("Levels of elements", "a.svg, line 2", |depth| {
-        drawing(&repeated(depth * 100, |n| format!("<linearGradient id='g{n}' href='#g{}'/>", n + 1)))
+        let chain = repeated(depth * 100, |n| format!("<linearGradient id='g{n}' href='#g{}'/>", n + 1));
+        drawing(&format!("{chain}<g fill='url(#g0)'>{SQUARE}</g>"))
     });
 }
 
@@ -55,21 +56,17 @@ fn every_kind_of_copy_is_counted() {
     let zigzag = format!("d='M0 0{}'", " 1 1 0 1".repeat(10));
     let tile = "width='4' height='4' patternUnits='userSpaceOnUse'";
     // Each level holds ten of the next, whose id is `NEXT`.
-    for level in [
-        format!("<g id='THIS'>{}</g>", "<use href='#NEXT'/>".repeat(10)),
-        format!("<pattern id='THIS' {tile}><g fill='url(#NEXT)'>{ten}</g></pattern>"),
-        format!("<g style='fill:url(#NEXT)'><pattern id='THIS' {tile}>{ten}</pattern></g>"),
-        format!("<marker id='THIS'><path marker-mid='url(#NEXT)' {zigzag}/></marker>"),
-        format!("<style>#THIS rect{{mask:url(#NEXT)}}</style><mask id='THIS'>{ten}</mask>"),
-        format!(
-            "<clipPath id='THIS' style='--c:url(#NEXT)'>{}</clipPath>",
-            "<rect clip-path='var(--c)'/>".repeat(10)
-        ),
+    for (property, level) in [
+        ("id", format!("<g id='THIS'>{}</g>", "<use href='#NEXT'/>".repeat(10))),
+        ("fill", format!("<pattern id='THIS' {tile}><g fill='url(#NEXT)'>{ten}</g></pattern>")),
+        ("fill", format!("<g style='fill:url(#NEXT)'><pattern id='THIS' {tile}>{ten}</pattern></g>")),
+        ("marker-end", format!("<marker id='THIS'><path marker-mid='url(#NEXT)' {zigzag}/></marker>")),
+        ("mask", format!("<style>#THIS rect{{mask:url(#NEXT)}}</style><mask id='THIS'>{ten}</mask>")),
     ] {
         past("Elements", "a.svg", |_| {
-            drawing(&repeated(16, |n| {
-                level.replace("THIS", &format!("e{n}")).replace("NEXT", &format!("e{}", n + 1))
-            }))
+            let level =
+                |n: usize| level.replace("THIS", &format!("e{n}")).replace("NEXT", &format!("e{}", n + 1));
+            drawing(&format!("{}<path {zigzag} {property}='url(#e0)'/>", repeated(16, level)))
         });
     }
     past("Elements", "a.svg", |count| drawing(&"<g/>".repeat(count)));
@@ -87,17 +84,21 @@ fn a_rule_for_each_element_is_quick_if_it_names_a_class() {
 }
 
 #[test]
-fn one_rule_can_be_only_so_slow() {
-    let declarations = |count| "fill:red;".repeat(count);
-    edge("Declarations", "a.svg", |count| drawing(&format!("<style>g{{{}}}</style>", declarations(count))));
-    edge("Declarations", "a.svg, line 2", |count| drawing(&format!("<g style='{}'/>", declarations(count))));
+fn long_rules_deep_selectors_and_deep_brackets_are_quick() {
+    accepts(&drawing(&format!("<g style='{}'/>", "fill:red;".repeat(50_000))));
+    let rule = format!("text {}{{fill:red}}", "g ".repeat(30));
+    accepts(&drawing(&format!("<style>{rule}</style>{}{}", "<g>".repeat(60), "</g>".repeat(60))));
+    let (sums, blocks) = ("calc(".repeat(50_000), "g{".repeat(50_000));
+    accepts(&drawing(&format!("<style>{blocks}</style><g style='opacity:{sums}'/>")));
+}
 
-    let deep = |parts: usize, first: &str| {
-        let rule = format!("{first} {}{{fill:red}}", "g ".repeat(parts));
-        drawing(&format!("<style>{rule}</style>{}{}", "<g>".repeat(60), "</g>".repeat(60)))
-    };
-    accepts(&deep(8, "svg"));
-    past("Steps through", "a.svg", |_| deep(30, "text"));
+#[test]
+fn imports_are_counted_through_all_levels() {
+    edge("Style sheets imported", "a.svg", |count| {
+        let project = drawing("<style>@import 'b.css';</style>");
+        project.file("b.css", "@import 'c.css';".repeat(count - 1)).file("c.css", "");
+        project
+    });
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn the_other_file_is_watched_and_must_have_the_id() {
     project.file("a.svg", borrower("<use href='lib/icons.svg#sqare'/>"));
     assert_says(
         &project.faults(),
-        &["a.svg: refers to `#sqare` in `lib/icons.svg`", "did you mean `square`?"],
+        &["a.svg, line 2, column 1: refers to `#sqare` in `lib/icons.svg`", "did you mean `square`?"],
     );
 }
 
@@ -158,14 +158,14 @@ fn a_cell_chooses_the_id_and_never_the_file() {
         let rules =
             "[[sprites]]\nfiles = 'lib/*'\nignore = true\n[[cards]]\ntable = 't.csv'\ntemplate = 'frame.svg'";
         let faults = project.config(rules).faults();
-        assert!(!faults.contains("deckle-borrowed"), "{faults}");
+        assert!(!faults.contains("deckle-"), "{faults}");
         faults
     };
     assert_says(
         &faults("<use href='lib/icons.svg#{{icon}}'/>", "sqare"),
         &[
             "row 2, column `icon`",
-            "no element of `lib/icons.svg` has the id `sqare`",
+            "`#sqare` in `lib/icons.svg`, which has no such id",
             "did you mean `square`?",
         ],
     );
@@ -192,7 +192,7 @@ fn damaged_base64_is_a_fault_only_where_it_is_drawn() {
 
     let project = Project::new();
     project.file("b.svg", svg(8, 8, &hidden)).file("a.svg", svg(8, 8, "<use href='b.svg#i'/>"));
-    assert_says(&project.faults(), &["b.svg: embeds a picture whose base64 is damaged"]);
+    assert_says(&project.faults(), &["b.svg, line 2, column 25: embeds a picture whose base64 is damaged"]);
 }
 
 #[test]
@@ -202,5 +202,20 @@ fn a_sheet_of_symbols_may_hide_its_root() {
         <linearGradient id='ink'><stop stop-color='red'/></linearGradient>
         <symbol id='s' viewBox='0 0 1 1'><rect width='1' height='1' fill='url(#ink)'/></symbol></svg>";
     project.file("b.svg", sheet).config("[[sprites]]\nfiles = 'b.svg'\nignore = true");
+    assert_eq!(draw_in(&project, svg(8, 8, "<use href='b.svg#s'/>")), solid(8, 8, RED));
+}
+
+#[test]
+fn a_custom_property_reaches_an_icon_of_another_file() {
+    let project = Project::new();
+    project.file("b.svg", svg(8, 8, "<rect id='s' width='8' height='8' style='fill:var(--ink,blue)'/>"));
+    assert_eq!(draw_in(&project, svg(8, 8, "<use href='b.svg#s' style='--ink:red'/>")), solid(8, 8, RED));
+}
+
+#[test]
+fn only_what_is_referred_to_is_borrowed() {
+    let project = Project::new();
+    let icons = "<rect id='s' width='8' height='8' fill='red'/><image id='broken' href='gone.png'/><use href='gone.svg#a'/>";
+    project.file("b.svg", svg(8, 8, icons)).config("[[sprites]]\nfiles = 'b.svg'\nignore = true");
     assert_eq!(draw_in(&project, svg(8, 8, "<use href='b.svg#s'/>")), solid(8, 8, RED));
 }

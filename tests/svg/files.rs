@@ -26,6 +26,12 @@ fn the_size_comes_from_units_or_the_view_box_or_the_drawing() {
     assert_eq!(size(r#"width="100" viewBox="0 0 50 70""#), (100, 140));
     assert_eq!(size(""), (32, 42));
     assert_eq!(size(r#"width="1in""#), (96, 42));
+
+    let project = Project::new();
+    let disc = draw_in(&project, "<svg xmlns='http://www.w3.org/2000/svg'><circle r='24' fill='red'/></svg>");
+    assert_eq!((disc.dimensions(), disc[(10, 10)].0, disc[(38, 38)].0), ((48, 48), RED, RED));
+    project.file("b.svg", svg(48, 48, "<image href='a.svg'/>")).build();
+    assert_eq!([(10, 10), (38, 38), (1, 1)].map(|at| project.picture("b", 0)[at].0), [RED, RED, CLEAR]);
 }
 
 #[test]
@@ -87,7 +93,7 @@ fn linked_style_sheets_apply_and_are_watched() {
 
     let imports = "<style>@import url('look.css'); @import url(https://fonts.example/a.css);</style>";
     assert_eq!(draw_in(&project, svg(8, 8, &format!("{imports}{SQUARE}")))[(4, 4)].0, GREEN);
-    assert_says(&notes(&project), &["Warning: the style sheet `https://fonts.example/a.css`"]);
+    assert_eq!(notes(&project), "");
     assert_says(&project.remove("look.css").faults(), &["there is no file `look.css`"]);
 }
 
@@ -98,9 +104,6 @@ fn what_cannot_be_drawn_is_reported() {
         &["a.svg, line 2, column 1", "there is no file `icons.svg`"],
     );
     assert_says(&faults(svg(8, 8, "<rect fill='url(inks.svg#a)'/>")), &["there is no file `inks.svg`"]);
-    let project = Project::new();
-    project.file("a.svg", svg(8, 8, "<foreignObject/><flowRoot><flowPara>Hi</flowPara></flowRoot>"));
-    assert_says(&notes(&project), &["Warning: HTML", "Warning: flowed text"]);
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn nesting_is_drawn_up_to_the_limit_and_refused_past_it() {
     assert_says(&faults(nested(50_000)), &["more than 256 levels"]);
     let masks: String =
         (0..5000).map(|n| format!("<mask id='m{n}'><g mask='url(#m{})'/></mask>", n + 1)).collect();
-    assert_says(&faults(svg(8, 8, &masks)), &["more than 256 levels"]);
+    assert_says(&faults(svg(8, 8, &(masks + "<g mask='url(#m0)'/>"))), &["more than 256 levels"]);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! SVG files as editors save them, and all that usvg would lose in silence.
 
 mod borrowing;
+mod css;
+mod effects;
 mod elements;
 mod files;
 mod images;
 mod shapes;
 mod text;
-mod variables;
+mod unsupported;
 
 use deckle_tests::Project;
 use image::RgbaImage;

@@ -24,7 +24,7 @@ const ENTRANCES: &str = "entrances";
 
 pub fn read(cx: &Context<'_>, file: &File, cell: Option<f32>) -> Result<Shape, Fault> {
     let text = svg::decode(file, cx.read(file)?)?;
-    let document = Document::parse(cx, file, &text)?;
+    let document = Document::parse(cx, &file.path, &text)?;
     let cell = cell.or(data(&document, "cell", |cell| PIXELS.contains(cell))?).unwrap_or(CELL);
     let corner =
         |name| Ok::<f32, Fault>(data(&document, name, |side: &f32| side.abs() < 1e9)?.unwrap_or(0.0));
@@ -66,7 +66,7 @@ pub fn read(cx: &Context<'_>, file: &File, cell: Option<f32>) -> Result<Shape, F
 /// The layer that a file gives itself, and its order within that.
 pub fn stacking(cx: &Context<'_>, file: &File) -> Result<(i32, u32), Fault> {
     let text = svg::decode(file, cx.read(file)?)?;
-    stacking_in(&Document::parse(cx, file, &text)?)
+    stacking_in(&Document::parse(cx, &file.path, &text)?)
 }
 
 fn stacking_in(document: &Document<'_>) -> Result<(i32, u32), Fault> {

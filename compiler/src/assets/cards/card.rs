@@ -38,7 +38,7 @@ impl Deck<'_> {
         let (users, template) = &self.templates[file.path.as_str()];
         let template = cx.shared(template, |cx| {
             let rows: Vec<&Row> = users.iter().map(|&index| &self.table.rows[index]).collect();
-            Template::read(cx, file, &self.table, &rows, self.settings.color.is_some())
+            Template::read(cx, file, &self.table, &rows)
         })?;
         let filler = Filler {
             cx,

@@ -11,7 +11,7 @@ use crate::config::{Resize, SpriteSettings};
 use crate::discover::File;
 use crate::faults::{Fault, Level};
 use crate::formats;
-use crate::formats::svg::{Cost, Loader};
+use crate::formats::svg::Loader;
 use crate::job::{Content, Context, Job, Shared};
 use crate::picture::Art;
 
@@ -49,7 +49,7 @@ impl Texture<'_> {
 
     fn load(&self, cx: &Context<'_>) -> Result<Art, Fault> {
         let Some(stand_in) = self.stand_in else { return formats::picture(cx, self.file, None) };
-        let drawing = Loader::new(cx, None).excerpt(self.file, Cost::default(), stand_in.svg);
+        let drawing = Loader::new(cx, None).excerpt(self.file, stand_in.svg);
         drawing.map(|drawing| Box::new(drawing) as Art).map_err(|mut troubles| troubles.remove(0).fault)
     }
 

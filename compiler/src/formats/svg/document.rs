@@ -7,11 +7,15 @@ use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Node, NodeId, ParsingOptions};
 use rustc_hash::FxHashMap;
 
-use super::{Lenders, Styles, markup, prescan, survey};
+use super::css::{self, Styles};
+use super::markup;
+use super::plain::placing;
 use crate::discover::{File, is_remote, text_in};
-use crate::faults::{Fault, Level};
+use crate::faults::Fault;
 use crate::job::Context;
-use crate::limits::{self, CSS_CANDIDATES, SVG_LEN};
+use crate::limits::{
+    self, CSS_CANDIDATES, CSS_IMPORTS, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, SVG_ENTITIES, SVG_LEN,
+};
 
 /// The text of an SVG or SVGZ file, in the encoding that it declares.
 pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
@@ -25,7 +29,7 @@ pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
             .map_err(|cause| file.fault(format!("cannot be unzipped: {cause}")).help("export it again"))?;
     }
     if bytes.len() > SVG_LEN {
-        return Err(too_long(file));
+        return Err(too_long(&file.path));
     }
     let declaration = bytes.strip_prefix(b"<?xml").and_then(|rest| rest.split(|&byte| byte == b'>').next());
     let mut words = declaration.unwrap_or_default().split(|byte| b"\"'".contains(byte));
@@ -34,52 +38,76 @@ pub fn decode(file: &File, mut bytes: Vec<u8>) -> Result<String, Fault> {
     Ok(text_in(declared, &file.path, &bytes)?.into_owned())
 }
 
-pub fn too_long(file: &File) -> Fault {
-    file.fault(limits::too_long(SVG_LEN) + " of XML").help("split it, or link to its bitmaps")
+fn too_long(path: &str) -> Fault {
+    Fault::new(path, limits::too_long(SVG_LEN) + " of XML").help("split it, or link to its bitmaps")
+}
+
+/// Holds text to the limits past which parsing it is what takes long.
+pub fn check(path: &str, text: &str) -> Result<(), Fault> {
+    // The parser searches attributes and entities one by one.
+    let is_crowded = |tag: &str| {
+        tag.len() > 4 * SVG_ATTRIBUTES
+            && tag.matches("=\"").chain(tag.matches("='")).nth(SVG_ATTRIBUTES).is_some()
+    };
+    let values = text
+        .split("<!ENTITY")
+        .skip(1)
+        .filter_map(|rest| rest.split(rest.matches(['"', '\'']).next()?).nth(1));
+    let entities: Vec<_> = values.collect();
+    if entities.len() > SVG_ENTITIES || text.split('<').any(is_crowded) {
+        let cause = format!(
+            "has more than {SVG_ENTITIES} entities, or an element with more than {SVG_ATTRIBUTES} attributes"
+        );
+        return Err(Fault::new(path, cause).help("export it as plain SVG"));
+    }
+    // An element has two tags, and comments have some.
+    if text.matches('<').nth(4 * SVG_ELEMENTS).is_some() {
+        let fault = Fault::new(path, format!("has more than {SVG_ELEMENTS} elements"));
+        return Err(fault.help("simplify it, or export it as a bitmap"));
+    }
+    // The parser lets one entity lead to 255 others.
+    let longest = entities.iter().map(|entity| entity.len()).max().unwrap_or(0);
+    let longest = longest * if entities.iter().any(|entity| entity.contains('&')) { 256 } else { 1 };
+    match longest > 0 && text.matches('&').count().saturating_mul(longest) > SVG_LEN {
+        true => Err(too_long(path)),
+        false => Ok(()),
+    }
 }
 
 /// Parses XML, with the entities that Illustrator declares.
 pub fn xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
     roxmltree::Document::parse_with_options(
         text,
-        ParsingOptions {
-            allow_dtd: true,
-            nodes_limit: 2 * prescan::MOST_TAGS as u32,
-            ..ParsingOptions::default()
-        },
+        ParsingOptions { allow_dtd: true, nodes_limit: 8 * SVG_ELEMENTS as u32, ..ParsingOptions::default() },
     )
 }
 
-/// The text of the `<style>` elements.
-pub fn own_css(xml: &roxmltree::Document<'_>) -> String {
-    let sheets = xml.descendants().filter(|node| node.has_tag_name("style"));
-    sheets.flat_map(|sheet| sheet.children()).filter_map(|node| node.text()).collect()
-}
-
 pub struct Document<'t> {
-    pub file: &'t File,
+    pub path: &'t str,
     pub xml: roxmltree::Document<'t>,
-    /// The style sheets that it links to.
-    pub linked_css: String,
-    /// Those, and then its own.
+    /// All of its style sheets, with those that they import.
     pub css: String,
-    pub lenders: Lenders,
+    pub styles: Styles,
+    /// Whether its lines are those of the file.
+    pub has_places: bool,
     ids: OnceLock<FxHashMap<String, NodeId>>,
+    has_blends: OnceLock<bool>,
     /// Where each line but the last ends.
     line_ends: OnceLock<Vec<usize>>,
 }
 
 impl<'t> Document<'t> {
-    pub fn parse(cx: &Context<'_>, file: &'t File, text: &'t str) -> Result<Self, Fault> {
-        prescan::check(file, text)?;
-        let xml = xml(text).map_err(|error| malformed(file, text, &error))?;
+    pub fn parse(cx: &Context<'_>, path: &'t str, text: &'t str) -> Result<Self, Fault> {
+        check(path, text)?;
+        let xml = xml(text).map_err(|error| malformed(path, text, &error))?;
         let mut document = Self {
-            file,
+            path,
             xml,
-            linked_css: String::new(),
             css: String::new(),
-            lenders: Lenders::default(),
+            styles: Styles::default(),
+            has_places: true,
             ids: OnceLock::new(),
+            has_blends: OnceLock::new(),
             line_ends: OnceLock::new(),
         };
         let root = document.xml.root_element();
@@ -88,51 +116,86 @@ impl<'t> Document<'t> {
             let help = format!("an SVG file is one `<svg xmlns=\"{}\">` element", markup::NAMESPACE);
             return Err(document.fault(root, cause).help(help));
         }
-        let own = own_css(&document.xml);
-        document.linked_css = document.read_linked_sheets(cx, &own)?;
-        document.css = format!("{}{own}", document.linked_css);
-        if document.css.split(['{', '}']).any(survey::is_long_rule) {
-            return Err(survey::long_rule(file));
+        let (mut css, mut imports, mut open) = (String::new(), 0, Vec::new());
+        for node in document.xml.descendants() {
+            while open.pop_if(|outer| Some(*outer) != node.parent()).is_some() {}
+            open.push(node);
+            if open.len() > SVG_DEPTH + 1 && node.is_element() {
+                return Err(document.too_deep(node));
+            }
+            let mut import = |css: &mut String, link: &str, media: &str| {
+                document.import(cx, css, &[path], (link, media), &mut imports)
+            };
+            if let Some(value) = node.pi().filter(|pi| pi.target == "xml-stylesheet").and_then(|pi| pi.value)
+            {
+                let word = |name: &str| value.split_once(name)?.1.split(['"', '\'']).nth(1);
+                let is_css =
+                    word("type").is_none_or(|kind| kind == "text/css") && word("alternate") != Some("yes");
+                word("href")
+                    .filter(|_| is_css)
+                    .map_or(Ok(()), |link| import(&mut css, link, word("media").unwrap_or_default()))?;
+            } else if node.has_tag_name("style")
+                && node
+                    .attribute("type")
+                    .is_none_or(|kind| kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
+            {
+                let sheet: String =
+                    node.children().filter(Node::is_text).filter_map(|text| text.text()).collect();
+                css::gather(&mut css, (&sheet, node.attribute("media").unwrap_or_default()), &mut import)?;
+            }
         }
-        if document.css.matches(['{', ',']).nth(CSS_CANDIDATES).is_some()
-            && Styles::new(&document.css).most_candidates() > CSS_CANDIDATES
-        {
+        if !css.is_empty() {
+            (document.styles, document.css) = (Styles::new(&css, placing::viewport(root, None, None).0), css);
+        }
+        if document.styles.most_candidates() > CSS_CANDIDATES {
             let cause = format!("has more than {CSS_CANDIDATES} CSS rules that could apply to one element");
-            return Err(file.fault(cause).help("select by class or id, or export it with style attributes"));
+            return Err(
+                Fault::new(path, cause).help("select by class or id, or export it with style attributes")
+            );
         }
         Ok(document)
     }
 
-    /// The sheets that `<?xml-stylesheet?>` and `@import` name.
-    fn read_linked_sheets(&self, cx: &Context<'_>, own: &str) -> Result<String, Fault> {
-        fn first_link(text: &str) -> Option<&str> {
-            let text = text.trim_start().trim_start_matches("url(").trim_start();
-            text.trim_start_matches(['"', '\'']).split(['"', '\'', ')']).next()
+    /// Appends to `css` the sheet that the last file of `chain` links to.
+    fn import(
+        &self,
+        cx: &Context<'_>,
+        css: &mut String,
+        chain: &[&str],
+        (link, media): (&str, &str),
+        imports: &mut usize,
+    ) -> Result<(), Fault> {
+        // A sheet of web fonts changes no colour or shape, and a family that is absent is reported.
+        if is_remote(link) && ["font", "typekit"].iter().any(|word| link.contains(word))
+            || link.starts_with('#')
+        {
+            return Ok(());
         }
-        let instructions = self.xml.root().children().filter_map(|node| node.pi());
-        let sheets = instructions.filter(|pi| pi.target == "xml-stylesheet").filter_map(|pi| pi.value);
-        let links =
-            sheets.filter_map(|value| Some(value.split_once("href=")?.1)).chain(own.split("@import").skip(1));
-        let mut css = String::new();
-        for link in links.filter_map(first_link) {
-            // A sheet of web fonts changes no colour or shape, and a family that is absent is reported.
-            if is_remote(link) && ["font", "typekit"].iter().any(|word| link.contains(word)) {
-                let message =
-                    format!("the style sheet `{link}` is left out, as nothing is fetched from a network");
-                cx.note(Level::Warning, &self.file.path, message);
-                continue;
-            }
-            let sheet = cx.link(&self.file.path, self.file.folder(), link)?;
-            let text = decode(sheet, cx.read(sheet)?)?;
-            if text.contains("@import") {
-                cx.note(Level::Warning, &sheet.path, "`@import` is followed only from the SVG file itself");
-            }
-            css.push_str(&text);
-            if css.len() > SVG_LEN {
-                return Err(too_long(self.file));
-            }
+        let sheet = linked(cx, chain[chain.len() - 1], link)?;
+        *imports += 1;
+        if *imports > CSS_IMPORTS {
+            return Err(Fault::new(self.path, format!("imports more than {CSS_IMPORTS} style sheets"))
+                .help("merge them"));
         }
-        Ok(css)
+        if chain.contains(&sheet.path.as_str()) {
+            return Ok(());
+        }
+        let (text, chain) = (decode(sheet, cx.read(sheet)?)?, [chain, &[&sheet.path]].concat());
+        css::gather(css, (&text, media), &mut |css, link, media| {
+            self.import(cx, css, &chain, (link, media), imports)
+        })
+    }
+
+    /// The file that a link in it names.
+    pub fn link<'c>(&self, cx: &Context<'c>, link: &str) -> Result<&'c File, Fault> {
+        linked(cx, self.path, link)
+    }
+
+    /// Whether it blends layers as Inkscape did before 1.0, with filters.
+    pub fn has_blends(&self) -> bool {
+        *self
+            .has_blends
+            .get_or_init(|| self.xml.descendants().any(|node| super::filters::blend(node).is_some()))
     }
 
     /// The first element with this id.
@@ -156,22 +219,34 @@ impl<'t> Document<'t> {
         place(roxmltree::TextPos::new(above as u32 + 1, text[start..at].chars().count() as u32 + 1))
     }
 
-    pub fn fault(&self, node: Node<'_, '_>, cause: impl std::fmt::Display) -> Fault {
-        self.file.fault(cause).at(self.place(node))
+    /// Gives a fault the place of `node`.
+    pub fn at(&self, node: Node<'_, '_>, fault: Fault) -> Fault {
+        if self.has_places { fault.at(self.place(node)) } else { fault }
     }
+
+    pub fn fault(&self, node: Node<'_, '_>, cause: impl std::fmt::Display) -> Fault {
+        self.at(node, Fault::new(self.path, cause))
+    }
+
+    pub fn too_deep(&self, node: Node<'_, '_>) -> Fault {
+        let cause =
+            format!("is nested more than {SVG_DEPTH} levels deep, counting references and linked files");
+        self.fault(node, cause).help("ungroup some of it")
+    }
+}
+
+fn linked<'c>(cx: &Context<'c>, from: &str, link: &str) -> Result<&'c File, Fault> {
+    cx.link(from, from.rsplit_once('/').map_or("", |(folder, _)| folder), link)
 }
 
 fn place(position: roxmltree::TextPos) -> String {
     format!("line {}, column {}", position.row, position.col)
 }
 
-fn malformed(file: &File, text: &str, error: &roxmltree::Error) -> Fault {
+fn malformed(path: &str, text: &str, error: &roxmltree::Error) -> Fault {
     use roxmltree::Error::{NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
-    if *error == roxmltree::Error::NodesLimitReached {
-        return survey::too_many(file);
-    }
     let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
-    let fault = file.fault(format!("is not well-formed XML: {cause}"));
+    let fault = Fault::new(path, format!("is not well-formed XML: {cause}"));
     match error {
         NoRootNode | UnclosedRootNode | UnexpectedEndOfStream => fault
             .at(format!("line {}", text.lines().count().max(1)))

@@ -7,9 +7,9 @@ use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::{self, ImageKind, ImageRendering, Node};
 
 use super::fonts::{DEFAULT_FAMILY, Requests, Resolver};
-use super::{Cost, Library, geometry, image, raster, rounding};
+use super::plain::Cost;
+use super::{Library, document, geometry, guard, image, raster, rounding};
 use crate::config::SpriteSettings;
-use crate::discover::hash;
 use crate::faults::Fault;
 use crate::limits::{LAYER_PIXELS, SCRATCH_PIXELS, SHAPE_SIDE};
 use crate::picture::{Alpha, Bitmap, Picture};
@@ -17,64 +17,40 @@ use crate::picture::{Alpha, Bitmap, Picture};
 /// resvg cuts a filter's region down to this many times the picture's width and height.
 const FILTER_REACH: f32 = 5.0;
 
-/// What an `<image>` points to.
-#[derive(Clone, Copy)]
-pub enum Href<'a> {
-    Path(&'a str),
-    Embedded(&'a [u8]),
-}
-
-impl Href<'_> {
-    /// Tells it from the others in its document.
-    pub fn key(self) -> String {
-        match self {
-            Self::Path(path) => path.into(),
-            Self::Embedded(bytes) => format!("data:{:x}", u128::from_le_bytes(hash::of_bytes(bytes))),
-        }
-    }
-}
-
-/// All but the XML and the images that usvg needs to read a document.
-#[derive(Clone)]
+/// All but the text and the images that usvg needs to read a document.
 pub struct Reader {
-    pub style_sheet: Option<String>,
+    pub file: String,
+    pub allow_unsupported: bool,
     pub library: Option<Arc<Library>>,
 }
 
 impl Reader {
-    pub fn read(
-        &self,
-        xml: &roxmltree::Document<'_>,
-        image: &(dyn Fn(Href<'_>) -> Option<ImageKind> + Sync),
-    ) -> Result<(usvg::Tree, Requests), usvg::Error> {
-        let options = usvg::Options {
-            font_family: DEFAULT_FAMILY.into(),
-            font_size: 16.0,
-            style_sheet: self.style_sheet.clone(),
-            ..usvg::Options::default()
-        };
+    /// Reads plain SVG, in which the link of a picture is its place in `images`.
+    pub fn read(&self, text: &str, images: &[Option<ImageKind>]) -> Result<(usvg::Tree, Requests), Fault> {
+        let options =
+            usvg::Options { font_family: DEFAULT_FAMILY.into(), font_size: 16.0, ..usvg::Options::default() };
         let fonts = Resolver::new(self.library.as_deref());
         let image_href = usvg::ImageHrefResolver {
-            // What the bytes are decides, whatever type they are said to be.
-            resolve_data: Box::new(|_, bytes, _, _| image(Href::Embedded(&bytes))),
-            resolve_string: Box::new(|path, _, _| image(Href::Path(path))),
+            resolve_data: Box::new(|_, _, _, _| None),
+            resolve_string: Box::new(|link, _, _| images.get(link.parse::<usize>().ok()?)?.clone()),
         };
-        let tree = usvg::Tree::from_xmltree(xml, &options, &usvg::Resolvers { image_href, font: &fonts })?;
-        Ok((tree, fonts.finish()))
+        let xml = document::xml(text).map_err(|error| Fault::new(&self.file, error))?;
+        let read = || usvg::Tree::from_xmltree(&xml, &options, &usvg::Resolvers { image_href, font: &fonts });
+        match guard::guard(&self.file, self.allow_unsupported, read)? {
+            Ok(tree) => Ok((tree, fonts.finish())),
+            Err(usvg::Error::InvalidSize) => {
+                Err(Fault::new(&self.file, "has a `width` or `height` that is not above 0")
+                    .help("give it a size"))
+            }
+            Err(error) => Err(Fault::new(&self.file, error).help("simplify it, or export it as a bitmap")),
+        }
     }
-}
-
-/// A picture that a document links to or embeds.
-pub struct Link {
-    pub key: String,
-    pub art: Arc<dyn Picture>,
 }
 
 /// What it takes to read a document again, with its linked pictures made ready for one scale.
 pub struct Source {
     pub text: String,
-    pub reader: Reader,
-    pub links: Vec<Link>,
+    pub links: Vec<Arc<dyn Picture>>,
 }
 
 /// The largest sizes in a drawing, at scale 1, of the things that have a limit as they are drawn.
@@ -90,7 +66,7 @@ struct Demands {
 }
 
 pub struct Drawing {
-    file: String,
+    reader: Reader,
     tree: usvg::Tree,
     frame: Rect,
     pub(super) cost: Cost,
@@ -101,12 +77,12 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    pub(super) fn new(file: &str, tree: usvg::Tree, cost: Cost, source: Option<Source>) -> Self {
+    pub(super) fn new(reader: Reader, tree: usvg::Tree, cost: Cost, source: Option<Source>) -> Self {
         let links = vec![Some([0.0; 2]); source.as_ref().map_or(0, |source| source.links.len())];
         let mut demands = Demands { links, ..Demands::default() };
         demands.add(tree.root(), Transform::identity());
         let frame = tree.size().to_non_zero_rect(0.0, 0.0).to_rect();
-        Self { file: file.into(), tree, frame, cost, source, demands, bounds: OnceLock::new() }
+        Self { reader, tree, frame, cost, source, demands, bounds: OnceLock::new() }
     }
 
     /// The tree, to read shapes from. Linked bitmaps are empty stand-ins in it, so draw through
@@ -146,8 +122,13 @@ impl Drawing {
     ) -> Result<(), Fault> {
         let scale = geometry::stretch(transform);
         self.check_memory(scale, target.size.map(|side| side as f32))?;
-        raster::tree(&*self.tree_at(scale, settings)?, transform, target);
-        Ok(())
+        let tree = self.tree_at(scale, settings)?;
+        self.guard(|| raster::tree(&tree, transform, target))
+    }
+
+    /// Runs `draw`, which has resvg draw the tree. What resvg leaves out is a fault, and so is a panic.
+    pub fn guard<T>(&self, draw: impl FnOnce() -> T) -> Result<T, Fault> {
+        guard::guard(&self.reader.file, self.reader.allow_unsupported, draw)
     }
 
     /// Refuses a drawing whose groups, filters or patterns would take too much memory on a target of `size`,
@@ -155,7 +136,7 @@ impl Drawing {
     pub fn check_memory(&self, scale: [f32; 2], size: [f32; 2]) -> Result<(), Fault> {
         if self.demands.shape_side * scale[0].max(scale[1]) > SHAPE_SIDE {
             let fault =
-                Fault::new(&self.file, format!("has a shape that is over {SHAPE_SIDE} pixels across"));
+                Fault::new(&self.reader.file, format!("has a shape that is over {SHAPE_SIDE} pixels across"));
             return Err(fault.help("remove its stray points, or cut it down to the page"));
         }
         let whole = size[0] * size[1];
@@ -168,7 +149,7 @@ impl Drawing {
                 "its groups with an opacity, a clip or a mask, one inside another, cover more than {:.0} million pixels",
                 most / 1e6
             );
-            return Err(Fault::new(&self.file, cause).help("ungroup some of them, or draw it smaller"));
+            return Err(Fault::new(&self.reader.file, cause).help("ungroup some of them, or draw it smaller"));
         }
         let side =
             |region: &[f32; 2], axis: usize| (region[axis] * scale[axis]).min(size[axis] * FILTER_REACH);
@@ -183,7 +164,7 @@ impl Drawing {
         }
         let cause =
             format!("{what} covers {:.0} million pixels, and the most is {:.0}", pixels / 1e6, limit / 1e6);
-        Err(Fault::new(&self.file, cause).help("give it a smaller `width` and `height`"))
+        Err(Fault::new(&self.reader.file, cause).help("give it a smaller `width` and `height`"))
     }
 
     /// The tree with real pictures in the place of stand-ins.
@@ -193,15 +174,10 @@ impl Drawing {
         settings: &SpriteSettings<'_>,
     ) -> Result<Cow<'_, usvg::Tree>, Fault> {
         let Some(source) = &self.source else { return Ok(Cow::Borrowed(&self.tree)) };
-        let mut images = rustc_hash::FxHashMap::default();
-        for (link, own) in source.links.iter().zip(&self.demands.links) {
-            let scale = own.map(|own| [own[0] * scale[0], own[1] * scale[1]]);
-            images.insert(link.key.as_str(), image::at_scale(&*link.art, scale, settings)?);
-        }
-        let unreadable = |cause: &dyn std::fmt::Display| Fault::new(&self.file, cause);
-        let xml = super::document::xml(&source.text).map_err(|error| unreadable(&error))?;
-        let read = source.reader.read(&xml, &|href| images.get(href.key().as_str())?.clone());
-        Ok(Cow::Owned(read.map_err(|error| unreadable(&error))?.0))
+        let images = source.links.iter().zip(&self.demands.links).map(|(art, own)| {
+            image::at_scale(&**art, own.map(|own| [own[0] * scale[0], own[1] * scale[1]]), settings)
+        });
+        Ok(Cow::Owned(self.reader.read(&source.text, &images.collect::<Result<Vec<_>, _>>()?)?.0))
     }
 }
 

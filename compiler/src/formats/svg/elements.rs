@@ -1,12 +1,10 @@
 //! Cuts one file into a sprite for each element whose id matches.
 
 use rayon::prelude::*;
-use resvg::tiny_skia::Rect;
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
-use super::excerpt::{Excerpt, Role, Writer};
-use super::{Document, Drawing, Loader, borrow, cascade, markup};
+use super::{Document, Drawing, Loader, markup};
 use crate::config::Globs;
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
@@ -22,41 +20,23 @@ pub fn cut(
     add: impl Fn(&str, &Drawing) -> Result<(), Fault> + Sync,
 ) -> Result<(), Fault> {
     let text = super::read(cx, file)?;
-    let original = text.parse(cx, file)?;
-    let loader = Loader::new(cx, color);
-    let mut cost = loader.survey(&original)?;
-
-    let named = named(&original);
+    let document = Document::parse(cx, &file.path, &text)?;
+    let named = named(&document);
     for pattern in
         patterns.idle(named.iter().map(|(name, _)| name.as_str())).iter().take(limits::FAULTS_OF_A_KIND)
     {
         cx.fault(unmatched(file, pattern, named.iter().map(|(name, _)| name.as_str())));
     }
-    let mut chosen = outermost(named, patterns);
-    check_repeats(cx, &original, &chosen)?;
-
-    // Selectors are matched here, where each element still has its siblings and its parents.
-    let (flat_text, flat);
-    let mut document = &original;
-    if !original.css.is_empty() || cascade::has_variables(&original.xml, "") {
-        flat_text = cascade::flatten(cx, file, &original.xml, &original.css)?;
-        flat = Document::parse(cx, file, &flat_text)?;
-        cost = flat.survey_flat(cx)?;
-        document = &flat;
-        chosen = outermost(self::named(document), patterns);
-    }
-
-    let lookup =
-        |target: &str| target.strip_prefix('#').and_then(|id| document.by_id(id)).into_iter().collect();
+    let chosen = outermost(named, patterns);
+    check_repeats(cx, &document, &chosen)?;
     let sprite = |name: &str, node| {
-        let mut shown = Shown(String::new());
-        Excerpt::new(document, &[node], Role::Target, &[], &lookup).write(&mut shown);
-        let mut drawing =
-            loader.excerpt(file, cost, &shown.0).map_err(|troubles| loader.report(&original, troubles))?;
-        // An element that draws nothing keeps its name, as one clear pixel.
-        let frame = drawing.bounds().filter(|area| area.width() > 0.0 && area.height() > 0.0);
-        drawing.reframe(frame.or(Rect::from_xywh(0.0, 0.0, 1.0, 1.0)).unwrap_or(drawing.frame()));
-        add(name, &drawing)
+        let loader = Loader::new(cx, color);
+        add(
+            name,
+            &loader
+                .drawing(file, &document, Some(node))
+                .map_err(|troubles| loader.report(&document, troubles))?,
+        )
     };
     chosen.par_iter().filter_map(|(name, node)| sprite(name, *node).err()).for_each(|fault| cx.fault(fault));
     Ok(())
@@ -68,11 +48,7 @@ type Named<'a, 't> = (String, Node<'a, 't>);
 fn named<'a, 't>(document: &'a Document<'t>) -> Vec<Named<'a, 't>> {
     let elements = document.xml.root_element().descendants().skip(1);
     let drawable = elements.filter(|&node| markup::is_graphic(node) || markup::tag(node) == "symbol");
-    drawable
-        .filter_map(|node| {
-            Some((name(node.attribute("id").filter(|id| !id.starts_with(borrow::PREFIX))?), node))
-        })
-        .collect()
+    drawable.filter_map(|node| Some((name(node.attribute("id")?), node))).collect()
 }
 
 fn outermost<'a, 't>(named: Vec<Named<'a, 't>>, patterns: &Globs) -> Vec<Named<'a, 't>> {
@@ -139,47 +115,4 @@ fn unmatched<'a>(file: &File, pattern: &str, ids: impl Iterator<Item = &'a str>)
         if some.is_empty() { "give its elements ids".into() } else { format!("its first ids are {some}") };
     let fault = file.fault(format!("`{pattern}`, in `elements`, matches no id")).help(help);
     fault.suggest(pattern, near.iter().map(String::as_str))
-}
-
-/// Writes an excerpt so that its target shows, even from inside definitions or hidden layers.
-struct Shown(String);
-
-impl Writer for Shown {
-    fn out(&mut self) -> &mut String {
-        &mut self.0
-    }
-
-    fn element(&mut self, node: Node<'_, '_>, role: Role, children: &mut dyn FnMut(&mut Self)) {
-        const SHOW: &str =
-            "display:inline!important;visibility:visible!important;background-color:none!important;";
-        let on_show = matches!(role, Role::Target | Role::Around);
-        let view_box = node.attribute("viewBox").and_then(|text| text.parse::<svgtypes::ViewBox>().ok());
-        let symbol = view_box.filter(|_| role == Role::Target && markup::tag(node) == "symbol");
-        let is_group = on_show
-            && symbol.is_none()
-            && (!markup::is_graphic(node) || markup::tag(node) == "switch" && role == Role::Around);
-        let tag = if is_group { "g" } else { markup::tag(node) };
-        markup::start_tag(&mut self.0, tag, markup::attributes(node), if on_show { SHOW } else { "" });
-        children(self);
-        markup::end_tag(&mut self.0, tag);
-        // A symbol is as large as it says, and not as its shapes are.
-        if let Some(view_box) = symbol {
-            let side = |name, own: f64| {
-                node.attribute(name).filter(|side| !side.contains('%')).map_or(own.to_string(), Into::into)
-            };
-            let (width, height) = (side("width", view_box.w), side("height", view_box.h));
-            let link = format!("#{}", node.attribute("id").unwrap_or_default());
-            for (tag, extra) in
-                [("use", ("href", link.as_str())), ("rect", ("style", "fill:none;stroke:none"))]
-            {
-                markup::start_tag(
-                    &mut self.0,
-                    tag,
-                    [("width", &*width), ("height", &*height), extra].into_iter(),
-                    "",
-                );
-                markup::end_tag(&mut self.0, tag);
-            }
-        }
-    }
 }

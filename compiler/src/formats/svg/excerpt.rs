@@ -59,7 +59,8 @@ impl<'a, 't> Excerpt<'a, 't> {
         also: &[Node<'a, 't>],
         lookup: Lookup<'_, 'a, 't>,
     ) -> Self {
-        let needs_siblings = document.css.contains('+') || document.css.contains(":first-child");
+        let needs_siblings =
+            ["+", "~", ":first-", ":last-", ":only-", ":nth-"].iter().any(|way| document.css.contains(way));
         let mut excerpt = Self { document, roles: BTreeMap::new(), kept: BTreeMap::new(), needs_siblings };
         let mut todo: Vec<_> =
             markup::urls(&document.css).flat_map(lookup).chain(also.iter().copied()).collect();
@@ -131,7 +132,8 @@ impl<'a, 't> Excerpt<'a, 't> {
         for child in node.children() {
             match markup::tag(child) {
                 "" if child.is_text() => writer.text(child),
-                "" | "style" | "metadata" | "title" | "desc" | "foreignObject" => {}
+                "" if markup::tag(node) == "foreignObject" => html(child, writer.out()),
+                "" | "style" | "metadata" | "title" | "desc" => {}
                 _ => self.element(child, Role::Content, writer),
             }
         }
@@ -163,4 +165,14 @@ impl<'a, 't> Excerpt<'a, 't> {
             }
         }
     }
+}
+
+/// Writes what a `<foreignObject>` holds.
+fn html(node: Node<'_, '_>, out: &mut String) {
+    if !node.is_element() {
+        return markup::escape(out, node.text().filter(|_| node.is_text()).unwrap_or_default());
+    }
+    markup::start_tag(out, node.tag_name().name(), markup::attributes(node), "");
+    node.children().for_each(|child| html(child, out));
+    markup::end_tag(out, node.tag_name().name());
 }

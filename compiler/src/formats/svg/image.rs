@@ -75,7 +75,10 @@ fn framed(drawing: &Drawing, tree: usvg::Tree) -> Option<ImageKind> {
         return Some(ImageKind::SVG(tree));
     }
     let clip = format!("<clipPath id='edges'><rect width='{width}' height='{height}'/></clipPath>");
-    let body = clip + "<image href='-' clip-path='url(#edges)'/>";
+    let (x, y) = (-drawing.frame().x(), -drawing.frame().y());
+    let body = format!(
+        "{clip}<g clip-path='url(#edges)'><rect width='100%' height='100%' fill='none'/><image href='-' x='{x}' y='{y}'/></g>"
+    );
     wrap([width, height], &body, Some(ImageKind::SVG(tree)))
 }
 

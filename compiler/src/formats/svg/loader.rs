@@ -1,23 +1,23 @@
 //! Makes a [`Drawing`] of a document: loads its pictures, sets its text, and says what is missing.
 
-use std::sync::atomic::AtomicUsize;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
 
+use deckle_runtime::format::MAX_SIDE;
 use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::{self, ImageKind};
 use roxmltree::Node;
-use rustc_hash::FxHashMap;
 
-use super::drawing::{Href, Link, Reader, Source};
+use super::drawing::{Reader, Source};
 use super::fonts::DEFAULT_FAMILY;
-use super::{Cost, Document, Drawing, Library, Text};
-use super::{borrow, cascade, document, fallback, geometry, image, links, markup, survey};
+use super::plain::{self, MARK, Plain, placing};
+use super::{Document, Drawing, Library, decode, document, fallback, geometry, markup};
 use crate::discover::File;
 use crate::faults::{Fault, Level};
-use crate::formats::{self, Format, bitmap};
+use crate::formats::{Format, bitmap};
 use crate::job::Context;
-use crate::limits::{LINKED_PICTURES, SVG_DEPTH, SVG_ELEMENTS};
+use crate::limits::{FAULTS_OF_A_KIND, LINKED_PICTURES, LINKED_PIXELS};
 use crate::picture::{Art, Picture};
 
 /// What a linked file adds to the depth of its elements, for the deeper calls that it takes.
@@ -41,254 +41,199 @@ pub struct Trouble {
     pub about: String,
 }
 
-#[derive(Clone)]
 pub struct Loader<'a> {
-    cx: &'a Context<'a>,
-    color: Option<[u8; 4]>,
+    pub(super) cx: &'a Context<'a>,
+    pub(super) color: Option<[u8; 4]>,
+    pub allow_unsupported: bool,
     pub absent_family: AbsentFamily,
     pub special: Option<&'a Special<'a>>,
     /// The files whose links led here, and the depth that they add.
     chain: Vec<&'a str>,
-    depth: usize,
-    /// How many pictures the first of those has led to so far.
-    loads: Option<&'a AtomicUsize>,
-}
-
-/// The pictures of one document.
-#[derive(Default)]
-struct Pictures {
-    links: Vec<Link>,
-    /// By key: what resvg is given, and how many elements that has.
-    images: FxHashMap<String, (Option<ImageKind>, usize)>,
-    has_stand_ins: bool,
-    cost: Cost,
-    troubles: Vec<Trouble>,
+    pub(super) depth: usize,
+    /// How many pictures the first of those has led to so far, and how many pixels.
+    loads: Arc<[AtomicU64; 2]>,
 }
 
 impl<'a> Loader<'a> {
     /// `color` is the value of `currentColor`.
     pub fn new(cx: &'a Context<'a>, color: Option<[u8; 4]>) -> Self {
+        let (absent_family, loads) = (AbsentFamily::StandIn, Arc::default());
         Self {
             cx,
             color,
-            absent_family: AbsentFamily::StandIn,
+            allow_unsupported: false,
+            absent_family,
             special: None,
             chain: Vec::new(),
             depth: 0,
-            loads: None,
+            loads,
         }
     }
 
-    pub fn file(&self, file: &File) -> Result<Art, Fault> {
-        match Format::Svg.has(file) {
-            true => self.bytes(file, self.cx.read(file)?),
-            false => formats::picture(self.cx, file, self.color),
-        }
+    pub(super) fn bytes(&self, file: &File, bytes: Vec<u8>) -> Result<Art, Fault> {
+        let text = decode(file, bytes)?;
+        let document = Document::parse(self.cx, &file.path, &text)?;
+        Ok(Box::new(
+            self.drawing(file, &document, None).map_err(|troubles| self.report(&document, troubles))?,
+        ))
     }
 
-    fn bytes(&self, file: &File, bytes: Vec<u8>) -> Result<Art, Fault> {
-        let text = Text::new(file, bytes)?;
-        let document = text.parse(self.cx, file)?;
-        let cost = self.survey(&document)?;
-        let drawing = self.xml(file, cost, &document.xml, &document.linked_css);
-        let mut drawing = drawing.map_err(|troubles| self.report(&document, troubles))?;
-        if let Some(extent) = extent(document.xml.root_element(), &drawing) {
-            drawing.reframe(extent);
-        }
-        Ok(Box::new(drawing))
-    }
-
-    /// Checks a file of art, as a whole.
-    pub(super) fn survey(&self, document: &Document<'_>) -> Result<Cost, Fault> {
-        let cost = document.survey(self.cx)?;
-        if self.color.is_none() {
-            document.check_current_color(self.cx);
-        }
-        let has_words =
-            |node| markup::text_nodes(node).any(|text| !text.text().unwrap_or_default().trim().is_empty());
-        if document.xml.descendants().any(|node| markup::tag(node) == "flowRoot" && has_words(node)) {
-            let warning = "flowed text from Inkscape 0.92 is not drawn; use Text > Convert to Text";
-            self.cx.note(Level::Warning, &document.file.path, warning);
-        }
-        Ok(cost)
-    }
-
-    /// Gives each trouble its place in `document`. The last is returned, and the job is told of the rest.
+    /// Gives each trouble with a character its place. The last is returned, and the job is told of the rest.
     pub(super) fn report(&self, document: &Document<'_>, troubles: Vec<Trouble>) -> Fault {
-        let mentions = links::mentions(&document.xml);
-        let mut faults = troubles.into_iter().map(|Trouble { fault, about }| {
-            let is_here = fault.file == document.file.path && fault.place.is_none();
-            match mentions.get(&about).filter(|_| is_here) {
-                Some(&node) => fault.at(document.place(node)),
+        let mut faults = troubles.into_iter().take(FAULTS_OF_A_KIND).map(|Trouble { fault, about }| {
+            let has_it = |node: &Node<'_, '_>| {
+                markup::tag(*node) == "text"
+                    && markup::text_nodes(*node)
+                        .any(|text| text.text().is_some_and(|text| text.contains(&about)))
+            };
+            let is_unplaced =
+                fault.file == document.path && fault.place.is_none() && about.chars().count() == 1;
+            match is_unplaced.then(|| document.xml.descendants().find(has_it)).flatten() {
+                Some(node) => document.at(node, fault),
                 None => fault,
             }
         });
-        let last = faults.next_back().unwrap_or_else(|| document.file.fault("cannot be drawn"));
-        faults.for_each(|fault| self.cx.fault(fault));
+        let mut last = faults.next().unwrap_or_else(|| Fault::new(document.path, "cannot be drawn"));
+        faults.for_each(|fault| self.cx.fault(std::mem::replace(&mut last, fault)));
         last
     }
 
-    /// Loads SVG text that was made from `file`, whose survey gave `cost`.
-    pub fn excerpt(&self, file: &File, cost: Cost, text: &str) -> Result<Drawing, Vec<Trouble>> {
-        self.xml(file, cost, &document::xml(text).map_err(|error| trouble(file.fault(error)))?, "")
+    /// Loads SVG text that was made from `file`.
+    pub fn excerpt(&self, file: &File, text: &str) -> Result<Drawing, Vec<Trouble>> {
+        let mut document = Document::parse(self.cx, &file.path, text).map_err(trouble)?;
+        document.has_places = false;
+        self.drawing(file, &document, None)
     }
 
-    /// `css` is the style sheets that `xml` links to.
-    fn xml(
+    /// Loads all of a document, or `only` one element, which is then its own frame.
+    pub(super) fn drawing(
         &self,
         file: &File,
-        cost: Cost,
-        xml: &roxmltree::Document<'_>,
-        css: &str,
+        document: &Document<'_>,
+        only: Option<Node<'_, '_>>,
     ) -> Result<Drawing, Vec<Trouble>> {
-        if !cascade::is_needed(xml, css) {
-            return self.plain_xml(file, cost, xml, css);
-        }
-        let text = cascade::flatten(self.cx, file, xml, &(css.to_owned() + &document::own_css(xml)));
-        let text = text.map_err(trouble)?;
-        let flat = Document::parse(self.cx, file, &text).map_err(trouble)?;
-        self.plain_xml(file, flat.survey_flat(self.cx).map_err(trouble)?, &flat.xml, "")
-    }
-
-    fn plain_xml(
-        &self,
-        file: &File,
-        cost: Cost,
-        xml: &roxmltree::Document<'_>,
-        css: &str,
-    ) -> Result<Drawing, Vec<Trouble>> {
-        if self.depth + cost.depth > SVG_DEPTH {
-            return Err(trouble(survey::too_deep(file).help("link to fewer files in a row")));
-        }
-        links::check_pixels(self.cx, file, xml).map_err(trouble)?;
-        let color = self.color.map(|color| format!("svg{{color:#{:08x}}}", u32::from_be_bytes(color)));
-        let reader = Reader {
-            style_sheet: Some(color.unwrap_or_default() + css).filter(|sheet| !sheet.is_empty()),
-            library: xml.descendants().any(|node| markup::tag(node) == "text").then(|| Library::of(self.cx)),
-        };
-        let pictures = Mutex::new(Pictures::default());
-        let own_loads = AtomicUsize::new(0);
-        let loads = self.loads.unwrap_or(&own_loads);
-        let lock = || pictures.lock().unwrap_or_else(PoisonError::into_inner);
-        let read = |xml: &roxmltree::Document<'_>| {
-            lock().cost = cost;
-            let read = reader.read(xml, &|href| self.image(file, cost.depth, href, loads, &mut lock()));
-            read.map_err(|error| trouble(unreadable(file, &error)))
-        };
-        let (mut tree, mut requests) = read(xml)?;
-        let mut marked = None;
+        let Plain { mut text, pictures, cost, troubles, marks } =
+            plain::write(self, document, only).map_err(trouble)?;
+        // `text` is plain SVG here, with computed styles on each text element. Setting text rewrites it.
+        let reader = self.reader(&file.path, &text);
+        let (mut tree, mut requests) = reader.read(&text, &pictures.images).map_err(trouble)?;
         if let Some(library) = reader.library.as_deref().filter(|_| !requests.lacking.is_empty()) {
-            let text = marked.insert(fallback::mark(xml, library, &requests.lacking));
-            (tree, requests) = read(&document::xml(text).map_err(|error| trouble(file.fault(error)))?)?;
+            let xml = document::xml(&text).map_err(|error| trouble(file.fault(error)))?;
+            text = fallback::mark(&xml, library, &requests.lacking);
+            (tree, requests) = reader.read(&text, &pictures.images).map_err(trouble)?;
         }
-        let Pictures { links, has_stand_ins, cost, mut troubles, .. } = std::mem::take(&mut *lock());
-        if let Some(library) = &reader.library {
-            troubles.extend(requests.undrawable.iter().map(|&character| undrawable(file, character)));
-            troubles.extend(self.check_families(file, &tree, library));
+        let mut found: Vec<_> =
+            requests.undrawable.iter().map(|&character| undrawable(file, character)).collect();
+        found.extend(reader.library.iter().flat_map(|library| self.check_families(file, &tree, library)));
+
+        let source = pictures.has_stand_ins.then_some(Source { text, links: pictures.art });
+        let mut drawing = Drawing::new(reader, tree, cost, source);
+        let root = document.xml.root_element();
+        // An element that draws nothing keeps its name, as one clear pixel.
+        let own = || {
+            drawing
+                .bounds()
+                .filter(|area| area.width() > 0.0 && area.height() > 0.0)
+                .or(Rect::from_xywh(0.0, 0.0, 1.0, 1.0))
+        };
+        if let Some(frame) = if only.is_some() { own() } else { extent(root, &drawing) } {
+            drawing.reframe(frame);
         }
-        if !troubles.is_empty() {
-            return Err(troubles);
+        found.extend(shown(&drawing, &troubles, &marks));
+        if only.is_none() && !self.allow_unsupported {
+            found.extend(further_page(document, &drawing).into_iter().flat_map(trouble));
         }
-        let text = || marked.unwrap_or_else(|| xml.input_text().into());
-        let source = has_stand_ins.then(|| Source { text: text(), reader, links });
-        let drawing = Drawing::new(&file.path, tree, cost, source);
         if drawing.depends_on_processor() {
             self.cx.depend_on_processor();
         }
-        Ok(drawing)
+        if found.is_empty() { Ok(drawing) } else { Err(found) }
     }
 
-    /// What resvg is first given for an `<image>`, in a document that is `depth` deep.
-    fn image(
+    fn reader(&self, path: &str, text: &str) -> Reader {
+        let library = text.contains("<text").then(|| Library::of(self.cx));
+        Reader { file: path.into(), allow_unsupported: self.allow_unsupported, library }
+    }
+
+    /// The tree of some plain SVG, to measure it by.
+    pub(super) fn tree(
         &self,
-        file: &File,
-        depth: usize,
-        href: Href<'_>,
-        loads: &AtomicUsize,
-        pictures: &mut Pictures,
-    ) -> Option<ImageKind> {
-        let key = href.key();
-        if key.trim().is_empty() || pictures.cost.elements > SVG_ELEMENTS {
-            return None;
-        }
-        if !pictures.images.contains_key(&key) {
-            let chain = [&self.chain[..], &[&file.path]].concat();
-            if loads.fetch_add(1, Relaxed) >= LINKED_PICTURES {
-                let cause = format!(
-                    "links to more than {LINKED_PICTURES} pictures, counting those that they link to"
-                );
-                let fault = Fault::new(chain[0], cause).help("merge some of them");
-                pictures
-                    .troubles
-                    .extend(pictures.troubles.is_empty().then_some(Trouble { fault, about: key }));
-                return None;
-            }
-            let inner = Loader {
-                chain,
-                depth: self.depth + depth + LINK_DEPTH,
-                loads: Some(loads),
-                ..Loader::new(self.cx, self.color)
-            };
-            let special = self.special.and_then(|special| special(self.cx, &key));
-            let entry = match special.unwrap_or_else(|| inner.linked(file, href).map(Arc::from)) {
-                Ok(art) => {
-                    let fixed = image::fixed(&*art);
-                    pictures.has_stand_ins |= fixed.is_none();
-                    let image = fixed.or_else(|| image::stand_in(&*art, pictures.links.len()));
-                    let elements = art.as_a::<Drawing>().map_or(0, |drawing| drawing.cost.elements);
-                    pictures.links.push(Link { key: key.clone(), art });
-                    (image, elements)
-                }
-                Err(fault) => {
-                    pictures.troubles.push(Trouble { fault, about: key.clone() });
-                    (None, 0)
-                }
-            };
-            pictures.images.insert(key.clone(), entry);
-        }
-        let (image, elements) = &pictures.images[&key];
-        pictures.cost.elements += elements;
-        if pictures.cost.elements > SVG_ELEMENTS {
-            pictures.troubles.push(Trouble { fault: survey::too_many(file), about: key });
-            return None;
-        }
-        image.clone()
+        path: &str,
+        text: &str,
+        images: &[Option<ImageKind>],
+    ) -> Result<usvg::Tree, Fault> {
+        Ok(self.reader(path, text).read(text, images)?.0)
     }
 
-    fn linked(&self, from: &File, href: Href<'_>) -> Result<Art, Fault> {
-        match href {
-            Href::Embedded(bytes) => {
-                let is_xml = bytes.trim_ascii_start().iter().take(4).any(|&byte| byte == b'<');
-                let inner = |fault: Fault| match fault.file == from.path {
-                    true => Fault {
-                        place: None,
-                        cause: format!("embeds a picture that {}", fault.cause),
-                        ..fault
-                    },
-                    false => fault,
-                };
-                match is_xml || bytes.starts_with(&[0x1f, 0x8b]) {
-                    true => self.bytes(from, bytes.to_vec()).map_err(inner),
-                    false => Ok(Box::new(bitmap::decode(&from.path, bytes).map_err(inner)?)),
-                }
-            }
-            Href::Path(path) => {
-                borrow::damaged(path).map_or(Ok(()), Err)?;
-                let find = |path| self.cx.link(&from.path, from.folder(), path);
-                let file = find(path).map_err(|missing| match path.rsplit_once('#') {
-                    Some((whole, id)) if find(whole).is_ok() => from
-                        .fault(format!("links to `{path}`, but an `<image>` shows all of a file"))
-                        .help(format!("remove `#{id}`, or draw that element with `<use>`")),
-                    _ => missing,
-                })?;
-                if let Some(at) = self.chain.iter().position(|earlier| *earlier == file.path) {
-                    let circle = self.chain[at..].join("` -> `");
-                    let fault = from.fault(format!("links lead in a circle: `{circle}` -> `{}`", file.path));
-                    return Err(fault.help("remove one of these `<image>` elements"));
-                }
-                self.file(file)
-            }
+    /// The picture that an `<image>` links to or embeds, at this `level` of the document `from`.
+    pub(super) fn picture(
+        &self,
+        from: &Document<'_>,
+        link: &str,
+        level: usize,
+    ) -> Result<Arc<dyn Picture>, Fault> {
+        if let Some(special) = self.special.and_then(|special| special(self.cx, link)) {
+            return special;
         }
+        let (chain, depth) = ([&self.chain[..], &[from.path]].concat(), self.depth + level + LINK_DEPTH);
+        let inner = Loader {
+            chain,
+            depth,
+            loads: self.loads.clone(),
+            absent_family: AbsentFamily::StandIn,
+            special: None,
+            ..*self
+        };
+        inner.count(0, 1, LINKED_PICTURES as u64, "pictures")?;
+        let Ok(url) = data_url::DataUrl::process(link) else {
+            return inner.linked(from, link).map(Arc::from);
+        };
+        let damaged =
+            |_| Fault::new(from.path, "embeds a picture whose base64 is damaged").help("embed it again");
+        let bytes = url.decode_to_vec().map_err(damaged)?.0;
+        // What the bytes are decides, whatever type they are said to be.
+        let is_svg = bytes.trim_ascii_start().iter().take(4).any(|&byte| byte == b'<')
+            || bytes.starts_with(&[0x1f, 0x8b]);
+        let art = match self.cx.content().folder.get(from.path).filter(|_| is_svg) {
+            Some(file) => inner.bytes(file, bytes),
+            None => inner.bitmap(from.path, &bytes),
+        };
+        art.map(Arc::from).map_err(|fault| match fault.file == from.path {
+            true => Fault { place: None, cause: format!("embeds a picture that {}", fault.cause), ..fault },
+            false => fault,
+        })
+    }
+
+    fn linked(&self, from: &Document<'_>, link: &str) -> Result<Art, Fault> {
+        let file = from.link(self.cx, link).map_err(|missing| match link.rsplit_once('#') {
+            Some((whole, id)) if from.link(self.cx, whole).is_ok() => {
+                Fault::new(from.path, format!("links to `{link}`, but an `<image>` shows all of a file"))
+                    .help(format!("remove `#{id}`, or draw that element with `<use>`"))
+            }
+            _ => missing,
+        })?;
+        if let Some(at) = self.chain.iter().position(|earlier| *earlier == file.path) {
+            let cause =
+                format!("links lead in a circle: `{}` -> `{}`", self.chain[at..].join("` -> `"), file.path);
+            return Err(Fault::new(from.path, cause).help("remove one of these `<image>` elements"));
+        }
+        let bytes = self.cx.read(file)?;
+        if Format::Svg.has(file) { self.bytes(file, bytes) } else { self.bitmap(&file.path, &bytes) }
+    }
+
+    fn bitmap(&self, path: &str, bytes: &[u8]) -> Result<Art, Fault> {
+        let [width, height] =
+            bitmap::size(bytes).unwrap_or_default().map(|side| u64::from(side.min(MAX_SIDE)));
+        self.count(1, width * height, LINKED_PIXELS, "pixels")?;
+        Ok(Box::new(bitmap::decode(path, bytes)?))
+    }
+
+    /// Holds one of the `loads` to its limit.
+    fn count(&self, index: usize, more: u64, most: u64, what: &str) -> Result<(), Fault> {
+        if self.loads[index].fetch_add(more, Relaxed).saturating_add(more) <= most {
+            return Ok(());
+        }
+        let cause = format!("links to more than {most} {what}, counting those that its links lead to");
+        Err(Fault::new(self.chain[0], cause).help("merge its pictures, at the size that they are shown"))
     }
 
     /// Reports each family that visible text asks for in vain.
@@ -328,36 +273,46 @@ fn undrawable(file: &File, character: char) -> Trouble {
     Trouble { fault: fault.help("copy a font that has it into the content folder"), about: character.into() }
 }
 
-fn unreadable(file: &File, error: &usvg::Error) -> Fault {
-    match error {
-        usvg::Error::InvalidSize => {
-            file.fault("has a `width` or `height` that is not above 0").help("give it a size")
-        }
-        usvg::Error::ParsingFailed(roxmltree::Error::NodesLimitReached) => {
-            file.fault("has `<use>` elements that copy each other without end").help("remove one of them")
-        }
-        _ => file.fault(error),
+/// The troubles that are in a marked group on the page, or that matter wherever they are.
+fn shown(drawing: &Drawing, troubles: &[(Trouble, bool)], marks: &[Vec<usize>]) -> Vec<Trouble> {
+    let mut shown: std::collections::BTreeSet<usize> =
+        marks.iter().flatten().copied().filter(|&index| !troubles[index].1).collect();
+    if !troubles.is_empty() {
+        geometry::walk(drawing.tree().root(), Transform::identity(), &mut |node, transform| {
+            if let (usvg::Node::Group(group), Some(mark)) = (node, node.id().strip_prefix(MARK))
+                && geometry::bounds(group, transform)
+                    .is_some_and(|area| area.intersect(&drawing.frame()).is_some())
+            {
+                shown.extend(mark.parse().ok().and_then(|mark: usize| marks.get(mark)).into_iter().flatten());
+            }
+        });
     }
+    shown.into_iter().map(|index| troubles[index].0.clone()).collect()
 }
 
-/// The frame of a drawing that lacks a `viewBox` and a size: from the origin to its far edges, which
-/// usvg takes without strokes and filters.
+/// The fault of an Inkscape file that has a second page, and art past the first.
+fn further_page(document: &Document<'_>, drawing: &Drawing) -> Option<Fault> {
+    let view = document.xml.root_element().children().find(|node| node.tag_name().name() == "namedview")?;
+    let page = view.children().filter(|node| node.tag_name().name() == "page").nth(1)?;
+    let fault = document.fault(page, "has a further Inkscape page, and only the first is drawn");
+    let is_past = !geometry::is_within(drawing.bounds()?, drawing.frame(), drawing.frame().width() / 10.0);
+    is_past.then(|| plain::unsupported(fault, "save each page as a file, or cut this one with `elements`"))
+}
+
+/// The frame of a drawing that lacks a `viewBox` and a size: all of it, with strokes and filters, and the origin.
 fn extent(root: Node<'_, '_>, drawing: &Drawing) -> Option<Rect> {
-    use svgtypes::LengthUnit::{Cm, Em, Ex, In, Mm, Pc, Percent, Pt};
-    let given = |name: &str| {
-        let length: svgtypes::Length = root.attribute(name)?.trim().parse().ok()?;
-        let per_inch = [(In, 1.0), (Cm, 2.54), (Mm, 25.4), (Pt, 72.0), (Pc, 6.0), (Em, 6.0), (Ex, 12.0)];
-        let per_inch =
-            per_inch.iter().find(|(unit, _)| *unit == length.unit).map_or(96.0, |(_, count)| *count);
-        (length.unit != Percent).then_some((length.number * 96.0 / per_inch) as f32)
-    };
-    let (width, height) = (given("width"), given("height"));
-    let has_view_box =
-        root.attribute("viewBox").is_some_and(|text| text.parse::<svgtypes::ViewBox>().is_ok());
-    if has_view_box || width.is_some() && height.is_some() {
+    let given = [0, 1].map(|axis| placing::side(root, axis, None));
+    if root.attribute("viewBox").is_some_and(|text| text.parse::<svgtypes::ViewBox>().is_ok())
+        || !given.contains(&None)
+    {
         return None;
     }
-    let far = |edge: f32| (edge - 0.001).ceil().max(1.0);
     let bounds = drawing.bounds()?;
-    Rect::from_xywh(0.0, 0.0, width.unwrap_or(far(bounds.right())), height.unwrap_or(far(bounds.bottom())))
+    let edges = |given: Option<f32>, near: f32, far: f32| match given {
+        Some(side) => (0.0, side),
+        None => ((near + 0.001).floor().min(0.0), (far - 0.001).ceil().max(1.0)),
+    };
+    let ((left, right), (top, bottom)) =
+        (edges(given[0], bounds.left(), bounds.right()), edges(given[1], bounds.top(), bounds.bottom()));
+    Rect::from_ltrb(left, top, right, bottom)
 }

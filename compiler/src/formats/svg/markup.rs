@@ -1,16 +1,28 @@
 //! Reads and writes SVG's XML: the tags and attributes that count, references, and escapes.
 
-use std::ops::Range;
-
-use roxmltree::{Attribute, Node};
+use roxmltree::Node;
 
 pub const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 const XLINK: &str = "http://www.w3.org/1999/xlink";
 
 /// The tags that draw where they stand.
 const GRAPHICS: &[&str] = &[
-    "a", "circle", "ellipse", "flowRoot", "g", "image", "line", "path", "polygon", "polyline", "rect", "svg",
-    "switch", "text", "use",
+    "a",
+    "circle",
+    "ellipse",
+    "flowRoot",
+    "foreignObject",
+    "g",
+    "image",
+    "line",
+    "path",
+    "polygon",
+    "polyline",
+    "rect",
+    "svg",
+    "switch",
+    "text",
+    "use",
 ];
 
 /// An SVG element's tag; empty for text, comments and editors' own elements.
@@ -19,8 +31,24 @@ pub fn tag<'a>(node: Node<'a, '_>) -> &'a str {
     if matches!(name.namespace(), None | Some(NAMESPACE)) { name.name() } else { "" }
 }
 
+/// Illustrator's own data stands in an element that needs an extension.
 pub fn is_graphic(node: Node<'_, '_>) -> bool {
     GRAPHICS.contains(&tag(node))
+        && node.attribute("requiredExtensions").is_none_or(|name| name.ends_with("xhtml"))
+}
+
+/// Whether CSS can set the element's place and size.
+pub fn has_geometry(node: Node<'_, '_>) -> bool {
+    matches!(tag(node), "circle" | "ellipse" | "foreignObject" | "image" | "path" | "rect")
+}
+
+/// An element in a message: its tag, and its own id or the nearest.
+pub fn describe(node: Node<'_, '_>) -> String {
+    match node.ancestors().find_map(|holder| Some((holder, holder.attribute("id")?))) {
+        Some((holder, id)) if holder == node => format!("the `<{}>` `{id}`", tag(node)),
+        Some((_, id)) => format!("a `<{}>` in `{id}`", tag(node)),
+        None => format!("a `<{}>`", tag(node)),
+    }
 }
 
 /// The element's link, where `href` wins over `xlink:href`.
@@ -30,28 +58,18 @@ pub fn href<'a>(node: Node<'a, '_>) -> Option<&'a str> {
 
 /// The attributes that mean something in SVG, under names that need no namespace declared.
 pub fn attributes<'a>(node: Node<'a, '_>) -> impl Iterator<Item = (&'a str, &'a str)> {
-    named_attributes(node).map(|(name, attribute)| (name, attribute.value()))
-}
-
-/// The same, each with its place in the text.
-pub fn named_attributes<'a, 't>(node: Node<'a, 't>) -> impl Iterator<Item = (&'a str, Attribute<'a, 't>)> {
     let plain_href =
         move || node.attributes().any(|other| other.name() == "href" && other.namespace().is_none());
     node.attributes().filter_map(move |attribute| match (attribute.namespace(), attribute.name()) {
-        (None, name) => Some((name, attribute)),
-        (Some(XLINK), "href") if !plain_href() => Some(("href", attribute)),
-        (Some(roxmltree::NS_XML_URI), "space") => Some(("xml:space", attribute)),
+        (None, name) => Some((name, attribute.value())),
+        (Some(XLINK), "href") if !plain_href() => Some(("href", attribute.value())),
+        (Some(roxmltree::NS_XML_URI), "space") => Some(("xml:space", attribute.value())),
         _ => None,
     })
 }
 
 /// What each `url(…)` in an attribute or a style sheet points to.
 pub fn urls(value: &str) -> impl Iterator<Item = &str> {
-    url_ranges(value).map(|range| &value[range])
-}
-
-/// Where each of those is, without its quotes and spaces.
-pub fn url_ranges(value: &str) -> impl Iterator<Item = Range<usize>> {
     let mut rest = value;
     std::iter::from_fn(move || {
         let inside = rest.contains("url(").then(|| rest.split_once("url("))??.1.trim_start();
@@ -59,8 +77,7 @@ pub fn url_ranges(value: &str) -> impl Iterator<Item = Range<usize>> {
         let inside = inside[usize::from(quote.is_some())..].trim_start();
         let target;
         (target, rest) = inside.split_once(quote.unwrap_or(')'))?;
-        let start = value.len() - inside.len();
-        Some(start..start + target.trim_end().len())
+        Some(target.trim_end())
     })
 }
 
@@ -77,11 +94,6 @@ pub fn refers(tag: &str, name: &str) -> bool {
 pub fn targets<'a>(name: &str, value: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
     let with_urls = if matches!(name, "d" | "points" | "href" | "id" | "transform") { "" } else { value };
     (name == "href").then(|| value.trim()).into_iter().chain(urls(with_urls))
-}
-
-/// The declarations of a `style` attribute, as names and values.
-pub fn declarations(style: &str) -> impl DoubleEndedIterator<Item = (&str, &str)> {
-    style.split(';').filter_map(|part| part.split_once(':')).map(|(name, value)| (name.trim(), value.trim()))
 }
 
 /// The text nodes in an element, in order.
@@ -116,7 +128,7 @@ pub fn attribute(out: &mut String, name: &str, value: &str) {
     out.push('"');
 }
 
-/// Appends a start tag. The declarations in `forced` each end with `;`, and go before the element's own.
+/// Appends a start tag. The declarations in `forced` each end with `;`, and go after the element's own.
 pub fn start_tag<'a>(
     out: &mut String,
     tag: &str,
@@ -127,13 +139,14 @@ pub fn start_tag<'a>(
     if tag == "svg" {
         attribute(out, "xmlns", NAMESPACE);
     }
-    let mut style = forced.to_owned();
+    let mut style = String::new();
     for (name, value) in attributes {
         match name {
-            "style" => style.push_str(value),
+            "style" => style.extend([value, ";"]),
             _ => attribute(out, name, value),
         }
     }
+    style += forced;
     if !style.is_empty() {
         attribute(out, "style", &style);
     }

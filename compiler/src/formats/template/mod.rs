@@ -36,7 +36,7 @@ use super::cell::Mark;
 use super::table::{Row, Table};
 use crate::discover::File;
 use crate::faults::Fault;
-use crate::formats::svg::{self, Cost, Drawing, Lenders, geometry};
+use crate::formats::svg::{self, Document, Drawing, geometry};
 use crate::job::Context;
 use crate::picture::Picture;
 
@@ -65,9 +65,7 @@ pub struct Template {
     outline: Memo<Outline>,
     layers: Vec<Layer>,
     mark: Mark,
-    cost: Cost,
     ids: BTreeSet<String>,
-    lenders: Lenders,
     /// The bytes of drawn layers that are kept though few rows share them.
     kept: AtomicUsize,
 }
@@ -115,28 +113,16 @@ impl Template {
     }
 
     /// Reads `file`, for these `rows` of `table`.
-    pub fn read(
-        cx: &Context<'_>,
-        file: &File,
-        table: &Table<'_>,
-        rows: &[&Row],
-        has_color: bool,
-    ) -> Result<Self, Fault> {
+    pub fn read(cx: &Context<'_>, file: &File, table: &Table<'_>, rows: &[&Row]) -> Result<Self, Fault> {
         let text = svg::read(cx, file)?;
-        let mut document = text.parse(cx, file)?;
-        let lenders = std::mem::take(&mut document.lenders);
-        let cost = document.survey(cx)?;
-        if !has_color {
-            document.check_current_color(cx);
-        }
+        let document = Document::parse(cx, &file.path, &text)?;
         let root = document.xml.root_element();
         let is_given = |side| root.attribute(side).is_some_and(|length| !length.contains('%'));
         if !(root.has_attribute("viewBox") || is_given("width") && is_given("height")) {
             return Err(document.fault(root, "a card's template needs a size").help("give it a `viewBox`"));
         }
 
-        let css = reader::plain_css(&document.css);
-        let mut reader = Reader::new(&document, &css, table);
+        let mut reader = Reader::new(&document, table);
         reader.followers = text::followers(cx, &reader);
         reader.check_spelling();
         let boxes: Vec<_> = root.descendants().filter(|node| node.has_attribute("data-box")).collect();
@@ -144,9 +130,7 @@ impl Template {
             outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows, table.mark),
             layers: layers(&reader, split::parts(&reader), rows),
             mark: table.mark,
-            cost,
             ids: document.ids().keys().cloned().collect(),
-            lenders,
             kept: AtomicUsize::new(0),
         };
         let mut faults = reader.finish();

@@ -10,7 +10,7 @@ use super::condition::{self, Condition};
 use super::{Mode, Stencil};
 use crate::faults::Fault;
 use crate::formats::svg::excerpt::{Excerpt, Role};
-use crate::formats::svg::{Document, Styles, cascade, markup};
+use crate::formats::svg::{Document, Styles, markup};
 use crate::formats::table::{Table, fold};
 use crate::formats::template::pattern::{self, Pattern};
 
@@ -25,29 +25,18 @@ const FOREIGN: &[&str] = &["data-id", "data-bbox"];
 
 pub struct Reader<'a, 't> {
     pub document: &'a Document<'t>,
-    pub styles: Styles<'a>,
+    pub styles: &'a Styles,
     pub table: &'a Table<'a>,
     /// The spans whose place is wherever the cell before them ends.
     pub followers: FxHashSet<NodeId>,
     faults: RefCell<Vec<Fault>>,
 }
 
-/// A style sheet without its custom properties and the braces of its placeholders, which would end its
-/// rules early.
-pub fn plain_css(css: &str) -> String {
-    let (mut plain, mut done) = (String::new(), 0);
-    for range in pattern::placeholders(css) {
-        plain.extend([&css[done..range.start], "cell"]);
-        done = range.end;
-    }
-    cascade::Sheet::new(&(plain + &css[done..])).text
-}
-
 impl<'a, 't> Reader<'a, 't> {
-    pub fn new(document: &'a Document<'t>, css: &'a str, table: &'a Table<'a>) -> Self {
+    pub fn new(document: &'a Document<'t>, table: &'a Table<'a>) -> Self {
         Self {
             document,
-            styles: Styles::new(css),
+            styles: &document.styles,
             table,
             followers: FxHashSet::default(),
             faults: RefCell::default(),

@@ -89,7 +89,10 @@ impl<'a, 't> Splitter<'_, 'a, 't> {
         {
             return Passage::Otherwise;
         }
-        match scaling.iter().any(|property| set(property).is_some() || may_be_set(property)) {
+        let starts_background = self.reader.document.has_blends() && set("enable-background").is_some();
+        match starts_background
+            || scaling.iter().any(|property| set(property).is_some() || may_be_set(property))
+        {
             true => Passage::Scaled,
             false => Passage::Untouched,
         }

@@ -176,7 +176,7 @@ impl Filler<'_> {
             let origin = exact.or_else(|| filled.origins.iter().find(|(value, _)| value.contains(&about)));
             Slip { column: origin.filter(|_| !about.is_empty()).map(|(_, column)| *column), fault }
         };
-        let loaded = loader.excerpt(self.file, self.template.cost, &filled.text);
+        let loaded = loader.excerpt(self.file, &filled.text);
         loaded.map_err(|troubles| troubles.into_iter().map(slip).collect())
     }
 }

@@ -11,9 +11,14 @@ use roxmltree::Node;
 
 use super::{Filled, Filler, Reader};
 use crate::discover::join;
-use crate::formats::svg::{CELL_HELP, markup};
+use crate::formats::svg::css::{syntax, values};
+use crate::formats::svg::markup;
 use crate::formats::template::Slip;
 use crate::formats::template::pattern::{Part, Pattern, with_braces};
+
+/// What to do about a cell that would name the file of an element.
+const CELL_HELP: &str = "name the file in the template, as in `icons.svg#{{column}}`, and put the id alone \
+                         in the cell; or draw all of a file with `<image>`";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tag {
@@ -21,6 +26,8 @@ pub struct Tag {
     attributes: Vec<(String, Pattern)>,
     /// The declarations of its `style`.
     style: Vec<(String, Pattern)>,
+    /// The places of those that are important.
+    important: Vec<usize>,
     /// Declarations that win over those, each with its `;`.
     pub forced: String,
 }
@@ -40,7 +47,12 @@ impl Tag {
             markup::attributes(node).filter(|(name, _)| !matches!(*name, "data-if" | "data-box"))
         {
             match keep(name, value) {
-                Some(style) if name == "style" => tag.style.extend(markup::declarations(style).map(parse)),
+                Some(style) if name == "style" => {
+                    for found in syntax::declarations(style) {
+                        tag.important.extend(found.important.then_some(tag.style.len()));
+                        tag.style.push(parse((found.name, found.value)));
+                    }
+                }
                 Some(value) => tag.attributes.push(parse((name, value))),
                 None => {}
             }
@@ -94,10 +106,15 @@ impl Tag {
     /// Its declarations, filled in and checked.
     pub fn style(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<String, Slip> {
         let mut style = String::new();
-        for (name, pattern) in &self.style {
+        for (index, (name, pattern)) in self.style.iter().enumerate() {
             pattern.columns().try_for_each(|column| filler.css_value(column).map(drop))?;
             if let Some(value) = self.value(filler, name, pattern, out)?.filter(|value| !value.is_empty()) {
-                style.extend([name, ":", &value, ";"]);
+                style.extend([
+                    name.as_str(),
+                    ":",
+                    &value,
+                    if self.important.contains(&index) { "!important;" } else { ";" },
+                ]);
             }
         }
         Ok(style)
@@ -116,10 +133,11 @@ impl Tag {
         let Some(column) = pattern.columns().find(|&column| !filler.cells[column].is_empty()) else {
             return Ok((pattern.columns().next().is_none() || name == "class").then_some(value));
         };
-        let lenders = &filler.template.lenders;
+        let names_file = matches!(pattern.0.first(), Some(Part::Text(text)) if text.contains('#'));
         let has_own_resolver = name == "href" && self.name == "feImage";
         if markup::refers(&self.name, name)
             && !has_own_resolver
+            && !names_file
             && let Some(link) = markup::targets(name, &value).find(|target| !target.starts_with('#'))
         {
             let cause = format!(
@@ -133,7 +151,6 @@ impl Tag {
                 |own: usize| pattern.fill_with(|column| if column == own { &cells[&own] } else { "1" });
             let wrong = pattern.columns().find(|&own| check(name, &alone(own)).is_err());
             let wrong = wrong.or(pattern.columns().find(|column| cells[column].is_empty())).unwrap_or(column);
-            let value = lenders.restore(&value);
             let cause = format!("`{value}` is not {kind}, which the `{name}` of a `<{}>` must be", self.name);
             let help = if cells[&wrong].is_empty() { "fill in the cell" } else { "correct the cell" };
             return Err(filler.slip(Some(wrong), cause, help));
@@ -155,25 +172,18 @@ impl Tag {
             ));
         }
         if let Some(id) = ids().find(|id| !filler.template.ids.contains(*id)) {
-            let (file, own) = lenders.origin(id);
-            let within = file.map(|file| format!(" of `{file}`")).unwrap_or_default();
-            let slip = filler.slip(
-                Some(column),
-                format!("no element{within} has the id `{own}`"),
-                "correct the cell",
-            );
+            let slip = filler.slip(Some(column), format!("no element has the id `{id}`"), "correct the cell");
             // Every row may be at fault, so only the ids that sort nearby are compared.
             const NEARBY: usize = 32;
             let [before, after] = [(Unbounded, Excluded(id)), (Excluded(id), Unbounded)]
                 .map(|side| filler.template.ids.range::<str, _>(side));
-            let nearby = before.rev().take(NEARBY).chain(after.take(NEARBY)).map(|id| lenders.origin(id));
-            let nearby = nearby.filter(|(other, _)| *other == file).map(|(_, id)| id);
-            return Err(Slip { fault: slip.fault.suggest(own, nearby), ..slip });
+            let nearby = before.rev().take(NEARBY).chain(after.take(NEARBY)).map(String::as_str);
+            return Err(Slip { fault: slip.fault.suggest(id, nearby), ..slip });
         }
         if name == "href" && strays(filler, pattern, &value) {
             out.strays.push(value.clone());
         }
-        if matches!(name, "href" | "font-family" | "font") {
+        if matches!(name, "href" | "font-family" | "font") || value.contains("url(") {
             out.origins.push((value.clone(), column));
         }
         Ok(Some(value))
@@ -235,9 +245,13 @@ fn check(name: &str, value: &str) -> Result<(), &'static str> {
     const NUMBERS: &[&str] =
         &["x", "y", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "offset", "font-size"];
     let (sound, kind) = match name {
-        "fill" | "stroke" => (svgtypes::Paint::from_str(value).is_ok(), "a colour"),
-        "color" | "stop-color" | "flood-color" => (svgtypes::Color::from_str(value).is_ok(), "a colour"),
-        "transform" => (svgtypes::Transform::from_str(value).is_ok(), "a transform"),
+        "fill" | "stroke" | "color" | "stop-color" | "flood-color" => {
+            (values::is_valid(name, value) == Some(true), "a colour")
+        }
+        "transform" => (
+            svgtypes::Transform::from_str(value).is_ok() || values::is_valid(name, value) == Some(true),
+            "a transform",
+        ),
         _ if NUMBERS.contains(&name)
             || ["width", "height", "opacity"].iter().any(|end| name.ends_with(end)) =>
         {

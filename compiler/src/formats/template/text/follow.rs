@@ -5,7 +5,7 @@ use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashSet;
 
 use super::{Flow, measure};
-use crate::formats::svg::{AbsentFamily, Cost, Loader, markup};
+use crate::formats::svg::{AbsentFamily, Loader, markup};
 use crate::formats::template::Reader;
 use crate::job::Context;
 
@@ -71,7 +71,8 @@ fn reach<'a>(cx: &Context<'_>, reader: &Reader<'a, '_>, typed: &[Node<'a, '_>]) 
     }
     let mut loader = Loader::new(cx, None);
     loader.absent_family = AbsentFamily::Refuse;
-    let drawing = loader.excerpt(reader.document.file, Cost::default(), &(svg + "</text></svg>")).ok()?;
+    let drawing =
+        loader.excerpt(cx.content().folder.get(reader.document.path)?, &(svg + "</text></svg>")).ok()?;
     let text = measure::first_text(drawing.tree().root())?;
     Some(1.1 * text.bounding_box().width() + text.chunks()[0].spans()[0].font_size().get())
 }

@@ -1,0 +1,112 @@
+//! What the `selectors` crate has to know of an XML document that nobody points at or clicks.
+
+use std::fmt;
+
+use cssparser::{ParseError, ToCss};
+use roxmltree::Node;
+use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
+use selectors::context::{MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode};
+use selectors::matching::{ElementSelectorFlags, MatchingContext, SelectorCaches};
+use selectors::parser::{self, ParseRelative, SelectorParseErrorKind};
+use selectors::{OpaqueElement, SelectorList};
+
+pub type Selector = parser::Selector<Xml>;
+pub type Selectors = SelectorList<Xml>;
+
+/// The selectors in `text`, for a rule that may be nested in another.
+pub fn parse(text: &str, outer: Option<&Selectors>) -> Option<Selectors> {
+    let relative = if outer.is_some() { ParseRelative::ForNesting } else { ParseRelative::No };
+    let list = Selectors::parse(&Xml, &mut cssparser::Parser::new(text), relative).ok()?;
+    Some(outer.map(|outer| list.replace_parent_selector(outer)).unwrap_or(list))
+}
+
+pub fn matches(selector: &Selector, node: Node<'_, '_>, caches: &mut SelectorCaches) -> bool {
+    let (flags, invalidation) = (NeedsSelectorFlags::No, MatchingForInvalidation::No);
+    let mut context =
+        MatchingContext::new(MatchingMode::Normal, None, caches, QuirksMode::NoQuirks, flags, invalidation);
+    selectors::matching::matches_selector(selector, 0, None, Element(node), &mut context)
+}
+
+#[derive(Clone, Debug)]
+pub struct Xml;
+
+/// Any word of a selector.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Name(pub String);
+
+#[derive(Clone, Copy, Debug)]
+struct Element<'a, 't>(Node<'a, 't>);
+
+type Parsed = Result<Name, ParseError<SelectorParseErrorKind>>;
+
+#[rustfmt::skip]
+mod traits {
+    use super::*;
+
+    impl From<&str> for Name { fn from(name: &str) -> Self { Self(name.into()) } }
+    impl AsRef<str> for Name { fn as_ref(&self) -> &str { &self.0 } }
+    impl ToCss for Name { fn to_css<W: fmt::Write>(&self, out: &mut W) -> fmt::Result { out.write_str(&self.0) } }
+    // Only Bloom filters ask for it, and none is used.
+    impl precomputed_hash::PrecomputedHash for Name { fn precomputed_hash(&self) -> u32 { 0 } }
+    impl parser::PseudoElement for Name {}
+    impl parser::NonTSPseudoClass for Name {
+        fn is_active_or_hover(&self) -> bool { false }
+        fn is_user_action_state(&self) -> bool { false }
+    }
+
+    impl parser::SelectorImpl for Xml {
+        type ExtraMatchingData<'a> = ();
+        type AttrValue = Name; type Identifier = Name; type LocalName = Name; type BorrowedLocalName = Name;
+        type NamespaceUrl = Name; type NamespacePrefix = Name; type BorrowedNamespaceUrl = Name;
+        type NonTSPseudoClass = Name; type PseudoElement = Name;
+    }
+
+    impl parser::Parser<'_> for Xml {
+        type Impl = Self;
+        type Error = SelectorParseErrorKind;
+        fn parse_nth_child_of(&self) -> bool { true }
+        fn parse_is_and_where(&self) -> bool { true }
+        fn parse_has(&self) -> bool { true }
+        fn parse_host(&self) -> bool { true }
+        fn parse_parent_selector(&self) -> bool { true }
+        fn parse_non_ts_pseudo_class(&self, name: &str) -> Parsed { Ok(name.into()) }
+        fn parse_pseudo_element(&self, name: &str) -> Parsed { Ok(name.into()) }
+        fn namespace_for_prefix(&self, prefix: &Name) -> Option<Name> { Some(prefix.clone()) }
+    }
+
+    impl selectors::Element for Element<'_, '_> {
+        type Impl = Xml;
+        fn opaque(&self) -> OpaqueElement {
+            OpaqueElement::from_ptr(std::ptr::NonNull::without_provenance(std::num::NonZero::<usize>::MIN.saturating_add(self.0.id().get_usize())))
+        }
+        fn parent_element(&self) -> Option<Self> { self.0.parent_element().map(Self) }
+        fn prev_sibling_element(&self) -> Option<Self> { self.0.prev_sibling_element().map(Self) }
+        fn next_sibling_element(&self) -> Option<Self> { self.0.next_sibling_element().map(Self) }
+        fn first_element_child(&self) -> Option<Self> { self.0.first_element_child().map(Self) }
+        fn is_root(&self) -> bool { self.0.parent_element().is_none() }
+        fn is_empty(&self) -> bool { !self.0.has_children() }
+        fn is_same_type(&self, other: &Self) -> bool { self.0.tag_name() == other.0.tag_name() }
+        fn has_local_name(&self, name: &Name) -> bool { self.0.tag_name().name() == name.0 }
+        fn has_namespace(&self, _: &Name) -> bool { true }
+        fn has_id(&self, id: &Name, _: CaseSensitivity) -> bool { self.0.attribute("id") == Some(&id.0) }
+        fn has_class(&self, name: &Name, _: CaseSensitivity) -> bool {
+            self.0.attribute("class").is_some_and(|list| list.split_ascii_whitespace().any(|class| class == name.0))
+        }
+        fn attr_matches(&self, _: &NamespaceConstraint<&Name>, name: &Name, test: &AttrSelectorOperation<&Name>) -> bool {
+            self.0.attributes().any(|attribute| attribute.name() == name.0 && test.eval_str(attribute.value()))
+        }
+        fn match_non_ts_pseudo_class(&self, _: &Name, _: &mut MatchingContext<'_, Xml>) -> bool { false }
+        fn match_pseudo_element(&self, _: &Name, _: &mut MatchingContext<'_, Xml>) -> bool { false }
+        fn parent_node_is_shadow_root(&self) -> bool { false }
+        fn containing_shadow_host(&self) -> Option<Self> { None }
+        fn is_pseudo_element(&self) -> bool { false }
+        fn is_html_element_in_html_document(&self) -> bool { false }
+        fn is_html_slot_element(&self) -> bool { false }
+        fn is_link(&self) -> bool { false }
+        fn is_part(&self, _: &Name) -> bool { false }
+        fn imported_part(&self, _: &Name) -> Option<Name> { None }
+        fn has_custom_state(&self, _: &Name) -> bool { false }
+        fn apply_selector_flags(&self, _: ElementSelectorFlags) {}
+        fn add_element_unique_hashes(&self, _: &mut selectors::bloom::BloomFilter) -> bool { false }
+    }
+}

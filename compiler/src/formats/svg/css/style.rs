@@ -1,0 +1,273 @@
+//! The cascade: the computed properties of one element, where it is drawn.
+
+use std::borrow::Cow;
+
+use cssparser::Token;
+use resvg::tiny_skia::Transform;
+use roxmltree::Node;
+use rustc_hash::FxHashMap;
+
+use super::syntax::{Part, parts, span};
+use super::values::{self, Kind, Property, Units};
+use crate::formats::svg::{Document, markup};
+
+/// The most `var()`s that one value may lead to. Properties that refer to each other run out of them.
+const STEPS: usize = 64;
+
+pub struct Style<'s> {
+    /// What it inherits from: the element around it, or the `<use>` that copies it.
+    pub parent: Option<&'s Style<'s>>,
+    pub document: &'s Document<'s>,
+    pub node: Node<'s, 's>,
+    pub own: Vec<(&'static Property, Cow<'s, str>)>,
+    variables: FxHashMap<&'s str, &'s str>,
+    /// For its children. Its own percentages are of its parent's view.
+    pub units: Units,
+    /// From its content to the file's pixels, but for any shift.
+    pub stretch: Transform,
+    /// The declarations that would change the picture, and cannot be drawn.
+    pub undrawn: Vec<(&'static str, String)>,
+    pub warnings: Vec<String>,
+}
+
+impl<'s> Style<'s> {
+    /// `color` is that of the root, unless CSS gives it one.
+    pub fn new(
+        parent: Option<&'s Self>,
+        document: &'s Document<'s>,
+        node: Node<'s, 's>,
+        color: Option<&'s str>,
+    ) -> Self {
+        let declared = document.styles.declared(node);
+        let variables =
+            declared.iter().filter(|found| found.name.starts_with("--") && found.value != "inherit");
+        let mut style = Self {
+            parent,
+            document,
+            node,
+            own: Vec::new(),
+            variables: variables.map(|found| (found.name, found.value)).collect(),
+            units: parent.map_or(Units::new([100.0; 2]), |parent| parent.units),
+            stretch: parent.map_or(Transform::identity(), |parent| parent.stretch),
+            undrawn: Vec::new(),
+            warnings: Vec::new(),
+        };
+        let has_geometry = markup::has_geometry(node);
+        let applies = |property: &&Property| has_geometry || !is_geometry(property);
+        let mut all = Vec::new();
+        for (name, value) in
+            markup::attributes(node).chain(color.filter(|_| parent.is_none()).map(|color| ("color", color)))
+        {
+            match values::property(name).filter(|property| property.is_attribute).filter(applies) {
+                // An attribute has a syntax of its own, with no units.
+                Some(property) if name == "transform" && value.parse::<svgtypes::Transform>().is_ok() => {
+                    style.own.push((property, value.into()))
+                }
+                Some(property) => all.push((property, Cow::from(value.trim()))),
+                None => {}
+            }
+        }
+        for found in &declared {
+            let name = match found.name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+                true => Cow::from(found.name.to_ascii_lowercase()),
+                false => found.name.into(),
+            };
+            match values::property(&name) {
+                Some(property) => {
+                    all.extend(Some(property).filter(applies).map(|property| (property, found.value.into())))
+                }
+                None => style.expand(&name, found.value, &mut all),
+            }
+        }
+        // The others may be measured in the font's size, or name the colour.
+        all.sort_by_key(|(property, _)| !matches!(property.name, "font-size" | "color"));
+        all.into_iter().for_each(|(property, value)| style.declare(property, value));
+        style
+    }
+
+    /// Adds what a shorthand or an alias stands for.
+    fn expand(&self, name: &str, value: &str, all: &mut Vec<(&'static Property, Cow<'s, str>)>) {
+        let mut set = |names: &str, value: &str| {
+            all.extend(
+                names
+                    .split(' ')
+                    .filter_map(values::property)
+                    .map(|property| (property, value.to_owned().into())),
+            );
+        };
+        match name {
+            "marker" => set("marker-start marker-mid marker-end", value),
+            "background" => set("background-color", value),
+            "text-decoration-line" => set("text-decoration", value),
+            "mask-image" | "-webkit-mask" | "-webkit-mask-image" => set("mask", value),
+            "-webkit-transform" | "-webkit-transform-origin" | "-webkit-filter" | "-webkit-clip-path" => {
+                set(&name["-webkit-".len()..], value)
+            }
+            "font" => {
+                let value = self.substitute(value).unwrap_or_default();
+                let all = parts(&value);
+                let is_size = |part: &Part<'_>| {
+                    !matches!(part.token, Token::Number { .. })
+                        && values::is_valid("font-size", part.text) == Some(true)
+                };
+                let Some(at) = all.iter().position(is_size) else { return };
+                set("font-style font-variant font-weight font-stretch line-height", "normal");
+                for word in all[..at].iter().filter(|word| !word.is("normal")) {
+                    let name = match word.text {
+                        "italic" | "oblique" => "font-style",
+                        "small-caps" => "font-variant",
+                        text if text.ends_with("condensed") || text.ends_with("expanded") => "font-stretch",
+                        _ => "font-weight",
+                    };
+                    set(name, word.text);
+                }
+                set("font-size", all[at].text);
+                match &all[at + 1..] {
+                    [slash, height, family @ ..] if slash.is("/") => {
+                        _ = (set("line-height", height.text), set("font-family", span(family)))
+                    }
+                    family => set("font-family", span(family)),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Sets a property, unless the value is not understood: that leaves the one before it in force.
+    fn declare(&mut self, property: &'static Property, mut value: Cow<'s, str>) {
+        let (name, around) = (property.name, self.parent);
+        let written = (property.kind != Kind::PathData && value.contains("var(")).then(|| value.clone());
+        if written.is_some() {
+            value = self.substitute(&value).unwrap_or_default().into();
+        }
+        let is = |word: &str| value.eq_ignore_ascii_case(word);
+        let inherited = || around.and_then(|around| around.get(name)).or(property.initial).map(Cow::from);
+        let computed = if is("inherit") || is("currentColor") && name == "color" {
+            inherited().filter(|_| property.initial.is_none())
+        } else if is("initial") {
+            property.initial.map(Cow::from)
+        } else if is("unset") || is("revert") {
+            None
+        } else {
+            let em = around.map_or(16.0, |around| around.units.em);
+            let units = if name == "font-size" { Units { em, ..self.units } } else { self.units };
+            let current =
+                if value.contains("urrent") { self.get("color").unwrap_or("black") } else { "black" };
+            let computed = match &value {
+                Cow::Borrowed(value) => values::compute(property, value, units, current),
+                Cow::Owned(value) => {
+                    values::compute(property, value, units, current).map(|value| value.into_owned().into())
+                }
+            };
+            if computed.as_ref().map_or_else(
+                || values::is_advanced(property, &value),
+                |value| property.kind == Kind::Undrawn && value != "none",
+            ) {
+                return self.undrawn.push((name, value.into()));
+            }
+            match written.filter(|_| computed.is_none()) {
+                Some(written) if value.is_empty() => self.warnings.push(format!(
+                    "`{name}: {written:.80}` has no value; set the custom property, or give a fallback"
+                )),
+                Some(written) => self
+                    .warnings
+                    .push(format!("`{name}: {written:.80}` comes to `{value:.80}`, which it cannot be")),
+                None if computed.is_none() => return,
+                None => {}
+            }
+            computed.map(|value| match (name, &*value) {
+                ("font-weight", "bolder" | "lighter") => {
+                    weight(&value, &inherited().unwrap_or_default()).into()
+                }
+                _ => value,
+            })
+        };
+        self.undrawn.retain(|(other, _)| *other != name);
+        self.set(name, computed);
+        if name == "font-size" {
+            self.units.em = self.get(name).and_then(|size| size.parse().ok()).unwrap_or(16.0);
+            self.units.rem = around.map_or(self.units.em, |around| around.units.rem);
+        }
+    }
+
+    /// Gives the element a value of its own, or none.
+    pub fn set(&mut self, name: &str, value: Option<Cow<'s, str>>) {
+        self.own.retain(|(property, _)| property.name != name);
+        self.own.extend(values::property(name).zip(value));
+    }
+
+    /// Makes all that it inherits its own, but for references, which stay with the file that makes them.
+    pub fn inherit_all(&mut self) {
+        let around = self.parent.into_iter().flat_map(Style::chain).flat_map(|holder| &holder.own);
+        let mut seen: Vec<_> = self.own.iter().map(|(property, _)| property.name).collect();
+        for (property, value) in around.filter(|(property, _)| property.initial.is_some()) {
+            if !seen.contains(&property.name) {
+                seen.push(property.name);
+                self.own.extend((!is_reference(property, value)).then_some((*property, Cow::from(&**value))));
+            }
+        }
+    }
+
+    pub fn own(&self, name: &str) -> Option<&str> {
+        self.own.iter().find(|(property, _)| property.name == name).map(|(_, value)| &**value)
+    }
+
+    /// The element's, and then each that it inherits from.
+    pub fn chain(&self) -> impl Iterator<Item = &Style<'s>> {
+        std::iter::successors(Some(self), |style| style.parent)
+    }
+
+    /// The value of a property, inherited if it can be.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let levels = if values::property(name)?.initial.is_some() { usize::MAX } else { 1 };
+        self.chain().take(levels).find_map(|style| style.own(name))
+    }
+
+    /// `value` without `var()`.
+    pub fn substitute(&self, value: &str) -> Option<String> {
+        self.resolve(value, &mut 0)
+    }
+
+    fn resolve(&self, value: &str, steps: &mut usize) -> Option<String> {
+        let mut out = String::new();
+        for part in parts(value) {
+            if part.function().is_some_and(|name| name == "var") {
+                *steps += 1;
+                let inner = parts(part.inner);
+                let name = inner.first().filter(|_| *steps <= STEPS)?.text;
+                let found = self.chain().find_map(|holder| Some((holder, *holder.variables.get(name)?)));
+                let own = found
+                    .filter(|(_, value)| *value != "initial")
+                    .and_then(|(holder, value)| holder.resolve(value, steps));
+                out += &own.or_else(|| self.resolve(span(inner.get(2..)?), steps))?;
+            } else if part.inner.contains("var(") && !matches!(part.token, Token::CurlyBracketBlock) {
+                out.extend([part.text.split_inclusive('(').next()?, &self.resolve(part.inner, steps)?, ")"]);
+            } else {
+                out += part.text;
+            }
+            out.push(' ');
+        }
+        out.pop();
+        Some(out)
+    }
+}
+
+/// Whether it is an attribute of every element, and a property only of shapes.
+pub fn is_geometry(property: &Property) -> bool {
+    matches!(property.kind, Kind::Lengths(_, Some(_)) | Kind::PathData) || property.name == "r"
+}
+
+/// Whether a value is a paint or a marker that leads to an element.
+pub fn is_reference(property: &Property, value: &str) -> bool {
+    property.initial.is_some() && matches!(property.kind, Kind::Paint | Kind::Link) && value.contains('(')
+}
+
+/// The weight that is `bolder` or `lighter` than the one `around` it.
+fn weight(change: &str, around: &str) -> &'static str {
+    match (change, around.parse::<f32>().unwrap_or(if around == "bold" { 700.0 } else { 400.0 })) {
+        ("bolder", ..350.0) | ("lighter", 550.0..750.0) => "400",
+        ("bolder", ..550.0) | ("lighter", 750.0..) => "700",
+        ("bolder", _) => "900",
+        _ => "100",
+    }
+}

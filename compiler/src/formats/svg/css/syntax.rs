@@ -1,0 +1,113 @@
+//! CSS text as parts, declarations and conditions.
+
+use cssparser::{ParseError, Parser, Token};
+
+/// The levels of brackets past which a block counts as empty, since each takes a call to read.
+const NESTING: usize = 32;
+
+/// A token, or a whole function or block.
+pub struct Part<'a> {
+    pub token: Token<'a>,
+    pub text: &'a str,
+    /// What is between its brackets.
+    pub inner: &'a str,
+    /// From its start to the end of the source.
+    rest: &'a str,
+}
+
+pub struct Declaration<'a> {
+    pub name: &'a str,
+    pub value: &'a str,
+    pub important: bool,
+}
+
+/// The parts of `text`, less white space and comments.
+pub fn parts(text: &str) -> Vec<Part<'_>> {
+    use Token::{CurlyBracketBlock, Function, ParenthesisBlock, SquareBracketBlock};
+    let (mut parser, mut parts) = (Parser::new(text), Vec::new());
+    loop {
+        parser.skip_whitespace();
+        let start = parser.position();
+        let Ok(token) = parser.next().cloned() else { return parts };
+        let mut inner = "";
+        if matches!(token, CurlyBracketBlock | Function(_) | ParenthesisBlock | SquareBracketBlock) {
+            _ = parser.parse_nested_block(|block| {
+                let start = block.position();
+                while block.next().is_ok() {}
+                inner = block.slice_from(start);
+                Ok::<(), ParseError<()>>(())
+            });
+            let mut depths = inner.bytes().scan(0usize, |depth, byte| {
+                *depth += usize::from(matches!(byte, b'(' | b'{'));
+                *depth = depth.saturating_sub(usize::from(matches!(byte, b')' | b'}')));
+                Some(*depth)
+            });
+            inner = if depths.any(|depth| depth > NESTING) { "" } else { inner };
+        }
+        parts.push(Part { token, text: parser.slice_from(start), inner, rest: &text[start.byte_index()..] });
+    }
+}
+
+/// The source from the first of `parts` to the last.
+pub fn span<'a>(parts: &[Part<'a>]) -> &'a str {
+    let (Some(first), Some(last)) = (parts.first(), parts.last()) else { return "" };
+    &first.rest[..first.rest.len() - last.rest.len() + last.text.len()]
+}
+
+/// The items of a list with commas.
+pub fn list<'p, 'a>(parts: &'p [Part<'a>]) -> impl Iterator<Item = &'p [Part<'a>]> {
+    parts.split(|part| part.token == Token::Comma)
+}
+
+impl Part<'_> {
+    pub fn is(&self, word: &str) -> bool {
+        self.text.eq_ignore_ascii_case(word)
+    }
+
+    /// The name of a function, in lower case.
+    pub fn function(&self) -> Option<String> {
+        if let Token::Function(name) = &self.token { Some(name.to_ascii_lowercase()) } else { None }
+    }
+
+    /// What a string holds, or a `url()` points to.
+    pub fn link(&self) -> Option<String> {
+        match &self.token {
+            Token::UnquotedUrl(link) | Token::QuotedString(link) => Some(link.trim().into()),
+            _ if self.function()? == "url" => parts(self.inner).first()?.link(),
+            _ => None,
+        }
+    }
+
+    /// Whether it is the block of a rule. Two braces start a template's placeholder.
+    pub fn is_block(&self) -> bool {
+        self.token == Token::CurlyBracketBlock && !self.text.starts_with("{{")
+    }
+}
+
+pub fn declaration<'a>(parts: &[Part<'a>]) -> Option<Declaration<'a>> {
+    let [name, colon, value @ ..] = parts else { return None };
+    let (value, important) = match value {
+        [value @ .., mark, word] if mark.is("!") && word.is("important") => (value, true),
+        _ => (value, false),
+    };
+    colon.is(":").then(|| Declaration { name: name.text, value: span(value), important })
+}
+
+/// The declarations of a `style` attribute.
+pub fn declarations(style: &str) -> Vec<Declaration<'_>> {
+    parts(style).split(|part| part.token == Token::Semicolon).filter_map(declaration).collect()
+}
+
+/// Whether the condition of an `@media` or `@supports` holds. `test` decides each term.
+pub fn holds(condition: &[Part<'_>], test: &dyn Fn(&[Part<'_>]) -> bool) -> bool {
+    let has = |word| condition.iter().any(|part| part.is(word));
+    let terms = |word| condition.split(move |part| part.is(word));
+    match condition {
+        [first, rest @ ..] if first.is("not") => !holds(rest, test),
+        [first, rest @ ..] if first.is("only") => holds(rest, test),
+        _ if has("or") => terms("or").any(|term| holds(term, test)),
+        _ if has("and") => terms("and").all(|term| holds(term, test)),
+        [group] if group.token == Token::ParenthesisBlock => holds(&parts(group.inner), test),
+        _ => test(condition),
+    }
+}

@@ -1,0 +1,263 @@
+//! The tags of an element, with its style as attributes.
+
+use resvg::tiny_skia::{Rect, Transform};
+use resvg::usvg::Group;
+use roxmltree::Node;
+
+use super::{Writer, placing};
+use crate::faults::{Fault, Level};
+use crate::formats::svg::css::syntax::parts;
+use crate::formats::svg::css::{self, Style, transform, values};
+use crate::formats::svg::{filters, markup};
+
+/// What a shape inherits that may be a reference. It is written on the shape, so that only what is
+/// painted with counts.
+const PAINTS: [&str; 5] = ["fill", "stroke", "marker-start", "marker-mid", "marker-end"];
+
+/// An element whose start tag is written.
+pub struct Open<'t> {
+    tag: &'t str,
+    matrix: Transform,
+    /// If its effects need its size: where its attributes start in the text, and where they end.
+    late: Option<(usize, usize)>,
+}
+
+impl Writer<'_> {
+    pub(super) fn open<'t>(
+        &mut self,
+        style: &mut Style<'_>,
+        mut tag: &'t str,
+        id: Option<&str>,
+        link: Option<&str>,
+    ) -> Result<Open<'t>, Fault> {
+        let has_functions = style
+            .own("filter")
+            .is_some_and(|value| value != "none" && parts(value).iter().any(|part| part.link().is_none()));
+        let is_measured =
+            has_functions || style.own("transform-box").is_some_and(|value| value != "view-box");
+        if is_measured || matches!(tag, "text" | "textPath" | "tspan") {
+            style.inherit_all();
+        }
+        let mut matrix = placing::enter(style, tag);
+        if style.own("vector-effect") == Some("non-scaling-stroke")
+            && style.get("stroke").is_some_and(|paint| paint != "none")
+        {
+            tag = self.keep_stroke(style, tag, &mut matrix);
+        }
+        let (node, mut start) = (style.node, String::new());
+        if self.plain.text.is_empty() && tag == "svg" {
+            markup::attribute(&mut start, "xmlns", markup::NAMESPACE);
+        }
+        for (name, value) in [("id", id.or(node.attribute("id"))), ("href", link)] {
+            value.into_iter().for_each(|value| markup::attribute(&mut start, name, value));
+        }
+        if markup::tag(node) == "foreignObject" {
+            markup::attribute(&mut start, "preserveAspectRatio", "none");
+        }
+        for (name, value) in markup::attributes(node).filter(|(name, _)| is_kept(node, name)) {
+            let resolved = value.contains("var(").then(|| style.substitute(value)).flatten();
+            markup::attribute(&mut start, name, resolved.as_deref().unwrap_or(value));
+        }
+        self.properties(style, tag, &mut start)?;
+        if !is_measured {
+            start += &self.effects(style, matrix, None)?;
+        }
+        self.plain.text.extend(["<", tag, &start, ">"]);
+        let end = self.plain.text.len() - 1;
+        Ok(Open { tag, matrix, late: is_measured.then_some((end - start.len(), end)) })
+    }
+
+    pub(super) fn close(
+        &mut self,
+        style: &Style<'_>,
+        Open { tag, matrix, late }: Open<'_>,
+    ) -> Result<(), Fault> {
+        if let Some((start, end)) = late {
+            let name = if matches!(tag, "svg" | "symbol") { "g" } else { tag };
+            let tree = self.measure(style, &format!("<{name}{}</{name}>", &self.plain.text[start..]));
+            let effects = self.effects(style, matrix, tree.as_ref().map(|tree| tree.root()))?;
+            self.plain.text.insert_str(end, &effects);
+        }
+        markup::end_tag(&mut self.plain.text, tag);
+        Ok(())
+    }
+
+    fn properties(&mut self, style: &Style<'_>, tag: &str, out: &mut String) -> Result<(), Fault> {
+        for (property, value) in &style.own {
+            let value = match (property.name, &**value) {
+                _ if css::is_reference(property, value) || property.kind == values::Kind::Transform => {
+                    continue;
+                }
+                ("display" | "filter" | "transform-origin" | "mix-blend-mode" | "isolation", _) => continue,
+                ("color-interpolation" | "color-interpolation-filters", "auto") => "sRGB",
+                ("clip-path" | "mask" | "shape-inside" | "shape-subtract", _) => {
+                    &self.references(style, style, property.name, value)?
+                }
+                (_, value) => value,
+            };
+            markup::attribute(out, property.name, value);
+        }
+        let paints = matches!(
+            tag,
+            "circle"
+                | "ellipse"
+                | "line"
+                | "path"
+                | "polygon"
+                | "polyline"
+                | "rect"
+                | "text"
+                | "textPath"
+                | "tspan"
+                | "use"
+        );
+        for name in if paints { &PAINTS[..] } else { &["stop-color"] } {
+            let Some((holder, value)) = style.chain().find_map(|holder| Some((holder, holder.own(name)?)))
+            else {
+                continue;
+            };
+            if value.contains('(') {
+                markup::attribute(out, name, &self.references(style, holder, name, value)?);
+            } else if value == "currentColor" && tag != "use" && style.get("color").is_none() {
+                let hint =
+                    "`currentColor` is drawn black; a rule with `color = \"white\"` lets a tint colour it";
+                self.loader.cx.note(Level::Hint, style.chain().last().unwrap_or(style).document.path, hint);
+            }
+        }
+        Ok(())
+    }
+
+    /// A `value` of the property `name`, which `user` has from `holder`, with each reference that leads to
+    /// something of the right kind. If none does, it is what follows them.
+    fn references(
+        &mut self,
+        user: &Style<'_>,
+        holder: &Style<'_>,
+        name: &str,
+        value: &str,
+    ) -> Result<String, Fault> {
+        let (mut found, mut rest) = (String::new(), "none");
+        for part in parts(value) {
+            let Some(link) = part.link() else {
+                rest = part.text;
+                continue;
+            };
+            let id = self.follow(holder, &link, &mut |writer, document, node| {
+                let times = match (name, markup::tag(node)) {
+                    ("fill" | "stroke", "linearGradient" | "radialGradient" | "pattern") => 1,
+                    (
+                        "fill" | "stroke",
+                        kind @ ("meshgradient" | "meshGradient" | "mesh" | "hatch" | "solidColor"
+                        | "solidcolor"),
+                    ) => {
+                        writer.lack(
+                            user,
+                            format_args!("is painted with the `<{kind}>` `{link}`"),
+                            "use Edit > Make a Bitmap Copy on it, or a gradient or a pattern",
+                        );
+                        return Ok(None);
+                    }
+                    // A vertex takes about this many bytes, at the least.
+                    ("marker-mid", "marker") => {
+                        user.own("d").or(user.node.attribute("points")).map_or(4, |data| data.len() / 4)
+                    }
+                    ("marker-start" | "marker-end", "marker")
+                    | ("clip-path", "clipPath")
+                    | ("mask", "mask") => 1,
+                    ("shape-inside" | "shape-subtract", _) => 1,
+                    _ => return Ok(None),
+                };
+                writer.define(user, document, node, times).map(Some)
+            })?;
+            found.extend(id.map(|id| format!("url(#{id}) ")));
+        }
+        Ok(match found.trim_end() {
+            "" => rest.into(),
+            found if rest == "none" => found.into(),
+            found => format!("{found} {rest}"),
+        })
+    }
+
+    /// The attributes for its transform, filters and blending. `measured` holds the element without them.
+    fn effects(
+        &mut self,
+        style: &Style<'_>,
+        matrix: Transform,
+        measured: Option<&Group>,
+    ) -> Result<String, Fault> {
+        let area = measured.and_then(|group| match style.own("transform-box")? {
+            "fill-box" | "content-box" => group.bounding_box(),
+            "stroke-box" | "border-box" => group.stroke_bounding_box(),
+            _ => None,
+        });
+        let (mut out, matrix) = (String::new(), area.map_or(matrix, |area| placing::matrix(style, area)));
+        if !matrix.is_identity() {
+            markup::attribute(&mut out, "transform", &transform::text(matrix));
+            out += if style.parent.is_none() { " transform-origin='0 0'" } else { "" };
+        }
+        let (mut list, mut blend) = (String::new(), style.own("mix-blend-mode").map(str::to_owned));
+        let mut region = measured.and_then(Group::layer_bounding_box).map(|area| area.to_rect());
+        for part in style.own("filter").filter(|value| *value != "none").map(parts).unwrap_or_default() {
+            let id = match part.link() {
+                Some(link) => self.follow(style, &link, &mut |writer, document, node| {
+                    let mode = node.children().find_map(filters::blend);
+                    blend = mode.map(str::to_owned).or(blend.take());
+                    let is_needed =
+                        mode.is_none() || node.children().filter(Node::is_element).nth(1).is_some();
+                    (markup::tag(node) == "filter" && is_needed)
+                        .then(|| writer.define(style, document, node, 1))
+                        .transpose()
+                })?,
+                None => filters::function(&part, style.units, style.get("color").unwrap_or("black"))
+                    .and_then(|(primitive, reach)| {
+                        region = region?.outset(reach, reach);
+                        Some(self.filter(&primitive, region?))
+                    }),
+            };
+            list.extend(id.map(|id| format!("url(#{id}) ")));
+        }
+        if !list.is_empty() {
+            markup::attribute(&mut out, "filter", list.trim_end());
+        }
+        // In Inkscape a layer blends only with what is in the nearest group that starts a background.
+        let starts_background = style.own("enable-background").is_some_and(|value| value.starts_with("new"));
+        let isolation = style
+            .own("isolation")
+            .or((starts_background && style.document.has_blends()).then_some("isolate"));
+        // usvg reads these only from a `style`.
+        let names = ["mix-blend-mode", "isolation", "font-kerning", "image-rendering"];
+        let values = [blend.as_deref(), isolation, style.own(names[2]), style.own(names[3])];
+        let declarations: String = names
+            .iter()
+            .zip(values)
+            .filter_map(|(name, value)| Some(format!("{name}:{};", value?)))
+            .collect();
+        if !declarations.is_empty() {
+            markup::attribute(&mut out, "style", &declarations);
+        }
+        Ok(out)
+    }
+
+    /// Defines a filter of one primitive, and gives its id.
+    fn filter(&mut self, primitive: &str, region: Rect) -> String {
+        let (id, [x, y, width, height]) =
+            (self.links.new_id(), [region.x(), region.y(), region.width(), region.height()]);
+        self.links.define(&format!(
+            "<filter id='{id}' filterUnits='userSpaceOnUse' x='{x}' y='{y}' width='{width}' height='{height}' \
+             color-interpolation-filters='sRGB'>{primitive}</filter>"
+        ));
+        id
+    }
+}
+
+/// Whether an attribute goes to usvg as it is.
+fn is_kept(node: Node<'_, '_>, name: &str) -> bool {
+    match values::property(name) {
+        Some(property) if css::is_geometry(property) => !markup::has_geometry(node),
+        Some(_) => matches!(name, "rotate" | "scale"),
+        None => {
+            !matches!(name, "id" | "href" | "class" | "style" | "systemLanguage")
+                && !name.starts_with("required")
+        }
+    }
+}

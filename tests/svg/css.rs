@@ -1,0 +1,174 @@
+//! The cascade, selectors, conditions and values, each as Chromium takes them.
+
+use deckle_tests::Project;
+use deckle_tests::pictures::solid;
+use deckle_tests::svg::{RED, assert_says, svg};
+
+use crate::{draw, draw_in, notes};
+
+/// The warnings for `body`, which must draw red. `SIZE` in it stands for the whole picture's.
+#[track_caller]
+fn warnings_of_red(body: &str) -> String {
+    let project = Project::new();
+    project.file("css/red.css", "@import 'red.css'; @import 'blue.css' print; @import url(more.css);");
+    project.file("css/more.css", "rect{fill:red").file("css/blue.css", "rect{fill:blue!important}");
+    let picture = draw_in(&project, svg(4, 4, &body.replace("SIZE", "width='4' height='4'")));
+    assert!(picture == solid(4, 4, RED), "{body}");
+    notes(&project)
+}
+
+#[track_caller]
+fn assert_red(bodies: &[&str]) {
+    bodies.iter().for_each(|body| assert_eq!(warnings_of_red(body), "", "{body}"));
+}
+
+#[track_caller]
+fn assert_sheets_make_red(sheets: &[&str]) {
+    for sheet in sheets {
+        assert_red(&[&format!("<style>{sheet}</style><g/><g id='g'><rect class='a\nb' SIZE/></g>")]);
+    }
+}
+
+#[test]
+fn what_is_not_understood_leaves_the_declaration_before_it() {
+    assert_red(&[
+        "<rect SIZE style='fill:red;fill:shiny(1)'/>",
+        "<rect SIZE fill='red' style='fill:reed;opacity:half;display:perhaps'/>",
+        "<g fill='red'><rect SIZE fill='reed'/></g>",
+        "<g fill='red'><rect SIZE fill=''/></g>",
+        "<rect SIZE style='*zoom:1;font-family:\"a;b\";;FILL : Red /* blue */'/>",
+        "<rect SIZE fill='red' style='transform:translate(4, 4)'/>",
+    ]);
+}
+
+#[test]
+fn the_strongest_declaration_wins() {
+    assert_red(&[
+        "<style>rect{fill:red!important}</style><rect SIZE style='fill:blue'/>",
+        "<style>#a{fill:blue!important}</style><rect id='a' SIZE style='fill:red ! IMPORTANT'/>",
+        "<style>rect{fill:unset}</style><g fill='red'><rect SIZE fill='blue'/></g>",
+        "<g color='red'><rect SIZE fill='CURRENTCOLOR' color='currentColor'/></g>",
+        "<g fill-opacity='0'><rect SIZE fill='red' style='fill-opacity:initial'/></g>",
+    ]);
+    assert_sheets_make_red(&[
+        "rect{fill:blue!important} rect{fill:red!important}",
+        "#g rect{fill:red} .a.b{fill:blue}",
+        "rect{fill:red} @layer base{#g .a{fill:blue}}",
+        "@layer a, b; @layer b{rect{fill:red}} @layer a{.a{fill:blue}}",
+    ]);
+}
+
+#[test]
+fn selectors_of_every_level_match() {
+    assert_sheets_make_red(&[
+        ":root .b{fill:red}",
+        "g ~ g:last-child > :not(circle){fill:red}",
+        "g:nth-of-type(2):has(rect){fill:red}",
+        ":is(.x, .a){fill:red} rect:hover, rect::before{fill:blue}",
+        "[class^=a]{fill:red}",
+        "#g{fill:blue; .a{fill:red} &amp;:hover{opacity:0}}",
+        "rect{fill:red} rect, ?{fill:blue}",
+    ]);
+}
+
+#[test]
+fn conditions_are_those_of_a_light_screen() {
+    assert_sheets_make_red(&[
+        "@media screen and (prefers-color-scheme:light){rect{fill:red}}",
+        "rect{fill:red} @media print, (prefers-color-scheme: dark){rect{fill:blue}}",
+        "@media not print{@media (max-width:4px) and (1px &lt; height){rect{fill:red}}}",
+        "rect{fill:red} @media (min-width:5px){rect{fill:blue}} @keyframes a{to{fill:blue}}",
+        "@supports (fill:color(display-p3 1 0 0)) and (not (fill:reed)){rect{fill:red}}",
+    ]);
+    assert_red(&[
+        "<style media='print'>rect{fill:blue}</style><rect SIZE fill='red'/>",
+        "<style type='text/less'>rect{fill:blue}</style><rect SIZE fill='red'/>",
+    ]);
+}
+
+#[test]
+fn imports_are_followed_from_sheet_to_sheet_and_comments_are_not() {
+    assert_sheets_make_red(&[
+        "@charset 'utf-8'; @import 'css/red.css';",
+        "@import 'css/red.css'; circle{fill:blue}",
+        "/* @import url(gone.css); rect{fill:blue} --a: */ rect{fill:red}",
+        "rect{fill:red} @import 'css/blue.css';",
+    ]);
+}
+
+#[test]
+fn colours_may_be_written_in_any_space() {
+    for (color, right) in [
+        ("rgb(255 0 0 / 50%)", [255, 0, 0, 128]),
+        ("color(display-p3 0.8824 0.0000 0.5961)", [246, 0, 155, 255]),
+        ("light-dark(rgb(218, 232, 252), rgb(29, 41, 59))", [218, 232, 252, 255]),
+        ("#c83737 icc-color(FOGRA39, 0.1, 0.9, 0.8, 0.05)", [200, 55, 55, 255]),
+        ("oklch(0.628 0.2577 29.23)", RED),
+        ("hsl(0.5turn 100% 50%)", [0, 255, 255, 255]),
+        ("color-mix(in srgb, red 20%, blue)", [51, 0, 204, 255]),
+        ("url(#gone) rgb(255 0 0)", RED),
+    ] {
+        let shape = format!("<rect width='4' height='4' style='fill:{color}'/>");
+        assert_eq!(draw(svg(4, 4, &shape))[(2, 2)].0, right, "{color}");
+    }
+    assert_red(&[
+        "<linearGradient id='g'><stop style='stop-color:color(display-p3 1 0 0)'/></linearGradient><rect SIZE fill='url(#g)'/>",
+    ]);
+}
+
+#[test]
+fn lengths_and_shapes_may_be_set_in_css() {
+    assert_red(&[
+        "<rect fill='red' style='width:calc(50% + 2 * 1px);height:0.25rem'/>",
+        "<circle fill='red' font-size='2' style='r:max(1px, 5em)'/>",
+        "<path fill='red' d='M0 0z' style='d:path(\"M0 0H4V4H0z\")'/>",
+    ]);
+}
+
+#[test]
+fn a_reference_means_the_first_of_its_id_and_one_to_nothing_is_passed_over() {
+    let ink = |id, color| format!("<linearGradient id='{id}'><stop stop-color='{color}'/></linearGradient>");
+    assert_red(&[
+        &format!("{}{}<rect SIZE fill='url(#a)'/>", ink("a", "red"), ink("a", "blue")),
+        &format!("{}<rect SIZE fill='url(#%C3%A9)'/>", ink("é", "red")),
+        &format!("{}<rect SIZE fill='url(\"#a b\")'/>", ink("a b", "red")),
+        "<rect SIZE fill='red' filter='url(#gone)' clip-path='url(#gone)'/><rect SIZE fill='url(#gone)'/>",
+        "<g id='g'/><rect SIZE fill='red' mask='url(#g)' filter='url(#g)'/>",
+        "<g id='g'><rect SIZE fill='red'/><use href='#g'/></g>",
+    ]);
+}
+
+#[test]
+fn custom_properties_cascade_inherit_and_fall_back() {
+    assert_red(&[
+        "<style>:root{--c:red}</style><rect SIZE fill='var(--c)'/>",
+        "<style>svg{--c:blue} .a{/* ; */ --c: red; fill: var( --c )}</style><rect class='a' SIZE/>",
+        "<g style='--c:red'><rect SIZE style='fill:var(--c, blue)'/></g>",
+        "<rect SIZE fill='var(--a, var(--b, rgb(255, 0, 0)))'/>",
+        "<g style='--b:var(--a);--a:255'><rect SIZE style='--a:0' fill='rgb(var(--b),0,0)'/></g>",
+        "<defs><rect id='a' SIZE fill='var(--c, blue)'/></defs><use href='#a' style='--c:red'/>",
+        "<g style='--c:red'><linearGradient id='g'><stop stop-color='var(--c)'/></linearGradient></g>
+         <rect SIZE style='--c:blue' fill='url(#g)'/>",
+        "<rect SIZE fill='red'/><defs><rect fill='var(--unset)'/></defs>",
+    ]);
+}
+
+#[test]
+fn what_cannot_be_resolved_is_inherited_with_a_warning() {
+    for (body, warning) in [
+        ("<g fill='red'><rect SIZE fill='blue' style='fill:var(--c)'/></g>", "`fill: var(--c)` has no value"),
+        ("<g fill='red' style='--a:var(--b);--b:var(--a)'><rect SIZE fill='var(--a)'/></g>", "has no value"),
+        ("<g fill='red' style='--c:reed'><rect SIZE fill='var(--c)'/></g>", "comes to `reed`"),
+    ] {
+        assert_says(&warnings_of_red(body), &["Warning", warning]);
+    }
+}
+
+#[test]
+fn a_family_needs_no_quotes_and_a_named_size_is_absolute() {
+    let text =
+        |style: &str| draw(svg(60, 30, &format!("<text y='20' font-size='9' style=\"{style}\">Ab</text>")));
+    let right = text("font-family:'DejaVu Serif';font-size:18px;font-weight:700");
+    assert_eq!(text("font-family:Source Sans 3, DejaVu Serif;font-size:large;font-weight:bolder"), right);
+    assert_eq!(text("font:bold 1.125rem/2 DejaVu Serif"), right);
+}
