@@ -49,7 +49,7 @@ pub const SVG_ELEMENTS: usize = 1_000_000;
 pub const CSS_CANDIDATES: usize = 1_000;
 /// Style sheets that one file imports, through all levels.
 pub const CSS_IMPORTS: usize = 100;
-/// Characters in one line of text. usvg shapes the whole line once for each span in it.
+/// Characters in one line of text. usvg goes through the whole line once for each span in it.
 pub const LINE_CHARACTERS: usize = 10_000;
 /// Spans in one line of text.
 pub const LINE_SPANS: usize = 1_000;
@@ -64,6 +64,8 @@ pub const SCRATCH_PIXELS: f32 = 64e6;
 /// Pixels in the layers that groups inside each other are drawn on, unless the picture has over a
 /// quarter as many.
 pub const LAYER_PIXELS: f32 = 512e6;
+/// Bytes in a WOFF font, once it is unpacked. For WOFF2 the `wuff` crate sets it.
+pub const WOFF_LEN: usize = 128 * MIB;
 
 // Cards.
 
@@ -145,7 +147,7 @@ mod tests {
             MAX_SIDE, PICTURE,
             SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES, CSS_IMPORTS,
             LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,
-            SCRATCH_PIXELS, LAYER_PIXELS,
+            SCRATCH_PIXELS, LAYER_PIXELS, WOFF_LEN,
             TABLE_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS, PRINTED, CONDITION_DEPTH,
             RIG_LEN, JSON_DEPTH, ARMATURE_MEMBERS, MESH_ITEMS, CLIP_FRAMES, CURVE_FRAMES, IK_FRAMES,
             REGION_PIXELS, rig::MAX_DEPTH, rig::MAX_NESTED,

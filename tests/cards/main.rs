@@ -1,6 +1,7 @@
 //! Cards, from templates and tables as people save them.
 
 mod conditions;
+mod fonts;
 mod layers;
 mod rebuilds;
 mod tables;

@@ -231,7 +231,7 @@ fn icons_in_current_color_take_the_text_s_colour() {
     let project =
         project(&format!("{text}<defs><rect id='icon-own' {shape}/></defs>"), "id,text\na,[own]\nb,[file]");
     project.file("i/file.svg", svg(4, 4, &format!("<rect {shape}/>")));
-    project.config(&format!("{RULE}icons = 'i'")).build();
+    assert_eq!(project.config(&format!("{RULE}icons = 'i'")).report().notes, []);
     for name in ["t/a", "t/b"] {
         assert_eq!([28, 46].map(|x| project.picture(name, 0)[(x, 30)].0), [BLUE, RED], "{name}");
     }

@@ -40,7 +40,11 @@ const READERS: &[Reader] = &[
         picture: Some(bitmap::load),
     },
     Reader { format: Format::Jfif, extensions: &["jfif"], picture: None },
-    Reader { format: Format::Font, extensions: &["ttf", "otf", "ttc", "otc"], picture: None },
+    Reader {
+        format: Format::Font,
+        extensions: &["ttf", "otf", "ttc", "otc", "woff", "woff2"],
+        picture: None,
+    },
     Reader { format: Format::Json, extensions: &["json"], picture: None },
     Reader { format: Format::BinaryRig, extensions: &["dbbin"], picture: None },
     Reader { format: Format::Dungeondraft, extensions: &["dungeondraft_map"], picture: None },

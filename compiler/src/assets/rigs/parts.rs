@@ -78,8 +78,9 @@ impl Sources {
         let load = |cx: &Context<'_>| match source.cut {
             None => formats::picture(cx, file, source.color).map(Arc::from),
             Some((rect, rotated)) => {
-                let atlas =
-                    cx.shared(&self.atlases[&source.path], |cx| bitmap::decode(&file.path, &cx.read(file)?))?;
+                let atlas = cx.shared(&self.atlases[&source.path], |cx| {
+                    bitmap::decode(cx, &file.path, &cx.read(file)?)
+                })?;
                 cut(atlas, file, sprite, rect, rotated)
                     .map(|region| Arc::new(region.premultiplied().into_owned()) as _)
             }
@@ -167,7 +168,7 @@ pub fn plan<'a>(
             settings.group_line,
         );
         let mut job = Job::new(&atlas.name, &file.path, &recipe, move |cx: &Context<'_>| {
-            let whole = bitmap::decode(&picture.path, &cx.read(picture)?)?;
+            let whole = bitmap::decode(cx, &picture.path, &cx.read(picture)?)?;
             if let Some([width, height]) = size.filter(|size| *size != whole.size) {
                 let [own_width, own_height] = whole.size;
                 let cause = format!(

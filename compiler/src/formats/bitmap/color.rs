@@ -6,6 +6,8 @@ use moxcms::{
     TransformExecutor, TransformOptions,
 };
 
+use crate::job::Context;
+
 /// A profile that cannot be read is passed over, as viewers do.
 pub fn icc(bytes: &[u8]) -> Option<ColorProfile> {
     ColorProfile::new_from_slice(bytes).ok()
@@ -20,7 +22,7 @@ pub fn with_curve(curve: ToneReprCurve) -> ColorProfile {
 }
 
 /// With a profile for print, the four channels of `image` are inks. The error is a cause.
-pub fn to_srgb(image: DynamicImage, profile: ColorProfile) -> Result<DynamicImage, String> {
+pub fn to_srgb(cx: &Context<'_>, image: DynamicImage, profile: ColorProfile) -> Result<DynamicImage, String> {
     use TransferCharacteristics::{Hlg, Smpte2084};
     let profile = match (profile.color_space, &profile.gray_trc) {
         (DataColorSpace::Gray, Some(curve)) if !image.color().has_color() => with_curve(curve.clone()),
@@ -31,7 +33,12 @@ pub fn to_srgb(image: DynamicImage, profile: ColorProfile) -> Result<DynamicImag
     if profile.cicp.is_some_and(|cicp| matches!(cicp.transfer_characteristics, Hlg | Smpte2084)) {
         return Err("they are of a high dynamic range".into());
     }
-    if is_srgb(&profile) { Ok(image) } else { convert(image, &profile).map_err(|error| error.to_string()) }
+    if is_srgb(&profile) {
+        return Ok(image);
+    }
+    // moxcms has a way of its own for each kind of processor.
+    cx.depend_on_processor();
+    convert(image, &profile).map_err(|error| error.to_string())
 }
 
 fn convert(image: DynamicImage, profile: &ColorProfile) -> Result<DynamicImage, CmsError> {
@@ -66,7 +73,7 @@ fn is_srgb(profile: &ColorProfile) -> bool {
             let mut values = (0..=16u8).map(|step| f32::from(step) / 16.0);
             values.all(|value| (curve.evaluate_value(value) - other(value)).abs() < 0.005)
         };
-        follows(&standard) || follows(&|value| value.powf(2.2))
+        follows(&standard) || follows(&|value| libm::powf(value, 2.2))
     };
     has_primaries && [&profile.red_trc, &profile.green_trc, &profile.blue_trc].into_iter().all(is_usual)
 }

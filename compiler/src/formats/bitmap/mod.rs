@@ -41,15 +41,15 @@ impl<E: Error> From<E> for Refusal {
 }
 
 pub fn load(cx: &Context<'_>, file: &File, _: Option<[u8; 4]>) -> Result<Art, Fault> {
-    Ok(Box::new(decode(&file.path, &cx.read(file)?)?))
+    Ok(Box::new(decode(cx, &file.path, &cx.read(file)?)?))
 }
 
 /// Decodes a bitmap, by its bytes and not its extension, as an image viewer shows it: upright, and in sRGB.
 /// Faults name `file`.
-pub fn decode(file: &str, bytes: &[u8]) -> Result<Bitmap, Fault> {
+pub fn decode(cx: &Context<'_>, file: &str, bytes: &[u8]) -> Result<Bitmap, Fault> {
     let mut stored = read(file, bytes, true)?;
     if let Some(profile) = stored.profile.take() {
-        stored.image = color::to_srgb(stored.image, profile).map_err(|cause| {
+        stored.image = color::to_srgb(cx, stored.image, profile).map_err(|cause| {
             Fault::new(file, format!("has colours that cannot be converted to sRGB: {cause}"))
                 .help("export it in sRGB")
         })?;

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::{self, ImageKind, ImageRendering, Node};
 
-use super::fonts::{DEFAULT_FAMILY, Requests, Resolver};
 use super::plain::Cost;
-use super::{Library, document, geometry, guard, image, raster, rounding};
+use super::text::Fonts;
+use super::{document, geometry, guard, image, raster, rounding};
 use crate::config::SpriteSettings;
 use crate::faults::Fault;
 use crate::limits::{LAYER_PIXELS, SCRATCH_PIXELS, SHAPE_SIDE};
@@ -21,23 +21,22 @@ const FILTER_REACH: f32 = 5.0;
 pub struct Reader {
     pub file: String,
     pub allow_unsupported: bool,
-    pub library: Option<Arc<Library>>,
+    pub fonts: Fonts,
 }
 
 impl Reader {
     /// Reads plain SVG, in which the link of a picture is its place in `images`.
-    pub fn read(&self, text: &str, images: &[Option<ImageKind>]) -> Result<(usvg::Tree, Requests), Fault> {
-        let options =
-            usvg::Options { font_family: DEFAULT_FAMILY.into(), font_size: 16.0, ..usvg::Options::default() };
-        let fonts = Resolver::new(self.library.as_deref());
+    pub fn read(&self, text: &str, images: &[Option<ImageKind>]) -> Result<usvg::Tree, Fault> {
+        let options = usvg::Options { font_size: 16.0, ..usvg::Options::default() };
         let image_href = usvg::ImageHrefResolver {
             resolve_data: Box::new(|_, _, _, _| None),
             resolve_string: Box::new(|link, _, _| images.get(link.parse::<usize>().ok()?)?.clone()),
         };
         let xml = document::xml(text).map_err(|error| Fault::new(&self.file, error))?;
-        let read = || usvg::Tree::from_xmltree(&xml, &options, &usvg::Resolvers { image_href, font: &fonts });
+        let read =
+            || usvg::Tree::from_xmltree(&xml, &options, &usvg::Resolvers { image_href, font: &self.fonts });
         match guard::guard(&self.file, self.allow_unsupported, read)? {
-            Ok(tree) => Ok((tree, fonts.finish())),
+            Ok(tree) => Ok(tree),
             Err(usvg::Error::InvalidSize) => {
                 Err(Fault::new(&self.file, "has a `width` or `height` that is not above 0")
                     .help("give it a size"))
@@ -63,6 +62,8 @@ struct Demands {
     varies: bool,
     /// The scale of each link; `None` if it is drawn as hard pixels.
     links: Vec<Option<[f32; 2]>>,
+    /// The scale of the glyphs that are bitmaps.
+    glyphs: f32,
 }
 
 pub struct Drawing {
@@ -70,7 +71,7 @@ pub struct Drawing {
     tree: usvg::Tree,
     frame: Rect,
     pub(super) cost: Cost,
-    /// There is one if the tree has stand-ins.
+    /// There is one if the tree has stand-ins, or glyphs that are bitmaps.
     source: Option<Source>,
     demands: Demands,
     bounds: OnceLock<Option<Rect>>,
@@ -177,7 +178,9 @@ impl Drawing {
         let images = source.links.iter().zip(&self.demands.links).map(|(art, own)| {
             image::at_scale(&**art, own.map(|own| [own[0] * scale[0], own[1] * scale[1]]), settings)
         });
-        Ok(Cow::Owned(self.reader.read(&source.text, &images.collect::<Result<Vec<_>, _>>()?)?.0))
+        let fonts = self.reader.fonts.at_scale(self.demands.glyphs * scale[0].max(scale[1]));
+        let reader = Reader { file: self.reader.file.clone(), fonts, ..self.reader };
+        Ok(Cow::Owned(reader.read(&source.text, &images.collect::<Result<Vec<_>, _>>()?)?))
     }
 }
 
@@ -208,7 +211,9 @@ impl Demands {
                     self.add_link(index, shown.rendering_mode(), geometry::stretch(transform))
                 }
                 (None, ImageKind::SVG(tree)) => self.add(tree.root(), transform),
-                (None, _) => {}
+                (None, _) => {
+                    self.glyphs = geometry::stretch(transform).into_iter().fold(self.glyphs, f32::max)
+                }
             },
             Node::Text(_) => {}
         });

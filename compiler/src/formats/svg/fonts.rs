@@ -2,43 +2,56 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use resvg::usvg::fontdb::{self, Database, FaceInfo, Source};
-use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver};
-use rustc_hash::FxHashMap;
-use skrifa::Tag;
+use resvg::usvg::FontData;
+use resvg::usvg::fontdb::{Database, FaceInfo, Source};
+use rustc_hash::{FxHashMap, FxHashSet};
+use svgtypes::FontFamily;
 
+use super::Document;
+use super::css::syntax;
+use super::text::Face;
 use crate::discover::File;
-use crate::discover::hash::Hash;
+use crate::discover::hash::{self, Hash};
+use crate::faults::Fault;
 use crate::formats::Format;
 use crate::job::{Content, Context};
+use crate::limits::{self, WOFF_LEN};
 
 /// The family of text that names none, or none that there is.
 pub const DEFAULT_FAMILY: &str = "DejaVu Sans";
 
-/// A variation axis that no font has. Its value is a character, which the face must be able to draw.
-pub const MUST_DRAW: &str = "DRAW";
-
 /// The topic whose one fact is [`Library::state`].
 pub const FONTS: &str = "fonts";
 
-struct Face {
-    id: fontdb::ID,
-    data: FontData,
-    font: skrifa::Font,
-}
-
+#[derive(Default)]
 pub struct Library {
-    database: Database,
-    /// A [`FontKey`] is a place in this list: the content's by path, then the bundled ones.
-    faces: Vec<Face>,
-    /// Each name that a family or a face goes by, in lower case.
-    names: FxHashMap<String, Name>,
+    /// The content's by path, then the bundled ones, then those of a document's `@font-face` rules.
+    pub(super) faces: Vec<Arc<Face>>,
+    /// The faces of each family, by its name in lower case.
+    families: FxHashMap<String, Vec<usize>>,
+    /// The same by the other names that faces go by, which is how Illustrator and Affinity write fonts.
+    aliases: FxHashMap<String, Vec<usize>>,
+    choices: Mutex<FxHashMap<Wanted, Arc<Choice>>>,
 }
 
-enum Name {
-    Family(String),
-    /// The PostScript name of one face, which is how Illustrator and Affinity write fonts.
-    Face(FontKey),
+/// What a style asks of the fonts.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Wanted {
+    /// As `font-family` has them.
+    pub families: String,
+    pub weight: u16,
+    /// In percent.
+    pub width: u16,
+    pub is_italic: bool,
+}
+
+pub struct Choice {
+    /// Every face, in the order in which they are tried for a character.
+    pub faces: Vec<usize>,
+    /// How many of those are of the families that were asked for.
+    pub listed: usize,
+    /// The family that is asked for first, if none of those with a name is here.
+    pub absent: Option<String>,
 }
 
 impl Library {
@@ -61,11 +74,12 @@ impl Library {
 
     fn read(cx: &Context<'_>) -> Self {
         use dejavu::{sans, sans_mono as mono, serif};
-        let mut library = Self { database: Database::new(), faces: Vec::new(), names: FxHashMap::default() };
+        let mut library = Self::default();
         for file in Self::files(cx.content()) {
-            match file.read().map(|bytes| library.add(Arc::new(bytes))) {
+            let bytes = file.read().and_then(|bytes| unpacked(&file.path, bytes));
+            match bytes.map(|bytes| library.add(faces(Arc::new(bytes), false))) {
                 Ok(0) => cx.fault(
-                    file.fault("is not a readable TrueType or OpenType font")
+                    file.fault("is not a readable TrueType, OpenType or WOFF font")
                         .help("copy it in again, remove it, or give it `ignore = true`"),
                 ),
                 Ok(_) => {}
@@ -78,103 +92,87 @@ impl Library {
             [mono::regular(), mono::bold(), mono::oblique(), mono::bold_oblique()],
         ];
         for bytes in bundled.into_iter().flatten() {
-            library.add(Arc::new(bytes));
+            library.add(faces(Arc::new(bytes), true));
         }
         library
     }
 
-    /// Adds the faces in a font file, and says how many there were.
-    fn add(&mut self, data: Arc<dyn AsRef<[u8]> + Send + Sync>) -> usize {
-        let before = self.faces.len();
-        for id in self.database.load_font_source(Source::Binary(data.clone())) {
-            let Some(info) = self.database.face(id) else { continue };
-            let Some(font) = skrifa::Font::new(data.clone(), info.index) else { continue };
-            for (family, _) in &info.families {
-                self.names.insert(family.to_lowercase(), Name::Family(family.clone()));
+    /// The same, with the fonts that a document's `@font-face` rules embed or name. Those hide any others of
+    /// their family.
+    pub fn of_document(cx: &Context<'_>, document: &Document<'_>) -> Result<Arc<Self>, Fault> {
+        let (library, rules) = (Self::of(cx), &document.styles.font_faces);
+        if rules.is_empty() {
+            return Ok(library);
+        }
+        cx.common(&format!("{:?}", hash::of_value(&(document.path, rules))), |cx| {
+            let (faces, families, aliases) =
+                (library.faces.clone(), library.families.clone(), library.aliases.clone());
+            let (mut library, mut own) = (Self { faces, families, aliases, ..Self::default() }, Vec::new());
+            for rule in rules {
+                own.extend(declared(cx, document, rule)?);
             }
-            let key = FontKey(self.faces.len() as u64);
-            self.names.entry(info.post_script_name.to_lowercase()).or_insert(Name::Face(key));
-            self.faces.push(Face { id, data: FontData { data: data.clone(), index: info.index }, font });
+            own.iter().for_each(|face| drop(library.families.remove(&face.family.to_lowercase())));
+            library.add(own.into_iter().map(|face| (vec![face.family.clone()], face)).collect());
+            Ok(library)
+        })
+    }
+
+    /// Says how many there were.
+    fn add(&mut self, faces: Vec<(Vec<String>, Face)>) -> usize {
+        let before = self.faces.len();
+        for (families, face) in faces {
+            for family in families {
+                self.families.entry(family.to_lowercase()).or_default().push(self.faces.len());
+            }
+            for alias in face.aliases() {
+                self.aliases.entry(alias.to_lowercase()).or_default().push(self.faces.len());
+            }
+            self.faces.push(Arc::new(face));
         }
         self.faces.len() - before
     }
 
-    fn face(&self, key: FontKey) -> &Face {
-        &self.faces[key.0 as usize]
-    }
-
-    fn info(&self, key: FontKey) -> Option<&FaceInfo> {
-        self.database.face(self.face(key).id)
-    }
-
-    /// The face of the family `name` that is nearest in style to `font`.
-    fn named(&self, name: &str, font: &Font) -> Option<FontKey> {
-        let family = match self.names.get(&name.to_lowercase())? {
-            Name::Face(key) => return Some(*key),
-            Name::Family(family) => fontdb::Family::Name(family),
-        };
-        let (weight, stretch, style) =
-            (fontdb::Weight(font.weight()), font.stretch().into(), font.style().into());
-        let id = self.database.query(&fontdb::Query { families: &[family], weight, stretch, style })?;
-        self.faces.iter().position(|face| face.id == id).map(|index| FontKey(index as u64))
-    }
-
-    /// The face that text in `font` is set in, wherever that has the character.
-    pub fn first_face(&self, font: &Font) -> Option<FontKey> {
-        listed(font).chain([DEFAULT_FAMILY]).find_map(|name| self.named(name, font))
-    }
-
-    /// The faces to try for `font`, in order: its own, its other families, and then all the rest.
-    fn candidates<'a>(&'a self, font: &'a Font) -> impl Iterator<Item = FontKey> {
-        let all = (0..self.faces.len() as u64).map(FontKey);
-        let others = all.clone().filter_map(|key| Some(self.info(key)?.families.first()?.0.as_str()));
-        let nearest = listed(font).chain(others).filter_map(|name| self.named(name, font));
-        self.first_face(font).into_iter().chain(nearest).chain(all)
-    }
-
-    /// The first face for `font` that can draw `character`.
-    pub fn face_with(&self, font: &Font, character: char) -> Option<FontKey> {
-        let draws = |glyph: skrifa::GlyphId| glyph.to_u32() != 0;
-        self.candidates(font)
-            .find(|&key| self.face(key).font.charmap().map_unicode(character).is_some_and(draws))
-    }
-
-    /// The family that `font` asks for first, if none of those that it names is here.
-    pub fn absent_family<'a>(&self, font: &'a Font) -> Option<&'a str> {
-        let mut named = font.families().iter().filter_map(|family| generic(family).err());
-        named.clone().next().filter(|_| named.all(|name| !self.names.contains_key(&name.to_lowercase())))
-    }
-
     pub fn families(&self) -> impl Iterator<Item = &str> {
-        self.database.faces().filter_map(|face| Some(face.families.first()?.0.as_str()))
+        self.faces.iter().map(|face| face.family.as_str())
     }
 
-    /// The part of a face's height that is above the baseline.
-    pub fn ascent(&self, key: FontKey) -> f32 {
-        let line = self.face(key).font.metrics().h_line().unwrap_or_default();
-        let (above, below) = (line.ascender.to_f32(), line.descender.to_f32().abs());
-        if above > 0.0 { above / (above + below) } else { 0.8 }
+    pub(super) fn choose(&self, wanted: &Wanted) -> Arc<Choice> {
+        let mut choices = self.choices.lock().unwrap_or_else(PoisonError::into_inner);
+        if !choices.contains_key(wanted) {
+            choices.insert(wanted.clone(), Arc::new(self.choice(wanted)));
+        }
+        choices[wanted].clone()
     }
 
-    /// Whether a face is bold, or has an axis that makes it so.
-    pub fn can_be_bold(&self, key: FontKey) -> bool {
-        self.info(key).is_some_and(|info| info.weight >= fontdb::Weight::SEMIBOLD)
-            || self.has_axis(key, b"wght")
+    fn choice(&self, wanted: &Wanted) -> Choice {
+        let families = svgtypes::parse_font_families(&wanted.families).unwrap_or_default();
+        let mut faces: Vec<usize> = Vec::new();
+        for family in &families {
+            faces.extend(self.named(generic(family).unwrap_or_else(|name| name), wanted));
+        }
+        if faces.is_empty() {
+            faces = self.named(DEFAULT_FAMILY, wanted);
+        }
+        let mut seen = FxHashSet::default();
+        faces.retain(|&face| seen.insert(face));
+        let listed = faces.len();
+        for (index, face) in self.faces.iter().enumerate() {
+            if !seen.contains(&index) {
+                faces.extend(self.named(&face.family, wanted).into_iter().filter(|&face| seen.insert(face)));
+            }
+        }
+        let mut names = families.iter().filter_map(|family| generic(family).err());
+        let absent = names.clone().next().filter(|_| names.all(|name| self.named(name, wanted).is_empty()));
+        Choice { faces, listed, absent: absent.map(str::to_owned) }
     }
 
-    /// Whether a face slants, or has an axis that makes it italic.
-    pub fn can_be_italic(&self, key: FontKey) -> bool {
-        self.info(key).is_some_and(|info| info.style != fontdb::Style::Normal) || self.has_axis(key, b"ital")
+    /// The faces that go by a name, from the nearest in style. A family may be split into files by script.
+    fn named(&self, name: &str, wanted: &Wanted) -> Vec<usize> {
+        let name = name.to_lowercase();
+        let mut faces = self.families.get(&name).or(self.aliases.get(&name)).cloned().unwrap_or_default();
+        faces.sort_by_cached_key(|&face| (self.faces[face].distance(wanted), !self.faces[face].has('a')));
+        faces
     }
-
-    fn has_axis(&self, key: FontKey, axis: &[u8; 4]) -> bool {
-        self.face(key).font.axes().get_by_tag(Tag::new(axis)).is_some()
-    }
-}
-
-/// The names of the families that `font` lists.
-fn listed(font: &Font) -> impl Iterator<Item = &str> {
-    font.families().iter().map(|family| generic(family).unwrap_or_else(|name| name))
 }
 
 /// The bundled family that stands for a generic one, or else the name of a particular family.
@@ -195,58 +193,64 @@ fn generic(family: &FontFamily) -> Result<&'static str, &str> {
     }
 }
 
-/// What the text of one document asked of the fonts.
-#[derive(Default)]
-pub struct Requests {
-    /// The fonts that lacked a character of their text.
-    pub lacking: Vec<Font>,
-    /// The characters that no face has.
-    pub undrawable: Vec<char>,
+/// The faces in a font file, each with its family's name in every language.
+fn faces(data: Arc<dyn AsRef<[u8]> + Send + Sync>, is_bundled: bool) -> Vec<(Vec<String>, Face)> {
+    let mut database = Database::new();
+    database.load_font_source(Source::Binary(data.clone()));
+    let face = |info: &FaceInfo| {
+        let face = Face::new(FontData { data: data.clone(), index: info.index }, info, is_bundled)?;
+        Some((info.families.iter().map(|(name, _)| name.clone()).collect(), face))
+    };
+    database.faces().filter_map(face).collect()
 }
 
-/// Chooses faces for usvg. It offers no fallback, since usvg would set the whole run in it: see `fallback`.
-pub struct Resolver<'a> {
-    library: Option<&'a Library>,
-    requests: Mutex<Requests>,
-}
-
-impl<'a> Resolver<'a> {
-    pub fn new(library: Option<&'a Library>) -> Self {
-        Self { library, requests: Mutex::default() }
-    }
-
-    pub fn finish(self) -> Requests {
-        self.requests.into_inner().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn record(&self, change: impl FnOnce(&mut Requests)) {
-        change(&mut self.requests.lock().unwrap_or_else(PoisonError::into_inner));
-    }
-}
-
-impl FontResolver for Resolver<'_> {
-    fn select_font(&self, font: &Font) -> Option<FontKey> {
-        let library = self.library?;
-        let wanted = font.variations().iter().find(|variation| variation.tag == MUST_DRAW.as_bytes());
-        let Some(character) = wanted.and_then(|variation| char::from_u32(variation.value as u32)) else {
-            return library.first_face(font);
+/// The face of a `@font-face`. As in a browser, a source that cannot be had is passed over.
+fn declared(cx: &Context<'_>, document: &Document<'_>, rule: &str) -> Result<Option<Face>, Fault> {
+    let declarations = syntax::declarations(rule);
+    let get =
+        |name: &str| declarations.iter().rfind(|found| found.name == name).map_or("", |found| found.value);
+    let sources = syntax::parts(get("src"));
+    for link in syntax::list(&sources).filter_map(|source| source.first()?.link()) {
+        let bytes = match data_url::DataUrl::process(&link) {
+            Ok(url) => url.decode_to_vec().map(|(bytes, _)| bytes).unwrap_or_default(),
+            Err(_) => document
+                .link(cx, link.split(['?', '#']).next().unwrap_or_default())
+                .and_then(|file| cx.read(file))
+                .unwrap_or_default(),
         };
-        library.face_with(font, character).or_else(|| {
-            self.record(|requests| requests.undrawable.push(character));
-            library.first_face(font)
-        })
+        let Some((_, mut face)) = faces(Arc::new(unpacked(document.path, bytes)?), false).into_iter().next()
+        else {
+            continue;
+        };
+        let weights = get("font-weight").replace("normal", "400").replace("bold", "700");
+        let weights: Vec<u16> = weights.split_whitespace().filter_map(|weight| weight.parse().ok()).collect();
+        face.weights =
+            weights.first().zip(weights.last()).map_or(face.weights, |(&least, &most)| [least, most]);
+        face.is_italic |= get("font-style").starts_with(['i', 'o']);
+        face.family = get("font-family").trim_matches(['"', '\'']).into();
+        return Ok(Some(face));
     }
+    Ok(None)
+}
 
-    fn select_fallback(&self, _: char, font: &Font, _: &[FontKey]) -> Option<FontKey> {
-        self.record(|requests| {
-            if !requests.lacking.contains(font) {
-                requests.lacking.push(font.clone());
-            }
-        });
-        None
+/// A font file's bytes, out of their WOFF if they are in one. A WOFF that is damaged holds none.
+fn unpacked(path: &str, bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
+    let number = |at: usize, len: usize| {
+        bytes.iter().skip(at).take(len).fold(0, |number, &byte| number << 8 | u64::from(byte))
+    };
+    let (len, unpack): (u64, fn(&[u8]) -> _) = match bytes.get(..4) {
+        // Each table states its own length.
+        Some(b"wOFF") => (
+            (0..number(12, 2) as usize).map(|table| number(56 + 20 * table, 4)).sum(),
+            wuff::decompress_woff1,
+        ),
+        // The decoder keeps to the same limit, whatever the header says.
+        Some(b"wOF2") => (number(16, 4), wuff::decompress_woff2),
+        _ => return Ok(bytes),
+    };
+    if len > WOFF_LEN as u64 {
+        let fault = Fault::new(path, limits::too_long(WOFF_LEN) + " once it is unpacked");
+        return Err(fault.help("use its .ttf or .otf file, or give it `ignore = true`"));
     }
-
-    fn load(&self, key: FontKey) -> Option<FontData> {
-        Some(self.library?.face(key).data.clone())
-    }
+    Ok(unpack(&bytes).unwrap_or_default())
 }

@@ -55,7 +55,12 @@ pub fn stand_in_index(image: &usvg::Image) -> Option<usize> {
     tree.root().children().first()?.id().strip_prefix(STAND_IN)?.parse().ok()
 }
 
-fn png(mut bitmap: Bitmap) -> Option<ImageKind> {
+fn png(bitmap: Bitmap) -> Option<ImageKind> {
+    encode(bitmap).map(|bytes| ImageKind::PNG(Arc::new(bytes)))
+}
+
+/// A PNG that is quick to write and to read.
+pub fn encode(mut bitmap: Bitmap) -> Option<Vec<u8>> {
     if bitmap.alpha == Alpha::Premultiplied {
         demultiply(&mut bitmap.pixels);
     }
@@ -63,7 +68,7 @@ fn png(mut bitmap: Bitmap) -> Option<ImageKind> {
     let encoder =
         PngEncoder::new_with_quality(&mut bytes, CompressionType::Uncompressed, FilterType::NoFilter);
     encoder.write_image(&bitmap.pixels, bitmap.size[0], bitmap.size[1], ExtendedColorType::Rgba8).ok()?;
-    Some(ImageKind::PNG(Arc::new(bytes)))
+    Some(bytes)
 }
 
 /// `tree` as an image, cut off at the drawing's edges as in a browser; resvg lets it spill over.

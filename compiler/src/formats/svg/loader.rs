@@ -6,15 +6,15 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use deckle_runtime::format::MAX_SIDE;
 use resvg::tiny_skia::{Rect, Transform};
-use resvg::usvg::{self, ImageKind};
+use resvg::usvg;
 use roxmltree::Node;
 
 use super::drawing::{Reader, Source};
-use super::fonts::DEFAULT_FAMILY;
 use super::plain::{self, MARK, Plain, placing};
-use super::{Document, Drawing, Library, decode, document, fallback, geometry, markup};
+use super::text::Fonts;
+use super::{Document, Drawing, decode, geometry};
 use crate::discover::File;
-use crate::faults::{Fault, Level};
+use crate::faults::Fault;
 use crate::formats::{Format, bitmap};
 use crate::job::Context;
 use crate::limits::{FAULTS_OF_A_KIND, LINKED_PICTURES, LINKED_PIXELS};
@@ -78,21 +78,9 @@ impl<'a> Loader<'a> {
         ))
     }
 
-    /// Gives each trouble with a character its place. The last is returned, and the job is told of the rest.
+    /// The last of the troubles is returned, and the job is told of the rest.
     pub(super) fn report(&self, document: &Document<'_>, troubles: Vec<Trouble>) -> Fault {
-        let mut faults = troubles.into_iter().take(FAULTS_OF_A_KIND).map(|Trouble { fault, about }| {
-            let has_it = |node: &Node<'_, '_>| {
-                markup::tag(*node) == "text"
-                    && markup::text_nodes(*node)
-                        .any(|text| text.text().is_some_and(|text| text.contains(&about)))
-            };
-            let is_unplaced =
-                fault.file == document.path && fault.place.is_none() && about.chars().count() == 1;
-            match is_unplaced.then(|| document.xml.descendants().find(has_it)).flatten() {
-                Some(node) => document.at(node, fault),
-                None => fault,
-            }
-        });
+        let mut faults = troubles.into_iter().take(FAULTS_OF_A_KIND).map(|trouble| trouble.fault);
         let mut last = faults.next().unwrap_or_else(|| Fault::new(document.path, "cannot be drawn"));
         faults.for_each(|fault| self.cx.fault(std::mem::replace(&mut last, fault)));
         last
@@ -112,21 +100,12 @@ impl<'a> Loader<'a> {
         document: &Document<'_>,
         only: Option<Node<'_, '_>>,
     ) -> Result<Drawing, Vec<Trouble>> {
-        let Plain { mut text, pictures, cost, troubles, marks } =
+        let Plain { text, pictures, fonts, cost, troubles, marks } =
             plain::write(self, document, only).map_err(trouble)?;
-        // `text` is plain SVG here, with computed styles on each text element. Setting text rewrites it.
-        let reader = self.reader(&file.path, &text);
-        let (mut tree, mut requests) = reader.read(&text, &pictures.images).map_err(trouble)?;
-        if let Some(library) = reader.library.as_deref().filter(|_| !requests.lacking.is_empty()) {
-            let xml = document::xml(&text).map_err(|error| trouble(file.fault(error)))?;
-            text = fallback::mark(&xml, library, &requests.lacking);
-            (tree, requests) = reader.read(&text, &pictures.images).map_err(trouble)?;
-        }
-        let mut found: Vec<_> =
-            requests.undrawable.iter().map(|&character| undrawable(file, character)).collect();
-        found.extend(reader.library.iter().flat_map(|library| self.check_families(file, &tree, library)));
-
-        let source = pictures.has_stand_ins.then_some(Source { text, links: pictures.art });
+        let reader = self.reader(&file.path, fonts);
+        let tree = reader.read(&text, &pictures.images).map_err(trouble)?;
+        let depends_on_scale = pictures.has_stand_ins || reader.fonts.have_bitmaps();
+        let source = depends_on_scale.then_some(Source { text, links: pictures.art });
         let mut drawing = Drawing::new(reader, tree, cost, source);
         let root = document.xml.root_element();
         // An element that draws nothing keeps its name, as one clear pixel.
@@ -139,7 +118,7 @@ impl<'a> Loader<'a> {
         if let Some(frame) = if only.is_some() { own() } else { extent(root, &drawing) } {
             drawing.reframe(frame);
         }
-        found.extend(shown(&drawing, &troubles, &marks));
+        let mut found = shown(&drawing, &troubles, &marks);
         if only.is_none() && !self.allow_unsupported {
             found.extend(further_page(document, &drawing).into_iter().flat_map(trouble));
         }
@@ -149,19 +128,8 @@ impl<'a> Loader<'a> {
         if found.is_empty() { Ok(drawing) } else { Err(found) }
     }
 
-    fn reader(&self, path: &str, text: &str) -> Reader {
-        let library = text.contains("<text").then(|| Library::of(self.cx));
-        Reader { file: path.into(), allow_unsupported: self.allow_unsupported, library }
-    }
-
-    /// The tree of some plain SVG, to measure it by.
-    pub(super) fn tree(
-        &self,
-        path: &str,
-        text: &str,
-        images: &[Option<ImageKind>],
-    ) -> Result<usvg::Tree, Fault> {
-        Ok(self.reader(path, text).read(text, images)?.0)
+    pub(super) fn reader(&self, path: &str, fonts: Fonts) -> Reader {
+        Reader { file: path.into(), allow_unsupported: self.allow_unsupported, fonts }
     }
 
     /// The picture that an `<image>` links to or embeds, at this `level` of the document `from`.
@@ -224,7 +192,7 @@ impl<'a> Loader<'a> {
         let [width, height] =
             bitmap::size(bytes).unwrap_or_default().map(|side| u64::from(side.min(MAX_SIDE)));
         self.count(1, width * height, LINKED_PIXELS, "pixels")?;
-        Ok(Box::new(bitmap::decode(path, bytes)?))
+        Ok(Box::new(bitmap::decode(self.cx, path, bytes)?))
     }
 
     /// Holds one of the `loads` to its limit.
@@ -235,42 +203,10 @@ impl<'a> Loader<'a> {
         let cause = format!("links to more than {most} {what}, counting those that its links lead to");
         Err(Fault::new(self.chain[0], cause).help("merge its pictures, at the size that they are shown"))
     }
-
-    /// Reports each family that visible text asks for in vain.
-    fn check_families(&self, file: &File, tree: &usvg::Tree, library: &Library) -> Vec<Trouble> {
-        let mut absent = std::collections::BTreeSet::new();
-        geometry::walk(tree.root(), Transform::identity(), &mut |node, _| {
-            let usvg::Node::Text(text) = node else { return };
-            for chunk in text.chunks() {
-                let blank = |span: &usvg::TextSpan| chunk.text()[span.start()..span.end()].trim().is_empty();
-                let shown = chunk.spans().iter().filter(|span| span.is_visible() && !blank(span));
-                absent.extend(shown.filter_map(|span| library.absent_family(span.font())).map(str::to_owned));
-            }
-        });
-        let mut troubles = Vec::new();
-        for family in absent {
-            let cause = format!("the font family `{family}` is not in the content folder");
-            if self.absent_family == AbsentFamily::Refuse {
-                let help = format!("copy its .ttf or .otf files in, or use the bundled `{DEFAULT_FAMILY}`");
-                let fault = file.fault(cause).help(help).suggest(&family, library.families());
-                troubles.push(Trouble { fault, about: family });
-            } else {
-                let warning = format!("{cause}, so DejaVu stands in; copy its .ttf or .otf files in");
-                self.cx.note(Level::Warning, &file.path, warning);
-            }
-        }
-        troubles
-    }
 }
 
 fn trouble(fault: Fault) -> Vec<Trouble> {
     vec![Trouble { fault, about: String::new() }]
-}
-
-fn undrawable(file: &File, character: char) -> Trouble {
-    let fault =
-        file.fault(format!("no font has the character `{character}` (U+{:04X})", u32::from(character)));
-    Trouble { fault: fault.help("copy a font that has it into the content folder"), about: character.into() }
 }
 
 /// The troubles that are in a marked group on the page, or that matter wherever they are.

@@ -1,8 +1,8 @@
 //! SVG and SVGZ, through usvg and resvg, with nothing left to vanish in silence.
 //!
 //! [`load`] is the way in for other modules. A file becomes a [`Document`], whose `css` and references are
-//! resolved as it is written again as `plain` SVG. The [`Loader`] has usvg read that, with its pictures
-//! and `fonts`, into a [`Drawing`], which `raster` draws.
+//! resolved as it is written again as `plain` SVG, with its `text` set in the `fonts`. The [`Loader`] has
+//! usvg read that, with its pictures, into a [`Drawing`], which `raster` draws.
 //!
 //! An `excerpt` writes part of a document as an SVG of its own, which is how a card template is split
 //! into layers.
@@ -12,7 +12,6 @@ mod document;
 mod drawing;
 mod elements;
 pub mod excerpt;
-mod fallback;
 mod filters;
 mod fonts;
 pub mod geometry;
@@ -24,6 +23,7 @@ pub mod markup;
 mod plain;
 pub mod raster;
 mod rounding;
+pub mod text;
 
 pub use css::Styles;
 pub use document::{Document, decode};

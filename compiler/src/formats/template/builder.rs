@@ -8,6 +8,7 @@ use super::stencil::Op;
 use super::{BOX, Reader, Stencil, Tag};
 use crate::formats::svg::excerpt::{Role, Writer};
 use crate::formats::svg::markup;
+use crate::formats::svg::text::SCALE;
 use crate::formats::template::pattern::{Part, Pattern, placeholders, with_braces};
 use crate::formats::template::text::{Fit, Flow, LineHeight};
 
@@ -20,8 +21,10 @@ pub enum Mode {
     Matte(NodeId),
     /// Finding the named boxes.
     Outline,
-    /// Measuring this text, as it stands.
+    /// Measuring this text, on a straight line.
     Fit(NodeId),
+    /// Measuring the path of this text, which is made too small to outrun it.
+    Path(NodeId),
     /// Measuring what takes the place of this flowed text.
     Flow(NodeId),
 }
@@ -104,7 +107,7 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
         match self.mode {
             Mode::Flow(id) if id == node.id() => self.push(Op::Hole),
             // Text that is only referred to has no bearing on a measurement.
-            Mode::Flow(_) | Mode::Fit(_) => {}
+            Mode::Flow(_) | Mode::Fit(_) | Mode::Path(_) => {}
             _ => {
                 let flow = Flow::new(self.reader, node);
                 self.inherit(&flow.measure);
@@ -120,9 +123,11 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
     /// Writes the start tag, and gives the name to end it with.
     fn start(&mut self, node: Node<'a, 't>, role: Role) -> &'a str {
         let own = markup::tag(node);
-        let measures = matches!(self.mode, Mode::Fit(_) | Mode::Flow(_));
+        let measures = matches!(self.mode, Mode::Fit(_) | Mode::Path(_) | Mode::Flow(_));
         let name = if role == Role::Around && (own == "switch" || !markup::is_graphic(node) && measures) {
             "g"
+        } else if own == "textPath" && matches!(self.mode, Mode::Fit(_)) {
+            "tspan"
         } else {
             own
         };
@@ -151,7 +156,8 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
             || self.reader.followers.contains(&node.id());
         let has_cell = in_text && patterns().any(|(pattern, _)| pattern.columns().next().is_some());
         let fits = own == "text" && node.has_attribute("data-fit") && !measures;
-        if is_fixed && !continues && !has_cell && !fits {
+        let is_tiny = self.mode == Mode::Path(node.id());
+        if is_fixed && !continues && !has_cell && !fits && !is_tiny {
             markup::start_tag(&mut self.raw, name, markup::attributes(node), forced);
             return name;
         }
@@ -167,7 +173,7 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
             self.inherit(&fit.measure);
             self.push(Op::Fit(Box::new(fit)));
         } else {
-            self.push(Op::Tag(tag));
+            self.push(Op::Tag(if is_tiny { tag.with(SCALE, 0.01) } else { tag }));
         }
         name
     }

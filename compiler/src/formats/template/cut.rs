@@ -4,6 +4,7 @@ use kurbo::{BezPath, ParamCurveExtrema, Point, Shape};
 use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::{ClipPath, FillRule, Group, Node, Text, TextFlow};
 
+use crate::formats::svg::text::is_blank;
 use crate::formats::svg::{Drawing, geometry};
 
 /// The id of an empty group, last in its parent, with the clip that a matte applies to that parent.
@@ -11,9 +12,11 @@ pub const CLIP: &str = "deckle clip";
 
 const CLIPPED: &str = "the text is cut off by a clip, or by the edge of an `<svg>` or a `<symbol>`";
 
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq)]
 pub struct Cut {
-    words: String,
+    /// These tell it from other texts.
+    glyphs: usize,
+    area: Rect,
     pub cause: &'static str,
 }
 
@@ -64,8 +67,9 @@ impl<'a> Search<'a> {
             match node {
                 Node::Group(inner) => self.group(inner, transform.pre_concat(inner.transform())),
                 Node::Text(text) => {
-                    let words = || text.chunks().iter().map(|chunk| chunk.text()).collect();
-                    self.cuts.extend(self.cause(text, transform).map(|cause| Cut { words: words(), cause }));
+                    let glyphs = text.chunks().iter().map(|chunk| inked(chunk.text())).sum();
+                    let cut = |cause| Cut { glyphs, area: text.bounding_box(), cause };
+                    self.cuts.extend(self.cause(text, transform).map(cut));
                 }
                 Node::Path(_) | Node::Image(_) => {}
             }
@@ -110,11 +114,14 @@ fn is_on_a_path(text: &Text) -> bool {
 
 /// usvg leaves out the glyphs that fall beyond the ends of a `<textPath>`.
 fn outruns_its_path(text: &Text) -> bool {
-    let letters = |text: &str| text.chars().filter(|character| !character.is_whitespace()).count();
     let glyphs = text.layouted().iter().flat_map(|span| &span.positioned_glyphs);
     is_on_a_path(text)
-        && glyphs.map(|glyph| letters(&glyph.text)).sum::<usize>()
-            < text.chunks().iter().map(|chunk| letters(chunk.text())).sum()
+        && glyphs.map(|glyph| inked(&glyph.text)).sum::<usize>()
+            < text.chunks().iter().map(|chunk| inked(chunk.text())).sum()
+}
+
+fn inked(text: &str) -> usize {
+    text.chars().filter(|&character| !is_blank(character)).count()
 }
 
 /// The shapes of a clip, on the card.

@@ -262,7 +262,7 @@ fn lines(out: &mut String, cell: &str, x: &str, spacing: f32) {
     }
     let mut last = 0;
     for (index, line) in cell.split(BREAKS).enumerate().filter(|(_, line)| !line.is_empty()) {
-        out.push_str("<tspan xml:space=\"preserve\"");
+        out.push_str("<tspan style=\"white-space:pre\"");
         if index > 0 {
             markup::attribute(out, "x", x);
             let _ = write!(out, " dy=\"{}em\"", (index - last) as f32 * spacing);

@@ -65,6 +65,12 @@ impl Tag {
         Self { name: "g".into(), attributes: vec![("id".into(), id)], ..Self::default() }
     }
 
+    /// The same tag, with one more attribute.
+    pub fn with(mut self, name: &str, value: f32) -> Self {
+        self.attributes.push((name.into(), Pattern(vec![Part::Text(value.to_string())])));
+        self
+    }
+
     /// The same tag, with one more declaration.
     pub fn styled(mut self, name: &str, value: Pattern) -> Self {
         self.style.push((name.into(), value));

@@ -60,6 +60,8 @@ pub struct Styles {
     others: Vec<usize>,
     layers: FxHashMap<String, usize>,
     screen: [f32; 2],
+    /// What is in the braces of each `@font-face`.
+    pub font_faces: Vec<String>,
 }
 
 impl Styles {
@@ -102,6 +104,7 @@ impl Styles {
                     !term.name.starts_with("-m") && values::is_valid(term.name, term.value) != Some(false)
                 })
             }),
+            [name] if name.is("@font-face") => return self.font_faces.push(body.into()),
             [name, layers @ ..] if name.is("@layer") => {
                 for name in list(layers) {
                     let next = self.layers.len();

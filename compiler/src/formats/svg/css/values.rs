@@ -78,6 +78,7 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
           *font-variant-caps *font-variant-numeric *font-variant-ligatures *font-variant-position \
           *font-variant-east-asian *font-variant-emoji *white-space *line-height", Any, "normal"),
         ("letter-spacing word-spacing", Lengths("normal", None), "normal"),
+        ("*font-synthesis", Any, "weight style small-caps"),
         ("*font-kerning *font-optical-sizing kerning dominant-baseline", Any, "auto"),
         ("text-anchor", Words("start middle end"), "start"), ("*text-align", Any, "start"),
         ("direction", Words("ltr rtl"), "ltr"), ("writing-mode", Any, "horizontal-tb"),

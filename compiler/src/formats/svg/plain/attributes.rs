@@ -18,8 +18,10 @@ const PAINTS: [&str; 5] = ["fill", "stroke", "marker-start", "marker-mid", "mark
 pub struct Open<'t> {
     tag: &'t str,
     matrix: Transform,
-    /// If its effects need its size: where its attributes start in the text, and where they end.
-    late: Option<(usize, usize)>,
+    /// Where it starts in the text.
+    start: usize,
+    /// Whether its effects need its size.
+    is_measured: bool,
 }
 
 impl Writer<'_> {
@@ -62,21 +64,25 @@ impl Writer<'_> {
         if !is_measured {
             start += &self.effects(style, matrix, None)?;
         }
+        let open = Open { tag, matrix, start: self.plain.text.len(), is_measured };
         self.plain.text.extend(["<", tag, &start, ">"]);
-        let end = self.plain.text.len() - 1;
-        Ok(Open { tag, matrix, late: is_measured.then_some((end - start.len(), end)) })
+        Ok(open)
     }
 
     pub(super) fn close(
         &mut self,
         style: &Style<'_>,
-        Open { tag, matrix, late }: Open<'_>,
+        Open { tag, matrix, start, is_measured }: Open<'_>,
     ) -> Result<(), Fault> {
-        if let Some((start, end)) = late {
+        if tag == "text" {
+            self.set_text(style, start)?;
+        }
+        if is_measured {
+            let start = start + 1 + tag.len();
             let name = if matches!(tag, "svg" | "symbol") { "g" } else { tag };
             let tree = self.measure(style, &format!("<{name}{}</{name}>", &self.plain.text[start..]));
             let effects = self.effects(style, matrix, tree.as_ref().map(|tree| tree.root()))?;
-            self.plain.text.insert_str(end, &effects);
+            self.plain.text.insert_str(start, &effects);
         }
         markup::end_tag(&mut self.plain.text, tag);
         Ok(())

@@ -7,6 +7,7 @@
 mod attributes;
 mod links;
 pub mod placing;
+mod text;
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use self::links::Links;
 pub use self::links::Pictures;
 use super::css::Style;
 use super::html::{self, Conic};
+use super::text::{Fonts, Typesetter};
 use super::{Document, Loader, Trouble, filters, markup};
 use crate::faults::{Fault, Level};
 use crate::limits::{LINE_CHARACTERS, LINE_SPANS, SVG_DEPTH, SVG_ELEMENTS, SVG_LEN};
@@ -35,6 +37,7 @@ pub struct Cost {
 pub struct Plain {
     pub text: String,
     pub pictures: Pictures,
+    pub fonts: Fonts,
     pub cost: Cost,
     /// What is wrong, and whether that matters only where it shows.
     pub troubles: Vec<(Trouble, bool)>,
@@ -50,6 +53,8 @@ struct Writer<'w> {
     way: Vec<NodeId>,
     plain: Plain,
     links: Links,
+    /// There is one once there is text.
+    typesetter: Option<Typesetter>,
     level: usize,
     /// Whether this is inside a `<use>` or a definition, where usvg keeps no ids.
     is_copy: bool,
@@ -68,9 +73,19 @@ pub fn write(
         only.iter().flat_map(Node::ancestors).filter(Node::is_element).map(|node| node.id()).collect();
     way.reverse();
     let (plain, links, color) = (Plain::default(), Links::default(), color.as_deref());
-    let mut writer =
-        Writer { loader, color, way, plain, links, level: 0, is_copy: false, unmarked: Vec::new() };
+    let mut writer = Writer {
+        loader,
+        color,
+        way,
+        plain,
+        links,
+        typesetter: None,
+        level: 0,
+        is_copy: false,
+        unmarked: Vec::new(),
+    };
     writer.element(&mut Style::new(None, document, document.xml.root_element(), color), None)?;
+    writer.plain.fonts = writer.fonts();
     let Writer { mut plain, links, unmarked, .. } = writer;
     unmarked.iter().for_each(|&index| plain.troubles[index].1 = false);
     plain.marks.push(unmarked);
@@ -160,6 +175,7 @@ impl Writer<'_> {
             "svg" => Some("svg"),
             _ if is_on_way && !(is_wanted && markup::is_graphic(node)) => Some("g"),
             "switch" | "flowRegion" => Some("g"),
+            "tref" => Some("tspan"),
             "foreignObject" if html::is_blank(node) => None,
             "foreignObject" if let Some(conic) = Conic::new(node, placing::size(style)) => {
                 return Ok(Some(("image", Some(self.plain.pictures.add(Arc::new(conic)).to_string()))));
@@ -217,6 +233,13 @@ impl Writer<'_> {
             _ if let Some(&id) = next => style.document.xml.get_node(id),
             "use" => return self.copy(style, link.unwrap_or_default()),
             "switch" => self.choose(style),
+            "tref" => {
+                let quoted =
+                    markup::href(style.node).and_then(|link| style.document.by_id(link.strip_prefix('#')?));
+                let words = quoted.into_iter().flat_map(markup::text_nodes).filter_map(|words| words.text());
+                words.for_each(|words| markup::escape(&mut self.plain.text, words));
+                None
+            }
             _ => None,
         };
         let is_text = matches!(tag, "text" | "textPath" | "tspan")

@@ -96,7 +96,8 @@ impl Writer<'_> {
         let definitions = if needs_definitions { self.links.definitions() } else { String::new() };
         let markup = markup.replace(" stroke=\"url(", " stroke=\"red\" data-stroke=\"(");
         let text = format!("<svg width='{width}' height='{height}'>{markup}{definitions}</svg>");
-        self.loader.tree(style.document.path, &text, &self.plain.pictures.images).ok()
+        let fonts = if text.contains("<text") { self.fonts() } else { Default::default() };
+        self.loader.reader(style.document.path, fonts).read(&text, &self.plain.pictures.images).ok()
     }
 
     /// Undoes for a `non-scaling-stroke` what the transforms do to it, and gives the tag to write.

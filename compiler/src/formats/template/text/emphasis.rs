@@ -12,6 +12,7 @@ pub struct Look {
     pub style: usize,
     pub bold: bool,
     pub italic: bool,
+    pub is_right_to_left: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 use resvg::tiny_skia::{PathBuilder, Rect};
 use roxmltree::Node;
+use unicode_bidi::Level;
 
 use super::emphasis::{self, Letter};
 use super::lines::{Align, Setter};
@@ -37,6 +38,8 @@ pub struct Flow {
     pub(super) obstacles: Vec<Obstacle>,
     padding: f32,
     align: Align,
+    /// The value of `direction`, if the template gives one.
+    direction: Pattern,
     drop: f32,
     min_size: Option<f32>,
     /// The folded name and the id of each of the template's own icons.
@@ -104,8 +107,14 @@ impl Flow {
                 0.0
             }
         };
+        let direction = reader.styles.inherited(node, "direction");
+        let direction = direction.filter(|_| reader.styles.own(node, "unicode-bidi") != Some("plaintext"));
+        let mut text = tag("text", &|name| !PLACING.contains(&name));
+        // The pieces are put in order here, and each is given its own direction.
+        text.forced += "direction:ltr!important;unicode-bidi:normal!important;";
         let mut flow = Self {
-            tag: tag("text", &|name| !PLACING.contains(&name)),
+            tag: text,
+            direction: reader.pattern(node, direction.unwrap_or_default()),
             icon_tag: tag("g", &|name| matches!(name, "transform" | "opacity")),
             styles: Vec::new(),
             segments: Vec::new(),
@@ -160,7 +169,9 @@ impl Flow {
                 style: known.unwrap_or(self.styles.len() - 1),
                 conditions: around.iter().filter_map(|&span| reader.condition(span)).collect(),
                 starts_line: line.is_some() && own_line.is_some() && own_line != line && !is_inside,
-                keeps_space: preserves("white-space", "pre") || preserves("xml:space", "preserve"),
+                keeps_space: preserves("white-space", "pre")
+                    || preserves("white-space", "break")
+                    || preserves("xml:space", "preserve"),
             });
             line = own_line.or(line);
         }
@@ -179,7 +190,12 @@ impl Flow {
     pub fn styled_by(&self) -> impl Iterator<Item = usize> {
         let spans = self.styles.iter().flat_map(|style| &style.spans);
         let obstacles = self.obstacles.iter().map(|obstacle| &obstacle.tag);
-        spans.chain([&self.tag]).chain(self.shape()).chain(obstacles).flat_map(Tag::columns)
+        spans
+            .chain([&self.tag])
+            .chain(self.shape())
+            .chain(obstacles)
+            .flat_map(Tag::columns)
+            .chain(self.direction.columns())
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
@@ -206,12 +222,17 @@ impl Flow {
         if !slips.is_empty() {
             return Err(slips);
         }
-        let paragraphs: Vec<_> =
-            letters.split(|letter: &Letter| letter.character == '\n').map(Paragraph::new).collect();
+        let direction = match &*fold(&self.direction.fill(filler.cells)) {
+            "rtl" => Some(Level::rtl()),
+            "ltr" => Some(Level::ltr()),
+            _ => None,
+        };
+        let paragraphs = letters.split(|letter: &Letter| letter.character == '\n');
+        let paragraphs: Vec<_> = paragraphs.map(|letters| Paragraph::new(letters, direction)).collect();
         let Some(metrics) = Metrics::new(self, filler, &paragraphs, &icons, hole)? else { return Ok(()) };
 
         let least = least_scale(self.min_size, metrics.size());
-        let region = self.region(&metrics, &paragraphs[0]);
+        let region = self.region(&metrics, &paragraphs[0], direction.is_some_and(|level| level.is_rtl()));
         let setter = |region| Setter {
             paragraphs: &paragraphs,
             metrics: &metrics,
@@ -266,7 +287,7 @@ impl Flow {
         Ok(text.into_iter().skip_while(|(character, _)| character.is_whitespace()).collect())
     }
 
-    fn region(&self, metrics: &Metrics<'_>, first: &Paragraph) -> Option<Region> {
+    fn region(&self, metrics: &Metrics<'_>, first: &Paragraph, starts_at_right: bool) -> Option<Region> {
         let Area::Column { anchor: [x, y], width } = self.area else {
             let mut region = Region::new(metrics.shape.as_ref()?, self.padding);
             for (path, obstacle) in metrics.obstacles.iter().zip(&self.obstacles) {
@@ -276,7 +297,7 @@ impl Flow {
         };
         let left = match self.align {
             Align::Center => x - width / 2.0,
-            Align::End => x - width,
+            align if (align == Align::End) != starts_at_right => x - width,
             _ => x,
         };
         let column = Rect::from_xywh(left, y - metrics.line(&first.pieces)[1], width, width * COLUMN_LENGTH)?;

@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use resvg::tiny_skia::{Path, Rect, Transform};
-use resvg::usvg::{self, FontStyle, Group, Node, Paint};
+use resvg::usvg::{self, Group, Node, Paint};
 use rustc_hash::FxHashMap;
 
 use super::emphasis::Look;
 use super::pieces::{Kind, Paragraph, Piece};
 use super::{Flow, write};
-use crate::formats::svg::{Library, geometry};
+use crate::formats::svg::{self, geometry};
 use crate::formats::template::Slip;
 use crate::formats::template::icon::Icon;
 use crate::formats::template::{Filled, Filler};
@@ -19,9 +19,6 @@ const PITCH: f32 = 4096.0;
 
 /// The room on each side of an icon, in font sizes.
 pub const ICON_MARGIN: f32 = 0.05;
-
-/// How far apart the first and last strikes are that make a bold where the family has none, in font sizes.
-pub const STRIKE: f32 = 0.045;
 
 const BLACK: [u8; 4] = [0, 0, 0, 255];
 
@@ -33,8 +30,6 @@ pub struct Metric {
     line_height: f32,
     /// The part of `size` that is above the baseline.
     ascent: f32,
-    pub lacks_bold: bool,
-    pub lacks_italic: bool,
 }
 
 pub struct Metrics<'a> {
@@ -90,7 +85,7 @@ impl<'a> Metrics<'a> {
         };
         Ok(Some(Self {
             places,
-            metrics: read(flow, filler, text, &distinct),
+            metrics: read(flow, drawing.tree(), text, &distinct),
             icons: (0..icons.len()).map(bounds).collect(),
             shape: shape(0),
             obstacles: (1..=flow.obstacles.len()).map(shape).collect(),
@@ -108,7 +103,7 @@ impl<'a> Metrics<'a> {
         out.text.push_str("<g id='deckle text'>");
         flow.tag.write(filler, "", out)?;
         for (index, &(text, look)) in pieces.iter().enumerate() {
-            write::span(flow, filler, (text, look), [0.0, index as f32 * PITCH], "end", out)?;
+            write::span(flow, filler, (text, look), [0.0, index as f32 * PITCH], false, out)?;
         }
         out.text.push_str("</text></g>");
         let obstacles = flow.obstacles.iter().map(|obstacle| (&obstacle.tag, &obstacle.conditions[..]));
@@ -151,8 +146,7 @@ impl<'a> Metrics<'a> {
     }
 }
 
-fn read(flow: &Flow, filler: &Filler<'_>, text: &usvg::Text, pieces: &[(&str, Look)]) -> Vec<Metric> {
-    let library = Library::of(filler.cx);
+fn read(flow: &Flow, tree: &usvg::Tree, text: &usvg::Text, pieces: &[(&str, Look)]) -> Vec<Metric> {
     let mut metrics = vec![Metric::default(); pieces.len()];
     let place = |y: f32| ((y / PITCH).round() as usize).min(pieces.len() - 1);
     for glyph in text.layouted().iter().flat_map(|span| &span.positioned_glyphs) {
@@ -160,21 +154,19 @@ fn read(flow: &Flow, filler: &Filler<'_>, text: &usvg::Text, pieces: &[(&str, Lo
         let width = &mut metrics[place(at.ty)].width;
         *width = width.max(-at.tx);
     }
+    let mut ascent = (None, 0.0);
     for chunk in text.chunks() {
         let (index, span) = (place(chunk.y().unwrap_or(0.0)), &chunk.spans()[0]);
-        let (font, size) = (span.font(), span.font_size().get());
-        let Some(face) = library.first_face(font) else { continue };
-        let lacks_bold = font.weight() >= 600 && !library.can_be_bold(face);
+        let size = span.font_size().get();
+        if ascent.0 != Some(span.font()) {
+            ascent = (Some(span.font()), svg::text::ascent(tree, span.font()));
+        }
         metrics[index] = Metric {
-            width: metrics[index].width
-                + span.letter_spacing()
-                + if lacks_bold { STRIKE * size } else { 0.0 },
+            width: metrics[index].width,
             size,
             color: color(span).unwrap_or(BLACK),
             line_height: flow.styles[pieces[index].1.style].line_height.at(size),
-            ascent: library.ascent(face),
-            lacks_bold,
-            lacks_italic: font.style() != FontStyle::Normal && !library.can_be_italic(face),
+            ascent: ascent.1,
         };
     }
     metrics

@@ -1,8 +1,8 @@
 //! Text that has to fit: a line that shrinks to a width, and rules text that flows in a shape.
 //!
-//! usvg shapes and draws all text, so it inherits any style that SVG can give. It knows nothing of
-//! wrapping, though. So a flowed text's `emphasis` and icons are read, it is cut into `pieces`, usvg
-//! is asked to `measure` those, they are put in `lines` inside a `region`, and each is written in place.
+//! Both are set as any SVG's text is, so they have every style that a title has. SVG knows nothing of
+//! wrapping, though. So a flowed text's `emphasis` and icons are read, it is cut into `pieces`, those are
+//! set to `measure` them, they are put in `lines` inside a `region`, and each is written in place.
 
 mod emphasis;
 mod fit;

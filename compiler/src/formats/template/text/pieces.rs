@@ -6,7 +6,9 @@ use unicode_bidi::{Level, ParagraphBidiInfo};
 use super::emphasis::{Letter, Look};
 
 const SOFT_HYPHEN: char = '\u{ad}';
-const RIGHT_TO_LEFT_MARK: char = '\u{200f}';
+
+/// Starts a piece that is the rest of a word, so that `text-transform` does not take it for a new one.
+const WORD_JOINER: &str = "\u{2060}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -33,9 +35,10 @@ pub struct Paragraph {
 }
 
 impl Paragraph {
-    pub fn new(letters: &[Letter]) -> Self {
+    /// With no `direction`, its first strong letter gives it one.
+    pub fn new(letters: &[Letter], direction: Option<Level>) -> Self {
         let text: String = letters.iter().map(|letter| letter.character).collect();
-        let directions = ParagraphBidiInfo::new(&text, None);
+        let directions = ParagraphBidiInfo::new(&text, direction);
         let mut breaks = unicode_linebreak::linebreaks(&text).map(|(at, _)| at).peekable();
         let mut pieces: Vec<Piece> = Vec::new();
         for ((at, character), letter) in text.char_indices().zip(letters) {
@@ -44,7 +47,8 @@ impl Paragraph {
                 SOFT_HYPHEN => Kind::Hyphen,
                 _ => letter.icon.map_or(Kind::Word, Kind::Icon),
             };
-            let (look, level) = (letter.look, directions.levels[at]);
+            let level = directions.levels[at];
+            let look = Look { is_right_to_left: level.is_rtl(), ..letter.look };
             let may_end_line = breaks.next_if_eq(&(at + character.len_utf8())).is_some();
             let joins = |last: &&mut Piece| {
                 kind == Kind::Word
@@ -60,12 +64,11 @@ impl Paragraph {
                     Kind::Icon(_) => ' ',
                     Kind::Word | Kind::Space => character,
                 };
-                pieces.push(Piece { text: shown.into(), look, kind, level, may_end_line });
+                let is_in_word = kind == Kind::Word
+                    && text[..at].trim_end_matches(SOFT_HYPHEN).ends_with(char::is_alphanumeric);
+                let text = format!("{}{shown}", if is_in_word { WORD_JOINER } else { "" });
+                pieces.push(Piece { text, look, kind, level, may_end_line });
             }
-        }
-        // usvg takes each piece for a paragraph from left to right, which would put punctuation on the wrong side.
-        for piece in pieces.iter_mut().filter(|piece| piece.kind == Kind::Word && piece.level.is_rtl()) {
-            piece.text = format!("{RIGHT_TO_LEFT_MARK}{}{RIGHT_TO_LEFT_MARK}", piece.text);
         }
         Self { pieces, is_right_to_left: directions.paragraph_level.is_rtl() }
     }

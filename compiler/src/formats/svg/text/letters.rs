@@ -1,0 +1,185 @@
+//! The letters of a `<text>` as they are to show, each with its span and its place.
+
+use std::ops::Range;
+
+use roxmltree::Node;
+use svgtypes::{Length, LengthListParser, LengthUnit};
+use unicode_normalization::char::is_combining_mark;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::style::Style;
+use crate::formats::svg::{Library, markup};
+
+pub struct Text<'a> {
+    pub string: String,
+    /// The `<text>`, and the elements in it in order.
+    pub spans: Vec<Span<'a>>,
+    pub letters: Vec<Letter>,
+}
+
+pub struct Span<'a> {
+    pub node: Node<'a, 'a>,
+    pub style: Style<'a>,
+    /// The spans around it, outermost first, and itself.
+    pub path: Vec<usize>,
+    /// Its `textLength`.
+    pub length: Option<f32>,
+}
+
+/// What a reader takes for one character, such as a letter with its accents.
+pub struct Letter {
+    pub text: Range<usize>,
+    pub span: usize,
+    /// A chunk is a stretch that is ordered, shaped and anchored by itself.
+    pub starts_chunk: bool,
+    pub place: [Option<f32>; 2],
+    /// The sum of `dx` and of `dy` from the start of its chunk.
+    pub shift: [f32; 2],
+    pub rotation: f32,
+}
+
+struct Reader<'a, 'l> {
+    text: Text<'a>,
+    library: &'l Library,
+    view: [f32; 2],
+    /// The lists of `x`, `y`, `dx`, `dy` and `rotate` of the open elements, each with its first character.
+    lists: [Vec<(usize, Vec<f32>)>; 5],
+    characters: usize,
+    /// Whether a space that collapses would now be dropped.
+    drops_space: bool,
+    is_in_word: bool,
+    starts_chunk: bool,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(element: Node<'a, 'a>, view: [f32; 2], library: &Library) -> Self {
+        let text = Self { string: String::new(), spans: Vec::new(), letters: Vec::new() };
+        let lists = Default::default();
+        let mut reader = Reader {
+            text,
+            library,
+            view,
+            lists,
+            characters: 0,
+            drops_space: true,
+            is_in_word: false,
+            starts_chunk: true,
+        };
+        reader.element(element, &[]);
+        let mut text = reader.text;
+        text.letters.pop_if(|last| reader.drops_space && &text.string[last.text.clone()] == " ");
+        text
+    }
+
+    pub fn style(&self, letter: usize) -> &Style<'a> {
+        &self.spans[self.letters[letter].span].style
+    }
+
+    pub fn of(&self, letter: usize) -> &str {
+        &self.string[self.letters[letter].text.clone()]
+    }
+
+    /// The spans that end, innermost first, and those that start, on the way from one span to another.
+    pub fn between(
+        &self,
+        from: usize,
+        to: usize,
+    ) -> (impl Iterator<Item = &Span<'a>>, impl Iterator<Item = &Span<'a>>) {
+        let (from, to) = (&self.spans[from].path, &self.spans[to].path);
+        let shared = from.iter().zip(to).take_while(|(from, to)| from == to).count();
+        let span = |&index: &usize| &self.spans[index];
+        (from[shared..].iter().rev().map(span), to[shared..].iter().map(span))
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    fn element(&mut self, node: Node<'a, 'a>, around: &[usize]) {
+        let (index, is_path) = (self.text.spans.len(), markup::tag(node) == "textPath");
+        let style = Style::new(node, around.last().map(|&outer| &self.text.spans[outer].style), self.library);
+        let list = |name: &str| -> Vec<f32> {
+            let whole = self.view[usize::from(name.ends_with('y'))];
+            let lengths = node.attribute(name).map(LengthListParser::from).into_iter().flatten();
+            lengths.map_while(Result::ok).map(|length| pixels(length, style.look.size, whole)).collect()
+        };
+        let length = list("textLength").first().copied().filter(|length| *length > 0.0);
+        let own = ["x", "y", "dx", "dy", "rotate"].map(|name| if is_path { Vec::new() } else { list(name) });
+        self.is_in_word &= own[1].is_empty() && own[3].is_empty();
+        for (lists, own) in self.lists.iter_mut().zip(own) {
+            lists.push((self.characters, own));
+        }
+        let path = [around, &[index]].concat();
+        self.text.spans.push(Span { node, style, path: path.clone(), length });
+        self.starts_chunk |= is_path;
+        for child in node.children() {
+            match markup::tag(child) {
+                "" => self.words(child.text().unwrap_or_default(), index),
+                "textPath" if index > 0 => {}
+                _ => self.element(child, &path),
+            }
+        }
+        self.starts_chunk |= is_path;
+        self.lists.iter_mut().for_each(|lists| drop(lists.pop()));
+    }
+
+    fn words(&mut self, words: &str, span: usize) {
+        let Style { transform, keeps_space, .. } = self.text.spans[span].style;
+        let words = match transform {
+            "uppercase" => words.to_uppercase(),
+            "lowercase" => words.to_lowercase(),
+            _ => words.into(),
+        };
+        let mut shown = String::with_capacity(words.len());
+        for character in words.chars() {
+            let is_space = character.is_control() || matches!(character, ' ' | '\u{2028}' | '\u{2029}');
+            match character {
+                _ if is_space => shown.extend((keeps_space || !self.drops_space).then_some(' ')),
+                _ if transform == "capitalize" && !self.is_in_word => shown.extend(character.to_uppercase()),
+                _ => shown.push(character),
+            }
+            self.drops_space = is_space && !keeps_space;
+            let goes_on = matches!(character, '\'' | '’' | '\u{ad}') || is_combining_mark(character);
+            self.is_in_word =
+                character.is_alphanumeric() || character == '\u{2060}' || self.is_in_word && goes_on;
+        }
+        shown.graphemes(true).for_each(|letter| self.letter(letter, span));
+    }
+
+    fn letter(&mut self, letter: &str, span: usize) {
+        let at = self.characters;
+        let [x, y, dx, dy, _] = self
+            .lists
+            .each_ref()
+            .map(|lists| lists.iter().rev().find_map(|(first, list)| list.get(at - first).copied()));
+        // The last angle of a list goes on to the end of its element.
+        let rotation =
+            self.lists[4].iter().rev().find_map(|(first, list)| list.get(at - first).or(list.last()));
+        let starts_chunk = std::mem::take(&mut self.starts_chunk) || x.is_some() || y.is_some();
+        let before = self.text.letters.last().filter(|_| !starts_chunk).map_or([0.0; 2], |last| last.shift);
+        let start = self.text.string.len();
+        self.text.string.push_str(letter);
+        self.text.letters.push(Letter {
+            text: start..self.text.string.len(),
+            span,
+            starts_chunk,
+            place: [x, y],
+            shift: [before[0] + dx.unwrap_or(0.0), before[1] + dy.unwrap_or(0.0)],
+            rotation: rotation.copied().unwrap_or(0.0),
+        });
+        self.characters += letter.chars().count();
+    }
+}
+
+fn pixels(Length { number, unit }: Length, em: f32, whole: f32) -> f32 {
+    number as f32
+        * match unit {
+            LengthUnit::None | LengthUnit::Px => 1.0,
+            LengthUnit::Em => em,
+            LengthUnit::Ex => em / 2.0,
+            LengthUnit::In => 96.0,
+            LengthUnit::Cm => 96.0 / 2.54,
+            LengthUnit::Mm => 96.0 / 25.4,
+            LengthUnit::Pt => 96.0 / 72.0,
+            LengthUnit::Pc => 16.0,
+            LengthUnit::Percent => whole / 100.0,
+        }
+}

@@ -1,0 +1,141 @@
+//! Sets text. usvg places and paints glyphs well, but it cannot choose them: it has no base direction, no
+//! features and no stand-in for a bold or an italic, and it fails where fonts meet in one line.
+//!
+//! So each `<text>` is read into `letters` with their `style`, and those are `shape`d into clusters, each
+//! from the `face` that has it. Every distinct cluster becomes one glyph of a `font` that is made for the
+//! document, and usvg is given the text again as one character for each, from left to right (`write`).
+
+mod face;
+mod font;
+mod letters;
+mod shape;
+mod style;
+mod write;
+
+use std::sync::Arc;
+
+use resvg::usvg::{self, FontData, FontFamily, FontKey, FontResolver};
+use rustc_hash::FxHashMap;
+
+pub use self::face::Face;
+pub use self::font::is_blank;
+use self::font::{Font, Key};
+use self::letters::Text;
+pub use self::style::SCALE;
+use super::Library;
+
+/// What is amiss in a text that shows.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Finding {
+    AbsentFamily(String),
+    /// No font has it.
+    Undrawable(char),
+    /// A bundled font draws one letter of a word that is otherwise in this family.
+    Stray {
+        letter: String,
+        word: String,
+        family: String,
+    },
+}
+
+/// Sets the texts of one document.
+pub struct Typesetter {
+    library: Arc<Library>,
+    fonts: Vec<Font>,
+    /// The font and the character of each cluster so far.
+    glyphs: FxHashMap<Key, (usize, char)>,
+}
+
+impl Typesetter {
+    pub fn new(library: Arc<Library>) -> Self {
+        Self { library, fonts: Vec::new(), glyphs: FxHashMap::default() }
+    }
+
+    /// Writes a `<text>` again for the [`Self::fonts`], less its end tag. It and its spans have their computed styles as
+    /// attributes, and percentages are of `view`.
+    pub fn set(
+        &mut self,
+        element: roxmltree::Node<'_, '_>,
+        view: [f32; 2],
+        out: &mut String,
+    ) -> Vec<Finding> {
+        let (library, mut findings) = (self.library.clone(), Vec::new());
+        let text = Text::new(element, view, &library);
+        let clusters = shape::clusters(&text, &library, &mut findings);
+        write::text(&text, &clusters, out, &mut |cluster| {
+            let style = text.style(cluster.letter);
+            let (key, advance) = Key::new(cluster, style);
+            let (font, character) = *self.glyphs.entry(key).or_insert_with_key(|key| {
+                let face = &library.faces[style.first];
+                let index =
+                    self.fonts.iter().position(|font| font.takes(face, cluster)).unwrap_or(self.fonts.len());
+                self.fonts.extend((index == self.fonts.len()).then(|| Font::new(face.clone(), cluster)));
+                (index, self.fonts[index].add(key, cluster, &text.string[cluster.text.clone()]))
+            });
+            write::Glyph { font, character, advance }
+        });
+        findings.sort();
+        findings.dedup();
+        findings
+    }
+
+    /// The fonts of the texts so far.
+    pub fn fonts(&self) -> Fonts {
+        let with_bitmaps = self.fonts.iter().enumerate().filter(|(_, font)| font.has_bitmaps());
+        Fonts {
+            files: self.fonts.iter().map(Font::file).collect(),
+            with_bitmaps: with_bitmaps.map(|(index, font)| (index, font.clone())).collect(),
+        }
+    }
+}
+
+/// Fonts for usvg, each under its number.
+#[derive(Default)]
+pub struct Fonts {
+    files: Vec<FontData>,
+    with_bitmaps: Vec<(usize, Font)>,
+}
+
+impl Fonts {
+    pub fn have_bitmaps(&self) -> bool {
+        !self.with_bitmaps.is_empty()
+    }
+
+    /// The fonts for drawing their bitmaps at `scale`, which resvg would do by skipping pixels.
+    pub fn at_scale(&self, scale: f32) -> Self {
+        let mut files = self.files.clone();
+        self.with_bitmaps.iter().for_each(|(index, font)| files[*index] = font.shrunk(scale).file());
+        Self { files, with_bitmaps: Vec::new() }
+    }
+}
+
+fn number(font: &usvg::Font) -> FontKey {
+    let name = font.families().first();
+    FontKey(
+        name.and_then(|name| if let FontFamily::Named(name) = name { name.parse().ok() } else { None })
+            .unwrap_or(0),
+    )
+}
+
+impl FontResolver for Fonts {
+    fn select_font(&self, font: &usvg::Font) -> Option<FontKey> {
+        Some(number(font))
+    }
+
+    fn select_fallback(&self, _: char, _: &usvg::Font, _: &[FontKey]) -> Option<FontKey> {
+        None
+    }
+
+    fn load(&self, key: FontKey) -> Option<FontData> {
+        self.files.get(key.0 as usize).cloned()
+    }
+}
+
+/// The part of a font's height that is above the baseline, for a `font` of a text in `tree`.
+pub fn ascent(tree: &usvg::Tree, font: &usvg::Font) -> f32 {
+    let line =
+        tree.font(number(font)).and_then(|font| skrifa::Font::new(font.data.clone(), 0)?.metrics().h_line());
+    let (above, below) =
+        line.map_or((0.0, 0.0), |line| (line.ascender.to_f32(), line.descender.to_f32().abs()));
+    if above > 0.0 { above / (above + below) } else { 0.8 }
+}
