@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use tempfile::{Builder, TempPath};
 
-use crate::retry::{is_refusal, patiently};
+use crate::retry::is_refusal;
+pub use crate::retry::patiently;
 
 /// A temporary file's name is these around random letters. It does not hold its target's name, which
 /// may be as long as a name can be.

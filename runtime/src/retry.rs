@@ -14,7 +14,8 @@ pub(crate) fn is_refusal(error: &io::Error) -> bool {
 }
 
 /// Calls `attempt` until it is no longer refused, or it is plain that it always will be.
-pub(crate) fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+#[cfg_attr(not(feature = "output"), expect(unreachable_pub))]
+pub fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     for pause in 0..PAUSES {
         match attempt() {
             Err(error) if is_refusal(&error) => std::thread::sleep(Duration::from_millis(1 << pause)),

@@ -172,30 +172,32 @@ fn a_blob_that_cannot_be_read_at_first_still_reloads() {
     let project = project();
     let (mut file, _) = deckle_runtime::LiveFile::open(project.output()).unwrap();
     let new = project.png("a.png", &noise(5, 5, 1)).build();
-    let hold = hold(&project);
+    let hold = hold(&project.output());
     assert!(file.poll().unwrap().is_err() && file.poll().is_none());
     hold();
     assert!(file.poll().unwrap().unwrap().as_bytes() == new.as_bytes() && file.poll().is_none());
 }
 
-/// Keeps readers from the blob, as a virus scanner does, until the result is called.
+/// Keeps readers from a file, as a virus scanner does, until the result is called.
 #[cfg(windows)]
-fn hold(project: &Project) -> impl FnOnce() + Send + use<> {
-    let file = std::os::windows::fs::OpenOptionsExt::share_mode(fs::File::options().read(true), 0)
-        .open(project.output());
+fn hold(path: &std::path::Path) -> impl FnOnce() + Send + use<> {
+    let file = std::os::windows::fs::OpenOptionsExt::share_mode(fs::File::options().read(true), 0).open(path);
     let file = file.unwrap();
     move || drop(file)
 }
 
 #[cfg(windows)]
 #[test]
-fn a_build_waits_for_a_program_that_holds_the_blob_and_names_one_that_never_lets_go() {
+fn a_build_waits_for_a_program_that_holds_a_file_and_names_one_that_never_lets_go() {
     let project = project();
-    let release = hold(&project);
+    let release = hold(&project.output());
     let faults = project.png("a.png", &noise(5, 5, 1)).builder().clean(true).run().unwrap_err();
     assert_says(&faults.to_string(), &["art.deckle: cannot be written", "close any program"]);
+    let release_source = hold(&project.dir().join("a.png"));
     std::thread::spawn(|| {
-        std::thread::sleep(std::time::Duration::from_millis(500));
+        std::thread::sleep(std::time::Duration::from_millis(400));
+        release_source();
+        std::thread::sleep(std::time::Duration::from_millis(400));
         release();
     });
     project.builder().clean(true).run().unwrap();

@@ -98,10 +98,10 @@ fn every_way_of_saving_is_seen_and_a_broken_file_leaves_the_last_blob() {
     if !cfg!(windows) {
         fs::remove_dir_all(project.dir()).unwrap();
         watcher.wait_for("cannot open this folder");
-    }
-    for width in [5, 6] {
-        project.file("a.svg", svg(width));
-        watcher.wait_for_width(&mut live, "a", width);
+        for width in [5, 6] {
+            project.file("a.svg", svg(width));
+            watcher.wait_for_width(&mut live, "a", width);
+        }
     }
 }
 

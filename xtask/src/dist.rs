@@ -11,7 +11,7 @@ use crate::cross::WINDOWS;
 use crate::{binary, cargo, root, run, system, target};
 
 const PROGRAMS: [&str; 2] = ["deckle", "deckle-play"];
-const BUILD: &str = "build --release --package deckle --package deckle-play";
+const BUILD: &str = "build --release --workspace --bin deckle --bin deckle-play";
 const TEXTS: [&str; 5] = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "docs"];
 
 pub fn dist() -> Result<()> {

@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use deckle_runtime::output::patiently;
+
 use crate::discover::hash::{self, Hash};
 use crate::faults::Fault;
 use crate::limits;
@@ -68,7 +70,9 @@ impl File {
     pub fn read_within(&self, most: usize) -> Result<Vec<u8>, Fault> {
         self.is_wanted.store(true, Relaxed);
         let unreadable = |cause: std::io::Error| self.fault(format!("cannot be read: {cause}"));
-        let file = std::fs::File::open(&self.disk).map_err(unreadable)?;
+        // On Windows, an editor or a virus scanner may still hold a file that was just saved.
+        let open = || std::fs::File::open(&self.disk);
+        let file = if cfg!(windows) { patiently(open) } else { open() }.map_err(unreadable)?;
         let len = file.metadata().map_err(unreadable)?.len();
         if len > most as u64 {
             return Err(self.fault(limits::too_long(most)).help("split it, or move it out of the folder"));

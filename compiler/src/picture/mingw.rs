@@ -1,7 +1,8 @@
-//! Exact versions of the C functions that mingw-w64 gets wrong, for Deckle and for its libraries alike.
+//! Correctly rounded versions of some C functions, for Deckle and for its libraries alike.
 //!
-//! Its `round` takes the number just under a half to 1, which moves a shadow by a pixel, and its `fma`
-//! rounds twice.
+//! In mingw-w64, `round` takes the number just under a half to 1, which moves a shadow by a pixel, and `fma`
+//! rounds twice. `acos` and `cos` miss the last bit far more often than glibc's, and that shows where
+//! tiny-skia cuts a curve.
 
 // SAFETY: each has the signature and the result that C gives its name.
 #![allow(unsafe_code)]
@@ -24,4 +25,14 @@ extern "C" fn fma(x: f64, y: f64, z: f64) -> f64 {
 #[unsafe(no_mangle)]
 extern "C" fn fmaf(x: f32, y: f32, z: f32) -> f32 {
     libm::fmaf(x, y, z)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acos(x: f64) -> f64 {
+    pxfm::f_acos(x)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cos(x: f64) -> f64 {
+    pxfm::f_cos(x)
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 /// Crates that change no byte of a blob, with those whose names start as theirs do and go on after a `-`
 /// or a `_`. Any other that the compiler depends on counts.
 const BYSTANDERS: &str = "\
-    base64 clap fs4 html-escape indicatif memmap2 mimalloc notify pico-args rayon schemars tempfile thiserror wgpu \
+    base64 bytesize clap fs4 html-escape indicatif memmap2 mimalloc notify pico-args rayon schemars tempfile thiserror wgpu \
     deckle-tests fastrand insta \
     autocfg bytemuck cc document-features jobserver pkg-config proc-macro2 quote rustversion serde_derive syn \
-    unicode-ident version_check \
-    arrayvec bitflags cfg-if hashbrown indexmap libc log memchr once_cell slotmap smallvec tinyvec windows";
+    synstructure unicode-ident version_check \
+    arrayvec bitflags cfg-if etagere foldhash guillotiere hashbrown indexmap libc log memchr once_cell quick-error \
+    scopeguard slotmap smallvec stable_deref_trait tinyvec windows yoke zerocopy zerofrom";
 
 /// A game may turn on more of its codecs. The compiler reaches those that it uses by other ways too.
 const LEAF: &str = "image";
