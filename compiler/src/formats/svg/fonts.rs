@@ -223,7 +223,8 @@ fn declared(cx: &Context<'_>, document: &Document<'_>, rule: &str) -> Result<Opt
             continue;
         };
         let weights = get("font-weight").replace("normal", "400").replace("bold", "700");
-        let weights: Vec<u16> = weights.split_whitespace().filter_map(|weight| weight.parse().ok()).collect();
+        let weights: Vec<u16> =
+            weights.split_whitespace().filter_map(|weight| weight.parse::<u16>().ok()).collect();
         face.weights =
             weights.first().zip(weights.last()).map_or(face.weights, |(&least, &most)| [least, most]);
         face.is_italic |= get("font-style").starts_with(['i', 'o']);
