@@ -116,7 +116,8 @@ fn a_decimal_comma_is_a_fraction_or_an_error() {
         "<style>path{stroke-width:{{n}}}</style><path d='M0 .75H1.5' stroke='red' transform='scale(20)'/>",
     ];
     for body in bodies {
-        for table in ["id,n\na,1.5", "id;n\na;1,5", "id\tn\na\t1,50", "id;n\na;1,500"] {
+        for table in ["id,n\na,1.5", "id;n\na;1,5", "id\tn\na\t1,50", "id;n\na;1,500", "id;n\na;1.500\nb;0.5"]
+        {
             let project = project(body, table);
             project.build();
             assert_eq!(ink(&project.picture("t/a", 0))[2..], [30, 30], "{body} {table}");

@@ -245,6 +245,11 @@ fn letters_keep_their_places_spacing_and_length() {
     assert_eq!(span("textLength='100'", "a<tspan fill='red'>aa</tspan>"), [5, 40, 95, 50]);
     assert_eq!(span("textLength='120' lengthAdjust='spacingAndGlyphs'", "aaa"), [10, 40, 110, 50]);
     assert_eq!(span("rotate='90' x='50'", "a"), [50, 55, 60, 65]);
+    assert_eq!(
+        span("", "<tspan x='0' textLength='50'>aa</tspan>a<tspan textLength='60'>aa</tspan>"),
+        [5, 40, 125, 50]
+    );
+    assert_eq!(span("fill-opacity='.8'", "a<tspan opacity='.6'>a</tspan>"), [5, 40, 15, 50]);
     assert_eq!(span("", "<tref xlink:href='#t'/>"), [5, 40, 35, 50]);
 }
 

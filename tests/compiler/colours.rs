@@ -63,6 +63,7 @@ fn a_stated_colour_space_is_converted() {
         (png(square(), None, &[(b"gAMA", &words(&[100_000]))]), [246, 124, 104, 255]),
         (png(square(), None, &[(b"gAMA", &words(&[45455])), (b"cHRM", &words(&P3_PRIMARIES))]), RED),
         (png(grey, Some(ColorProfile::new_gray_with_gamma(1.0)), &[]), [188, 188, 188, 255]),
+        (png(solid(8, 8, [200, 90, 40, 255]), None, &[(b"cICP", &[9, 14, 0, 1])]), [241, 42, 0, 255]),
         (jpeg, [255, 48, 29, 255]),
         (webp, RED),
     ];

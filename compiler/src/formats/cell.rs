@@ -31,7 +31,7 @@ pub fn is_error(cell: &str) -> bool {
         || cell.strip_prefix("Err:").is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok())
 }
 
-/// The decimal mark of a table. A spreadsheet parts cells with semicolons where that is the comma.
+/// The decimal mark of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Mark {
     Point,
@@ -62,7 +62,7 @@ pub fn has_decimal_comma(cell: &str) -> bool {
     marked(cell).is_some_and(|number| number.mark == Mark::Comma)
 }
 
-/// Whether a table's [`Mark`] has a bearing on this cell.
+/// Whether a column's [`Mark`] has a bearing on this cell.
 pub fn has_mark(cell: &str) -> bool {
     marked(cell).is_some() || has_both_marks(cell)
 }
@@ -75,9 +75,13 @@ fn has_both_marks(cell: &str) -> bool {
 }
 
 impl Mark {
-    pub fn of(separator: u8) -> Self {
+    /// What the `cells` that leave no doubt agree on. Failing that, a spreadsheet parts cells with semicolons
+    /// where the mark is the comma.
+    pub fn of<'a>(separator: u8, cells: impl Iterator<Item = &'a str>) -> Self {
+        let mut plain = cells.filter_map(marked).filter(|number| !number.may_group).map(|number| number.mark);
         match separator {
             b',' => Self::Point,
+            _ if let Some(first) = plain.next().filter(|&first| plain.all(|mark| mark == first)) => first,
             b';' => Self::Comma,
             _ => Self::Either,
         }

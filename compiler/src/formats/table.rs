@@ -22,7 +22,8 @@ pub struct Table<'a> {
     pub id: usize,
     /// Each has a cell for every column, and an id of its own.
     pub rows: Vec<Row>,
-    pub mark: Mark,
+    /// Of each column.
+    pub marks: Vec<Mark>,
     header_row: usize,
 }
 
@@ -73,9 +74,14 @@ impl<'a> Table<'a> {
             let fault = file.fault(format!("two columns are named `{}`", twice.1)).help("rename one of them");
             return Err(fault.at(format!("row {}", header.number)));
         }
-        let mark = Mark::of(separator);
-        let mut table =
-            Self { file, id: seen[&id], columns, rows: Vec::new(), mark, header_row: header.number };
+        let mut table = Self {
+            file,
+            id: seen[&id],
+            columns,
+            rows: Vec::new(),
+            marks: Vec::new(),
+            header_row: header.number,
+        };
         let mut ids = FxHashMap::default();
         let (most, mut refused) = (TABLE_ROWS.min(TABLE_CELLS / table.columns.len()), Vec::new());
         for row in
@@ -94,6 +100,9 @@ impl<'a> Table<'a> {
                     .help("split it, with a [[cards]] rule for each part"));
             }
         }
+        let mark =
+            |column: usize| Mark::of(separator, table.rows.iter().map(|row| row.cells[column].as_str()));
+        table.marks = (0..table.columns.len()).map(mark).collect();
         faults.append(&mut refused);
         Ok(table)
     }

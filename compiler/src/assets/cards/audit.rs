@@ -58,7 +58,7 @@ fn check_flags(table: &Table<'_>, column: usize, faults: &mut Vec<Fault>) {
     let is_flag = |word: &str| cell::truth(word).is_some() || matches!(word, "x" | "y");
     let words = table.rows.iter().map(|row| (row, fold(&row.cells[column])));
     let words: Vec<_> =
-        words.filter(|(_, word)| !word.is_empty() && table.mark.number(word).is_none()).collect();
+        words.filter(|(_, word)| !word.is_empty() && table.marks[column].number(word).is_none()).collect();
     let distinct: BTreeSet<&str> = words.iter().map(|(_, word)| word.as_str()).collect();
     let strays: Vec<_> = words.iter().filter(|(_, word)| !is_flag(word)).collect();
     if strays.len() * 2 > words.len()

@@ -72,8 +72,9 @@ fn plan_rule<'a>(
         let name = if prefix.is_empty() { id.clone() } else { format!("{prefix}/{id}") };
         let (shared, own_name) = (deck.clone(), name.clone());
         let work = move |cx: &Context<'_>| shared.card(cx, &own_name, index, template);
-        let mark = row.cells.iter().any(|cell| cell::has_mark(cell)).then_some(deck.table.mark);
-        let mut job = Job::new(name, &file.path, &(common, &template.path, &row.cells, mark), work);
+        let marks = row.cells.iter().zip(&deck.table.marks).filter(|(cell, _)| cell::has_mark(cell));
+        let marks: Vec<_> = marks.map(|(_, mark)| mark).collect();
+        let mut job = Job::new(name, &file.path, &(common, &template.path, &row.cells, marks), work);
         job.place = Some(format!("row {}", row.number));
         plan.jobs.push(job);
     }

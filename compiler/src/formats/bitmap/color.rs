@@ -13,9 +13,7 @@ pub fn icc(bytes: &[u8]) -> Option<ColorProfile> {
     ColorProfile::new_from_slice(bytes).ok()
 }
 
-/// The primaries of sRGB, with another curve.
-pub fn with_curve(curve: ToneReprCurve) -> ColorProfile {
-    let mut profile = ColorProfile::new_srgb();
+pub fn with_curve(mut profile: ColorProfile, curve: ToneReprCurve) -> ColorProfile {
     profile.cicp = None;
     [profile.red_trc, profile.green_trc, profile.blue_trc] = std::array::from_fn(|_| Some(curve.clone()));
     profile
@@ -25,7 +23,9 @@ pub fn with_curve(curve: ToneReprCurve) -> ColorProfile {
 pub fn to_srgb(cx: &Context<'_>, image: DynamicImage, profile: ColorProfile) -> Result<DynamicImage, String> {
     use TransferCharacteristics::{Hlg, Smpte2084};
     let profile = match (profile.color_space, &profile.gray_trc) {
-        (DataColorSpace::Gray, Some(curve)) if !image.color().has_color() => with_curve(curve.clone()),
+        (DataColorSpace::Gray, Some(curve)) if !image.color().has_color() => {
+            with_curve(ColorProfile::new_srgb(), curve.clone())
+        }
         (DataColorSpace::Rgb, _) => profile,
         (DataColorSpace::Cmyk, _) if image.as_rgba8().is_some() => profile,
         _ => return Ok(image),

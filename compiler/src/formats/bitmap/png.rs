@@ -62,18 +62,25 @@ fn profile(info: &Info<'_>) -> Option<ColorProfile> {
 
 fn code_points(info: &Info<'_>) -> Option<ColorProfile> {
     let points = info.coding_independent_code_points.filter(|points| points.is_video_full_range_image)?;
-    let profile = ColorProfile::new_from_cicp(CicpProfile {
+    let mut profile = ColorProfile::new_from_cicp(CicpProfile {
         color_primaries: points.color_primaries.try_into().ok()?,
         transfer_characteristics: points.transfer_function.try_into().ok()?,
         matrix_coefficients: MatrixCoefficients::Identity,
         full_range: true,
     });
+    // These are the curves of video cameras, and a screen shows video with a gamma of 2.4.
+    if matches!(points.transfer_function, 1 | 6 | 14 | 15) && profile.red_trc.is_some() {
+        profile = color::with_curve(profile, ToneReprCurve::Parametric(vec![2.4]));
+    }
     profile.red_trc.is_some().then_some(profile)
 }
 
 fn gamma_and_primaries(info: &Info<'_>) -> Option<ColorProfile> {
     let gamma = info.gama_chunk.filter(|gamma| info.srgb.is_none() && gamma.into_scaled() > 0)?;
-    let mut profile = color::with_curve(ToneReprCurve::Parametric(vec![1.0 / gamma.into_value()]));
+    let mut profile = color::with_curve(
+        ColorProfile::new_srgb(),
+        ToneReprCurve::Parametric(vec![1.0 / gamma.into_value()]),
+    );
     if let Some(stated) = info.chrm_chunk {
         let point = |(x, y): (ScaledFloat, ScaledFloat)| Chromaticity::new(x.into_value(), y.into_value());
         let [white, red, green, blue] = [stated.white, stated.red, stated.green, stated.blue].map(point);

@@ -40,13 +40,13 @@ impl Condition {
     }
 
     /// The error is a column whose cell had to be a number, and is none.
-    pub fn holds(&self, cells: &[String], mark: Mark) -> Result<bool, usize> {
+    pub fn holds(&self, cells: &[String], marks: &[Mark]) -> Result<bool, usize> {
         let first = |parts: &[Self], wanted: bool| {
-            parts.iter().map(|part| part.holds(cells, mark)).find(|answer| *answer != Ok(!wanted))
+            parts.iter().map(|part| part.holds(cells, marks)).find(|answer| *answer != Ok(!wanted))
         };
         match self {
-            Self::Test(column, test) => test.holds(&fold(&cells[*column]), mark).ok_or(*column),
-            Self::Not(inner) => inner.holds(cells, mark).map(|holds| !holds),
+            Self::Test(column, test) => test.holds(&fold(&cells[*column]), marks[*column]).ok_or(*column),
+            Self::Not(inner) => inner.holds(cells, marks).map(|holds| !holds),
             Self::All(parts) => first(parts, false).unwrap_or(Ok(true)),
             Self::Any(parts) => first(parts, true).unwrap_or(Ok(false)),
         }

@@ -64,7 +64,7 @@ pub struct Template {
     /// The root and the named boxes.
     outline: Memo<Outline>,
     layers: Vec<Layer>,
-    mark: Mark,
+    marks: Vec<Mark>,
     ids: BTreeSet<String>,
     /// The bytes of drawn layers that are kept though few rows share them.
     kept: AtomicUsize,
@@ -127,9 +127,9 @@ impl Template {
         reader.check_spelling();
         let boxes: Vec<_> = root.descendants().filter(|node| node.has_attribute("data-box")).collect();
         let template = Self {
-            outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows, table.mark),
+            outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows, &table.marks),
             layers: layers(&reader, split::parts(&reader), rows),
-            mark: table.mark,
+            marks: table.marks.clone(),
             ids: document.ids().keys().cloned().collect(),
             kept: AtomicUsize::new(0),
         };
@@ -154,10 +154,10 @@ impl Template {
 fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Row]) -> Vec<Layer> {
     let layer = |part| match part {
         Part::Run(nodes, _) => {
-            Layer::Plain(Memo::new(reader.stencil(&nodes, Mode::Layer), rows, reader.table.mark))
+            Layer::Plain(Memo::new(reader.stencil(&nodes, Mode::Layer), rows, &reader.table.marks))
         }
         Part::Group(node, parts) => Layer::Group {
-            matte: Memo::new(reader.stencil(&[node], Mode::Matte(node.id())), rows, reader.table.mark),
+            matte: Memo::new(reader.stencil(&[node], Mode::Matte(node.id())), rows, &reader.table.marks),
             layers: layers(reader, parts, rows),
         },
     };

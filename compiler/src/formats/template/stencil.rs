@@ -58,8 +58,8 @@ pub struct Needs {
 
 impl Needs {
     /// Equal for rows that fill the stencil alike.
-    pub fn key(&self, cells: &[String], mark: Mark) -> String {
-        let answers = self.conditions.iter().flat_map(|condition| match condition.holds(cells, mark) {
+    pub fn key(&self, cells: &[String], marks: &[Mark]) -> String {
+        let answers = self.conditions.iter().flat_map(|condition| match condition.holds(cells, marks) {
             Ok(holds) => [if holds { "y" } else { "n" }, ""],
             Err(column) => [&cells[column], "\0"],
         });
@@ -122,19 +122,19 @@ impl Filler<'_> {
 
     /// Whether the row meets all of `conditions`.
     pub fn meets<'c>(&self, conditions: impl IntoIterator<Item = &'c Condition>) -> Result<bool, Slip> {
-        let mark = self.template.mark;
-        let mut answers = conditions.into_iter().map(|condition| condition.holds(self.cells, mark));
+        let marks = &self.template.marks;
+        let mut answers = conditions.into_iter().map(|condition| condition.holds(self.cells, marks));
         answers.find(|answer| *answer != Ok(true)).unwrap_or(Ok(true)).map_err(|column| {
             let cell = &self.cells[column];
             let guard = "correct the cell, or rule it out first, as in `cost != X and cost > 2`";
             let cause = format!("a `data-if` compares `{cell:.80}`, which is not plainly a number");
-            self.slip(Some(column), cause, if cell::has_mark(cell) { mark.help() } else { guard })
+            self.slip(Some(column), cause, if cell::has_mark(cell) { marks[column].help() } else { guard })
         })
     }
 
     /// A cell for a place where SVG takes numbers. If `takes_two`, `1,5` could be a pair of them there.
     pub fn numeric(&self, column: usize, takes_two: bool) -> Result<Cow<'_, str>, Slip> {
-        let (cell, mark) = (&self.cells[column], self.template.mark);
+        let (cell, mark) = (&self.cells[column], self.template.marks[column]);
         let plain = match (cell::has_decimal_comma(cell), mark == Mark::Point, takes_two) {
             (true, true, true) => Some(cell.into()),
             (true, true, false) | (true, false, true) => None,

@@ -22,6 +22,7 @@ pub struct Span<'a> {
     pub style: Style<'a>,
     /// The spans around it, outermost first, and itself.
     pub path: Vec<usize>,
+    pub letters: Range<usize>,
     /// Its `textLength`.
     pub length: Option<f32>,
 }
@@ -107,8 +108,8 @@ impl<'a> Reader<'a, '_> {
         for (lists, own) in self.lists.iter_mut().zip(own) {
             lists.push((self.characters, own));
         }
-        let path = [around, &[index]].concat();
-        self.text.spans.push(Span { node, style, path: path.clone(), length });
+        let (path, first) = ([around, &[index]].concat(), self.text.letters.len());
+        self.text.spans.push(Span { node, style, path: path.clone(), letters: first..first, length });
         self.starts_chunk |= is_path;
         for child in node.children() {
             match markup::tag(child) {
@@ -117,6 +118,7 @@ impl<'a> Reader<'a, '_> {
                 _ => self.element(child, &path),
             }
         }
+        self.text.spans[index].letters.end = self.text.letters.len();
         self.starts_chunk |= is_path;
         self.lists.iter_mut().for_each(|lists| drop(lists.pop()));
     }

@@ -12,6 +12,7 @@ mod shape;
 mod style;
 mod write;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use resvg::usvg::{self, FontData, FontFamily, FontKey, FontResolver};
@@ -58,8 +59,8 @@ impl Typesetter {
         element: roxmltree::Node<'_, '_>,
         view: [f32; 2],
         out: &mut String,
-    ) -> Vec<Finding> {
-        let (library, mut findings) = (self.library.clone(), Vec::new());
+    ) -> BTreeSet<Finding> {
+        let (library, mut findings) = (self.library.clone(), BTreeSet::new());
         let text = Text::new(element, view, &library);
         let clusters = shape::clusters(&text, &library, &mut findings);
         write::text(&text, &clusters, out, &mut |cluster| {
@@ -74,8 +75,6 @@ impl Typesetter {
             });
             write::Glyph { font, character, advance }
         });
-        findings.sort();
-        findings.dedup();
         findings
     }
 

@@ -1,5 +1,6 @@
 //! Gives each letter a face, and makes clusters of glyphs of them, from left to right.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -47,7 +48,11 @@ struct Setting {
     is_shrunken: bool,
 }
 
-pub fn clusters<'l>(text: &Text<'_>, library: &'l Library, findings: &mut Vec<Finding>) -> Vec<Cluster<'l>> {
+pub fn clusters<'l>(
+    text: &Text<'_>,
+    library: &'l Library,
+    findings: &mut BTreeSet<Finding>,
+) -> Vec<Cluster<'l>> {
     let settings = settings(text, library, findings);
     findings.extend(stray(text, library, &settings));
     let (mut clusters, mut buffer, mut end) = (Vec::new(), Buffer::new(), 0);
@@ -76,13 +81,13 @@ pub fn clusters<'l>(text: &Text<'_>, library: &'l Library, findings: &mut Vec<Fi
             run.shape(level, &mut buffer, &mut clusters);
         }
     }
-    for (index, span) in text.spans.iter().enumerate().rev() {
-        span.length.into_iter().for_each(|length| stretch(text, index, length, &mut clusters));
+    for span in text.spans.iter().rev() {
+        span.length.into_iter().for_each(|length| stretch(span, length, &mut clusters));
     }
     clusters
 }
 
-fn settings(text: &Text<'_>, library: &Library, findings: &mut Vec<Finding>) -> Vec<Setting> {
+fn settings(text: &Text<'_>, library: &Library, findings: &mut BTreeSet<Finding>) -> Vec<Setting> {
     let own_script = |at: usize| {
         let script = text.of(at).chars().next()?.script();
         (!matches!(script, Script::Common | Script::Inherited | Script::Unknown)).then_some(script)
@@ -95,8 +100,7 @@ fn settings(text: &Text<'_>, library: &Library, findings: &mut Vec<Finding>) -> 
             style.first
         });
         if let Some(family) = style.choice.absent.as_ref().filter(|_| style.is_visible && letter != " ") {
-            findings.push(Finding::AbsentFamily(family.clone()));
-            findings.dedup();
+            findings.insert(Finding::AbsentFamily(family.clone()));
         }
         let [small, capitals] = style.look.small_caps;
         let is_shrunken = (capitals || small && letter.starts_with(char::is_lowercase))
@@ -287,13 +291,18 @@ impl<'l> Run<'_, 'l> {
 }
 
 /// Makes the clusters of a span as long as its `textLength`.
-fn stretch(text: &Text<'_>, span: usize, length: f32, clusters: &mut [Cluster<'_>]) {
-    let is_inside =
-        |cluster: &&mut Cluster<'_>| text.spans[text.letters[cluster.letter].span].path.contains(&span);
-    let mut own: Vec<_> = clusters.iter_mut().filter(is_inside).collect();
+fn stretch(span: &Span<'_>, length: f32, clusters: &mut [Cluster<'_>]) {
+    let [start, end] = [span.letters.start + 1, span.letters.end]
+        .map(|at| clusters.partition_point(|cluster| cluster.chunk < at));
+    let in_first_chunk = clusters[..start]
+        .chunk_by(|cluster, next| cluster.chunk == next.chunk)
+        .next_back()
+        .map_or(0, <[_]>::len);
+    let chunks = clusters[start - in_first_chunk..end.max(start)].iter_mut();
+    let mut own: Vec<_> = chunks.filter(|cluster| span.letters.contains(&cluster.letter)).collect();
     let (natural, gaps) =
         (own.iter().map(|cluster| cluster.advance).sum::<f32>(), own.len().saturating_sub(1));
-    if text.spans[span].node.attribute("lengthAdjust") != Some("spacingAndGlyphs") {
+    if span.node.attribute("lengthAdjust") != Some("spacingAndGlyphs") {
         own[..gaps].iter_mut().for_each(|cluster| cluster.advance += (length - natural) / gaps as f32);
     } else if natural > 0.0 {
         for cluster in own {

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use roxmltree::Node;
+
 use super::letters::{Span, Text};
 use super::shape::Cluster;
 use super::style;
@@ -63,6 +65,7 @@ pub fn text(
                 "<tspan font-family=\"'{font}'\" font-size='{}'",
                 text.spans[span].style.look.size
             );
+            fade(text.spans[span].node, out);
             if index == 0 {
                 markup::attribute(out, "text-anchor", text.spans[first.span].style.anchor);
                 for (name, place) in ["x", "y"].into_iter().zip(first.place) {
@@ -81,6 +84,17 @@ pub fn text(
         }
     }
     text.between(open, 0).0.for_each(|span| markup::end_tag(out, markup::tag(span.node)));
+}
+
+/// usvg passes over the `opacity` of spans, so it goes to their paints.
+fn fade(span: Node<'_, '_>, out: &mut String) {
+    let number = |node: Node<'_, '_>, name: &str| node.attribute(name)?.parse::<f32>().ok();
+    let spans = span.ancestors().take_while(|&node| markup::tag(node) != "text");
+    let opacity: f32 = spans.filter_map(|node| number(node, "opacity")).product();
+    for name in ["fill-opacity", "stroke-opacity"].into_iter().filter(|_| opacity < 1.0) {
+        let own = span.ancestors().find_map(|node| number(node, name)).unwrap_or(1.0);
+        markup::attribute(out, name, &(own * opacity).to_string());
+    }
 }
 
 fn start_tag(out: &mut String, span: &Span<'_>) {
