@@ -128,7 +128,8 @@ pub fn too_long(most: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use deckle_runtime::format::{self, rig};
+    use deckle_runtime::armature::stored as rig;
+    use deckle_runtime::format;
     use deckle_runtime::map::Perspective;
     use deckle_runtime::scribble::Scribble;
 

@@ -12,39 +12,44 @@
 //! # Ok::<(), deckle_runtime::Error>(())
 //! ```
 //!
-#![cfg_attr(feature = "render", doc = "Then give the blob to a [`Renderer`](render::Renderer), which")]
-#![cfg_attr(not(feature = "render"), doc = "The feature `render` adds a `Renderer`, which")]
-//! draws every kind of asset into your own wgpu pass: sprites and [cards](Card), [armatures](armature),
-//! [scribbles](scribble), [materials](material) and [maps](map). The feature `paint` adds a brush for
-//! materials. A game with a renderer of its own reads the [`atlas`] and its [`pixels`].
+#![cfg_attr(feature = "wgpu", doc = "Then give the blob to a [`Renderer`](render::Renderer), which")]
+#![cfg_attr(not(feature = "wgpu"), doc = "The feature `render` adds a `Renderer`, which")]
+//! draws every kind of asset into your own wgpu pass: sprites and [cards](Card), and the `armatures`,
+//! `scribbles`, `materials` and `maps` that each have a default feature. The feature `paint` adds a brush
+//! for materials. A game with a renderer of its own reads the [`atlas`] and its [`pixels`].
 
 #![warn(missing_docs, unreachable_pub)]
 
+mod affine;
+#[cfg(feature = "armatures")]
 pub mod armature;
-mod blob;
-mod error;
 #[doc(hidden)]
 pub mod format;
 mod live;
+#[cfg(feature = "maps")]
 pub mod map;
-mod name;
 #[cfg(feature = "output")]
 #[doc(hidden)]
 pub mod output;
 #[cfg(feature = "paint")]
 pub mod paint;
 pub mod pixels;
-#[cfg(feature = "render")]
+#[cfg(feature = "wgpu")]
 pub mod render;
 mod retry;
+#[cfg(feature = "scene")]
+pub mod scene;
+#[cfg(feature = "scribbles")]
 pub mod scribble;
 
-pub use blob::Blob;
-pub use error::{Error, Result};
+pub use affine::Affine;
+#[doc(hidden)]
+pub use affine::Real;
 #[doc(inline)]
-pub use format::{Blend, Card, CardBox, Filter, Id, Named, Record, Sequence, Sprite};
+pub use format::{
+    Blend, Blob, Card, CardBox, Error, Filter, Id, Name, Named, Record, Result, Sequence, Sprite,
+};
 pub use live::LiveFile;
-pub use name::Name;
 
 /// The bytes of textures that a renderer keeps on the GPU, unless the game gives it another budget.
 pub const DEFAULT_BUDGET: u64 = 512 << 20;
@@ -56,6 +61,7 @@ pub mod atlas {
 }
 
 /// Painted terrain: grids of bits, and their finished meshes. `docs/materials.md` is the guide.
+#[cfg(feature = "materials")]
 pub mod material {
     #[doc(inline)]
     pub use crate::format::{Edge, Grid, Level, Material, PackedTile, Pattern, Rib, Strip, Tile};

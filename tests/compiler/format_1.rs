@@ -4,14 +4,15 @@
 use std::path::PathBuf;
 
 use deckle::tools::{Query, inspect_asset, verify};
+use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, Pose, Rig};
 use deckle_runtime::atlas::{Encoding, Image, Sheet};
-use deckle_runtime::format::rig::SkinRecord;
-use deckle_runtime::format::{Bucket, Chunk, Masks};
+use deckle_runtime::format::{Bucket, Chunk};
 use deckle_runtime::map::Map;
 use deckle_runtime::material::{Level, Material};
 use deckle_runtime::paint::{Bits, Surface};
 use deckle_runtime::pixels::Decoder;
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Origin, Scribble};
 use deckle_runtime::{Blend, Blob, Card, Filter, Record, Sequence, Sprite};
 use deckle_tests::miniature;

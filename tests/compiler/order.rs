@@ -11,11 +11,17 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 /// A part is a module, such as `game` or `game/deck`, with all in it that is not listed itself. It uses
 /// only parts to its left, and those beside it between the same `<`, which must not lead back to it. The
 /// crate's root stands above them all, but what it only re-exports counts as the part that has it.
-const ORDERS: &[(&str, &str)] = &[(
-    "runtime/player/src",
-    "shell, look < viewer/kinds < viewer/gallery < viewer
+const ORDERS: &[(&str, &str)] = &[
+    (
+        "runtime/src",
+        "affine, retry < format < live, output, pixels < armature, map, paint, scribble < scene < render",
+    ),
+    (
+        "runtime/player/src",
+        "shell, look < viewer/kinds < viewer/gallery < viewer
      < game/saves, game/deck/rules < game/deck, game/dungeon, game/paint, game/world < game",
-)];
+    ),
+];
 
 const ROOT: &str = "the crate's root";
 

@@ -1,7 +1,8 @@
 //! What each `[[sprites]]` key does, and what trimming and deduplication must not do.
 
-use deckle_runtime::format::{Chunk, Image, Sheet, write_cell};
+use deckle_runtime::format::{Chunk, Image, Sheet};
 use deckle_runtime::pixels::Decoder;
+use deckle_runtime::pixels::write_cell;
 use deckle_runtime::{Filter, Sequence, Sprite};
 use deckle_tests::Project;
 use deckle_tests::pictures::{max_difference, noise, placed, solid};

@@ -154,5 +154,8 @@ fn bc7_is_the_same_sampled_or_decoded_and_a_quarter_the_size() {
     });
     let ratio =
         if Gpu::shared().device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC) { 4 } else { 1 };
-    assert_eq!([native[0] * ratio, native[1] * ratio, native[2]], decoded);
+    // Blocks are a little larger than the image.
+    assert!(
+        (0..2).all(|i| (native[i] * ratio).abs_diff(decoded[i]) * 10 < decoded[i]) && native[2] == decoded[2]
+    );
 }

@@ -1,6 +1,6 @@
 //! The faults that atlases are known for: bleeding, halos, seams, and trimming that moves art.
 
-use deckle_runtime::render::{Affine, Draw, Paint, Vertex};
+use deckle_runtime::render::{Affine, Bounds, Draw, Paint, Vertex};
 use deckle_runtime::{Filter, Sequence};
 use deckle_tests::Project;
 use deckle_tests::gpu::{Gpu, premultiplied};
@@ -25,6 +25,45 @@ fn neighbours_do_not_bleed_and_copies_show_no_seam() {
             assert!(picture.pixels().all(|pixel| pixel.0 == RED || pixel.0 == [0; 4]), "at {scale}");
             let row: Vec<u32> = (0..64).filter(|&x| picture[(x, 2)].0 == RED).collect();
             assert_eq!(row, (2..2 + (16.0 * scale).ceil() as u32).collect::<Vec<_>>(), "at {scale}");
+        }
+    }
+}
+
+#[test]
+fn a_region_takes_in_nothing_around_it_at_any_scale() {
+    let mut art = solid(64, 64, GREEN);
+    imageops::replace(&mut art, &solid(21, 19, RED), 13, 27);
+    let mut renderer = renderer("", &[("art", art)]);
+    for scale in [3.3, 0.7, 0.3, 0.11, 0.06] {
+        let picture = shot(&mut renderer, [80; 2], |renderer| {
+            let (art, matrix) =
+                (renderer.sprite("art").unwrap(), Affine::new([scale, 0.0, 0.0, scale, 2.3, 2.4]));
+            renderer.draw_region(art, Bounds::new([13.0, 27.0], [21.0, 19.0]), matrix, Paint::PLAIN);
+        });
+        assert!(picture[(2, 2)].0 == RED && picture.pixels().all(|pixel| pixel[1] == 0), "at {scale}");
+    }
+}
+
+#[test]
+fn a_thin_line_keeps_its_weight_at_any_scale_with_no_settings() {
+    let art = RgbaImage::from_fn(34 * 61, 32, |x, _| Rgba([255, 255, 255, 255 * u8::from(x % 61 == 30)]));
+    for keys in ["", "stream = true", "compression = 'bc7'"] {
+        let mut renderer = renderer(&format!("[[sprites]]\nfiles = '*'\n{keys}"), &[("lines", art.clone())]);
+        for (across, down) in [0.9, 0.52, 0.4, 0.26, 0.13, 0.07, 0.0625]
+            .into_iter()
+            .flat_map(|scale| [(scale, scale), (scale, 1.0)])
+        {
+            let draw = corner(0.3, 0.0).scale_xy([across, down]);
+            let picture = shot(&mut renderer, [1880, 1], |renderer| put(renderer, "lines", draw));
+            for line in 0..34 {
+                let [from, to] =
+                    [line, line + 1].map(|line| (line as f32 * 61.0 * across + 0.3).round() as u32);
+                let weight = (from..to).map(|x| f32::from(picture[(x, 0)][3])).sum::<f32>() / 255.0 / across;
+                assert!(
+                    (0.7..1.3).contains(&weight),
+                    "line {line} at {across} by {down} with `{keys}`: {weight}"
+                );
+            }
         }
     }
 }
@@ -191,8 +230,8 @@ fn a_sprite_larger_than_a_page_draws_whole_without_seams() {
         assert!(picture == premultiplied(&files[0].1));
         assert!(cut.stats().quads > 4 && cut.stats().draw_calls == 1);
 
-        for draw in [Draw::at([100.5, 100.5]).scale(1.37), Draw::at([90.0, 110.0]).rotation(0.5).scale(0.71)]
-        {
+        let turned = Draw::at([90.0, 110.0]).rotation(0.5);
+        for draw in [Draw::at([100.5, 100.5]).scale(1.37), turned.scale(0.71), turned.scale_xy([0.2, 0.45])] {
             let [cut, whole] = [&mut cut, &mut whole]
                 .map(|r| shot(r, [200, 200], |renderer| put(renderer, "large", draw.pivot([0.4; 2]))));
             // Only the outer, hard edge may be rasterised otherwise.
@@ -208,8 +247,14 @@ fn a_backdrop_of_3200_pixels_needs_no_settings() {
     let rows: Vec<&[u8]> = (0..3200).map(|y| &strip[y % 97 * 4..][..3200 * 4]).collect();
     let backdrop = RgbaImage::from_raw(3200, 3200, rows.concat()).unwrap();
     let mut renderer = renderer("", &[("backdrop", backdrop.clone()), ("small", solid(9, 9, GREEN))]);
-    let picture = shot(&mut renderer, [3200; 2], |renderer| put(renderer, "backdrop", corner(0.0, 0.0)));
-    assert!(picture.as_raw() == backdrop.as_raw());
+    // In quarters, since a target may be no larger than a texture.
+    for (x, y) in [(0, 0), (1600, 0), (0, 1600), (1600, 1600)] {
+        let picture = shot(&mut renderer, [1600; 2], |renderer| {
+            put(renderer, "backdrop", corner(-(x as f32), -(y as f32)))
+        });
+        let rows = backdrop.as_raw().chunks(3200 * 4).skip(y).map(|row| &row[x * 4..][..1600 * 4]);
+        assert!(picture.as_raw().chunks(1600 * 4).eq(rows.take(1600)));
+    }
     assert_eq!(
         shot(&mut renderer, [9; 2], |renderer| put(renderer, "small", corner(0.0, 0.0))),
         solid(9, 9, GREEN)

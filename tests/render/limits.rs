@@ -1,4 +1,4 @@
-//! Frames that are larger than the device's buffers, or have no size, and a change of device.
+//! Frames that are larger than the device's tables, or have no size, and a change of device.
 
 use deckle_runtime::render::{Affine, Bounds, Color, Draw, Paint, Renderer, SpriteId, Vertex};
 use deckle_runtime::scribble::{Effect, Origin};
@@ -8,28 +8,31 @@ use deckle_tests::pictures::{noise, solid};
 use crate::support::*;
 
 #[test]
-fn more_sprites_than_a_buffer_holds_are_all_drawn_in_order() {
-    let gpu = with_small_buffers();
+fn sprites_that_the_table_has_no_room_for_are_counted_and_the_rest_drawn_in_order() {
+    let gpu = with_small_textures();
     let renderer = &mut gpu.renderer(&compile("", &[("dot", solid(1, 1, [255; 4]))]));
     let colour = |x: u32, y: u32, coat: u8| [x as u8, y as u8, coat, 255];
-    for (side, draw_calls) in [(100, 3), (10, 1), (70, 2)] {
+    for (side, coats, blank) in [(128, 2, 0), (10, 2, 0), (128, 3, 128 * 128)] {
         let picture = gpu.shot(renderer, [side; 2], CLEAR, |renderer| {
-            for (coat, at) in (0..2).flat_map(|coat| (0..side * side).map(move |at| (coat, at))) {
+            for (coat, at) in (0..coats).flat_map(|coat| (0..side * side).map(move |at| (coat, at))) {
                 let (x, y) = (at % side, at / side);
                 put(renderer, "dot", corner(x as f32, y as f32).tint(Color(colour(x, y, coat))));
             }
         });
         let stats = renderer.stats();
-        assert_eq!((stats.blank, stats.quads, stats.draw_calls), (0, 2 * side * side, draw_calls));
+        assert_eq!((stats.blank, stats.quads, stats.draw_calls), (blank, 2 * side * side, 1));
         assert!(picture.enumerate_pixels().all(|(x, y, pixel)| pixel.0 == colour(x, y, 1)));
     }
 }
 
 #[test]
-fn draws_that_overfill_another_buffer_are_counted_and_spare_the_rest() {
-    let gpu = with_small_buffers();
-    let renderer =
-        &mut gpu.renderer(&compile("[[scribbles]]\nname = 'pencil'", &[("dot", solid(1, 1, RED))]));
+fn draws_that_overfill_the_other_table_are_counted_and_spare_the_rest() {
+    let gpu = with_small_textures();
+    let files = [("dot", solid(1, 1, RED)), ("sheet", solid(8, 2, RED))];
+    let renderer = &mut gpu.renderer(&compile(
+        "[[scribbles]]\nname = 'pencil'\nstrokes = 'sheet.png'\nerase = 'sheet.png'",
+        &files,
+    ));
     let pencil = renderer.scribble("pencil").unwrap();
     let almost = Effect::new(Origin::Center, 0.0);
     let almost = almost.at(renderer.pace(pencil).unwrap().end(almost) - 0.002);
@@ -44,13 +47,13 @@ fn draws_that_overfill_another_buffer_are_counted_and_spare_the_rest() {
         &|renderer, at| renderer.draw_scribbled(SpriteId::WHITE, corner(at[0], at[1]), pencil, almost),
     ];
     for draw in kinds {
-        let picture = gpu.shot(renderer, [128; 2], CLEAR, |renderer| {
-            (0..128 * 128).for_each(|at| draw(renderer, [at % 128, at / 128].map(|n| n as f32)));
-            put(renderer, "dot", corner(127.0, 127.0));
+        let picture = gpu.shot(renderer, [180; 2], CLEAR, |renderer| {
+            (0..180 * 180).for_each(|at| draw(renderer, [at % 180, at / 180].map(|n| n as f32)));
+            put(renderer, "dot", corner(179.0, 179.0));
         });
         let stats = renderer.stats();
-        assert!(stats.blank > 0 && stats.blank + stats.quads == 128 * 128 + 1, "{stats:?}");
-        assert!(picture[(5, 5)][3] > 0 && picture[(5, 126)][3] == 0 && picture[(127, 127)].0 == RED);
+        assert!(stats.blank > 0 && stats.blank + stats.quads > 180 * 180, "{stats:?}");
+        assert!(picture[(5, 5)][3] > 0 && picture[(5, 178)][3] == 0 && picture[(179, 179)].0 == RED);
     }
 }
 

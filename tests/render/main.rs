@@ -1,14 +1,17 @@
-//! What the renderer draws, on a real adapter.
+//! What the renderer draws, on a real adapter. `cargo xtask test` runs these on OpenGL too.
 
 mod armatures;
 mod blobs;
 mod budget;
 mod cases;
+mod hosts;
 mod limits;
+mod loading;
 mod manual;
 mod maps;
 mod materials;
 mod options;
+mod residency;
 mod scribbles;
 mod steady;
 mod streaming;

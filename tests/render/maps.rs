@@ -4,7 +4,7 @@ use deckle_runtime::map::{Map, Mode, View};
 use deckle_runtime::render::{Draw, Options, Renderer, SpriteId};
 use deckle_tests::Project;
 use deckle_tests::gpu::{Gpu, OPTIONS};
-use deckle_tests::pictures::{max_difference, noise, placed, solid};
+use deckle_tests::pictures::{max_difference, noise, placed, psnr, solid};
 use image::{Rgba, RgbaImage};
 
 use crate::support::*;
@@ -67,7 +67,7 @@ fn classic_is_exactly_the_plain_loop() {
 
 /// Noise shows any texel that is wrong, at the edge of a tile or elsewhere.
 #[test]
-fn smooth_is_the_mean_under_each_pixel_with_no_seams() {
+fn smooth_is_close_to_the_mean_under_each_pixel_with_no_seams() {
     let land = noise(1000, 600, 2);
     let (mut renderer, map) = world("layers = ['land.png']", &[("land", land.clone())]);
     for size in [VIEW, [500, 390]] {
@@ -93,7 +93,17 @@ fn smooth_is_the_mean_under_each_pixel_with_no_seams() {
             }
             Rgba(sum.map(|level| level.round() as u8))
         });
-        assert!(max_difference(&picture(&mut renderer, view, 0.0), &expected) <= 1, "{size:?}");
+        let drawn = picture(&mut renderer, view, 0.0);
+        // Near by it is the mean itself. Far off a few samples stand for it, at the edge of a tile as elsewhere.
+        let rows =
+            |picture: &RgbaImage, from| image::imageops::crop_imm(picture, 0, from, size[0], 40).to_image();
+        assert!(max_difference(&rows(&drawn, size[1] - 40), &rows(&expected, size[1] - 40)) <= 2, "{size:?}");
+        let far = psnr(&rows(&drawn, 0), &rows(&expected, 0));
+        assert!(
+            far > 28.0 && max_difference(&drawn, &expected) < 64,
+            "{far} dB, {}",
+            max_difference(&drawn, &expected)
+        );
     }
 }
 
@@ -156,6 +166,26 @@ fn flat_is_the_picture_itself_and_the_camera_moves_by_fractions() {
         }))
     });
     assert!(max_difference(&at(300.5), &between) <= 1);
+}
+
+#[test]
+fn layers_that_meet_show_no_seam_and_their_outer_edge_is_smooth() {
+    let layers = "layers = ['land.png', { file = 'land.png', at = [150, 0] }, { file = 'land.png', at = [0, 150] }, { file = 'land.png', at = [150, 150] }]";
+    let (mut renderer, map) = world(layers, &[("land", solid(150, 150, [255; 4]))]);
+    for mode in [Mode::Smooth, Mode::Flat] {
+        let view = view(&map, mode, [500, 390], [131.3, 160.6]);
+        let (shown, mut soft) = (picture(&mut renderer, view, 0.0), 0);
+        for (x, y, pixel) in shown.enumerate_pixels() {
+            let inside = view
+                .to_map([x as f32 + 0.5, y as f32 + 0.5])
+                .unwrap()
+                .iter()
+                .all(|at| (0.1..299.9).contains(at));
+            assert!(!inside || pixel.0 == [255; 4], "{mode:?}: {pixel:?} at {x}, {y}");
+            soft += u32::from((1..255).contains(&pixel[0]));
+        }
+        assert!(mode == Mode::Flat || soft > 300, "{soft}");
+    }
 }
 
 #[test]

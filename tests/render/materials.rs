@@ -46,11 +46,33 @@ fn a_see_through_fill_has_no_crack_and_no_overlap() {
         &mut Gpu::shared().renderer(&project.png("fill.png", &solid(4, 4, [0, 0, 0, 128])).build());
     let camera = Camera { center: [150.0; 2], zoom: 1.37, rotation: 0.3 };
     let picture = level(renderer, [560, 560], camera.transform([560, 560]));
-    assert!(picture.pixels().all(|pixel| [0, 128].contains(&pixel[3])));
+    assert!(picture.pixels().all(|pixel| pixel[3] <= 128));
     assert!(
         picture
             .enumerate_pixels()
             .all(|(x, y, pixel)| x.abs_diff(280).max(y.abs_diff(280)) > 160 || pixel[3] == 128)
+    );
+}
+
+#[test]
+fn a_fill_without_a_border_has_a_smooth_edge() {
+    let disc = RgbaImage::from_fn(70, 70, |x, y| {
+        [255 * u8::from(x.abs_diff(35).pow(2) + y.abs_diff(35).pow(2) < 900); 4].into()
+    });
+    let project = square(1, "cell = 4\nsmooth = true\nfill = 'fill.png'");
+    let blob = project.png("t/a.png", &disc).png("fill.png", &solid(4, 4, RED)).build();
+    let picture = level(&mut Gpu::shared().renderer(&blob), [280, 280], Affine::IDENTITY);
+    // The outline is 754 pixels long, and crosses tiles.
+    let soft = picture.pixels().filter(|pixel| (1..255).contains(&pixel[3])).count();
+    let steps = picture
+        .rows()
+        .flat_map(|row| row.clone().zip(row.skip(1)))
+        .filter(|(a, b)| a[3].abs_diff(b[3]) == 255);
+    assert!((650..900).contains(&soft) && steps.count() < 10, "{soft}");
+    assert!(
+        picture.enumerate_pixels().all(|(x, y, pixel)| x.abs_diff(142).pow(2) + y.abs_diff(142).pow(2)
+            > 112 * 112
+            || pixel.0 == RED)
     );
 }
 
@@ -127,8 +149,8 @@ fn the_stand_ins_look_as_they_did() {
 }
 
 #[test]
-fn what_does_not_fit_the_buffers_is_left_out_and_the_rest_of_the_frame_is_drawn() {
-    let gpu = with_small_buffers();
+fn what_does_not_fit_the_tables_is_left_out_and_the_rest_of_the_frame_is_drawn() {
+    let gpu = with_small_textures();
     let project = square(1, "cell = 1\nborder_width = 1");
     project.png("t/a.png", &noise(200, 200, 1)).png("hero.png", &solid(8, 8, RED));
     let renderer = &mut gpu.renderer(&project.build());

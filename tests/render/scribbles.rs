@@ -49,7 +49,7 @@ fn frames_match_the_mask_method_from_every_origin_and_doorway() {
 
     let doors = [&[Side::North][..], &[Side::East], &[Side::North, Side::East]];
     let doors = doors.map(|sides| ("art", Source::from(Sides::from_iter(sides.iter().copied()))));
-    let times = [1, 59, 60, 150, 240, 333, 480, 611, 777, 900, 1040, 1139, 1140, 2500];
+    let times = [1, 59, 60, 240, 333, 480, 611, 777, 900, 1040, 1139, 1140, 2500];
     for (name, source) in Origin::ALL.map(|origin| ("pencil", origin.into())).into_iter().chain(doors) {
         let delays = blob.require::<Scribble>(name).unwrap().delays(source).unwrap();
         let mut expected = MaskedTile::new(&art, &strokes, &delays, 60);

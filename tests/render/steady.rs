@@ -7,7 +7,7 @@ use deckle_tests::gpu::Gpu;
 use crate::support::*;
 
 #[test]
-fn a_steady_frame_allocates_nothing_beyond_wgpus_buffer_writes() {
+fn a_steady_frame_allocates_nothing_beyond_wgpus_writes() {
     // A device of its own, so that other tests do not change what wgpu has to allocate.
     let gpu = Gpu::new(wgpu::Features::empty());
     let mut renderer = gpu.renderer(&cards(8, "stream = true\ntiers = 3"));
@@ -25,15 +25,22 @@ fn a_steady_frame_allocates_nothing_beyond_wgpus_buffer_writes() {
             renderer.draw_mesh(card, triangle, &[0u16, 1, 2], Affine::scale([150.0; 2]), Paint::PLAIN);
         }
     };
-    // Items, extras, vertices and placements are one write each.
-    let buffers = [(); 4].map(|()| {
-        gpu.device.create_buffer(&wgpu::BufferDescriptor {
+    // Each of the two tables is two writes: its whole lines, and the rest.
+    let tables = [(); 2].map(|()| {
+        gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: 4,
-            usage: wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
+            size: wgpu::Extent3d { width: 4, height: 4, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            usage: wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
         })
     });
+    let write = |table: &wgpu::Texture| {
+        gpu.queue.write_texture(table.as_image_copy(), &[0; 4], Default::default(), Default::default())
+    };
     let (mut drawing, mut preparing, mut writing) = (Vec::new(), Vec::new(), Vec::new());
     for step in 0..8 {
         drawing.push(measure(|| draw(&mut renderer, step)).count_total);
@@ -41,10 +48,7 @@ fn a_steady_frame_allocates_nothing_beyond_wgpus_buffer_writes() {
         preparing.push(measure(|| prepare(&mut renderer).unwrap()).count_total);
         gpu.queue.submit([]);
         gpu.wait();
-        writing.push(
-            measure(|| buffers.iter().for_each(|buffer| gpu.queue.write_buffer(buffer, 0, &[0; 4])))
-                .count_total,
-        );
+        writing.push(measure(|| tables.iter().chain(&tables).for_each(write)).count_total);
         gpu.queue.submit([]);
         gpu.wait();
     }

@@ -91,21 +91,21 @@ fn cancelled_prefetching_loads_nothing() {
 }
 
 #[test]
-fn a_shared_sheet_loads_whole_in_the_first_frame_that_shows_it() {
-    let blob = cards(12, "[atlas]\npage = 400");
-    let mut renderer = Gpu::shared().renderer(&blob);
+fn art_that_does_not_stream_is_sharp_in_its_first_frame_at_any_size() {
+    let mut renderer = Gpu::shared().renderer(&cards(12, "[atlas]\npage = 400"));
     assert_eq!(renderer.gpu_bytes(), 0);
-    let stats = frame(&mut renderer, TABLE, |renderer| spread(renderer, [3], 1.0));
-    assert!(stats.is_sharp() && (2..13).contains(&stats.uploads), "{stats:?}");
-    assert_spread(&renderer, [3]);
+    for (scale, bytes) in [(1.0, CARD_BYTES), (0.25, CARD_BYTES / 16), (1.0, 0)] {
+        let stats = frame(&mut renderer, TABLE, |renderer| spread(renderer, [3], scale));
+        assert!(stats.is_sharp() && stats.upload_bytes == bytes, "{stats:?}");
+        assert_spread(&renderer, [3]);
+    }
 
     let id = renderer.blobs().next().unwrap().0;
     renderer.load(id).unwrap();
-    assert_eq!(frame(&mut renderer, TABLE, |_| {}).uploads + stats.uploads, 13);
+    assert_spread(&renderer, [3]);
+    assert_eq!(frame(&mut renderer, TABLE, |_| {}).uploads, 12);
     assert_eq!(frame(&mut renderer, TABLE, |renderer| spread(renderer, 0..12, 1.0)).uploads, 0);
     assert_spread(&renderer, 0..12);
-    let sheets = blob.iter::<deckle_runtime::format::Sheet>().map(|sheet| sheet.unwrap().gpu_bytes());
-    assert_eq!(renderer.gpu_bytes(), sheets.sum::<u64>());
 }
 
 #[test]

@@ -118,12 +118,7 @@ pub fn assert_spread(renderer: &Renderer, numbers: impl IntoIterator<Item = usiz
     }
 }
 
-/// A device whose buffers hold 256 KiB: 8,192 quads.
-pub fn with_small_buffers() -> Gpu {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 18, ..Default::default() };
-    let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
-    let (device, queue) = pollster::block_on(request).unwrap();
-    Gpu { device, queue, adapter: adapter.get_info() }
+/// A device whose textures end at 256 pixels, so that a frame holds 32,768 quads.
+pub fn with_small_textures() -> Gpu {
+    Gpu::limited(wgpu::Features::empty(), |limits| limits.max_texture_dimension_2d = 256)
 }

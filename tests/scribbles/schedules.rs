@@ -99,5 +99,5 @@ fn a_record_that_makes_no_sense_is_an_error() {
     assert!(unsound.iter().all(|scribble| scribble.pace().is_err()));
     assert!(Scribble { strokes: (sound.strokes.0, 5), ..sound }.masks(&blob).is_err());
     let [strokes, _] = sound.masks(&blob).unwrap();
-    assert!(deckle_runtime::format::Masks { side: strokes.side - 1, ..strokes }.pixels().is_err());
+    assert!(deckle_runtime::scribble::Masks { side: strokes.side - 1, ..strokes }.pixels().is_err());
 }

@@ -10,7 +10,7 @@ use image::RgbaImage;
 pub const OPTIONS: Options = Options::new(wgpu::TextureFormat::Rgba8Unorm);
 pub const CLEAR: wgpu::Color = wgpu::Color::TRANSPARENT;
 
-/// A device with wgpu's default limits.
+/// A device with wgpu's default limits, or with WebGL2's if `WGPU_BACKEND` chooses OpenGL.
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -26,12 +26,25 @@ impl Gpu {
 
     /// A device of its own, with those of `features` that the adapter has.
     pub fn new(features: wgpu::Features) -> Self {
+        Self::limited(features, |_| {})
+    }
+
+    /// The same, with limits that are changed by `change`.
+    pub fn limited(features: wgpu::Features, change: impl FnOnce(&mut wgpu::Limits)) -> Self {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
             .expect("drawing tests need a GPU adapter; `cargo xtask test` sets up a software one");
         let required_features = features & adapter.features();
-        let request =
-            adapter.request_device(&wgpu::DeviceDescriptor { required_features, ..Default::default() });
+        let mut required_limits = match adapter.get_info().backend {
+            wgpu::Backend::Gl => wgpu::Limits::downlevel_webgl2_defaults(),
+            _ => wgpu::Limits::default(),
+        };
+        change(&mut required_limits);
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features,
+            required_limits,
+            ..Default::default()
+        });
         let (device, queue) = pollster::block_on(request).unwrap();
         Self { device, queue, adapter: adapter.get_info() }
     }
@@ -114,6 +127,17 @@ impl Target {
     /// Clears the target, records a pass and submits it.
     pub fn pass(&self, gpu: &Gpu, background: wgpu::Color, record: impl FnOnce(&mut wgpu::RenderPass)) {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.pass_in(&mut encoder, background, record);
+        gpu.queue.submit([encoder.finish()]);
+    }
+
+    /// Clears the target and records a pass.
+    pub fn pass_in(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        background: wgpu::Color,
+        record: impl FnOnce(&mut wgpu::RenderPass),
+    ) {
         record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: self.multisampled.as_ref().unwrap_or(&self.colour),
@@ -133,13 +157,13 @@ impl Target {
             }),
             ..Default::default()
         }));
-        gpu.queue.submit([encoder.finish()]);
     }
 
-    /// The target's bytes as they are.
+    /// The target's bytes as they are. A pixel of eight bytes is two in the picture.
     pub fn read(&self, gpu: &Gpu) -> RgbaImage {
         let texture = self.colour.texture();
-        let pitch = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let width = texture.width() * texture.format().block_copy_size(None).unwrap() / 4;
+        let pitch = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("test picture"),
             size: u64::from(pitch * texture.height()),
@@ -157,8 +181,8 @@ impl Target {
         gpu.wait();
         mapped.recv().unwrap().unwrap();
         let bytes = buffer.get_mapped_range(..).unwrap();
-        let rows = bytes.chunks(pitch as usize).map(|row| &row[..texture.width() as usize * 4]);
-        RgbaImage::from_raw(texture.width(), texture.height(), rows.collect::<Vec<_>>().concat()).unwrap()
+        let rows = bytes.chunks(pitch as usize).map(|row| &row[..width as usize * 4]);
+        RgbaImage::from_raw(width, texture.height(), rows.collect::<Vec<_>>().concat()).unwrap()
     }
 }
 

@@ -25,7 +25,7 @@ enum Chore {
     BuildContent(Rest),
     /// Build the content, and open it in the player
     Play(Rest),
-    /// Run every test, first installing a software GPU adapter and Xvfb if they are missing
+    /// Run every test, first installing software GPU adapters and Xvfb if they are missing
     Test(Rest),
     /// Measure Deckle beside its peers and against its targets; see `bench -- --help`
     Bench(Rest),
@@ -62,7 +62,8 @@ fn main() -> Result<()> {
         }
         Chore::Test(rest) => {
             system::prepare_for_tests()?;
-            run(cargo("test --workspace --no-fail-fast").args(rest.arguments))
+            run(cargo("test --workspace --no-fail-fast").args(&rest.arguments))?;
+            if rest.arguments.is_empty() && cfg!(target_os = "linux") { test_on_opengl() } else { Ok(()) }
         }
         Chore::Conformance { dir } => {
             run(cargo("run --package deckle-conformance --").arg(std::path::absolute(dir)?))
@@ -78,6 +79,14 @@ fn main() -> Result<()> {
             run(Command::new(binary("release", "deckle-bench")?).args(rest.arguments))
         }
     }
+}
+
+/// The drawing tests again, where they ask for WebGL2's limits. Mesa is held to OpenGL ES 3.0, which WebGL2 is.
+fn test_on_opengl() -> Result<()> {
+    let settings =
+        [("WGPU_BACKEND", "gl"), ("MESA_GL_VERSION_OVERRIDE", "2.1"), ("MESA_GLES_VERSION_OVERRIDE", "3.0")];
+    // The tests share a context, and wgpu gives up on one that another thread holds for long.
+    run(cargo("test --workspace --test render -- --test-threads=1 --skip residency::").envs(settings))
 }
 
 fn build_content(arguments: &[String]) -> Result<()> {

@@ -18,6 +18,14 @@ pub struct Need {
 const ADAPTER: Need =
     Need { what: "a GPU adapter", present: has_adapter, packages: "mesa-vulkan-drivers libvulkan1" };
 
+const OPENGL: Need = Need {
+    what: "OpenGL",
+    present: || {
+        has_library("libEGL.so.1") && (has_library("libEGL_mesa.so.0") || has_library("libEGL_nvidia.so.0"))
+    },
+    packages: "libegl1 libegl-mesa0 libgl1-mesa-dri libgles2",
+};
+
 const WINDOW: Need = Need {
     what: "a virtual screen for the window tests",
     present: || {
@@ -75,7 +83,7 @@ pub fn prepare_for_drawing() -> Result<()> {
 }
 
 pub fn prepare_for_tests() -> Result<()> {
-    provide(&[ADAPTER, WINDOW])
+    provide(&[ADAPTER, OPENGL, WINDOW])
 }
 
 /// Installs what is missing, as root on Debian. Anywhere else it fails, with the command to run.

@@ -9,10 +9,11 @@ mod scribbles;
 pub mod sequences;
 mod sprites;
 
+use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, Pose};
-use deckle_runtime::format::rig::SkinRecord;
-use deckle_runtime::format::{self, Card, Masks, Material, Record, Tag};
+use deckle_runtime::format::{self, Card, Material, Record, Tag};
 use deckle_runtime::map::Map;
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::Scribble;
 use deckle_runtime::{Sequence, Sprite};
 use rustc_hash::FxHashSet;

@@ -29,7 +29,6 @@ mod clip;
 mod draw;
 mod events;
 mod frame;
-mod matrix;
 mod mesh;
 mod nested;
 mod outfits;
@@ -46,7 +45,6 @@ pub use clip::{Clip, Play};
 pub use draw::{Draw, Host};
 pub use events::{Cue, Event, EventKind};
 pub use frame::Frame;
-pub use matrix::Matrix;
 pub use mesh::Mesh;
 pub use pose::{Pose, Posture};
 pub use rig::{Armature, Rig, Slot, Tint, WHITE};
@@ -55,21 +53,22 @@ use stored::*;
 pub use swap::Swap;
 
 #[doc(no_inline)]
-pub use crate::Blend;
+pub use crate::{Affine as Matrix, Blend};
 
 /// The skin that every armature has.
 pub const DEFAULT_SKIN: &str = "default";
 
-/// What the compiler writes armatures with, through [`crate::format::rig`].
-pub(crate) mod stored {
+/// What the compiler writes armatures with. Any release may change it.
+#[doc(hidden)]
+pub mod stored {
     pub use super::bone::{Inherit, Local};
     pub use super::clip::{Deform, Shape, Turns};
-    pub use super::matrix::Real;
     pub use super::mesh::Binding;
     pub use super::packed::Packed;
     pub use super::skin::{Folder, Nested, Outfit, Part, SkinRecord};
     pub use super::swap::Fitting;
     pub use super::track::{Clock, Ease, Key, Track};
+    pub use crate::Real;
 
     /// How deep armatures may be nested, and skins based on each other.
     pub const MAX_DEPTH: usize = 16;

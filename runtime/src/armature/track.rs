@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Clip;
-use super::matrix::small_sine;
+use crate::Real;
 
 /// How a key leads to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +93,7 @@ impl<'a> Clock<'a> {
             Ease::Hold => 0.0,
             Ease::Linear => p,
             Ease::Quad(amount) => p + amount * (p * p - p),
-            Ease::Sine(amount) => p + amount * (0.5 - p + 0.5 * small_sine(0.5 * p - 0.25)),
+            Ease::Sine(amount) => p + amount * (0.5 - p + 0.5 * (0.5 * p - 0.25).sine()),
             Ease::Curve(curve) => {
                 let points = self.clip.curves.get(curve as usize).map_or(&[][..], |points| points);
                 let along = p * (points.len() + 1) as f32;

@@ -8,31 +8,33 @@
 //! kind of asset is a type that implements [`Record`] and [`Named`]; nothing here lists the kinds.
 
 mod atlas;
+mod blob;
 mod card;
+mod error;
 mod header;
+#[cfg(feature = "materials")]
 mod material;
+mod name;
 mod sprite;
 mod table;
+#[cfg(feature = "materials")]
 mod tile;
 
 pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat};
+pub use blob::Blob;
 pub use card::{Card, CardBox};
+pub use error::{Error, Result};
 #[cfg(feature = "output")]
 pub(crate) use header::MAGIC;
 pub use header::{Header, PIXELS, Section, Tag, VERSION};
+#[cfg(feature = "materials")]
 pub use material::{Edge, Grid, Level, Material, Pattern};
+pub use name::Name;
 pub use sprite::{Blend, Filter, Piece, Sequence, Sprite, Tier};
 pub(crate) use table::named_record;
 pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};
+#[cfg(feature = "materials")]
 pub use tile::{PackedTile, Rib, Strip, Tile, union};
-
-pub use crate::pixels::stored::*;
-pub use crate::scribble::record::Masks;
-
-/// The parts that armatures, clips and skins are stored in.
-pub mod rig {
-    pub use crate::armature::stored::*;
-}
 
 /// The longest side of a sprite's tier, in pixels, and of a material's grid, in samples.
 pub const MAX_SIDE: u32 = 16_384;

@@ -60,7 +60,12 @@ impl Projection {
     }
 
     fn flat(middle: [f64; 2], camera: [f64; 2], zoom: f64) -> Self {
-        Self { middle, x: camera[0], y: [camera[1], 1.0 / zoom, 0.0], scale: [zoom, 0.0], reach: 0.0 }
+        Self::stretched(middle, camera, [zoom; 2])
+    }
+
+    /// From straight above, with so many pixels of the screen for each column, and for each row.
+    pub(crate) fn stretched(middle: [f64; 2], camera: [f64; 2], zoom: [f64; 2]) -> Self {
+        Self { middle, x: camera[0], y: [camera[1], 1.0 / zoom[1], 0.0], scale: [zoom[0], 0.0], reach: 0.0 }
     }
 
     /// Pixels of the screen for each column of the map, in the screen's row `y`.

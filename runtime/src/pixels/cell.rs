@@ -52,22 +52,3 @@ pub fn decode_bc7(blocks: &[u8], width: u32, target: &mut [u8], stride: usize) {
         bcdec_rs::bc7(block, &mut target[at..], stride);
     }
 }
-
-/// Averages each square of `factor` by `factor` premultiplied `pixels`, which are `width` across.
-#[cfg(feature = "render")]
-pub(crate) fn shrink(pixels: &[u8], width: u32, factor: u32) -> Vec<u8> {
-    let (row_len, factor) = (width as usize * 4, factor as usize);
-    let (mut shrunk, mut columns) = (Vec::new(), vec![0u32; row_len]);
-    for band in pixels.chunks(row_len * factor) {
-        columns.fill(0);
-        for row in band.chunks_exact(row_len) {
-            columns.iter_mut().zip(row).for_each(|(sum, &value)| *sum += u32::from(value));
-        }
-        for square in columns.as_chunks::<4>().0.chunks(factor) {
-            let count = (square.len() * (band.len() / row_len)) as u32;
-            let sum = |channel: usize| square.iter().map(|column| column[channel]).sum::<u32>();
-            shrunk.extend([0, 1, 2, 3].map(|channel| ((sum(channel) + count / 2) / count) as u8));
-        }
-    }
-    shrunk
-}

@@ -1,10 +1,10 @@
-//! Draws sprites with wgpu. The game owns the device, the pass and the window.
+//! Draws with wgpu. The game owns the device, the pass and the window.
 //!
 //! ```no_run
 //! use deckle_runtime::Blob;
 //! use deckle_runtime::render::{Draw, Options, Renderer};
-//! # fn game(device: &wgpu::Device, queue: &wgpu::Queue, pass: &mut wgpu::RenderPass) -> deckle_runtime::Result<()> {
 //!
+//! # fn game(device: &wgpu::Device, queue: &wgpu::Queue, pass: &mut wgpu::RenderPass) -> deckle_runtime::Result<()> {
 //! let mut renderer = Renderer::new(device, queue, Options::new(wgpu::TextureFormat::Bgra8Unorm));
 //! renderer.add(Blob::open("art.deckle")?)?;
 //! let knight = renderer.sprite("heroes/knight")?;
@@ -17,37 +17,28 @@
 //! # Ok(()) }
 //! ```
 //!
-//! `docs/runtime.md` is the guide.
+//! A [`Renderer`] is a [`Scene`], whose page lists the calls that draw. `docs/runtime.md` is the guide.
 
-// Data flows one way: `catalog` turns names into pieces of images, `record` turns draws into the
-// items of a `list`, `residency` puts the images that those use on the GPU, `buffers` takes the
-// list there, and `pipeline` draws it.
+// The scene decides everything. Here `loader` runs its jobs, `textures` holds its pages, `frames` takes
+// its list to the GPU, and `pipeline` draws that.
 
-mod armature;
-mod assets;
-mod buffers;
-mod catalog;
-mod draw;
-mod geometry;
-mod list;
-mod map;
+mod frames;
+mod loader;
 mod pipeline;
-mod record;
 mod renderer;
-mod residency;
-mod scribble;
-mod terrain;
+mod textures;
 
-pub use armature::Costume;
-pub use catalog::{SpriteId, SpriteInfo};
-pub use draw::{Color, Draw, Paint, Vertex};
-pub use geometry::{Affine, Bounds, Camera};
-pub use list::Mark;
-pub use renderer::{Options, Renderer, Stats};
-pub use residency::{BlobId, Progress};
-pub use scribble::ScribbleId;
-pub use terrain::{Coating, Terrain};
+pub use loader::{Loading, Task};
+pub use renderer::{Options, Renderer, Wgpu};
 pub use wgpu;
 
-#[doc(no_inline)]
-pub use crate::Blend;
+#[cfg(feature = "armatures")]
+pub use crate::scene::Costume;
+#[cfg(feature = "scribbles")]
+pub use crate::scene::ScribbleId;
+pub use crate::scene::{
+    Affine, Blend, BlobId, Bounds, Camera, Color, Draw, Mark, Paint, Progress, Scene, SpriteId, SpriteInfo,
+    Stats, Vertex,
+};
+#[cfg(feature = "materials")]
+pub use crate::scene::{Coating, Terrain};

@@ -1,27 +1,33 @@
-//! The renderer and its frame: `begin`, draw, `prepare`, `render`.
+//! The renderer: a scene with wgpu as its back end.
 
 use std::ops::RangeBounds;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 
-use super::catalog::Catalog;
-use super::list::{List, Mark};
-use super::pipeline::Pipeline;
-use super::residency::{Cache, Patience, Streamer};
-use super::scribble::Scribbles;
-use crate::Result;
+use super::frames::Frames;
+use super::loader::{Loader, Loading, Staged, Texels};
+use super::pipeline::Pipelines;
+use super::textures::{self, Textures, extent};
+use crate::pixels::Job;
+use crate::scene::{Backend, BlobId, Changes, Limits, Mark, Patience, Scene, Shape};
+use crate::{Error, Result};
+
+/// How many batches are run between submissions, which bounds the staging memory of a large load.
+const WAVE: usize = 64;
 
 /// What a [`Renderer`] draws into, and the memory that it may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// The colour format of the passes that it records into. A format that is not sRGB blends as
-    /// image editors do; an sRGB one blends in linear light.
+    /// The colour format of the passes that it records into. An sRGB or a float format blends in
+    /// linear light; any other blends as image editors do.
     pub format: wgpu::TextureFormat,
     /// Their samples for each pixel. Default: 1.
     pub sample_count: u32,
     /// Their depth or stencil format, if they have one. It is neither tested nor written.
     pub depth_format: Option<wgpu::TextureFormat>,
-    /// The most bytes of textures that it ever holds. Default: 512 MiB.
+    /// The most bytes of art that it keeps on the GPU, as allocated. Default: 512 MiB.
     pub budget: u64,
-    /// The most bytes of background loading that one frame uploads, unless one image is larger.
+    /// The most bytes of background loading that one frame takes in, unless one image is larger.
     /// Default: 16 MiB.
     pub upload_cap: u64,
     /// Whether the target is clear in places and keeps its alpha, as an exported picture does. Multiplied
@@ -36,139 +42,240 @@ impl Options {
             format,
             sample_count: 1,
             depth_format: None,
-            budget: crate::DEFAULT_BUDGET,
-            upload_cap: 16 << 20,
+            budget: Limits::DEFAULT.budget,
+            upload_cap: Limits::DEFAULT.upload_cap,
             see_through: false,
         }
     }
 }
 
-/// Figures about the frame that was prepared last.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stats {
-    /// The draw calls that rendering all of it takes, counting one more for each [`Mark`] that
-    /// parts two draws.
-    pub draw_calls: u32,
-    /// The quads, and pairs of triangles, that reach the target.
-    pub quads: u32,
-    /// The bytes of all textures, as allocated.
-    pub gpu_bytes: u64,
-    /// Images that were due on screen and had nothing to show.
-    pub blank: u32,
-    /// Images on screen that show a stand-in or another tier while the right one loads.
-    pub waiting: u32,
-    /// Images on screen that were given a lower tier, to stay within the budget.
-    pub lowered: u32,
-    /// Images that were uploaded.
-    pub uploads: u32,
-    /// Their bytes.
-    pub upload_bytes: u64,
+/// Draws the sprites of any number of blobs, in painter's order, within one GPU budget. The calls that
+/// draw are those of every [`Scene`].
+pub type Renderer = Scene<Wgpu>;
+
+/// The back end of a [`Renderer`].
+pub struct Wgpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    upload_cap: u64,
+    loader: Loader,
+    textures: Textures,
+    frames: Frames,
+    pipelines: Pipelines,
+    /// What the device has refused. Nothing more is asked of it after that.
+    refusal: Option<String>,
 }
 
-impl Stats {
-    /// Whether everything on screen has the best tier that it will get.
-    pub fn is_sharp(&self) -> bool {
-        self.blank == 0 && self.waiting == 0
+impl Backend for Wgpu {
+    fn check(&self) -> Result<()> {
+        self.refusal.clone().map_or(Ok(()), |refusal| Err(Error::Device(refusal)))
+    }
+
+    fn release(&mut self, shapes: [Option<Shape>; 2]) {
+        self.textures.release(shapes);
+        self.frames.unbind_if_stale(&self.textures);
     }
 }
 
-/// Draws the sprites of any number of blobs, in painter's order, within one GPU budget.
-pub struct Renderer {
-    pub(super) catalog: Catalog,
-    pub(super) list: List,
-    pub(super) streamer: Streamer,
-    pub(super) scribbles: Scribbles,
-    pub(super) pipeline: Pipeline,
-    stats: Stats,
+impl Wgpu {
+    fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: Options, loading: Loading) -> (Self, Limits) {
+        let (limits, is_gl) = (device.limits(), device.adapter_info().backend == wgpu::Backend::Gl);
+        let max_side = limits.max_texture_dimension_2d.min(Limits::DEFAULT.max_side);
+        let ((pipelines, textures, frames), refusal) = attempt(device, || {
+            let frames = Frames::new(device, max_side);
+            (Pipelines::new(device, options, &frames), Textures::new(device), frames)
+        });
+        let limits = Limits {
+            budget: options.budget,
+            upload_cap: options.upload_cap,
+            max_side,
+            // wgpu's OpenGL makes no array of one layer, and copies through a framebuffer, which cannot hold BC7.
+            pages: [1 + u32::from(is_gl), limits.max_texture_array_layers.clamp(2, 2048)],
+            moves_bc7: !is_gl,
+            bc7: device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC),
+            table_len: frames.table_len(),
+        };
+        let (device, queue, loader) = (device.clone(), queue.clone(), Loader::new(device, loading));
+        (
+            Self {
+                device,
+                queue,
+                upload_cap: options.upload_cap,
+                loader,
+                textures,
+                frames,
+                pipelines,
+                refusal,
+            },
+            limits,
+        )
+    }
 }
 
-impl Renderer {
+/// Where copies are recorded: in the game's encoder, or in one that is made for the first and then submitted.
+enum Copies<'a> {
+    Theirs(&'a mut wgpu::CommandEncoder),
+    Ours(Option<wgpu::CommandEncoder>),
+}
+
+impl Copies<'_> {
+    fn encoder(&mut self, device: &wgpu::Device) -> &mut wgpu::CommandEncoder {
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some("deckle") };
+        match self {
+            Self::Theirs(encoder) => encoder,
+            Self::Ours(encoder) => encoder.get_or_insert_with(|| device.create_command_encoder(&descriptor)),
+        }
+    }
+
+    fn submit(&mut self, queue: &wgpu::Queue) {
+        if let Self::Ours(encoder @ Some(_)) = self {
+            queue.submit(encoder.take().map(wgpu::CommandEncoder::finish));
+        }
+    }
+}
+
+impl Scene<Wgpu> {
     /// A renderer without blobs. Request [`wgpu::Features::TEXTURE_COMPRESSION_BC`] for the device
     /// where the adapter has it: without it, BC7 art is decoded and takes four times the memory.
+    /// If the device cannot serve, [`add`](Self::add) and [`prepare`](Self::prepare) say why.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: Options) -> Self {
-        Self {
-            catalog: Catalog::new(),
-            list: List::new(),
-            streamer: Streamer::new(device, queue, &options, Cache::new(device, options.budget)),
-            scribbles: Scribbles::default(),
-            pipeline: Pipeline::new(device, queue, options),
-            stats: Stats::default(),
-        }
+        let (backend, limits) = Wgpu::new(device, queue, options, Loading::default());
+        Self::on(backend, limits)
     }
 
     /// Carries on with another device, as after the last one was lost, or with other options. Blobs and
     /// handles stay good, and art loads again as it is drawn. This empties the frame.
     pub fn move_to(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, options: Options) -> Result<()> {
-        self.streamer =
-            Streamer::new(device, queue, &options, self.streamer.cache.on(device, options.budget)?);
-        self.pipeline = Pipeline::new(device, queue, options);
-        self.scribbles.uploaded = false;
-        self.list.clear();
-        Ok(())
+        let (backend, limits) = Wgpu::new(device, queue, options, self.backend.loader.loading.clone());
+        self.restart(backend, limits)
     }
 
-    /// Starts an empty frame for a target of `size` pixels, with no camera and no clip rectangle.
-    pub fn begin(&mut self, size: [u32; 2]) {
-        self.list.begin(size);
+    /// Says who loads art from now on.
+    pub fn set_loading(&mut self, loading: Loading) {
+        self.backend.loader.loading = loading;
     }
 
-    /// Loads what the frame needs and uploads its draws. Call it once a frame, before
-    /// [`render`](Self::render), and submit the pass before the next call.
+    /// Loads all sprites of a blob that do not stream now, as far as the budget holds them. Without
+    /// this, each loads in the first frame that shows it.
+    pub fn load(&mut self, blob: BlobId) -> Result<()> {
+        self.backend.check()?;
+        let changes = self.plan_load(blob, self.backend.frames.busy())?;
+        self.carry_out(changes, Copies::Ours(None))?;
+        self.take_error()
+    }
+
+    /// Loads what the frame needs and uploads its draws. Call it after the draws, and before
+    /// [`render`](Self::render). Several frames can be prepared and rendered before any is submitted.
     ///
     /// # Errors
     ///
-    /// Once for any pixels that turn out to be damaged. The frame can be rendered without them.
+    /// Once for any pixels that turn out to be damaged, or too large for the device; the frame can be
+    /// rendered all the same. And each time if the device cannot draw at all.
     pub fn prepare(&mut self) -> Result<()> {
-        self.prepare_with(Patience::None, None)
+        self.prepare_with(Patience::None, Copies::Ours(None))
     }
 
     /// As [`prepare`](Self::prepare), but saves a submission in each frame that art arrives in: that is
-    /// copied in `encoder`, which must be submitted, and before the pass unless the pass is in it.
+    /// copied in `encoder`. Submit it before the pass, unless the pass is in it, and before any call that
+    /// loads art without it.
     pub fn prepare_in(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
-        self.prepare_with(Patience::None, Some(encoder))
+        self.prepare_with(Patience::None, Copies::Theirs(encoder))
     }
 
-    /// As [`prepare`](Self::prepare), but waits until everything on screen has its right tier: for
+    /// As [`prepare`](Self::prepare), but waits until everything on screen has its right size: for
     /// screenshots.
     pub fn prepare_sharp(&mut self) -> Result<()> {
-        self.prepare_with(Patience::UntilSharp, None)
+        self.prepare_with(Patience::UntilSharp, Copies::Ours(None))
     }
 
-    fn prepare_with(&mut self, patience: Patience, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
-        let unbind = |banks: &_| self.pipeline.buffers.unbind_if_stale(banks);
-        self.stats = self.streamer.resolve(&mut self.catalog, &self.list.uses, patience, encoder, unbind);
-        let (placements, banks) = (self.streamer.placements(), self.streamer.banks());
-        let left_out = self.pipeline.upload(&mut self.list, placements, banks, &mut self.scribbles);
-        self.stats.quads = self.list.items.len() as u32 - left_out;
-        self.stats.draw_calls = self.pipeline.draw_calls();
-        self.stats.blank += self.list.missing + left_out;
-        self.streamer.take_error()
-    }
-
-    /// Records the prepared frame into `pass`. This sets the pass's pipeline, its first bind group
-    /// and its viewport, and respects its scissor rectangle.
+    /// Records the prepared frame into `pass`, stretched over its viewport and within its scissor
+    /// rectangle. This sets the pass's pipeline and its first bind group.
     pub fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.render_range(pass, ..);
-    }
-
-    /// The place between what has been drawn in this frame and what will be.
-    pub fn mark(&mut self) -> Mark {
-        self.list.mark()
     }
 
     /// Records the part of the prepared frame between two [marks](Self::mark), so that something
     /// else, such as a user interface, can be drawn between the parts.
     pub fn render_range(&self, pass: &mut wgpu::RenderPass<'_>, range: impl RangeBounds<Mark>) {
-        self.pipeline.render(pass, Mark::items(range));
+        if self.backend.refusal.is_none() {
+            self.backend.pipelines.render(pass, &self.backend.frames, Mark::items(range));
+        }
     }
 
-    /// Figures about the frame that was prepared last.
-    pub fn stats(&self) -> Stats {
-        self.stats
+    fn prepare_with(&mut self, patience: Patience, mut copies: Copies<'_>) -> Result<()> {
+        self.backend.check()?;
+        let arrived = self.backend.loader.collect(self.backend.upload_cap);
+        self.take_in(arrived, &mut copies);
+        let mut changes = self.plan(patience, self.backend.frames.busy());
+        let background = std::mem::take(&mut changes.background);
+        self.carry_out(changes, copies)?;
+        self.finish();
+
+        let Wgpu { queue, textures, frames, pipelines, loader, .. } = &mut self.backend;
+        textures.set_masks(queue, &self.masks);
+        frames.upload(queue, self.list.tables(), textures);
+        self.stats.draw_calls = pipelines.prepare(&self.list, textures.has_bc7(), textures.has_masks());
+        // Last, since a thread that is woken may take this one's core.
+        loader.start(background);
+        self.take_error()
     }
 
-    /// Forgets the prepared frame if textures that it shows are gone, so that their memory is freed.
-    pub(super) fn unbind_freed(&mut self) {
-        self.pipeline.buffers.unbind_if_stale(self.streamer.banks());
+    fn carry_out(&mut self, changes: Changes, mut copies: Copies<'_>) -> Result<()> {
+        let Wgpu { device, textures, refusal, .. } = &mut self.backend;
+        textures.release(changes.shapes);
+        if changes.fresh.contains(&true) {
+            let old;
+            (old, *refusal) = attempt(device, || textures.renew(&changes));
+            for moved in changes.moves.iter().filter(|_| refusal.is_none()) {
+                if let Some((from, to)) = textures::on(&old, moved.from).zip(textures.at(moved.to)) {
+                    copies.encoder(device).copy_texture_to_texture(from, to, extent(moved.size));
+                }
+            }
+            self.backend.check()?;
+        }
+        for (index, wave) in Job::batches(changes.urgent).chunks(WAVE).enumerate() {
+            if index > 0 {
+                copies.submit(&self.backend.queue);
+            }
+            let staged = self.backend.loader.run(wave);
+            self.take_in(staged, &mut copies);
+        }
+        copies.submit(&self.backend.queue);
+        Ok(())
     }
+
+    fn take_in(&mut self, arrived: Vec<Staged>, copies: &mut Copies<'_>) {
+        for Staged { key, size, outcome, .. } in arrived {
+            let mut source = None;
+            let place = self.arrive(key, outcome.map(|staged| source = Some(staged)));
+            let Wgpu { device, queue, textures, .. } = &self.backend;
+            match source.zip(place.and_then(|place| textures.at(place))) {
+                Some(((Texels::Buffer(buffer), layout), to)) => {
+                    let from = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+                    copies.encoder(device).copy_buffer_to_texture(from, to, extent(size));
+                }
+                Some(((Texels::Memory(bytes), layout), to)) => {
+                    queue.write_texture(to, &bytes, layout, extent(size))
+                }
+                None => {}
+            }
+        }
+    }
+}
+
+/// Makes something on a device, and says why if that refuses. wgpu would panic instead.
+fn attempt<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> (T, Option<String>) {
+    // A browser's WebGPU answers later, so its errors are left to the game's handler.
+    if device.adapter_info().backend == wgpu::Backend::BrowserWebGpu {
+        return (make(), None);
+    }
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let (made, mut refusal) = (make(), None);
+    for scope in scopes.into_iter().rev() {
+        if let Poll::Ready(Some(error)) = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+            refusal.get_or_insert_with(|| error.to_string().split_whitespace().collect::<Vec<_>>().join(" "));
+        }
+    }
+    (made, refusal)
 }

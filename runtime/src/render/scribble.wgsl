@@ -1,87 +1,74 @@
-// The scribble effect's mask. `scribble.rs` lays out the records and the table.
-
-struct Scribbled { number: u32, schedule: u32, clock: u32, area: u32, grid: vec2u }
+// The scribble effect's mask. Follows `common.wgsl`; `scene/scribble` lays out its rows and its masks.
 
 // Off in the pipelines for frames without a scribble, which then have none of this code.
 override SCRIBBLING: bool;
 
-const SCRIBBLED = 1u << 25;
-const OWN_AREA = 0xffffffffu;
+// The sizes of a sheet that a schedule lists.
+const SIZES = 9u;
 
-@group(0) @binding(5) var<storage> scribbled: array<Scribbled>;
-// A schedule is its columns and rows, its step, where its two sheets start, and then the delays.
-// A sheet is its side, its frames, and then bytes: all frames, all at half the size, and so on.
-@group(0) @binding(6) var<storage> scribble_table: array<u32>;
+struct Scribble {
+    // The place on the grid is `start.xy + steps.xy * at.x + steps.zw * at.y`; `start.zw` is the grid's size.
+    steps: vec4f,
+    start: vec4f,
+    // The row of the delays; their columns and rows; the time; the time between two strokes.
+    timing: vec4u,
+    // The strokes: their corner; side, and how many in a row; how many. Then the eraser's frame: corner; side.
+    sheets: vec4u,
+}
 
 fn is_scribbled(word: u32) -> bool {
     return SCRIBBLING && (word & SCRIBBLED) != 0u;
 }
 
-// The number of an item's use, or of its extra.
-fn number_in(word: u32) -> u32 {
-    let number = word & (POSED - 1u);
-    if is_scribbled(word) {
-        return scribbled[number].number;
-    }
-    return number;
+// The row, of those from `first`, for a sheet of `side` where a pixel is that part of a frame.
+fn sheet_for(first: u32, side: u32, pixel: vec2f) -> vec4u {
+    let halvings = log2(max(f32(side) * max(pixel.x, pixel.y) * 1.005, 1.0));
+    return row(first + min(u32(halvings), SIZES - 1u));
 }
 
-fn sheet_byte(at: u32) -> f32 {
-    return f32((scribble_table[at / 4u] >> (at % 4u * 8u)) & 0xffu);
-}
-
-// The coverage at a `point` of the unit square after so many of a sheet's frames: none after 0, and
-// all after more than it has. `pixel` is the size of a pixel of the target in that square.
-fn covered(sheet: u32, shown: u32, point: vec2f, pixel: f32) -> f32 {
-    let frames = scribble_table[sheet + 1u];
-    if shown == 0u || shown > frames {
-        return f32(shown != 0u);
-    }
-    var side = scribble_table[sheet];
-    var start = (sheet + 2u) * 4u;
-    while side > 1u && f32(side) * pixel > 1.99 {
-        start += side * side * frames;
-        side = (side + 1u) / 2u;
-    }
-    start += side * side * (shown - 1u);
-    let centred = clamp(point * f32(side) - 0.5, vec2f(), vec2f(f32(side - 1u)));
-    let low = vec2u(centred);
-    let high = min(low + 1u, vec2u(side - 1u));
-    let past = centred - vec2f(low);
-    let rows = start + vec2u(low.y, high.y) * side;
-    let left = vec2f(sheet_byte(rows.x + low.x), sheet_byte(rows.y + low.x));
-    let right = vec2f(sheet_byte(rows.x + high.x), sheet_byte(rows.y + high.x));
-    let column = mix(left, right, past.x);
-    return mix(column.x, column.y, past.y) / 255.0;
-}
-
-// How much of a scribbled fragment shows. `uv` is its place in the untrimmed sprite.
-fn scribble_mask(in: Fragment, uv: vec2f) -> f32 {
-    let effect = scribbled[in.tier_flags.z & (POSED - 1u)];
-    var point = uv;
-    var steps = in.to_uv;
-    if effect.area != OWN_AREA {
-        let area = scribbled[effect.area];
-        steps = bitcast<vec4f>(vec4u(area.number, area.schedule, area.clock, area.area));
-        point = bitcast<vec2f>(area.grid) + steps.xy * in.position.x + steps.zw * in.position.y;
-    }
+// `to_uv` and `uv` take the frame to the untrimmed sprite, over which the grid lies unless it has an area.
+fn scribble_of(effect: vec4u, grid: vec2f, to_uv: vec4f, uv: vec2f) -> Scribble {
+    let has_area = effect.w != 0u;
+    let steps = select(to_uv, numbers(effect.w), has_area);
     let pixel = vec2f(length(steps.xz), length(steps.yw));
-    let grid = bitcast<vec2f>(effect.grid);
-    let cell = floor(point * grid + NUDGE * pixel * grid);
+    let start = select(uv, numbers(effect.w + 1u).xy, has_area) + pixel * (NUDGE / 4.0);
+
+    let heading = row(effect.y);
+    let strokes = sheet_for(effect.y + 1u, heading.z, pixel * grid);
+    let eraser = sheet_for(effect.y + 1u + SIZES, heading.w, pixel);
+    let rubs = effect.z >> 24;
+    let rubbed = eraser.x + ((rubs % eraser.z) | ((rubs / eraser.z) << 16)) * eraser.y;
+    return Scribble(
+        steps * grid.xyxy / STEPS, vec4f(start * grid, grid),
+        vec4u(effect.y + 1u + 2u * SIZES, heading.x, effect.z & 0xffffffu, heading.y),
+        vec4u(strokes.x, strokes.y | (strokes.z << 16), strokes.w | (eraser.y << 16), rubbed),
+    );
+}
+
+// The coverage at a `point` of the unit square, in the frame of `side` at `corner`.
+fn masked(corner: vec2f, side: f32, point: vec2f) -> f32 {
+    let at = corner + clamp(point * side, vec2f(0.5), vec2f(side - 0.5));
+    return textureSampleLevel(masks, bilinear, at / vec2f(textureDimensions(masks)), 0.0).r;
+}
+
+// How much of a scribbled fragment shows.
+fn scribble_mask(in: Scribble, at: vec2f) -> f32 {
+    let point = in.start.xy + in.steps.xy * at.x + in.steps.zw * at.y;
+    let cell = floor(point);
+    let grid = in.start.zw;
 
     // The schedule is stretched over the grid, first cell to first and last to last.
-    let cells = vec2f(halves(scribble_table[effect.schedule]));
-    let last = max(ceil(grid - NUDGE) - 1.0, vec2f(1.0));
-    let timed = vec2u(floor(saturate(cell / last) * (cells - 1.0) + 0.5 + NUDGE));
-    let delay = scribble_table[effect.schedule + 4u + timed.y * u32(cells.x) + timed.x];
-    let time = effect.clock & 0xffffffu;
-    let strokes = select((time - delay) / scribble_table[effect.schedule + 1u] + 1u, 0u, time < delay);
+    let cells = halves(in.timing.y);
+    let timed = floor(saturate(cell / max(ceil(grid - NUDGE) - 1.0, vec2f(1.0))) * (cells - 1.0) + (0.5 + NUDGE));
+    let delay = f32(row(in.timing.x + u32(timed.y * cells.x + timed.x)).x);
+    let shape = halves(in.sheets.y);
+    let more = halves(in.sheets.z);
+    let frame = clamp(floor((f32(in.timing.z) - delay + 0.5) / f32(in.timing.w)) + 1.0, 0.0, more.x - 1.0);
+    let line = floor((frame + 0.5) / shape.y);
+    let corner = halves(in.sheets.x) + vec2f(frame - line * shape.y, line) * shape.x;
 
-    let inside = point * grid - cell;
+    let inside = point - cell;
     let upright = (i32(cell.x + cell.y) & 1) != 0;
-    let in_cells = pixel * grid;
-    let stroke_sheet = scribble_table[effect.schedule + 2u];
-    let drawn = covered(stroke_sheet, strokes, select(inside, inside.yx, upright), max(in_cells.x, in_cells.y));
-    let erased = covered(scribble_table[effect.schedule + 3u], effect.clock >> 24, point, max(pixel.x, pixel.y));
-    return drawn * (1.0 - erased);
+    let drawn = masked(corner, shape.x, select(inside, inside.yx, upright));
+    return drawn * (1.0 - masked(halves(in.sheets.w), more.y, point / grid));
 }

@@ -23,10 +23,12 @@
 
 mod compass;
 mod effect;
-pub(crate) mod record;
+mod record;
 mod tiles;
 
 pub use compass::{Neighbours, Origin, Side, Sides, Source};
 pub use effect::{Effect, Moment, Pace, Phase};
+#[doc(hidden)]
+pub use record::Masks;
 pub use record::Scribble;
 pub use tiles::{Highlights, Tile};

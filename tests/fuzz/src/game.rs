@@ -2,12 +2,13 @@
 //! or a flood of memory is not.
 
 use deckle::tools::{Query, inspect_asset};
+use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, DEFAULT_SKIN, Frame, Pose, Posture, Rig, Skin, Swap};
-use deckle_runtime::format::rig::SkinRecord;
-use deckle_runtime::format::{Chunk, Image, MAX_SIDE, Masks, Material, Record, Tag};
+use deckle_runtime::format::{Chunk, Image, MAX_SIDE, Material, Record, Tag};
 use deckle_runtime::map::{Map, Mode, View};
 use deckle_runtime::paint::{self, Brush, Canvas, Surface};
 use deckle_runtime::pixels::{Bc7, Decoder};
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Effect, Origin, Scribble};
 use deckle_runtime::{Blob, Result, Sequence, Sprite};
 

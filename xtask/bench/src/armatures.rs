@@ -9,9 +9,9 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, Frame, Pose, Posture, Rig, Skin};
 use deckle_runtime::format::Record;
-use deckle_runtime::format::rig::SkinRecord;
 use deckle_runtime::render::{Affine, Paint};
 use deckle_runtime::{Blob, Sprite};
 use deckle_tests::gpu::Gpu;

@@ -6,11 +6,13 @@ mod build;
 mod cards;
 mod changes;
 mod deck;
+mod fill;
 mod groups;
 mod harness;
 mod maps;
 mod materials;
 mod native;
+mod plain;
 mod runtime;
 mod scribbles;
 mod stream;
@@ -39,6 +41,7 @@ const AREAS: &[Area] = &[
     ("open", runtime::open),
     ("decode", runtime::decode),
     ("draw", runtime::draw),
+    ("fill", fill::run),
     ("stream", stream::run),
     ("scribbles", scribbles::run),
     ("deck", deck::run),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use deckle_runtime::Blob;
 use deckle_runtime::armature::Skin;
+use deckle_runtime::armature::stored::{Part, SkinRecord, member_name};
 use deckle_runtime::format::Rect;
-use deckle_runtime::format::rig::{Part, SkinRecord, member_name};
 use rayon::prelude::*;
 use serde::Serialize;
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use deckle_runtime::armature::stored::{Clock, Local, Part};
 use deckle_runtime::armature::{DEFAULT_SKIN, Frame, Play, Pose, Rig, Skin};
-use deckle_runtime::format::rig::{Clock, Local, Part};
 use deckle_runtime::{Blob, Result};
 
 use super::skins::{self, Declared};

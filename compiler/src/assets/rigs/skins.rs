@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use deckle_runtime::armature::stored::{Folder, SkinRecord, member_name};
 use deckle_runtime::armature::{DEFAULT_SKIN, Skin, Swap};
-use deckle_runtime::format::rig::{Folder, SkinRecord, member_name};
 use deckle_runtime::{Blob, Filter};
 use globset::GlobBuilder;
 use rayon::prelude::*;

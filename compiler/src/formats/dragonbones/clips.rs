@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
 
+use deckle_runtime::armature::stored::{Deform, Shape, Track, member_name};
 use deckle_runtime::armature::{Clip, WHITE};
-use deckle_runtime::format::rig::{Deform, Shape, Track, member_name};
 use rustc_hash::FxHashMap;
 
 use super::actions;

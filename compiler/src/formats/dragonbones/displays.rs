@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use deckle_runtime::armature::stored::{Binding, Nested, Outfit, Packed, Part, SkinRecord, member_name};
 use deckle_runtime::armature::{DEFAULT_SKIN, Matrix, Mesh, Picture};
-use deckle_runtime::format::rig::{Binding, Nested, Outfit, Packed, Part, SkinRecord, member_name};
 
 use super::json::Json;
 use super::skeleton::{Skeleton, transform};

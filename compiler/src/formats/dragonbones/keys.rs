@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use deckle_runtime::armature::Clip;
-use deckle_runtime::format::rig::{Ease, Key, Track};
+use deckle_runtime::armature::stored::{Ease, Key, Track};
 use rustc_hash::FxHashMap;
 
 use super::json::Json;

@@ -16,8 +16,8 @@ mod sort;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use deckle_runtime::armature::stored::{Inherit, MAX_DEPTH, MAX_NESTED, Part};
 use deckle_runtime::armature::{Armature, Clip};
-use deckle_runtime::format::rig::{Inherit, MAX_DEPTH, MAX_NESTED, Part};
 
 pub use self::find::Files;
 use self::json::{Json, Log};

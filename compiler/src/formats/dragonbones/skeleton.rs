@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::{PI, TAU};
 
+use deckle_runtime::armature::stored::{Inherit, Local};
 use deckle_runtime::armature::{Armature, Blend, Bone, Slot, Tint, WHITE};
-use deckle_runtime::format::rig::{Inherit, Local};
 use rustc_hash::FxHashMap;
 
 use super::json::Json;

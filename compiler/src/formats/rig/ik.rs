@@ -6,8 +6,8 @@
 
 use std::f64::consts::TAU;
 
+use deckle_runtime::armature::stored::{Clock, Ease, Key, Local, Track, Turns};
 use deckle_runtime::armature::{Armature, Bone, Clip, Matrix};
-use deckle_runtime::format::rig::{Clock, Ease, Key, Local, Track, Turns};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ mod block;
 mod line;
 
 use block::Block;
-use deckle_runtime::format::extrude;
+use deckle_runtime::pixels::extrude;
 use rayon::prelude::*;
 
 use super::Bitmap;

@@ -1,7 +1,7 @@
 //! Draws one page of an export, and encodes it.
 
-use deckle_runtime::format::extrude;
 use deckle_runtime::pixels::Decoder;
+use deckle_runtime::pixels::extrude;
 use deckle_runtime::{Blob, Result};
 use png::{DeflateCompression, Filter};
 

@@ -6,20 +6,46 @@
 //! the other blocks' corners then never touch the left or right seam, and on the top and bottom
 //! seams they are either next to a clear sample or at four fixed places.
 
-mod crew;
 mod mesh;
 mod rows;
 
-pub(super) use self::crew::fill_beside;
+use std::cell::RefCell;
+
 use self::mesh::{Mesh, Numbers, ROOM, Vertex};
 use self::rows::{CELLS, List, Rows, SAMPLES, SIDE, column, runs};
+use super::bits::{self, Bits};
 use super::contour::Contour;
-use crate::format::Tile;
+use crate::format::{Edge, Tile};
 
 /// The cells of a row but for its first and last.
 const MIDDLE: u64 = CELLS >> 2 << 1;
 /// The samples that are vertices on every top and bottom seam.
 const POSTS: u64 = 0b11 | 0b11 << (SIDE - 1);
+
+thread_local! {
+    static FILLER: RefCell<Filler> = RefCell::new(Filler::new());
+}
+
+/// Every tile, row by row, and the result of `other`. With the feature `threads` they share all cores.
+pub(super) fn fill_beside<T: Send>(
+    bits: &Bits,
+    edge: Edge,
+    other: impl FnOnce() -> T + Send,
+) -> (Vec<Tile>, T) {
+    let ([across, down], contour) = (bits::tiles(bits.size()), Contour::new(bits, edge));
+    let filled = |at: usize| {
+        let mut tile = Tile { place: [at % across, at / across].map(|at| at as u16), ..Tile::default() };
+        FILLER.with_borrow_mut(|filler| filler.fill(&contour, &mut tile));
+        tile
+    };
+    cfg_select! {
+        feature = "threads" => {
+            use rayon::prelude::*;
+            rayon::join(|| (0..across * down).into_par_iter().map(filled).collect(), other)
+        }
+        _ => ((0..across * down).map(filled).collect(), other()),
+    }
+}
 
 /// Meshes tiles, in buffers that it keeps between them.
 pub(super) struct Filler {

@@ -67,7 +67,7 @@ impl View for MapView {
     fn draw(&mut self, stage: &mut Stage, rect: Rect, clip: Rect) -> Result<()> {
         let time = stage.time();
         Ok(stage.paint(clip, |renderer| {
-            let window = in_pixels(rect, renderer.transform().x_axis[0]);
+            let window = in_pixels(rect, renderer.transform().0[0]);
             let view = match self.whole {
                 true => map::View::overview(&self.map, window),
                 false => map::View::new(&self.map, self.mode, window, self.camera),

@@ -1,0 +1,78 @@
+//! What can go wrong in reading a blob.
+
+use std::path::PathBuf;
+
+/// The result of reading a blob.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a blob, or a part of it, cannot be read or drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file cannot be opened.
+    #[error("cannot open {}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// The bytes do not begin as a blob does.
+    #[error("this is not a Deckle blob; make one with `deckle build DIR`")]
+    NotABlob,
+    /// The blob is in a format that this runtime does not know.
+    #[error(
+        "the blob has format {found}, but this runtime reads format {}; update Deckle, or rebuild the blob with this version",
+        crate::format::VERSION
+    )]
+    Version {
+        /// The version in the blob's header.
+        found: u32,
+    },
+    /// The blob is shorter than its header says.
+    #[error("the blob is cut short ({found} bytes, of at least {expected}); copy or build it again")]
+    Cut {
+        /// The bytes that are there.
+        found: u64,
+        /// The bytes that should be.
+        expected: u64,
+    },
+    /// A checksum fails, or records contradict each other.
+    #[error("the blob is damaged ({0}); copy or build it again")]
+    Damaged(String),
+    /// A blob was used after it was removed from its renderer.
+    #[error("that blob is no longer in the renderer; add it again")]
+    Removed,
+    /// Nothing of that kind has that name.
+    #[error("the blob has no {kind} named `{name}`; `deckle inspect` lists what it holds")]
+    NotFound {
+        /// The kind of asset that was asked for.
+        kind: &'static str,
+        /// The name that was asked for.
+        name: String,
+    },
+    /// A skin, clip or pose was used with an armature that it does not fit.
+    #[error("{0}")]
+    Misfit(String),
+    /// A game asked for something that is out of range.
+    #[error("{0}")]
+    OutOfRange(String),
+    /// The GPU device lacks something that drawing needs.
+    #[error("this GPU device cannot serve: {0}")]
+    Device(String),
+}
+
+impl Error {
+    /// The error for an asset of kind `T` that is not there.
+    #[cold]
+    pub(crate) fn not_found<'a, T: crate::Record<'a>>(name: impl Into<String>) -> Self {
+        Self::NotFound { kind: T::KIND, name: name.into() }
+    }
+
+    /// The error for a blob whose contents make no sense; `what` says where.
+    #[cold]
+    #[doc(hidden)]
+    pub fn damaged(what: impl Into<String>) -> Self {
+        Self::Damaged(what.into())
+    }
+}

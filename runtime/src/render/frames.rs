@@ -1,0 +1,171 @@
+//! The tables of the frames that are on their way through the GPU.
+//!
+//! A pass that has been recorded may be submitted after any number of further frames were prepared. So
+//! it holds a token of its frame until the GPU is done with it, and only then are those tables used again.
+
+use std::sync::Arc;
+
+use wgpu::{BindingResource, BindingType, ShaderStages, TextureSampleType, TextureViewDimension};
+
+use super::textures::{Textures, extent, texture};
+
+/// The bytes of one row of a table.
+const ROW_LEN: usize = 16;
+
+struct Frame {
+    /// The items, and the rows.
+    tables: [wgpu::TextureView; 2],
+    group: Option<wgpu::BindGroup>,
+    /// How many frames were prepared before it.
+    number: u64,
+    token: Arc<()>,
+}
+
+impl Frame {
+    fn is_busy(&self) -> bool {
+        Arc::strong_count(&self.token) > 1
+    }
+}
+
+pub(super) struct Frames {
+    device: wgpu::Device,
+    pub layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+    /// The rows in a line of a table, a power of two, and the most lines.
+    pub line: u32,
+    max_lines: u32,
+    /// The one that was prepared last comes last.
+    frames: Vec<Frame>,
+    count: u64,
+    /// That of the textures in the bind groups.
+    generation: u64,
+}
+
+impl Frames {
+    pub(super) fn new(device: &wgpu::Device, max_side: u32) -> Self {
+        let linear = wgpu::FilterMode::Linear;
+        Self {
+            device: device.clone(),
+            layout: bind_group_layout(device),
+            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("deckle"),
+                mag_filter: linear,
+                min_filter: linear,
+                ..Default::default()
+            }),
+            line: 1 << max_side.clamp(2, 2048).ilog2(),
+            max_lines: max_side,
+            frames: Vec::new(),
+            count: 0,
+            generation: 0,
+        }
+    }
+
+    /// The most rows in a table.
+    pub(super) fn table_len(&self) -> usize {
+        self.line as usize * self.max_lines as usize
+    }
+
+    /// How many of the last frames the GPU may not be done with.
+    pub(super) fn busy(&self) -> u64 {
+        self.frames
+            .iter()
+            .filter(|frame| frame.is_busy())
+            .map(|frame| self.count - frame.number)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Lets go of textures that are gone, so that their memory is freed.
+    pub(super) fn unbind_if_stale(&mut self, textures: &Textures) {
+        if std::mem::replace(&mut self.generation, textures.generation) != textures.generation {
+            self.frames.iter_mut().for_each(|frame| frame.group = None);
+        }
+    }
+
+    /// Makes these tables the frame to render.
+    pub(super) fn upload(&mut self, queue: &wgpu::Queue, tables: [&[u8]; 2], textures: &Textures) {
+        self.unbind_if_stale(textures);
+        let table = |lines| texture(&self.device, wgpu::TextureFormat::Rgba32Uint, [self.line, lines], None);
+        let mut frame = match self.frames.iter().rposition(|frame| !frame.is_busy()) {
+            Some(idle) => self.frames.remove(idle),
+            None => Frame { tables: [1; 2].map(table), group: None, number: 0, token: Arc::default() },
+        };
+        let line_len = self.line as usize * ROW_LEN;
+        for (view, bytes) in frame.tables.iter_mut().zip(tables) {
+            let lines = bytes.len().div_ceil(line_len) as u32;
+            if lines > view.texture().height() {
+                (*view, frame.group) = (table(lines.next_power_of_two().min(self.max_lines)), None);
+            }
+            let (whole, rest) = bytes.split_at(bytes.len() / line_len * line_len);
+            let y = (whole.len() / line_len) as u32;
+            for (bytes, y, size) in
+                [(whole, 0, [self.line, y]), (rest, y, [(rest.len() / ROW_LEN) as u32, 1])]
+            {
+                if !bytes.is_empty() {
+                    let to = wgpu::TexelCopyTextureInfo {
+                        origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                        ..view.texture().as_image_copy()
+                    };
+                    let layout = wgpu::TexelCopyBufferLayout {
+                        bytes_per_row: Some(line_len as u32),
+                        ..Default::default()
+                    };
+                    queue.write_texture(to, bytes, layout, extent(size));
+                }
+            }
+        }
+        frame.group.get_or_insert_with(|| {
+            let views = frame.tables.iter().chain(textures.views()).map(BindingResource::TextureView);
+            let resources = views.chain([BindingResource::Sampler(&self.sampler)]);
+            let entries: Vec<_> = resources
+                .zip(0..)
+                .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+                .collect();
+            self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some("deckle"),
+                layout: &self.layout,
+                entries: &entries,
+            })
+        });
+        (frame.number, self.count) = (self.count, self.count + 1);
+        self.frames.push(frame);
+    }
+
+    /// Binds the frame that was prepared last, and says whether there is one.
+    pub(super) fn bind(&self, pass: &mut wgpu::RenderPass<'_>) -> bool {
+        let Some(Frame { group: Some(group), token, .. }) = self.frames.last() else { return false };
+        let token = token.clone();
+        pass.on_submitted_work_done(move || drop(token));
+        pass.set_bind_group(0, group, &[]);
+        true
+    }
+}
+
+fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    let texture = |sample_type, view_dimension| BindingType::Texture {
+        sample_type,
+        view_dimension,
+        multisampled: false,
+    };
+    let (table, filtered) = (
+        texture(TextureSampleType::Uint, TextureViewDimension::D2),
+        TextureSampleType::Float { filterable: true },
+    );
+    let pages = (ShaderStages::FRAGMENT, texture(filtered, TextureViewDimension::D2Array));
+    let bindings = [
+        (ShaderStages::VERTEX, table),
+        (ShaderStages::VERTEX_FRAGMENT, table),
+        pages,
+        pages,
+        (ShaderStages::FRAGMENT, texture(filtered, TextureViewDimension::D2)),
+        (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
+    ];
+    let entry =
+        |((visibility, ty), binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = bindings.into_iter().zip(0..).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some("deckle"),
+        entries: &entries,
+    })
+}

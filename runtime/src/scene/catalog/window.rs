@@ -1,0 +1,99 @@
+//! The texels that a piece takes on the GPU, and the job that makes them.
+//!
+//! The hardware filters across the edge of a piece, so its patch is a *window* on the tier that reaches
+//! one texel further: into clear texels where it was trimmed, into the next piece where one joins it,
+//! and round to the far side where the sprite repeats. Halving goes by the tier's grid, so neither
+//! trimming nor cutting changes a texel.
+
+use super::{Catalog, Piece, Want};
+use crate::pixels::{Job, Part};
+use crate::scene::Limits;
+
+/// A rectangle of a tier, in texels after halving.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Window {
+    pub start: [i32; 2],
+    pub end: [i32; 2],
+}
+
+impl Piece {
+    /// Its image, or only the part of that which it draws.
+    #[inline]
+    fn area(&self, only_drawn: bool) -> Window {
+        let skipped = self.joined.map(|joined| i32::from(joined && only_drawn));
+        Window {
+            start: [0, 1].map(|i| i32::from(self.offset[i]) + skipped[i]),
+            end: [0, 1].map(|i| i32::from(self.offset[i] + self.size[i]) - skipped[i + 2]),
+        }
+    }
+}
+
+impl Catalog {
+    /// What is sampled of a piece; and, if it stays BC7, which sides lack the clear texel beyond them.
+    #[inline]
+    pub(crate) fn window(&self, want: Want, limits: &Limits) -> (Window, Option<[bool; 4]>) {
+        let (piece, tier) = (&self.pieces[want.piece as usize], self.tier(want).size.map(i32::from));
+        let (image, mut window, mut wraps) = (piece.area(false), piece.area(true), false);
+        for i in 0..2 {
+            let up = |texels: i32| (texels + (1 << want.halvings[i]) - 1) >> want.halvings[i];
+            let (start, end) = ((window.start[i] >> want.halvings[i]) - 1, up(window.end[i]) + 1);
+            wraps |= want.repeat[i] && (start < 0 || end > tier[i]);
+            (window.start[i], window.end[i]) =
+                if want.repeat[i] { (start, end) } else { (start.max(0), end.min(up(tier[i]))) };
+        }
+        if want.halvings != [0; 2] {
+            return (window, None);
+        }
+        if piece.bc7_border.is_some() && limits.bc7 && !wraps {
+            let [before, after] = [[window.start, image.start], [image.end, window.end]];
+            return (
+                image,
+                Some([(before, 0), (before, 1), (after, 0), (after, 1)].map(|([a, b], i)| a[i] < b[i])),
+            );
+        }
+        // An image as large as a texture can be has to do without.
+        let fits = (0..2).all(|i| window.end[i] - window.start[i] <= limits.max_side as i32);
+        (if fits { window } else { image }, None)
+    }
+
+    pub(crate) fn job(&self, want: Want, limits: &Limits) -> Job {
+        let (own, tier) = (&self.pieces[want.piece as usize], self.tier(want));
+        let (source, (window, bare)) = (&self.sources[own.source as usize], self.window(want, limits));
+        let border = own.bc7_border.filter(|_| bare.is_some()).unwrap_or_default().map(i32::from);
+        let side = tier.size.map(i32::from);
+        let start = [0, 1].map(|i| window.start[i] << want.halvings[i]);
+        let end = [0, 1].map(|i| {
+            (window.end[i] << want.halvings[i]).min(if want.repeat[i] { i32::MAX } else { side[i] })
+        });
+
+        // At full size a piece's own image has the texel beyond each join.
+        let wraps = (0..2).any(|i| start[i] < 0 || end[i] > side[i]);
+        let shared = wraps || (want.halvings != [0; 2] && own.joined.contains(&true));
+        let [across, down] = [0, 1].map(|i| start[i].div_euclid(side[i])..=(end[i] - 1).div_euclid(side[i]));
+        let mut parts = Vec::new();
+        for piece in if shared { tier.pieces() } else { want.piece..want.piece + 1 } {
+            let piece = &self.pieces[piece as usize];
+            let area = piece.area(shared);
+            for copy in down.clone().flat_map(|y| across.clone().map(move |x| [x * side[0], y * side[1]])) {
+                if (0..2).all(|i| area.start[i] + copy[i] < end[i] && start[i] < area.end[i] + copy[i]) {
+                    parts.push(Part {
+                        image: piece.image,
+                        chunk: piece.chunk,
+                        at: [0, 1].map(|i| i32::from(piece.offset[i]) + copy[i] - start[i]),
+                        size: piece.size,
+                        skipped: piece.joined.map(|joined| joined && shared),
+                    });
+                }
+            }
+        }
+        Job {
+            blob: source.blob.clone(),
+            serial: source.serial,
+            parts,
+            size: [0, 1].map(|i| (window.end[i] - window.start[i] + border[i] + border[i + 2]) as u16),
+            halvings: want.halvings,
+            extent: [0, 1].map(|i| (end[i] - start[i]) as u32),
+            blocks: bare.is_some(),
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Each frame: what size the budget allows, what must be made now, what can wait, and what shows meanwhile.
+
+use std::cmp::Reverse;
+
+use super::{Changes, Placement, Residency, Room, State};
+use crate::Error;
+use crate::scene::catalog::{Catalog, Want};
+use crate::scene::list::Use;
+use crate::scene::{List, Stats};
+
+/// The share of the budget that a frame may count on; shelves waste some of the rest.
+const FILL: f64 = 0.9;
+/// Sizes rise again only with this much to spare, so that a screen near the limit does not flicker.
+const RISE: f64 = 0.85;
+/// Enough halvings to take any sprite to a few texels.
+const MAX_STEPS: u8 = 14;
+
+/// Whether a frame waits for the right sizes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    /// Streamed art shows something else meanwhile.
+    None,
+    /// Everything on screen is urgent.
+    UntilSharp,
+}
+
+/// A patch that the frame lacks.
+#[derive(Clone, Copy)]
+struct Request {
+    can_wait: bool,
+    patch: u32,
+    want: Want,
+}
+
+/// What is known from the last time that a frame did not fit, although its bytes did.
+#[derive(Clone, Copy)]
+struct Crowding {
+    /// What the screen asked for then, and the budget. When either is much different, this is forgotten.
+    asked: u64,
+    budget: u64,
+    /// The most bytes to plan for.
+    ceiling: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// How often everything on screen is halved to fit the budget.
+    steps: u8,
+    /// The bytes at the sizes that were drawn, and at those planned.
+    asked: u64,
+    planned: u64,
+    can_lower: bool,
+    crowding: Option<Crowding>,
+    pass: u64,
+    requests: Vec<Request>,
+    has_met_too_large: bool,
+}
+
+impl Residency {
+    pub(in crate::scene) fn plan(
+        &mut self,
+        catalog: &mut Catalog,
+        uses: &mut [Use],
+        patience: Patience,
+        busy: u64,
+    ) -> Changes {
+        self.give_back();
+        self.pages.start(busy);
+        self.choose_targets(catalog, uses);
+        self.provide(catalog, uses, patience);
+        if self.prefetch_some(false) {
+            self.provide(catalog, uses, patience);
+        }
+        self.take_changes()
+    }
+
+    /// Tells each use where its texels are, and ends the frame.
+    pub(in crate::scene) fn finish(&mut self, catalog: &mut Catalog, list: &mut List) -> Stats {
+        let (mut stats, shapes) = (Stats::default(), self.pages.shapes());
+        for used in &list.uses {
+            let state = self.pages.patches[used.patch as usize].state;
+            let shown = if state == State::Ready {
+                Some((used.target, used.patch))
+            } else {
+                self.substitute(catalog, used)
+            };
+            let placement = shown.and_then(|(want, patch)| {
+                let place = self.pages.patches[patch as usize].place?;
+                Some(Placement::new(
+                    catalog,
+                    used.drawn,
+                    want,
+                    place,
+                    shapes[place.format as usize]?,
+                    &self.limits,
+                ))
+            });
+            let rows: [_; 3] = bytemuck::cast(placement.unwrap_or_else(bytemuck::Zeroable::zeroed));
+            list.rows[used.row as usize..][..3].copy_from_slice(&rows);
+            stats.blank += u32::from(placement.is_none());
+            stats.waiting += u32::from(placement.is_some() && !matches!(state, State::Ready | State::Failed));
+            stats.lowered += u32::from(placement.is_some() && used.target != used.drawn);
+        }
+        (stats.uploads, stats.upload_bytes) = std::mem::take(&mut self.uploaded);
+        stats.gpu_bytes = self.pages.bytes();
+        self.pages.frame += 1;
+        stats
+    }
+
+    /// Lowers everything on screen by as few steps as the budget allows.
+    fn choose_targets(&mut self, catalog: &mut Catalog, uses: &mut [Use]) {
+        let budget = self.pages.budget();
+        for steps in 0..=MAX_STEPS {
+            self.aim(steps, catalog, uses);
+            let plan = &mut self.plan;
+            if steps == 0 {
+                plan.asked = plan.planned;
+                let asked = plan.asked;
+                plan.crowding
+                    .take_if(|then| then.budget != budget || then.asked.abs_diff(asked) > then.asked / 3);
+            }
+            let room = (budget as f64 * FILL).min(plan.crowding.map_or(u64::MAX, |then| then.ceiling) as f64);
+            if !plan.can_lower || plan.planned as f64 <= room * if steps < plan.steps { RISE } else { 1.0 } {
+                plan.steps = steps;
+                return;
+            }
+        }
+    }
+
+    /// Sets the target of each use for so many steps, and adds up the bytes of those and their stand-ins.
+    fn aim(&mut self, steps: u8, catalog: &mut Catalog, uses: &mut [Use]) {
+        (self.plan.pass, self.plan.planned) = (self.plan.pass + 1, 0);
+        self.plan.can_lower = false;
+        for used in uses {
+            used.target = if steps == 0 { used.drawn } else { catalog.lowered(used.drawn, steps) };
+            used.patch = self.patch_of(catalog, used.target);
+            while !self.pages.can_hold(used.patch) && used.target.halvings.iter().all(|&count| count < 12) {
+                self.report_too_large(used.patch);
+                used.target.halvings = used.target.halvings.map(|count| count + 1);
+                used.patch = self.patch_of(catalog, used.target);
+            }
+            self.count(used.patch);
+            if catalog.pieces[used.target.piece as usize].streamed {
+                let stand_in = catalog.stand_in(used.target);
+                let stand_in = self.patch_of(catalog, stand_in);
+                self.count(stand_in);
+            }
+            self.plan.can_lower = self.plan.can_lower
+                || (steps < MAX_STEPS && catalog.texels(used.target).iter().any(|&side| side >= 2.0));
+        }
+    }
+
+    #[inline]
+    fn count(&mut self, id: u32) {
+        let patch = &mut self.pages.patches[id as usize];
+        if std::mem::replace(&mut patch.counted_in, self.plan.pass) != self.plan.pass {
+            self.plan.planned += patch.bytes();
+        }
+    }
+
+    #[cold]
+    fn report_too_large(&mut self, id: u32) {
+        if !std::mem::replace(&mut self.plan.has_met_too_large, true) {
+            let ([width, height], most) = (self.pages.patches[id as usize].size, self.limits.max_side);
+            self.error.get_or_insert(Error::Device(format!(
+                "an image of {width}x{height} is drawn blurred, since its textures end at {most}; \
+                 request a larger `max_texture_dimension_2d`, or build with a smaller `page`"
+            )));
+        }
+    }
+
+    /// Finds room for what the frame lacks, and hands out the jobs. If there is none, the pages grow; then
+    /// all but the targets is given up; and then the targets are lowered.
+    fn provide(&mut self, catalog: &mut Catalog, uses: &mut [Use], patience: Patience) {
+        let mut tries = 0;
+        loop {
+            self.list_requests(catalog, uses, patience);
+            let mut fits = true;
+            for request in &self.plan.requests {
+                let room = self.pages.find_room(request.patch, true);
+                fits &= room == Room::Found || (room == Room::Later && request.can_wait);
+            }
+            let is_hopeless = !self.plan.can_lower && (tries > 1 || self.plan.planned > self.pages.budget());
+            if fits || (self.pages.is_full && is_hopeless) {
+                break;
+            }
+            tries += u32::from(self.pages.is_full);
+            if tries > 2 {
+                let (asked, budget) = (self.plan.asked, self.pages.budget());
+                self.plan.crowding = Some(Crowding { asked, budget, ceiling: self.plan.planned / 10 * 9 });
+                self.choose_targets(catalog, uses);
+            }
+            if tries > 1 {
+                self.pages.keep_only(self.plan.pass);
+                self.list_requests(catalog, uses, patience);
+            }
+            let due: Vec<u32> = self.plan.requests.iter().map(|request| request.patch).collect();
+            self.pages.lay_out(&due, tries > 1);
+        }
+        let limits = self.limits;
+        for index in 0..self.plan.requests.len() {
+            let Request { can_wait, patch, want } = self.plan.requests[index];
+            if self.pages.patches[patch as usize].place.is_some() {
+                self.start(patch, !can_wait, || catalog.job(want, &limits));
+            } else {
+                self.put_off += u32::from(can_wait);
+            }
+        }
+    }
+
+    /// Keeps what the frame shows, and lists what it lacks, in the order in which to find room.
+    fn list_requests(&mut self, catalog: &mut Catalog, uses: &[Use], patience: Patience) {
+        let (mut requests, mut urgent_cost) = (std::mem::take(&mut self.plan.requests), 0);
+        requests.clear();
+        for used in uses {
+            let target = *self.pages.keep(used.patch);
+            if target.state == State::Ready {
+                continue;
+            }
+            let has_substitute = self.substitute(catalog, used).is_some();
+            // Art that does not stream is right in its first frame; at a new size, as far as a frame can.
+            let is_slow = has_substitute && urgent_cost + target.cost > self.limits.upload_cap;
+            let can_wait = patience == Patience::None
+                && (catalog.pieces[used.target.piece as usize].streamed || is_slow);
+            if target.state != State::Failed {
+                requests.push(Request { can_wait, patch: used.patch, want: used.target });
+                urgent_cost += if can_wait { 0 } else { target.cost };
+            }
+            if !has_substitute && (can_wait || target.state == State::Failed) {
+                let want = catalog.stand_in(used.target);
+                let patch = self.patch_of(catalog, want);
+                if !matches!(self.pages.keep(patch).state, State::Ready | State::Failed) {
+                    requests.push(Request { can_wait: false, patch, want });
+                }
+            }
+        }
+        let patches = &self.pages.patches;
+        requests
+            .sort_unstable_by_key(|it| (it.can_wait, Reverse(patches[it.patch as usize].size[1]), it.patch));
+        requests.dedup_by_key(|request| request.patch);
+
+        // Two frames' worth keeps the threads busy, and little is wasted if the screen moves on.
+        let (mut backlog, most, asked) =
+            (self.backlog, self.limits.upload_cap.max(1).saturating_mul(2), requests.len());
+        requests.retain(|request| {
+            let patch = &patches[request.patch as usize];
+            let is_new = request.can_wait && !self.under_way.contains_key(&patch.key);
+            let starts = !is_new || backlog < most;
+            backlog += if is_new { patch.cost } else { 0 };
+            starts
+        });
+        self.put_off = (asked - requests.len()) as u32;
+        self.plan.requests = requests;
+    }
+
+    /// The resident patch that is nearest in size to a use's target, which is kept for this frame.
+    fn substitute(&mut self, catalog: &mut Catalog, used: &Use) -> Option<(Want, u32)> {
+        let (own, tier) = (catalog.pieces[used.target.piece as usize].tier, *catalog.tier(used.target));
+        let stand_in = catalog.stand_in(used.target);
+        let (wanted, most) =
+            (catalog.texels(used.target)[0], used.target.halvings[0].max(used.target.halvings[1]) + 3);
+        let mut best: Option<(f32, Want, u32)> = None;
+        let mut consider = |catalog: &Catalog, want: Want| {
+            let Some(id) = catalog.known_patch(want) else { return };
+            // Too fine is better than too coarse.
+            let ratio = catalog.texels(want)[0] / wanted;
+            let distance = ratio.max(ratio.powi(-2));
+            if self.pages.patches[id as usize].state == State::Ready
+                && best.is_none_or(|best| distance < best.0)
+            {
+                best = Some((distance, want, id));
+            }
+        };
+        consider(catalog, stand_in);
+        for tier in own - u32::from(tier.finer)..=own + u32::from(tier.coarser) {
+            let Some(piece) = catalog.substitute(used.drawn.piece, tier) else { continue };
+            (0..=most)
+                .for_each(|count| consider(catalog, Want { piece, halvings: [count; 2], ..used.drawn }));
+        }
+        best.map(|(_, want, id)| {
+            self.pages.keep(id);
+            (want, id)
+        })
+    }
+}

@@ -1,0 +1,316 @@
+//! Which texels are on the GPU, and where.
+//!
+//! Each *piece* that a frame shows needs a *patch*: its texels at the size that is drawn. A *job* makes
+//! the patch, and it lies on a *page*, a layer of the one texture array of its format. `frame` decides
+//! which patches a frame needs, and `pages` finds them room.
+
+mod frame;
+mod pages;
+mod placement;
+mod shape;
+mod shelves;
+
+use std::collections::{HashMap, VecDeque};
+
+pub use self::frame::Patience;
+use self::frame::Plan;
+pub use self::pages::{Move, Place};
+use self::pages::{Pages, Patch, Room, State};
+pub(super) use self::placement::Placement;
+pub use self::shape::Shape;
+use super::catalog::{Catalog, Want};
+use crate::format::SheetFormat;
+use crate::pixels::Job;
+use crate::{Error, Result};
+
+/// How many frames a [borrowed](Residency::borrow) patch outlasts its last use.
+const GRACE: u64 = 30;
+
+/// What a back end can hold, and what it may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// The most bytes of pages.
+    pub budget: u64,
+    /// The [cost](Job::cost) of the background loading that one frame takes in.
+    pub upload_cap: u64,
+    /// The longest side of a page.
+    pub max_side: u32,
+    /// The fewest and the most pages of one format.
+    pub pages: [u32; 2],
+    /// Whether BC7 can be sampled; if not, it is decoded.
+    pub bc7: bool,
+    /// Whether BC7 can be copied from page to page; if not, it is loaded again.
+    pub moves_bc7: bool,
+    /// The most rows in each of a [`List`](super::List)'s tables, up to 2^24.
+    pub table_len: usize,
+}
+
+impl Limits {
+    /// Those of a renderer with the default options, on a device with wgpu's default limits and BC7.
+    pub const DEFAULT: Self = Self {
+        budget: crate::DEFAULT_BUDGET,
+        upload_cap: 16 << 20,
+        max_side: crate::format::MAX_SHEET_SIDE,
+        pages: [1, 256],
+        bc7: true,
+        moves_bc7: true,
+        table_len: 1 << 24,
+    };
+}
+
+/// What a back end has to do for a frame, in this order.
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// The pages that there are now, by [`SheetFormat`].
+    pub shapes: [Option<Shape>; 2],
+    /// Which of them are new. The old ones are not written to again.
+    pub fresh: [bool; 2],
+    /// What is copied from the old pages to the new.
+    pub moves: Vec<Move>,
+    /// Jobs that must [arrive](super::Scene::arrive) before the frame is finished.
+    pub urgent: Vec<Job>,
+    /// Jobs that may arrive in any later frame.
+    pub background: Vec<Job>,
+}
+
+/// How far background loading has come, in images.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// Those that are finished with.
+    pub done: u32,
+    /// Those, and the ones still to come.
+    pub total: u32,
+}
+
+impl Progress {
+    /// From 0 to 1; 1 if there is nothing to do.
+    pub fn fraction(&self) -> f32 {
+        if self.is_done() { 1.0 } else { self.done as f32 / self.total as f32 }
+    }
+
+    /// Whether nothing is left to load.
+    pub fn is_done(&self) -> bool {
+        self.done == self.total
+    }
+}
+
+pub(super) struct Residency {
+    pub limits: Limits,
+    pub pages: Pages,
+    pub error: Option<Error>,
+    plan: Plan,
+    /// The patch that the job with each key makes.
+    by_key: HashMap<u64, u32>,
+    /// The numbers of patches whose blobs are gone.
+    vacant: Vec<u32>,
+    /// What is to be prefetched, and what has been borrowed.
+    queue: VecDeque<(u32, Job)>,
+    borrowed: Vec<u32>,
+    /// The jobs that have not arrived, by key, each with its cost, or 0 if it is urgent; and their sum.
+    under_way: HashMap<u64, u64>,
+    backlog: u64,
+    changes: Changes,
+    /// Background jobs that are done with, and those for the screen that have had to be put off.
+    done: u32,
+    put_off: u32,
+    /// The patches and bytes that have arrived since the last frame.
+    uploaded: (u32, u64),
+}
+
+impl Residency {
+    pub(super) fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            pages: Pages::new(limits),
+            error: None,
+            plan: Plan::default(),
+            by_key: HashMap::new(),
+            vacant: Vec::new(),
+            queue: VecDeque::new(),
+            borrowed: Vec::new(),
+            under_way: HashMap::new(),
+            backlog: 0,
+            changes: Changes::default(),
+            done: 0,
+            put_off: 0,
+            uploaded: (0, 0),
+        }
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        let pending = (self.queue.len() + self.under_way.len()) as u32 + self.put_off;
+        Progress { done: self.done, total: self.done + pending }
+    }
+
+    pub(super) fn prefetch(&mut self, catalog: &mut Catalog, want: Want) -> u32 {
+        let id = self.patch_of(catalog, want);
+        let patch = &mut self.pages.patches[id as usize];
+        patch.wanted_in = self.pages.frame;
+        if patch.state == State::Absent && !self.under_way.contains_key(&patch.key) {
+            patch.state = State::Queued;
+            self.restart_progress_if_idle();
+            self.queue.push_back((id, catalog.job(want, &self.limits)));
+        }
+        id
+    }
+
+    /// Prefetches a patch that is worth keeping only while it is asked for, such as a tile near a moving
+    /// view. It leaves on its own, long before the budget would push it out.
+    #[cfg(feature = "maps")]
+    pub(super) fn borrow(&mut self, catalog: &mut Catalog, want: Want) {
+        let id = self.prefetch(catalog, want);
+        if !std::mem::replace(&mut self.pages.patches[id as usize].is_borrowed, true) {
+            self.borrowed.push(id);
+        }
+    }
+
+    pub(super) fn cancel_prefetch(&mut self) {
+        self.queue.iter().for_each(|&(id, _)| self.pages.patches[id as usize].unqueue());
+        self.queue.clear();
+    }
+
+    pub(super) fn release(&mut self, patches: impl IntoIterator<Item = u32>) {
+        for id in patches {
+            self.pages.patches[id as usize].unqueue();
+            self.pages.evict(id);
+        }
+        self.queue.retain(|&(id, _)| self.pages.patches[id as usize].state == State::Queued);
+        self.pages.may_shrink = true;
+    }
+
+    /// Evicts the patches of the blob with this serial number, and says which they are.
+    pub(super) fn release_blob(&mut self, serial: u32) -> Vec<u32> {
+        let patches = self.pages.patches.iter().zip(0..);
+        let ids: Vec<u32> = patches.filter(|(patch, _)| patch.serial == serial).map(|(_, id)| id).collect();
+        self.release(ids.iter().copied());
+        ids
+    }
+
+    /// As [`release_blob`](Self::release_blob), for a blob that is gone.
+    pub(super) fn forget(&mut self, serial: u32) {
+        for id in self.release_blob(serial) {
+            let patch = std::mem::take(&mut self.pages.patches[id as usize]);
+            self.by_key.remove(&patch.key);
+            self.vacant.push(id);
+        }
+    }
+
+    pub(super) fn arrive(&mut self, key: u64, outcome: Result<()>) -> Option<Place> {
+        let cost = self.under_way.remove(&key).unwrap_or(0);
+        (self.backlog, self.done) = (self.backlog - cost, self.done + u32::from(cost > 0));
+        let id = *self.by_key.get(&key)?;
+        let patch = &mut self.pages.patches[id as usize];
+        if matches!(patch.state, State::Ready | State::Failed) {
+            return None;
+        }
+        if let Err(error) = outcome {
+            patch.state = State::Failed;
+            self.pages.evict(id);
+            self.error.get_or_insert(error);
+            return None;
+        }
+        let place = patch.place?;
+        patch.state = State::Ready;
+        self.uploaded = (self.uploaded.0 + 1, self.uploaded.1 + patch.bytes());
+        Some(place)
+    }
+
+    /// Has all that waits to be prefetched load now, between two frames.
+    pub(super) fn plan_queue(&mut self, busy: u64) -> Changes {
+        // The last frame may not have been rendered yet.
+        self.pages.start(busy.max(1));
+        self.prefetch_some(true);
+        self.take_changes()
+    }
+
+    #[inline]
+    fn patch_of(&mut self, catalog: &mut Catalog, want: Want) -> u32 {
+        catalog.note(want).patch.checked_sub(1).unwrap_or_else(|| self.find_patch(catalog, want))
+    }
+
+    #[cold]
+    fn find_patch(&mut self, catalog: &mut Catalog, want: Want) -> u32 {
+        let (job, patches) = (catalog.job(want, &self.limits), &mut self.pages.patches);
+        let key = job.key();
+        let id = *self.by_key.entry(key).or_insert_with(|| {
+            let id = self.vacant.pop().unwrap_or(patches.len() as u32);
+            patches.resize(patches.len().max(id as usize + 1), Patch::default());
+            let (serial, size, bc7, cost) = (job.serial, job.size, job.blocks, job.cost());
+            patches[id as usize] = Patch { key, serial, size, bc7, cost, ..Patch::default() };
+            id
+        });
+        catalog.note(want).patch = id + 1;
+        id
+    }
+
+    /// Hands out the job for a patch that has a place, unless that is done already.
+    fn start(&mut self, id: u32, urgent: bool, job: impl FnOnce() -> Job) {
+        let Patch { key, cost, .. } = self.pages.patches[id as usize];
+        self.pages.patches[id as usize].unqueue();
+        let before = self.under_way.get(&key).copied();
+        if urgent && before != Some(0) {
+            self.backlog -= self.under_way.insert(key, 0).unwrap_or(0);
+            self.changes.urgent.push(job());
+        } else if before.is_none() {
+            self.under_way.insert(key, cost);
+            self.backlog += cost;
+            self.changes.background.push(job());
+        }
+    }
+
+    /// Starts what waits to be prefetched: a frame's worth, or all if it is `urgent`. Says whether
+    /// the pages have been laid out afresh for it.
+    fn prefetch_some(&mut self, urgent: bool) -> bool {
+        let mut has_grown = false;
+        while (urgent || self.backlog < self.limits.upload_cap.max(1))
+            && let Some((id, job)) = self.queue.pop_front()
+        {
+            let is_due = self.pages.patches[id as usize].state == State::Queued && self.pages.can_hold(id);
+            while is_due && self.pages.find_room(id, false) != Room::Found && !self.pages.is_full {
+                self.pages.lay_out(&[id], false);
+                has_grown = true;
+            }
+            if is_due && self.pages.patches[id as usize].place.is_some() {
+                self.start(id, urgent, || job);
+            } else {
+                self.pages.patches[id as usize].unqueue();
+                self.done += 1;
+            }
+        }
+        has_grown
+    }
+
+    /// Evicts the borrowed patches that have been idle.
+    fn give_back(&mut self) {
+        let (pages, had_any) = (&mut self.pages, !self.borrowed.is_empty());
+        self.borrowed.retain(|&id| {
+            let patch = &mut pages.patches[id as usize];
+            let is_idle = patch.is_borrowed && patch.wanted_in + GRACE < pages.frame;
+            patch.is_borrowed &= !is_idle;
+            let stays = patch.is_borrowed;
+            if is_idle {
+                patch.unqueue();
+                pages.evict(id);
+            }
+            stays
+        });
+        if had_any && self.borrowed.is_empty() {
+            pages.may_shrink = true;
+            pages.drop_empty();
+        }
+    }
+
+    fn restart_progress_if_idle(&mut self) {
+        if self.progress().is_done() {
+            self.done = 0;
+        }
+    }
+
+    fn take_changes(&mut self) -> Changes {
+        let (fresh, moves) = self.pages.take_moves();
+        Changes { shapes: self.pages.shapes(), fresh, moves, ..std::mem::take(&mut self.changes) }
+    }
+}
+
+/// The formats, in the order that all pairs of things have them.
+const FORMATS: [SheetFormat; 2] = [SheetFormat::Rgba8, SheetFormat::Bc7];

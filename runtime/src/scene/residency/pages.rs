@@ -1,0 +1,347 @@
+//! Room for patches. They come and go on the shelves of the pages that there are. When that is not
+//! enough, all are laid out afresh on new pages and copied there, which is how pages grow, shrink, and
+//! lose their gaps.
+
+use std::cmp::Reverse;
+
+use super::shape::{self, Shape};
+use super::shelves::Shelves;
+use super::{FORMATS, Limits};
+use crate::format::SheetFormat;
+
+/// The first pages are no smaller, so that tiny images do not have them grow again and again.
+const LEAST_BYTES: u64 = 1 << 20;
+
+/// The top left corner of a patch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The format of its page.
+    pub format: SheetFormat,
+    /// Which page.
+    pub page: u16,
+    /// Where on it.
+    pub at: [u16; 2],
+}
+
+/// A patch that is copied to a new page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move {
+    /// Where it lies on the old pages.
+    pub from: Place,
+    /// Where it goes.
+    pub to: Place,
+    /// Its width and height.
+    pub size: [u32; 2],
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum State {
+    /// It may have a place, and its job may be under way.
+    #[default]
+    Absent,
+    /// Waiting to be prefetched.
+    Queued,
+    Ready,
+    /// Damaged, and reported.
+    Failed,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Patch {
+    /// The key, blob and cost of its job.
+    pub key: u64,
+    pub serial: u32,
+    pub cost: u64,
+    pub size: [u16; 2],
+    pub bc7: bool,
+    pub state: State,
+    pub place: Option<Place>,
+    pub is_borrowed: bool,
+    /// The last frame that needed it on screen, and the last that asked for it in any way.
+    pub drawn_in: u64,
+    pub wanted_in: u64,
+    /// The last pass of a plan that counted it.
+    pub counted_in: u64,
+}
+
+impl Patch {
+    fn size(&self) -> [u32; 2] {
+        self.size.map(u32::from)
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        shape::bytes(FORMATS[usize::from(self.bc7)], self.size())
+    }
+
+    pub(super) fn unqueue(&mut self) {
+        if self.state == State::Queued {
+            self.state = State::Absent;
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Room {
+    Found,
+    /// There may be some once the GPU has drawn the last frames.
+    Later,
+    None,
+}
+
+/// The pages of one format.
+#[derive(Default)]
+struct Array {
+    shape: Option<Shape>,
+    pages: Vec<Shelves>,
+    /// How many patches lie on them.
+    count: u32,
+    /// If the back end has yet to make them: the patches that were ready on the last, and where.
+    before: Option<Vec<(u32, Place)>>,
+    /// Its patches, most recently wanted first; listed when a frame first needs room.
+    victims: Vec<u32>,
+    has_victims: bool,
+    /// Whether one has been spared for a frame that is still on the GPU.
+    has_spared: bool,
+}
+
+pub(crate) struct Pages {
+    pub(super) patches: Vec<Patch>,
+    arrays: [Array; 2],
+    limits: Limits,
+    pub(super) frame: u64,
+    /// How many frames before this one may still be read by the GPU.
+    busy: u64,
+    /// Whether the pages are as large as they can get.
+    pub(super) is_full: bool,
+    /// Whether much may have left them for good.
+    pub(super) may_shrink: bool,
+}
+
+impl Pages {
+    pub(super) fn new(limits: Limits) -> Self {
+        let (patches, arrays) = Default::default();
+        Self { patches, arrays, limits, frame: 1, busy: 0, is_full: false, may_shrink: false }
+    }
+
+    pub(crate) fn shapes(&self) -> [Option<Shape>; 2] {
+        self.arrays.each_ref().map(|array| array.shape)
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.shapes().iter().flatten().map(Shape::bytes).sum()
+    }
+
+    pub(super) fn budget(&self) -> u64 {
+        self.limits.budget
+    }
+
+    pub(crate) fn set_budget(&mut self, bytes: u64) {
+        self.is_full &= bytes == self.limits.budget;
+        self.limits.budget = bytes;
+        if self.bytes() > bytes {
+            (0..self.patches.len() as u32).for_each(|id| self.evict(id));
+        }
+    }
+
+    /// Gives up the pages of each format that has nothing on them.
+    pub(crate) fn drop_empty(&mut self) {
+        for array in self.arrays.iter_mut().filter(|array| array.count == 0 && array.shape.is_some()) {
+            (*array, self.is_full) = (Array::default(), false);
+        }
+    }
+
+    /// Begins the changes for a frame, and gives back memory that is no longer needed.
+    pub(super) fn start(&mut self, busy: u64) {
+        self.busy = busy;
+        self.arrays.iter_mut().for_each(|array| (array.has_victims, array.has_spared) = (false, false));
+        if std::mem::take(&mut self.may_shrink) {
+            let held: u64 = self.patches.iter().filter(|patch| patch.place.is_some()).map(Patch::bytes).sum();
+            if held.max(LEAST_BYTES) * 3 < self.bytes() {
+                self.arrays.iter_mut().for_each(|array| array.shape = None);
+                self.lay_out(&[], true);
+            }
+        }
+    }
+
+    /// Keeps a patch for this frame.
+    #[inline]
+    pub(super) fn keep(&mut self, id: u32) -> &Patch {
+        let patch = &mut self.patches[id as usize];
+        (patch.drawn_in, patch.wanted_in) = (self.frame, self.frame);
+        patch
+    }
+
+    /// Whether a page can be as large as a patch.
+    #[inline]
+    pub(super) fn can_hold(&self, id: u32) -> bool {
+        self.patches[id as usize].size().iter().all(|&side| side <= self.limits.max_side)
+    }
+
+    pub(super) fn evict(&mut self, id: u32) {
+        let patch = &mut self.patches[id as usize];
+        let Some(place) = patch.place.take() else { return };
+        if patch.state == State::Ready {
+            patch.state = State::Absent;
+        }
+        let array = &mut self.arrays[place.format as usize];
+        array.pages[usize::from(place.page)].free(place.at.map(u32::from));
+        array.count -= 1;
+    }
+
+    /// Evicts all that a pass of the plan has not counted. The rest must be [laid out](Self::lay_out) next.
+    pub(super) fn keep_only(&mut self, pass: u64) {
+        for id in 0..self.patches.len() {
+            if self.patches[id].counted_in != pass {
+                self.patches[id].drawn_in = 0;
+                self.evict(id as u32);
+            }
+        }
+    }
+
+    /// Gives a patch a place on the pages that there are. If they cannot grow, that evicts what has not
+    /// been wanted for longest: for a patch that is `on_screen`, even what this frame prefetches.
+    pub(super) fn find_room(&mut self, id: u32, on_screen: bool) -> Room {
+        if self.patches[id as usize].place.is_some() || self.put(id, None) {
+            return Room::Found;
+        }
+        if !self.is_full {
+            return Room::None;
+        }
+        let format = usize::from(self.patches[id as usize].bc7);
+        let (array, patches) = (&mut self.arrays[format], &self.patches);
+        if !std::mem::replace(&mut array.has_victims, true) {
+            let lies_here =
+                |id: &u32| patches[*id as usize].place.is_some_and(|at| at.format == FORMATS[format]);
+            array.victims.clear();
+            array.victims.extend((0..patches.len() as u32).filter(lies_here));
+            array.victims.sort_unstable_by_key(|&id| Reverse((patches[id as usize].wanted_in, id)));
+        }
+        while let Some(victim) = self.arrays[format].victims.pop() {
+            let Patch { place: Some(place), drawn_in, wanted_in, .. } = self.patches[victim as usize] else {
+                continue;
+            };
+            if drawn_in > 0 && drawn_in + self.busy >= self.frame {
+                self.arrays[format].has_spared |= drawn_in < self.frame;
+            } else if on_screen || wanted_in < self.frame {
+                self.evict(victim);
+                if self.put(id, Some(place.page)) {
+                    return Room::Found;
+                }
+            }
+        }
+        if self.arrays[format].has_spared { Room::Later } else { Room::None }
+    }
+
+    /// Lays the patches out on new pages, as large as is called for and the budget allows, with those
+    /// that are `due` among them. What this frame needs comes first, and what is left over is evicted.
+    /// A format that has room to spare stays as it is, unless `all` are to be moved.
+    pub(super) fn lay_out(&mut self, due: &[u32], all: bool) {
+        let mut is_short = [false; 2];
+        for patch in due.iter().map(|&id| &self.patches[id as usize]) {
+            is_short[usize::from(patch.bc7)] |= patch.place.is_none();
+        }
+        for (format, shape) in self.reshape(is_short).into_iter().enumerate() {
+            if !all && !is_short[format] && shape == self.arrays[format].shape {
+                continue;
+            }
+            let of_format = |id: &u32| usize::from(self.patches[*id as usize].bc7) == format;
+            let placed =
+                (0..self.patches.len() as u32).filter(|&id| self.patches[id as usize].place.is_some());
+            let mut order: Vec<u32> = placed.chain(due.iter().copied()).filter(of_format).collect();
+            order.sort_unstable_by_key(|&id| {
+                let patch = &self.patches[id as usize];
+                (patch.drawn_in != self.frame, Reverse(patch.size[1]), id)
+            });
+            order.dedup();
+
+            let ready = order.iter().filter(|&&id| self.patches[id as usize].state == State::Ready);
+            let ready = ready.filter_map(|&id| Some((id, self.patches[id as usize].place?)));
+            let before = self.arrays[format].before.take().or_else(|| Some(ready.collect()));
+            let pages = shape.iter().flat_map(|shape| (0..shape.pages).map(|_| Shelves::new(shape.size)));
+            self.arrays[format] = Array { shape, pages: pages.collect(), before, ..Array::default() };
+            let can_move = FORMATS[format] != SheetFormat::Bc7 || self.limits.moves_bc7;
+            for id in order {
+                self.patches[id as usize].place = None;
+                let is_needed =
+                    can_move || self.patches[id as usize].drawn_in == self.frame || due.contains(&id);
+                if !(is_needed && self.put(id, None) && can_move)
+                    && self.patches[id as usize].state == State::Ready
+                {
+                    self.patches[id as usize].state = State::Absent;
+                }
+            }
+        }
+    }
+
+    /// Which formats have new pages since the last call, and what goes there from the old.
+    pub(super) fn take_moves(&mut self) -> ([bool; 2], Vec<Move>) {
+        let before = self.arrays.each_mut().map(|array| array.before.take());
+        let moved = |&(id, from): &(u32, Place)| {
+            let patch = &self.patches[id as usize];
+            Some(Move { from, to: patch.place.filter(|_| patch.state == State::Ready)?, size: patch.size() })
+        };
+        (
+            before.each_ref().map(Option::is_some),
+            before.iter().flatten().flatten().filter_map(moved).collect(),
+        )
+    }
+
+    /// Puts a patch where there is a gap: on one `page`, or on any.
+    fn put(&mut self, id: u32, page: Option<u16>) -> bool {
+        let patch = &mut self.patches[id as usize];
+        let (format, size) = (FORMATS[usize::from(patch.bc7)], patch.size());
+        let array = &mut self.arrays[format as usize];
+        patch.place = [Shelves::place_on_shelf, Shelves::place_on_new_shelf, Shelves::place_on_any_shelf]
+            .into_iter()
+            .find_map(|place| {
+                let mut pages =
+                    array.pages.iter_mut().zip(0..).filter(|(_, at)| page.is_none_or(|page| page == *at));
+                pages.find_map(|(shelves, page)| {
+                    Some(Place { format, page, at: place(shelves, size)?.map(|n| n as u16) })
+                })
+            });
+        array.count += u32::from(patch.place.is_some());
+        patch.place.is_some()
+    }
+
+    /// Divides the budget between the formats. Those that are short of room grow by half, while they can.
+    fn reshape(&mut self, is_short: [bool; 2]) -> [Option<Shape>; 2] {
+        // By format: the bytes and the largest sides of what this frame needs, and of all that is known.
+        let (mut needed, mut known) = ([(0, [0; 2]); 2], [(0, [0; 2]); 2]);
+        for (patch, id) in self.patches.iter().zip(0..) {
+            let (format, is_needed) = (usize::from(patch.bc7), patch.drawn_in == self.frame);
+            let is_known = is_needed || patch.place.is_some() || patch.state == State::Queued;
+            for (sum, counts) in [(&mut needed[format], is_needed), (&mut known[format], is_known)] {
+                if counts && self.can_hold(id) {
+                    *sum = (sum.0 + patch.bytes(), [0, 1].map(|i| patch.size()[i].max(sum.1[i])));
+                }
+            }
+        }
+        let (now, budget) = (self.shapes(), self.limits.budget);
+        let held = now.map(|shape| shape.map_or(0, |shape| shape.bytes()));
+        let wanted = [0, 1].map(|i| match known[i] {
+            (0, _) => 0,
+            _ if !is_short[i] && held[i] > 0 => held[i],
+            (bytes, largest) => {
+                let least = shape::bytes(FORMATS[i], largest) * u64::from(self.limits.pages[0]);
+                (bytes / 3 * 4).max(held[i] / 2 * 3).max(least).max(LEAST_BYTES)
+            }
+        });
+        // What would be left over too small to use is taken now.
+        let takes_all = (wanted[0] + wanted[1]) / 4 * 5 > budget;
+        let weights = [0, 1].map(|i| u128::from(8 * needed[i].0 + known[i].0));
+        let shapes = [0, 1].map(|i| {
+            if !takes_all && wanted[i] == held[i] {
+                return now[i];
+            }
+            let share = (u128::from(budget) * weights[i] / (weights[0] + weights[1]).max(1)) as u64;
+            let within = |largest| {
+                Shape::within(if takes_all { share } else { wanted[i] }, FORMATS[i], largest, &self.limits)
+            };
+            within(known[i].1).or_else(|| within(needed[i].1))
+        });
+        let is_stuck = |i: usize| is_short[i] && shapes[i].is_none_or(|shape| shape.bytes() <= held[i]);
+        self.is_full = takes_all || is_stuck(0) || is_stuck(1);
+        shapes
+    }
+}

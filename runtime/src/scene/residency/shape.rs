@@ -1,0 +1,51 @@
+//! The size and number of the pages of one format.
+
+use super::Limits;
+use crate::format::SheetFormat;
+
+/// A texture array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// Its format.
+    pub format: SheetFormat,
+    /// The width and height of each page.
+    pub size: [u32; 2],
+    /// How many there are: never a multiple of 6, which OpenGL would take for cubes.
+    pub pages: u32,
+}
+
+impl Shape {
+    /// The memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        bytes(self.format, self.size) * u64::from(self.pages)
+    }
+
+    /// Pages of at most `room` bytes in all: about square, and a whole number of the `largest` patch
+    /// across, since more of that size are likely to follow. `None` if they could not hold that one.
+    pub(super) fn within(room: u64, format: SheetFormat, largest: [u32; 2], limits: &Limits) -> Option<Self> {
+        let (side, [fewest, most]) = (u64::from(limits.max_side), limits.pages.map(u64::from));
+        let (all, [width, height]) =
+            (room / bytes(format, [1; 2]), largest.map(|side| u64::from(side.max(1))));
+        let texels = all / all.div_ceil(side * side).clamp(fewest, most);
+        let widest = (texels / (width * height)).min(side / width);
+        let down = |across: u64| (texels / (across * width)).min(side);
+        let square = texels.isqrt().div_ceil(width);
+        // Of the shapes near a square, the one that holds the most such patches.
+        let across = (square.saturating_sub(2).max(1).min(widest)..=(square + 2).min(widest))
+            .filter(|&across| across > 0 && down(across) >= height)
+            .max_by_key(|&across| (across * (down(across) / height), u64::MAX - across.abs_diff(square)))?;
+        let block = if format == SheetFormat::Bc7 { 4 } else { 1 };
+        let size = [across * width, down(across)].map(|side| side / block * block);
+        let pages = all.checked_div(size[0] * size[1])?.min(most);
+        Some(Self {
+            format,
+            size: size.map(|side| side as u32),
+            pages: (pages - u64::from(pages % 6 == 0)) as u32,
+        })
+    }
+}
+
+/// The memory that an area of `size` takes.
+pub(super) fn bytes(format: SheetFormat, [width, height]: [u32; 2]) -> u64 {
+    u64::from(width) * u64::from(height) * if format == SheetFormat::Bc7 { 1 } else { 4 }
+}
