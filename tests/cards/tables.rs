@@ -79,7 +79,10 @@ fn every_bad_row_is_named_as_a_spreadsheet_numbers_it() {
 fn a_table_that_cannot_be_read_says_why() {
     assert_says(&project(BODY, "ids,name\na,b").faults(), &["has no column `id`", "did you mean `ids`?"]);
     assert_says(&project(BODY, "id,name,Name\na,b,c").faults(), &["row 1: two columns are named `name`"]);
-    assert_says(&project(BODY, b"id,name\na,caf\xe9").faults(), &["t.csv, line 2", "CSV UTF-8"]);
+    assert_says(
+        &project(BODY, b"id,name\na,caf\xe9").faults(),
+        &["t.csv, line 2", "row 2, column `name`", "CSV UTF-8"],
+    );
     assert_says(&project(BODY, TABLE).remove("t.csv").faults(), &["deckle.toml, line 1: `table`"]);
 }
 

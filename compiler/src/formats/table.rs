@@ -44,7 +44,7 @@ pub fn fold(name: &str) -> String {
 impl<'a> Table<'a> {
     /// Reads `file`, whose header is the row that has the column `id`. Rows at fault are left out.
     pub fn read(file: &'a File, id: &str, faults: &mut Vec<Fault>) -> Result<Self, Fault> {
-        let text = text(file)?;
+        let (text, misencoded) = text(file)?;
         let id = fold(id);
         let headers = SEPARATORS.iter().filter_map(|&separator| {
             let mut top = rows(&text, separator).take(MAX_TITLE_ROWS);
@@ -53,6 +53,7 @@ impl<'a> Table<'a> {
         let Some((separator, header)) =
             headers.min_by_key(|(_, row)| (row.number, usize::MAX - row.cells.len()))
         else {
+            misencoded.map_or(Ok(()), Err)?;
             let top: Vec<Row> =
                 SEPARATORS.iter().flat_map(|&separator| rows(&text, separator).take(3)).collect();
             let fault = file.fault(format!("has no column `{id}` to name its cards"));
@@ -60,6 +61,14 @@ impl<'a> Table<'a> {
             return Err(fault.suggest(&id, top.iter().flat_map(|row| &row.cells).map(String::as_str)));
         };
 
+        if let Some(mut fault) = misencoded {
+            let cell = rows(&text, separator).find_map(|row| {
+                let column = row.cells.iter().position(|cell| cell.contains(char::REPLACEMENT_CHARACTER))?;
+                Some(format!(", first in row {}, column `{}`", row.number, header.cells.get(column)?))
+            });
+            fault.cause.extend(cell);
+            return Err(fault);
+        }
         if header.cells.len() > TABLE_COLUMNS {
             let fault =
                 file.fault(format!("has more than {TABLE_COLUMNS} columns")).help("remove some of them");
@@ -186,12 +195,17 @@ impl<'a> Table<'a> {
     }
 }
 
-/// The file's text, with `\n` between lines.
-fn text(file: &File) -> Result<String, Fault> {
+/// The file's text, with `\n` between lines, and the fault if it is in another encoding.
+fn text(file: &File) -> Result<(String, Option<Fault>), Fault> {
     let bytes = file.read_within(TABLE_LEN)?;
-    let text = crate::discover::text(&file.path, &bytes)
-        .map_err(|fault| fault.help("save it from the spreadsheet as \"CSV UTF-8\""))?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, fault) = match crate::discover::text(&file.path, &bytes) {
+        Ok(text) => (text, None),
+        Err(fault) => (
+            String::from_utf8_lossy(&bytes),
+            Some(fault.help("save it from the spreadsheet as \"CSV UTF-8\"")),
+        ),
+    };
+    Ok((text.replace("\r\n", "\n").replace('\r', "\n"), fault))
 }
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {

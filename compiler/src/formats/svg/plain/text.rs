@@ -1,11 +1,13 @@
 //! Has each `<text>` set as soon as it is written, and says what the fonts lack for it.
 
-use super::Writer;
+use roxmltree::Node;
+
+use super::{Writer, unsupported};
 use crate::faults::{Fault, Level};
 use crate::formats::svg::css::Style;
 use crate::formats::svg::fonts::DEFAULT_FAMILY;
 use crate::formats::svg::text::{Finding, Fonts, Typesetter};
-use crate::formats::svg::{AbsentFamily, Library, document};
+use crate::formats::svg::{AbsentFamily, Library, document, markup};
 
 const COPY_IN: &str = "copy its .ttf, .otf, .woff or .woff2 files in";
 
@@ -15,6 +17,12 @@ impl Writer<'_> {
         let (cx, path) = (self.loader.cx, style.document.path);
         let written = self.plain.text.split_off(start) + "</text>";
         let xml = document::xml(&written).map_err(|error| style.document.fault(style.node, error))?;
+        if is_unwrapped(xml.root_element()) && !self.loader.allow_unsupported {
+            let cause = format!("{} flows in a shape, but has no lines", markup::describe(style.node));
+            let help =
+                "save it from Inkscape with Preferences > SVG export > Insert SVG 1.1 fallback in text";
+            self.trouble(style, unsupported(Fault::new(path, cause), help), "", false);
+        }
         let typesetter = match &mut self.typesetter {
             Some(typesetter) => typesetter,
             none => none.insert(Typesetter::new(Library::of_document(cx, style.document)?)),
@@ -61,4 +69,14 @@ impl Writer<'_> {
     pub(super) fn fonts(&self) -> Fonts {
         self.typesetter.as_ref().map(Typesetter::fonts).unwrap_or_default()
     }
+}
+
+/// Whether it is a flowed text that nothing has put in lines: neither Inkscape nor a card, of which it is
+/// no template.
+fn is_unwrapped(text: Node<'_, '_>) -> bool {
+    let words = || markup::text_nodes(text).filter_map(|node| node.text());
+    text.attribute("shape-inside").is_some_and(|shape| shape.starts_with("url("))
+        && !text.descendants().any(|node| node.has_attribute("y"))
+        && words().any(|words| !words.trim().is_empty())
+        && !words().any(|words| words.contains("{{"))
 }
