@@ -155,7 +155,7 @@ mod tests {
             Scribble::MAX_CELLS, SHEET_FRAMES,
             MAX_SIDE, MAP_SQUARES, OUTLINE_VERTICES,
             MAP_SIDE, LANDMARKS, Perspective::MAX_SIDE, Perspective::MAX_STEP,
-            format::MAX_SECTIONS, format::MAX_CHUNK_LEN, format::MAX_OVERLAP,
+            format::MAX_SECTIONS, format::MAX_CHUNK_LEN, format::MAX_LAYERS, format::MAX_OVERLAP,
             FAULTS_OF_A_KIND, SUGGESTIONS,
         ];
         let page =

@@ -47,7 +47,7 @@ pub use affine::Affine;
 pub use affine::Real;
 #[doc(inline)]
 pub use format::{
-    Blend, Blob, Card, CardBox, Error, Filter, Id, Name, Named, Record, Result, Sequence, Sprite,
+    Blend, Blob, Card, CardBox, Error, Filter, Id, Name, Named, Ranges, Record, Result, Sequence, Sprite,
 };
 pub use live::LiveFile;
 

@@ -4,6 +4,7 @@ mod conditions;
 mod fonts;
 mod layers;
 mod rebuilds;
+mod sharing;
 mod tables;
 mod templates;
 mod text;

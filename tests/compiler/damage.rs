@@ -1,7 +1,7 @@
 //! Every cut and every flipped byte of a small blob: an error or the right answer, never a wrong one.
 
 use deckle_runtime::format::{
-    Chunk, Header, Image, MAX_CHUNK_LEN, MAX_SECTIONS, MAX_SHEET_SIDE, MAX_SIDE, Section,
+    Chunk, Header, Image, MAX_CHUNK_LEN, MAX_SECTIONS, MAX_SHEET_SIDE, MAX_SIDE, Section, Storage, VERSION,
 };
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Error, Record, Result, Sequence, Sprite};
@@ -67,9 +67,26 @@ fn a_build_mends_every_flipped_byte_of_the_last_blob() {
 #[test]
 fn a_newer_blob_and_a_foreign_file_say_what_they_are() {
     let mut bytes = project().build().as_bytes().to_vec();
-    bytes[8] = 2;
-    assert_says(&Blob::from_bytes(bytes).unwrap_err().to_string(), &["format 2", "update Deckle"]);
+    bytes[8] = 3;
+    assert_says(&Blob::from_bytes(bytes).unwrap_err().to_string(), &["format 3", "update Deckle"]);
     assert!(matches!(Blob::from_bytes(b"\x89PNG\r\n\x1a\n"), Err(Error::NotABlob)));
+}
+
+#[test]
+fn a_blob_that_needs_more_is_refused_by_name_and_other_additions_are_passed_over() {
+    let sound = project().build();
+    let mut header = sound.header().clone();
+    let with = |header: &Header| {
+        Blob::from_bytes([&header.to_bytes(), &sound.as_bytes()[sound.header().byte_len()..]].concat())
+    };
+    header.sections.insert(0, Section { tag: *b"astc", count: 0, len: 0 });
+    assert_says(&with(&header).unwrap_err().to_string(), &["needs `astc`", "update Deckle"]);
+    header.sections[0].tag = *b"MORE";
+    assert_eq!(read(&with(&header).unwrap(), "far").unwrap(), read(&sound, "far").unwrap());
+
+    let mut craft = Craft::of(&sound);
+    craft.tables.get_mut(&Sprite::TAG).unwrap().iter_mut().for_each(|record| record.extend(b"later fields"));
+    assert_eq!(read(&craft.blob(), "far").unwrap(), read(&sound, "far").unwrap());
 }
 
 #[test]
@@ -93,7 +110,7 @@ fn sizes_that_a_blob_may_not_claim_are_refused() {
     assert_says(&fault(Craft::edited(&sound, far_out)), &["does not fit"]);
 
     let sections = vec![Section { tag: *b"MORE", count: 0, len: 0 }; MAX_SECTIONS as usize + 1];
-    let header = Header { fingerprint: 0, sections }.to_bytes();
+    let header = Header { version: VERSION, fingerprint: 0, sections }.to_bytes();
     assert_says(&Blob::from_bytes(header).unwrap_err().to_string(), &["257 sections"]);
 
     // A list that claims four billion items, and a table that claims as many records.
@@ -101,7 +118,7 @@ fn sizes_that_a_blob_may_not_claim_are_refused() {
     craft.tables.insert(Sequence::TAG, vec![b"\x01a\0\xff\xff\xff\xff\x0f".to_vec()]);
     assert_says(&craft.blob().require::<Sequence>("a").unwrap_err().to_string(), &["cannot be decoded"]);
     let sections = vec![Section { tag: Sprite::TAG, count: u32::MAX, len: 0 }];
-    let header = Header { fingerprint: 0, sections }.to_bytes();
+    let header = Header { version: VERSION, fingerprint: 0, sections }.to_bytes();
     assert_says(&Blob::from_bytes(header).unwrap_err().to_string(), &["too short for its records"]);
 }
 
@@ -109,11 +126,15 @@ fn sizes_that_a_blob_may_not_claim_are_refused() {
 fn a_build_reuses_no_pixels_that_contradict_their_records() {
     let project = project();
     let sound = project.build();
-    let far: Chunk = sound.get(crate::image_of(&sound, "far").chunk).unwrap();
+    let far: Chunk = sound.get(crate::image_of(&sound, "far").batch()).unwrap();
     let crafted = [
         Craft::edited(&sound, |chunk: &mut Chunk| *chunk = Chunk { raw_len: chunk.raw_len, ..far }),
         Craft::edited(&sound, |image: &mut Image| image.rect.width = 0),
-        Craft::edited(&sound, |image: &mut Image| image.at += 4),
+        Craft::edited(&sound, |image: &mut Image| {
+            if let Storage::Chunk { at, .. } = &mut image.storage {
+                *at += 4;
+            }
+        }),
     ];
     project.png("a_1.png", &noise(3, 2, 9));
     for blob in crafted {

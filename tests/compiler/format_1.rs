@@ -1,8 +1,6 @@
 //! `format_1.blob` is the miniature game as the first release built it. Every later release must read
 //! the same from it, so neither the file nor the values here ever change.
 
-use std::path::PathBuf;
-
 use deckle::tools::{Query, inspect_asset, verify};
 use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, Pose, Rig};
@@ -20,25 +18,13 @@ use deckle_tests::pictures::{max_difference, solid};
 use image::{Rgba, RgbaImage};
 use serde_json::json;
 
-fn file(version: u32) -> PathBuf {
-    miniature().with_file_name(format!("compiler/format_{version}.blob"))
-}
-
 fn blob() -> Blob {
-    Blob::open(file(1)).unwrap()
+    Blob::open(miniature().with_file_name("compiler/format_1.blob")).unwrap()
 }
 
 fn picture(blob: &Blob, name: &str) -> RgbaImage {
     let tier = &blob.require::<Sprite>(name).unwrap().tiers[0];
     RgbaImage::from_raw(tier.size[0], tier.size[1], Decoder::default().tier(blob, tier).unwrap()).unwrap()
-}
-
-#[test]
-#[ignore = "this is how the file was made; a new format gets a new file"]
-fn make_the_blob() {
-    let file = file(deckle_runtime::format::VERSION);
-    assert!(!file.exists(), "a released format's blob is never made again");
-    deckle::Build::new(miniature(), file).run().unwrap();
 }
 
 #[test]

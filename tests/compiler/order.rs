@@ -13,6 +13,10 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 /// crate's root stands above them all, but what it only re-exports counts as the part that has it.
 const ORDERS: &[(&str, &str)] = &[
     (
+        "compiler/src",
+        "faults, limits < discover, config < picture < store < job < formats < assets < pack < write < build < tools < cli",
+    ),
+    (
         "runtime/src",
         "affine, retry < format < live, output, pixels < armature, map, paint, scribble < scene < render",
     ),

@@ -81,7 +81,7 @@ fn damaged_pixels_are_reported_once_and_never_drawn() {
         let image: Image = blob.get(blob.require::<Sprite>("bad").unwrap().tiers[0].pieces[0].image).unwrap();
         let pixels = blob.header().sections.iter().find(|section| section.tag == PIXELS).unwrap().len;
         let mut bytes = blob.as_bytes().to_vec();
-        let at = bytes.len() - (pixels - blob.get::<Chunk>(image.chunk).unwrap().offset) as usize;
+        let at = bytes.len() - (pixels - blob.get::<Chunk>(image.batch()).unwrap().offset) as usize;
         bytes[at + 100] ^= 1;
 
         let mut renderer = Gpu::shared().renderer(&Blob::from_bytes(bytes).unwrap());

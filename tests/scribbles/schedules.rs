@@ -90,14 +90,19 @@ fn inspect_lists_a_scribble_and_gives_its_delays() {
 fn a_record_that_makes_no_sense_is_an_error() {
     let blob = pencil("").build();
     let sound: Scribble = blob.require("pencil").unwrap();
+    let edited = |edit: fn(&mut Scribble<'_>)| {
+        let mut scribble = sound;
+        edit(&mut scribble);
+        scribble
+    };
     let unsound = [
-        Scribble { cells: [0, 10], schedules: &[], ..sound },
-        Scribble { schedules: &sound.schedules[2..], ..sound },
-        Scribble { step_ms: 0, ..sound },
-        Scribble { cell_size: Some(f32::NAN), ..sound },
+        edited(|it| (it.cells, it.schedules) = ([0, 10], &[])),
+        edited(|it| it.schedules = &it.schedules[2..]),
+        edited(|it| it.step_ms = 0),
+        edited(|it| it.cell_size = Some(f32::NAN)),
     ];
     assert!(unsound.iter().all(|scribble| scribble.pace().is_err()));
-    assert!(Scribble { strokes: (sound.strokes.0, 5), ..sound }.masks(&blob).is_err());
+    assert!(edited(|it| it.strokes.1 = 5).masks(&blob).is_err());
     let [strokes, _] = sound.masks(&blob).unwrap();
     assert!(deckle_runtime::scribble::Masks { side: strokes.side - 1, ..strokes }.pixels().is_err());
 }

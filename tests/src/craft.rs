@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use deckle_runtime::format::{Bucket, Header, Id, NameKey, PIXELS, Record, Section, TableWriter, Tag};
+use deckle_runtime::format::{
+    Bucket, Header, Id, NameKey, PIXELS, Record, Section, TableWriter, Tag, VERSION,
+};
 use deckle_runtime::{Blob, Sprite};
 
 /// A blob taken apart.
@@ -64,7 +66,7 @@ impl Craft {
             body.extend(bytes);
         }
         sections.push(Section { tag: PIXELS, count: 0, len: self.pixels.len() as u64 });
-        let header = Header { fingerprint: self.fingerprint, sections };
+        let header = Header { version: VERSION, fingerprint: self.fingerprint, sections };
         Blob::from_bytes([header.to_bytes(), body, self.pixels].concat()).unwrap()
     }
 }

@@ -52,3 +52,18 @@ pub fn psnr(a: &RgbaImage, b: &RgbaImage) -> f64 {
     let squares: u64 = a.iter().zip(&b).map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2)).sum();
     10.0 * (255.0 * 255.0 * a.len() as f64 / squares as f64).log10()
 }
+
+/// An opaque picture with the broad shapes and the fine grain of a painting.
+pub fn painting(width: u32, height: u32, seed: u64) -> RgbaImage {
+    let broad = noise(width / 12 + 2, height / 12 + 2, seed);
+    let (mut picture, mut rng) = (
+        image::imageops::resize(&broad, width, height, image::imageops::CatmullRom),
+        fastrand::Rng::with_seed(seed),
+    );
+    for pixel in picture.pixels_mut() {
+        let grain = rng.u8(0..8);
+        pixel.0 = [0, 1, 2, 3]
+            .map(|channel| if channel == 3 { 255 } else { pixel[channel] / 4 + pixel[3] / 2 + grain });
+    }
+    picture
+}

@@ -1,6 +1,7 @@
 //! Finds the sprites whose names differ only in a number at the end.
 
-use deckle_runtime::{Id, Sequence};
+use deckle_runtime::Id;
+use deckle_runtime::format::wire::Sequence;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Made;

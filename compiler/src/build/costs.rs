@@ -1,14 +1,17 @@
 //! Every asset of a blob, with the room that it takes.
 
-use deckle_runtime::format::{Bucket, Chunk, Image, PIXELS, Record, Sheet, Tag};
+use std::ops::Range;
+
+use deckle_runtime::format::{Bucket, Chunk, Image, PIXELS, Record, Sheet, SheetFormat, Stack, Storage, Tag};
 use deckle_runtime::{Blob, Id, Result, Sprite};
 use rayon::prelude::*;
 
-use crate::config::Atlas;
+use crate::config::StoredAtlas;
 use crate::store::Cache;
 
 /// The sections that hold no assets. In all others, each record starts with a name.
-const STRUCTURE: [Tag; 7] = [Atlas::TAG, Bucket::TAG, Chunk::TAG, Cache::TAG, Image::TAG, PIXELS, Sheet::TAG];
+const STRUCTURE: [Tag; 8] =
+    [StoredAtlas::TAG, Stack::TAG, Bucket::TAG, Chunk::TAG, Cache::TAG, Image::TAG, PIXELS, Sheet::TAG];
 
 /// Room, in bytes. Pixels that several sprites share count in full for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,14 +26,16 @@ pub struct Cost {
 
 impl Cost {
     pub(crate) fn of_blob(blob: &Blob) -> Result<Self> {
-        let mut cost = Self { bytes: blob.as_bytes().len() as u64, ..Self::default() };
-        blob.iter().try_for_each(|sheet| sheet.map(|sheet| cost.add(&sheet)))?;
+        let mut cost = Self { bytes: blob.header().blob_len(), ..Self::default() };
+        blob.iter().try_for_each(|sheet| {
+            sheet.map(|Sheet { size, format, streamed, .. }| cost.add(size, format, streamed))
+        })?;
         Ok(cost)
     }
 
-    fn add(&mut self, sheet: &Sheet) {
-        let total = if sheet.streamed { &mut self.streamed } else { &mut self.resident };
-        *total = total.saturating_add(sheet.gpu_bytes());
+    fn add(&mut self, size: [u32; 2], format: SheetFormat, streamed: bool) {
+        let total = if streamed { &mut self.streamed } else { &mut self.resident };
+        *total = total.saturating_add(format.bytes(size));
     }
 }
 
@@ -53,11 +58,12 @@ pub fn assets(blob: &Blob) -> Result<Vec<Asset<'_>>> {
         let mut cost = Cost { bytes: table.bytes(id)?.len() as u64, ..Cost::default() };
         if tag == Sprite::TAG {
             for image in images(blob, &blob.get(id)?)? {
-                let chunk: Chunk = blob.get(image.chunk)?;
-                cost.bytes += image.stored_len().min(chunk.raw_len.into()) * u64::from(chunk.len)
-                    / u64::from(chunk.raw_len.max(1));
+                for (chunk, part) in stored(blob, &image)? {
+                    cost.bytes += (part.len() as u64).min(chunk.raw_len.into()) * u64::from(chunk.len)
+                        / u64::from(chunk.raw_len.max(1));
+                }
                 if let Some(&(format, streamed)) = formats.get(image.sheet as usize) {
-                    cost.add(&Sheet { size: image.cell().size(), format, streamed, images: Vec::new() });
+                    cost.add(image.cell().size(), format, streamed);
                 }
             }
         }
@@ -77,4 +83,15 @@ pub fn images(blob: &Blob, sprite: &Sprite<'_>) -> Result<Vec<Image>> {
         .flat_map(|tier| &tier.pieces)
         .map(|piece| blob.get(piece.image))
         .collect()
+}
+
+/// The chunks that an image is made from, each with its part of their decompressed bytes.
+pub fn stored(blob: &Blob, image: &Image) -> Result<Vec<(Chunk, Range<u32>)>> {
+    match image.storage {
+        Storage::Chunk { chunk, at, len, .. } => Ok(vec![(blob.get(chunk)?, at..at.saturating_add(len))]),
+        Storage::Stack(id) => {
+            let chunks = blob.get::<Stack>(id)?.0.into_iter().map(|layer| blob.get::<Chunk>(layer.chunk));
+            chunks.map(|chunk| chunk.map(|chunk| (chunk, 0..chunk.raw_len))).collect()
+        }
+    }
 }

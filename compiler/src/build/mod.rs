@@ -3,6 +3,7 @@
 mod budget;
 pub mod costs;
 mod report;
+mod shares;
 mod unused;
 mod watch;
 
@@ -164,6 +165,16 @@ impl<'a> Build<'a> {
             Fault::new(self.output.display(), "would have a table of over 4 GiB").help("split the content")
         })?;
         report.bytes = head.len() as u64 + chunks.iter().map(|held| u64::from(held.len)).sum::<u64>();
+        let shares = shares::Shares::new(&assets, &chunks);
+        if shares.paintings > (report.bytes / 2).max(report::WEIGHTY) {
+            let message = "most of the blob is paintings; `compression = \"lossy\"` stores those in about a fifth of the room";
+            report.notes.push(Note {
+                level: Level::Hint,
+                message: message.into(),
+                file: content.config.file.clone(),
+            });
+        }
+        report.pixel_bytes = shares.by_folder;
         report.written = !(chunks.iter().all(Held::is_reused)
             && store.last().is_some_and(|last| last.blob.as_bytes().starts_with(&head)));
         let replacement =

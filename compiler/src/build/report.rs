@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use deckle_runtime::format::Sheet;
+use deckle_runtime::format::wire::Sheet;
 use indicatif::{DecimalBytes, HumanBytes, HumanCount};
 
 use crate::assets::{Assets, KINDS};
@@ -16,6 +16,9 @@ use crate::pack::Packing;
 /// How many different notes the summary shows, and how many files under each.
 const SHOWN_NOTES: usize = 6;
 const SHOWN_FILES: usize = 3;
+
+/// From this length on, the summary says where a blob's bytes are.
+pub(super) const WEIGHTY: u64 = 1_000_000;
 
 /// The outcome of a build that succeeded. `Display` gives the summary, and with `{:#}` every note
 /// and file in it.
@@ -32,6 +35,8 @@ pub struct Report {
     pub occupancy: f64,
     /// The blob's length.
     pub bytes: u64,
+    /// How much of that is pixels, by the folder at the top that their sprites are in; the largest first.
+    pub pixel_bytes: Vec<(String, u64)>,
     /// The GPU memory that the shared sheets take.
     pub gpu_bytes: u64,
     /// The GPU memory that the streamed sprites would take, all at once and at every tier.
@@ -73,8 +78,8 @@ impl Report {
                 .collect(),
             sheets: shared.iter().map(|sheet| sheet.size).collect(),
             occupancy: packing.filled as f64 / area.max(1.0),
-            gpu_bytes: shared.iter().map(|sheet| sheet.gpu_bytes()).sum(),
-            streamed_gpu_bytes: streamed.iter().map(|sheet| sheet.gpu_bytes()).sum(),
+            gpu_bytes: shared.iter().map(|sheet| sheet.format.bytes(sheet.size)).sum(),
+            streamed_gpu_bytes: streamed.iter().map(|sheet| sheet.format.bytes(sheet.size)).sum(),
             jobs: done.len(),
             reused: done.iter().filter(|done| done.reused).count(),
             notes,
@@ -96,6 +101,23 @@ impl Report {
     /// The warnings and hints alone, a line for each; with `{:#}`, all of them in full.
     pub fn notes_text(&self) -> impl fmt::Display {
         fmt::from_fn(|f| self.write_notes(f))
+    }
+
+    /// Where the bytes are, if there are enough to care.
+    fn write_shares(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 4;
+        if self.bytes < WEIGHTY {
+            return Ok(());
+        }
+        let sum = |shares: &[(String, u64)]| shares.iter().map(|share| share.1).sum::<u64>();
+        let (largest, rest) = self.pixel_bytes.split_at(self.pixel_bytes.len().min(SHOWN));
+        let named = |folder: &String| if folder.is_empty() { "sprites".into() } else { format!("{folder}/") };
+        let others =
+            [("other pictures".into(), sum(rest)), ("tables".into(), self.bytes - sum(&self.pixel_bytes))];
+        let shares = largest.iter().map(|(folder, len)| (named(folder), *len)).chain(others);
+        let shares =
+            shares.filter(|(_, len)| *len > 0).map(|(name, len)| format!("{name} {}", DecimalBytes(len)));
+        writeln!(f, "             {}", shares.collect::<Vec<_>>().join(", "))
     }
 
     fn write_notes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -151,6 +173,7 @@ impl fmt::Display for Report {
             DecimalBytes(self.bytes),
             if self.written { "" } else { ", up to date" }
         )?;
+        self.write_shares(f)?;
         writeln!(f, "  reused     {} of {}", number(self.reused), number(self.jobs))?;
         if !self.unused.is_empty() {
             let mut kinds: Vec<_> = self.unused.iter().collect();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deckle::tools::{self, Format, SAFE_SIDE, Target};
+use deckle::tools::{self, SAFE_SIDE, Style, Target};
 use deckle::{Fault, Faults, real_path};
 use indicatif::DecimalBytes;
 
@@ -16,9 +16,8 @@ pub struct Arguments {
     /// The folder to write to
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// The engine that will read it
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    style: Style,
     /// What the files are called [default: as the blob or folder is]
     #[arg(long)]
     name: Option<String>,
@@ -49,7 +48,7 @@ impl Arguments {
     fn export(&self, blob: &Path, name: &str) -> Result<(), Faults> {
         let name = self.name.as_deref().unwrap_or(name);
         let target = Target { dir: &self.output, force: self.options.replace.force };
-        let files = with_blob(blob, |blob| tools::export(blob, target, name, self.format))?;
+        let files = with_blob(blob, |blob| tools::export(blob, target, name, self.style))?;
         let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         let first = self.output.join(format!("{name}.json"));
         say(format!("wrote {} files, {}; load {}", files.len(), DecimalBytes(bytes), first.display()));

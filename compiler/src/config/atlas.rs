@@ -1,12 +1,13 @@
 //! The `[atlas]` table.
 
+use deckle_runtime::format::wire::{bare, later};
 use deckle_runtime::format::{MAX_SHEET_SIDE, Record, Tag};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::within;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Atlas {
     /// The largest side of a sheet.
@@ -16,18 +17,57 @@ pub struct Atlas {
     #[serde(deserialize_with = "padding")]
     pub padding: u32,
     pub compression: Compression,
+    /// Of lossy pictures, from 1 to 100.
+    #[serde(deserialize_with = "quality")]
+    pub quality: Option<u8>,
     pub packer: Packer,
 }
 
-/// A blob keeps one, for an export to pack by.
-impl Record<'_> for Atlas {
+/// The settings as a blob keeps them, for an export to pack by.
+#[derive(Serialize, Deserialize)]
+pub struct StoredAtlas {
+    #[serde(deserialize_with = "page")]
+    page: u32,
+    #[serde(deserialize_with = "padding")]
+    padding: u32,
+    compression: Compression,
+    packer: Packer,
+    #[serde(deserialize_with = "later", serialize_with = "bare", skip_serializing_if = "Option::is_none")]
+    quality: Option<u8>,
+}
+
+impl Record<'_> for StoredAtlas {
     const TAG: Tag = *b"ATLS";
     const KIND: &'static str = "atlas settings";
 }
 
+impl From<Atlas> for StoredAtlas {
+    fn from(Atlas { page, padding, compression, packer, quality }: Atlas) -> Self {
+        Self { page, padding, compression, packer, quality }
+    }
+}
+
+impl From<StoredAtlas> for Atlas {
+    fn from(StoredAtlas { page, padding, compression, packer, quality }: StoredAtlas) -> Self {
+        Self { page, padding, compression, packer, quality: quality.map(|quality| quality.min(100)) }
+    }
+}
+
+impl Atlas {
+    pub fn quality(&self) -> u8 {
+        self.quality.unwrap_or(85)
+    }
+}
+
 impl Default for Atlas {
     fn default() -> Self {
-        Self { page: 2048, padding: 2, compression: Compression::Lossless, packer: Packer::Auto }
+        Self {
+            page: 2048,
+            padding: 2,
+            compression: Compression::Lossless,
+            quality: None,
+            packer: Packer::Auto,
+        }
     }
 }
 
@@ -37,6 +77,7 @@ pub enum Compression {
     #[default]
     Lossless,
     Bc7,
+    Lossy,
 }
 
 /// The library that places rectangles.
@@ -56,4 +97,8 @@ fn page<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
 
 fn padding<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     within(deserializer, 0..=crate::limits::PADDING)
+}
+
+pub fn quality<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u8>, D::Error> {
+    within(deserializer, 1..=100u32).map(|quality| Some(quality as u8))
 }

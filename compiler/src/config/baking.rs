@@ -33,12 +33,15 @@ macro_rules! rule_that_bakes {
             /// Loads the sprite only while it is needed.
             stream: Option<bool>,
             compression: Option<super::Compression>,
+            /// Of lossy pictures, from 1 to 100.
+            #[serde(default, deserialize_with = "super::atlas::quality")]
+            quality: Option<u8>,
         }
 
         impl $rule {
             pub fn baking(&self) -> super::baking::Baking {
-                let Self { width, height, scale, tiers, density, stream, compression, .. } = *self;
-                super::baking::Baking { width, height, scale, tiers, density, stream, compression }
+                let Self { width, height, scale, tiers, density, stream, compression, quality, .. } = *self;
+                super::baking::Baking { width, height, scale, tiers, density, stream, compression, quality }
             }
         }
     };
@@ -56,6 +59,7 @@ pub struct Baking {
     pub(super) density: Option<f32>,
     pub(super) stream: Option<bool>,
     pub(super) compression: Option<Compression>,
+    pub(super) quality: Option<u8>,
 }
 
 /// How large a sprite is, in logical pixels.
@@ -90,6 +94,7 @@ impl Baking {
             density: self.density.unwrap_or(settings.density),
             stream: self.stream.unwrap_or(settings.stream),
             compression: self.compression.unwrap_or(settings.compression),
+            quality: self.quality.unwrap_or(settings.quality),
             ..settings
         }
     }

@@ -40,6 +40,9 @@ pub struct MapRule {
     #[schemars(with = "Option<super::schema::Filter>")]
     pub filter: Option<Filter>,
     pub compression: Option<Compression>,
+    /// Of lossy pictures, from 1 to 100.
+    #[serde(default, deserialize_with = "super::atlas::quality")]
+    pub quality: Option<u8>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

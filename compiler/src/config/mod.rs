@@ -16,7 +16,7 @@ pub mod sprites;
 use std::io::Read;
 use std::path::Path;
 
-pub use atlas::{Atlas, Compression, Packer};
+pub use atlas::{Atlas, Compression, Packer, StoredAtlas};
 pub use baking::Resize;
 pub use cards::CardRule;
 pub use globs::{Globs, plain_start};
@@ -84,17 +84,35 @@ impl Config {
         document.finish();
         config.sprite_index = RuleIndex::new(config.sprites.iter().map(|rule| &rule.files));
         config.material_index = RuleIndex::new(config.materials.iter().map(|rule| &rule.files));
-        config.check_sizes(&config.sprites, SpriteRule::baking, faults);
-        config.check_sizes(&config.cards, CardRule::baking, faults);
-        config.check_sizes(&config.poses, PoseRule::baking, faults);
+        config.check_baking(&config.sprites, SpriteRule::baking, faults);
+        config.check_baking(&config.cards, CardRule::baking, faults);
+        config.check_baking(&config.poses, PoseRule::baking, faults);
+        for rule in config.maps.iter().filter(|rule| rule.quality.is_some()) {
+            if rule.compression.unwrap_or(config.atlas.compression) != Compression::Lossy {
+                faults.push(config.idle_quality(rule));
+            }
+        }
         Ok(config)
     }
 
-    fn check_sizes<T>(&self, rules: &[Rule<T>], baking: fn(&T) -> baking::Baking, faults: &mut Vec<Fault>) {
+    fn check_baking<T>(&self, rules: &[Rule<T>], baking: fn(&T) -> baking::Baking, faults: &mut Vec<Fault>) {
         faults.extend(rules.iter().filter(|rule| baking(rule).has_two_sizes()).map(|rule| {
             self.fault(rule, "this rule gives both `scale` and a `width` or `height`")
                 .help("keep one of them")
         }));
+        // Of [[sprites]] rules, one may choose the compression and another the quality.
+        let is_lossy = |rule: &Rule<T>| baking(rule).compression == Some(Compression::Lossy);
+        let is_lossy_elsewhere = self.atlas.compression == Compression::Lossy || rules.iter().any(is_lossy);
+        for rule in rules.iter().filter(|rule| baking(rule).quality.is_some() && !is_lossy(rule)) {
+            if baking(rule).compression.is_some() || !is_lossy_elsewhere {
+                faults.push(self.idle_quality(rule));
+            }
+        }
+    }
+
+    fn idle_quality<T>(&self, rule: &Rule<T>) -> Fault {
+        self.fault(rule, "`quality` has no effect, as nothing here is lossy")
+            .help("add `compression = \"lossy\"`")
     }
 
     /// A fault in one of the rules.

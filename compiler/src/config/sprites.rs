@@ -66,6 +66,7 @@ pub struct SpriteSettings<'a> {
     pub color: Option<[u8; 4]>,
     pub raw: bool,
     pub compression: Compression,
+    pub quality: u8,
     #[serde(skip)]
     pub fps: Option<f32>,
     #[serde(skip)]
@@ -95,6 +96,7 @@ impl Config {
             color: None,
             raw: false,
             compression: self.atlas.compression,
+            quality: self.atlas.quality(),
             fps: None,
             ignore: false,
             asked_for: false,

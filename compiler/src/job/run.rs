@@ -114,13 +114,20 @@ impl<'a> Runner<'a> {
         self.segments.iter().flatten()
     }
 
-    /// The images of each chunk of the blob, every distinct image once.
+    /// The images of each chunk of the blob, every distinct image once. Stand-ins come first, so that a
+    /// blob which is fetched in parts has them together.
     pub fn chunks(&self) -> Vec<Vec<Key>> {
         let mut seen = FxHashSet::default();
         let cut = |segment: &Vec<Done<'a>>| {
             runs::cut(segment.iter().map(|done| &done.product), |key| seen.insert(key))
         };
-        self.segments.iter().flat_map(cut).collect()
+        let mut chunks: Vec<Vec<Key>> = self.segments.iter().flat_map(cut).collect();
+        let stand_ins =
+            self.done().flat_map(|done| &done.product.sprites).flat_map(|sprite| &sprite.stand_in);
+        let small: FxHashSet<Key> =
+            stand_ins.flat_map(|tier| &tier.pieces).map(|piece| piece.image.key).collect();
+        chunks.sort_by_cached_key(|keys| !small.contains(&keys[0]));
+        chunks
     }
 
     /// Frees the results on all cores; there are several small lists in each.

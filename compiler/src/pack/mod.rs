@@ -7,7 +7,8 @@ mod placer;
 pub mod plain;
 mod search;
 
-use deckle_runtime::format::{Encoding, Id, Rect, Sheet, SheetFormat};
+use deckle_runtime::format::wire::Sheet;
+use deckle_runtime::format::{Encoding, Id, Rect, SheetFormat};
 use fill::{Layout, Set};
 use groups::{Group, groups};
 use placer::{MaxRects, Placer, RectanglePack};
@@ -59,7 +60,7 @@ impl<'a> Packing<'a> {
         let mut packing = Self::default();
         let groups = groups(&shared, config)?;
         for encoding in [Encoding::Straight, Encoding::Bc7] {
-            let here = |sprite: &&BakedSprite| sheet_format(sprite) == format(encoding);
+            let here = |sprite: &&BakedSprite| sheet_format(sprite) == encoding.format();
             let sprites: Vec<_> = shared.iter().map(|(sprite, _)| *sprite).filter(here).collect();
             let groups: Vec<_> = groups.iter().filter(|group| here(&group.sprites[0])).collect();
             if !sprites.is_empty() {
@@ -72,7 +73,7 @@ impl<'a> Packing<'a> {
                 let size = cell(image.size, image.encoding, &config.atlas);
                 packing.sheets.push(Sheet {
                     size,
-                    format: format(image.encoding),
+                    format: image.encoding.format(),
                     streamed: true,
                     images: Vec::new(),
                 });
@@ -161,7 +162,7 @@ impl<'a> Packing<'a> {
             }
             self.sheets.push(Sheet {
                 size: layout.size,
-                format: format(encoding),
+                format: encoding.format(),
                 streamed: false,
                 images: Vec::new(),
             });
@@ -182,13 +183,9 @@ fn placers(packer: Packer, cells: usize) -> &'static [&'static dyn Placer] {
     }
 }
 
-fn format(encoding: Encoding) -> SheetFormat {
-    if encoding == Encoding::Bc7 { SheetFormat::Bc7 } else { SheetFormat::Rgba8 }
-}
-
 /// The format of the sheets that a sprite with tiers goes on.
 fn sheet_format(sprite: &BakedSprite) -> SheetFormat {
-    format(sprite.tiers[0].pieces[0].image.encoding)
+    sprite.tiers[0].pieces[0].image.encoding.format()
 }
 
 /// The size of an image with its border.

@@ -6,7 +6,7 @@ use crate::config::Atlas;
 
 /// The side of the blocks that an encoding's cells align to.
 pub fn block(encoding: Encoding) -> u32 {
-    if encoding == Encoding::Bc7 { 4 } else { 1 }
+    encoding.format().texture().block
 }
 
 /// The largest side of a sheet of that encoding.

@@ -2,6 +2,7 @@
 
 pub mod bc7;
 pub mod blend;
+pub mod codecs;
 pub mod cut;
 #[cfg(all(windows, target_env = "gnu"))]
 mod mingw;
@@ -29,6 +30,21 @@ pub trait Picture: Any + Send + Sync {
 
     /// The whole picture, stretched to `size`, which has passed [`check_size`].
     fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault>;
+
+    /// The same as layers, from the bottom up, if other pictures may share some of them.
+    fn layers(&self, _size: [u32; 2], _: &SpriteSettings<'_>) -> Result<Option<Vec<Layer<'_>>>, Fault> {
+        Ok(None)
+    }
+}
+
+/// A part of a picture, which is laid over the parts before it.
+pub struct Layer<'a> {
+    /// Its top left corner. All of it lies within the picture.
+    pub at: [u32; 2],
+    /// Premultiplied.
+    pub bitmap: Cow<'a, Bitmap>,
+    /// Whether it is type or line work, which is never stored with loss.
+    pub is_crisp: bool,
 }
 
 impl dyn Picture {

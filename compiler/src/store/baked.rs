@@ -1,7 +1,8 @@
 //! Sprites between their drawing and their packing.
 
 use deckle_runtime::Filter;
-use deckle_runtime::format::Encoding;
+use deckle_runtime::format::{Codec, Encoding, Rect};
+use serde::Serialize;
 
 use super::Key;
 
@@ -28,6 +29,8 @@ pub struct BakedTier {
 #[derive(Debug)]
 pub struct BakedPiece {
     pub image: BakedImage,
+    /// If there are any, the image has no bytes of its own, and its key stands for these.
+    pub layers: Vec<BakedLayer>,
     pub offset: [u32; 2],
     pub joined: [bool; 4],
     /// New pixels that wait for the rest of their run.
@@ -40,6 +43,23 @@ pub struct BakedImage {
     pub key: Key,
     pub size: [u32; 2],
     pub encoding: Encoding,
+    pub codec: Codec,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct BakedLayer {
+    /// Where it lies in its image.
+    pub rect: Rect,
+    pub codec: Codec,
+    pub key: Key,
+}
+
+impl BakedPiece {
+    /// The bytes that it is made from.
+    pub fn stored(&self) -> impl Iterator<Item = (Key, Codec)> {
+        let own = self.layers.is_empty().then_some((self.image.key, self.image.codec));
+        own.into_iter().chain(self.layers.iter().map(|layer| (layer.key, layer.codec)))
+    }
 }
 
 impl BakedSprite {
@@ -53,6 +73,6 @@ impl BakedSprite {
 
     /// Whether its stored pixels would differ with another padding or a larger page.
     pub fn depends_on_atlas(&self) -> bool {
-        self.pieces().any(|piece| piece.joined.contains(&true) || piece.image.encoding == Encoding::Bc7)
+        self.pieces().any(|piece| piece.joined.contains(&true) || piece.image.encoding.is_in_blocks())
     }
 }

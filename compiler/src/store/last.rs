@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use deckle_runtime::format::{Chunk, Id, Image, Piece, Record, Tag, Tier};
+use deckle_runtime::format::{Chunk, Codec, Id, Image, Layer, Piece, Record, Stack, Storage, Tag, Tier};
 use deckle_runtime::{Blob, Sprite};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use zstd::zstd_safe::get_frame_content_size;
 
-use super::{BakedImage, BakedPiece, BakedSprite, BakedTier, Encoded, Held, Input, Key, Product};
+use super::{BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier, Encoded, Held, Input, Key, Product};
 use crate::discover::hash::{self, Hash};
 use crate::faults::Note;
 
@@ -31,7 +31,7 @@ impl Record<'_> for Cache {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Item {
     /// The start of the job's recipe, by which the next build finds the item.
-    pub recipe: [u8; 8],
+    pub recipe: [u8; 6],
     /// The hash of the whole recipe and of the inputs.
     pub hash: Hash,
     pub inputs: Vec<Input>,
@@ -43,7 +43,7 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn key(recipe: Hash) -> [u8; 8] {
+    pub fn key(recipe: Hash) -> [u8; 6] {
         recipe.as_chunks().0[0]
     }
 }
@@ -100,7 +100,7 @@ impl Cache {
 /// A blob that this same compiler wrote. Whatever is damaged in it is simply not reused.
 pub struct Last {
     pub blob: Blob,
-    items: FxHashMap<[u8; 8], Item>,
+    items: FxHashMap<[u8; 6], Item>,
     /// Each chunk's images and, once it has been asked for, the chunk if its checksum holds.
     chunks: Vec<(Vec<Key>, OnceLock<Option<Chunk>>)>,
 }
@@ -178,25 +178,39 @@ impl Last {
 
     fn piece(&self, piece: &Piece, page: u32) -> Option<BakedPiece> {
         let image: Image = self.blob.get(piece.image).ok()?;
-        if image.rect.width.max(image.rect.height) > page {
+        if !image.rect.size().iter().all(|side| (1..=page).contains(side)) {
             return None;
         }
-        let (keys, checked) = self.chunks.get(image.chunk as usize)?;
+        let (key, codec, layers) = match image.storage {
+            Storage::Chunk { chunk, at, len, codec } => {
+                (self.key(chunk, at).filter(|key| key.len == len)?, codec, Vec::new())
+            }
+            Storage::Stack(id) => {
+                let layer =
+                    |Layer { rect, codec, chunk }| Some(BakedLayer { rect, codec, key: self.key(chunk, 0)? });
+                let layers: Vec<_> =
+                    self.blob.get::<Stack>(id).ok()?.0.into_iter().map(layer).collect::<Option<_>>()?;
+                (Key::of_layers(Some(&layers).filter(|layers| !layers.is_empty())?), Codec::Plain, layers)
+            }
+        };
+        let image = BakedImage { key, size: image.rect.size(), encoding: image.encoding, codec };
+        Some(BakedPiece { image, layers, offset: piece.offset, joined: piece.joined, pending: None })
+    }
+
+    /// The key of the bytes that start `at` this place in a sound chunk.
+    fn key(&self, chunk: Id, at: u32) -> Option<Key> {
+        let (keys, checked) = self.chunks.get(chunk as usize)?;
         let holds_keys = |chunk: &Chunk| {
             let len =
                 self.blob.chunk_bytes(chunk).ok().and_then(|bytes| get_frame_content_size(bytes).ok()?);
             len == Some(keys.iter().map(|key| u64::from(key.len)).sum())
         };
-        checked.get_or_init(|| self.blob.get(image.chunk).ok().filter(holds_keys)).as_ref()?;
+        checked.get_or_init(|| self.blob.get(chunk).ok().filter(holds_keys)).as_ref()?;
         let mut end = 0;
         let key = *keys.iter().find(|key| {
             end += u64::from(key.len);
-            end > image.at.into()
+            end > at.into()
         })?;
-        if (end - u64::from(key.len), key.len.into()) != (image.at.into(), image.stored_len()) {
-            return None;
-        }
-        let image = BakedImage { key, size: image.rect.size(), encoding: image.encoding };
-        Some(BakedPiece { image, offset: piece.offset, joined: piece.joined, pending: None })
+        (end - u64::from(key.len) == u64::from(at)).then_some(key)
     }
 }

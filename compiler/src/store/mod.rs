@@ -17,10 +17,10 @@ mod tables;
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-pub use baked::{BakedImage, BakedPiece, BakedSprite, BakedTier};
-use deckle_runtime::format::{Chunk, Id, checksum};
+pub use baked::{BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier};
+use deckle_runtime::format::{Chunk, Codec, Id, checksum};
 use fingerprint::fingerprint;
 pub use last::{Cache, Item, Last, Source};
 pub use product::{Encoded, Input, Product};
@@ -36,6 +36,7 @@ use crate::faults::Fault;
 
 /// Level 3 takes a quarter longer, for 3% fewer bytes.
 const ZSTD_LEVEL: i32 = 2;
+const THOROUGH_LEVEL: i32 = 8;
 
 /// Identifies the stored bytes of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -46,6 +47,33 @@ pub struct Key {
     /// Whether they are a chunk by themselves, being large or streamed.
     alone: bool,
 }
+
+impl Key {
+    /// Stands for an image that is made of `layers`.
+    pub fn of_layers(layers: &[BakedLayer]) -> Self {
+        Self { hash: hash::of_value(layers), len: 0, alone: true }
+    }
+}
+
+/// The company that an image's bytes keep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Room {
+    /// A run, if it is small.
+    Shared,
+    /// A chunk of its own.
+    Own,
+    /// The same, for a layer: few are stored, and each is worth more time.
+    Layer,
+}
+
+impl Room {
+    /// Whether so many bytes are a chunk by themselves.
+    pub fn is_alone(self, len: usize) -> bool {
+        self != Self::Shared || len >= runs::MEAN_LEN as usize
+    }
+}
+
+type Parts = Result<Vec<BakedLayer>, Fault>;
 
 /// A compressed chunk, and the images in it.
 #[derive(Clone, Debug)]
@@ -68,12 +96,19 @@ pub struct Store {
     made: Mutex<Vec<Held>>,
     /// The first segment of jobs that is known so far to hold each small image.
     claims: Mutex<FxHashMap<Key, usize>>,
+    layers: Mutex<FxHashMap<Hash, Arc<OnceLock<Parts>>>>,
 }
 
 impl Store {
     /// What outgrows memory goes to a nameless file in `scratch`.
     pub fn new(last: Option<Last>, scratch: &Path) -> Self {
-        Self { last, spool: Spool::new(scratch), made: Mutex::default(), claims: Mutex::default() }
+        Self {
+            last,
+            spool: Spool::new(scratch),
+            made: Mutex::default(),
+            claims: Mutex::default(),
+            layers: Mutex::default(),
+        }
     }
 
     pub fn last(&self) -> Option<&Last> {
@@ -81,17 +116,36 @@ impl Store {
     }
 
     /// Takes an image's bytes. Those of a small one come back, to wait for [`Self::add_runs`].
-    pub fn add_image(&self, bytes: Vec<u8>, streamed: bool) -> Result<(Key, Option<Vec<u8>>), Fault> {
+    pub fn add_image(
+        &self,
+        bytes: Vec<u8>,
+        codec: Codec,
+        room: Room,
+    ) -> Result<(Key, Option<Vec<u8>>), Fault> {
         let len = bytes.len() as u32;
-        if !streamed && len < runs::MEAN_LEN {
+        if !room.is_alone(bytes.len()) {
             return Ok((Key { hash: hash::of_bytes(&bytes), len, alone: false }, Some(bytes)));
         }
         // Equal pixels compress to equal bytes, and there are far fewer of those to hash.
-        let compressed = compress(&[&bytes]);
+        let level = match (codec, room) {
+            // Differences seldom repeat, and looking harder for repeats only finds worse ones.
+            (Codec::Gradient, _) => 1,
+            (Codec::Jpeg, _) | (_, Room::Layer) => THOROUGH_LEVEL,
+            (_, Room::Own) => ZSTD_LEVEL + 1,
+            (_, Room::Shared) => ZSTD_LEVEL,
+        };
+        let compressed = compress(&[&bytes], level);
         let key = Key { hash: hash::of_bytes(&compressed), len, alone: true };
         let held = self.hold(vec![key], compressed)?;
         lock(&self.made).push(held);
         Ok((key, None))
+    }
+
+    /// The parts of the layer with this `recipe`, which `add` stores if nobody has. Others wait meanwhile, so
+    /// it must not use rayon.
+    pub fn layer(&self, recipe: Hash, add: impl FnOnce() -> Parts) -> Parts {
+        let cell = lock(&self.layers).entry(recipe).or_default().clone();
+        cell.get_or_init(add).clone()
     }
 
     /// Compresses the pending pixels of one `segment` of jobs, in the runs that they seem to form.
@@ -115,7 +169,7 @@ impl Store {
             keys.retain(|key| pending.contains_key(key));
             if !keys.is_empty() {
                 let parts: Vec<&[u8]> = keys.iter().map(|key| pending[key].as_slice()).collect();
-                let held = self.hold(keys, compress(&parts))?;
+                let held = self.hold(keys, compress(&parts, ZSTD_LEVEL))?;
                 lock(&self.made).push(held);
             }
             Ok(())
@@ -147,7 +201,7 @@ impl Store {
                 }
                 bytes.extend_from_slice(&opened[&home][at as usize..][..key.len as usize]);
             }
-            self.hold(keys, compress(&[&bytes]))
+            self.hold(keys, compress(&[&bytes], ZSTD_LEVEL))
         };
         runs.into_par_iter().map(settle).collect()
     }
@@ -167,7 +221,7 @@ impl Store {
 
     /// Unmaps the last blob now, and leaves the freeing of all else to another thread.
     pub fn close(self) {
-        let rest = (self.last.map(Last::unmap), self.made, self.claims);
+        let rest = (self.last.map(Last::unmap), self.made, self.claims, self.layers);
         rayon::spawn(move || drop(rest));
     }
 
@@ -198,7 +252,7 @@ pub fn homes(chunks: &[Held]) -> FxHashMap<Key, (Id, u32)> {
 }
 
 /// One zstd frame of `parts`, end to end.
-fn compress(parts: &[&[u8]]) -> Vec<u8> {
+fn compress(parts: &[&[u8]], level: i32) -> Vec<u8> {
     thread_local! {
         /// A context, a run's joined images, and room for the worst result.
         static SCRATCH: RefCell<(CCtx<'static>, Vec<u8>, Vec<u8>)> = RefCell::default();
@@ -213,7 +267,7 @@ fn compress(parts: &[&[u8]]) -> Vec<u8> {
         };
         compressed.clear();
         compressed.reserve(zstd_safe::compress_bound(bytes.len()));
-        context.compress(compressed, bytes, ZSTD_LEVEL).expect("there is room for the worst result");
+        context.compress(compressed, bytes, level).expect("there is room for the worst result");
         compressed.clone()
     })
 }

@@ -5,7 +5,7 @@
 
 use deckle_runtime::format::checksum;
 
-use super::{Key, Product};
+use super::{BakedPiece, Key, Product};
 
 /// The mean length of a run, in decompressed bytes. An image this large stands alone.
 pub const MEAN_LEN: u32 = 256 << 10;
@@ -39,7 +39,8 @@ pub fn cut<'p>(
     let (mut chunks, mut run, mut run_len) = (Vec::new(), Vec::new(), 0);
     for sprite in segment.flat_map(|product| &product.sprites) {
         let mut added = 0;
-        for key in sprite.pieces().map(|piece| piece.image.key).filter(|&key| is_new(key)) {
+        for key in sprite.pieces().flat_map(BakedPiece::stored).map(|(key, _)| key).filter(|&key| is_new(key))
+        {
             if key.alone {
                 chunks.push(vec![key]);
                 continue;

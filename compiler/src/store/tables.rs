@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use deckle_runtime::Blob;
-use deckle_runtime::format::{Bucket, Header, Id, NameKey, Named, PIXELS, Record, Section, TableWriter, Tag};
+use deckle_runtime::format::{
+    Bucket, Header, Id, NameKey, Named, PIXELS, Record, Section, TableWriter, Tag, VERSION,
+};
 
 use super::Encoded;
 use crate::discover::hash;
@@ -40,6 +42,11 @@ impl Tables {
         self.names.push((NameKey::new(record.tag, &record.name), id));
     }
 
+    /// Says that a reader has to know this, by an empty section.
+    pub fn need(&mut self, need: Option<Tag>) {
+        need.into_iter().for_each(|tag| _ = self.writers.entry(tag).or_default());
+    }
+
     /// Takes over tables of other kinds.
     pub fn extend(&mut self, others: Self) {
         self.writers.extend(others.writers);
@@ -63,7 +70,7 @@ impl Tables {
             parts.push(bytes);
         }
         sections.push(Section { tag: PIXELS, count: 0, len: pixels_len });
-        parts[0] = Header { fingerprint: super::fingerprint(), sections }.to_bytes();
+        parts[0] = Header { version: VERSION, fingerprint: super::fingerprint(), sections }.to_bytes();
         Some(parts.concat())
     }
 }

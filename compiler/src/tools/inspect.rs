@@ -1,6 +1,6 @@
 //! What a blob holds, as JSON.
 
-use deckle_runtime::format::{Sheet, SheetFormat, VERSION};
+use deckle_runtime::format::Sheet;
 use deckle_runtime::{Blob, Result};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
@@ -31,12 +31,12 @@ pub struct Query {
 pub fn inspect(blob: &Blob) -> Result<Value> {
     let sheet = |sheet: Result<Sheet>| {
         sheet.map(|Sheet { size: [width, height], format, streamed, .. }| {
-            let compression = if format == SheetFormat::Bc7 { "bc7" } else { "lossless" };
+            let compression = format.texture().name;
             json!({"width": width, "height": height, "streamed": streamed, "compression": compression})
         })
     };
     let mut all: Map<String, Value> = LISTS.iter().map(|list| (list.to_string(), json!([]))).collect();
-    all.insert("format_version".into(), VERSION.into());
+    all.insert("format_version".into(), blob.header().version.into());
     all.insert("sheets".into(), blob.iter().map(sheet).collect::<Result<_>>()?);
     for kind in KINDS {
         let entries = (0..blob.table(kind.tag).count()).into_par_iter().map(|id| (kind.entry)(blob, id));

@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
-use deckle_runtime::format::{Chunk, Image, Record};
+use deckle_runtime::format::{Image, Record, Rect, Stack, Storage};
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Id, Result, Sequence, Sprite};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::assets::plural;
-use crate::build::costs::{Asset, assets, images};
+use crate::build::costs::{Asset, assets, images, stored};
 use crate::discover::hash::{self, Hash};
 use crate::store::{Cache, Source};
 
@@ -52,13 +52,15 @@ impl Asset<'_> {
         }
         let sprite: Sprite = blob.get(self.id)?;
         let place = |image: Image| {
-            Ok((
-                blob.get::<Chunk>(image.chunk)?.checksum,
-                image.at,
-                image.rect.size(),
-                image.border,
-                image.encoding,
-            ))
+            let parts = match image.storage {
+                Storage::Chunk { codec, .. } => vec![(Rect::default(), codec)],
+                Storage::Stack(id) => {
+                    blob.get::<Stack>(id)?.0.iter().map(|layer| (layer.rect, layer.codec)).collect()
+                }
+            };
+            let bytes: Vec<_> =
+                stored(blob, &image)?.into_iter().map(|(chunk, part)| (chunk.checksum, part)).collect();
+            Ok((parts, bytes, image.rect.size(), image.border, image.encoding))
         };
         let places = images(blob, &sprite)?.into_iter().map(place).collect::<Result<Vec<_>>>()?;
         let offsets: Vec<Vec<_>> =

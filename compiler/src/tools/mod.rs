@@ -18,7 +18,7 @@ mod target;
 mod verify;
 
 pub use diff::{Change, Diff, PAGE_MARK, diff};
-pub use export::{Format, SAFE_SIDE, export};
+pub use export::{Format, PageImage, SAFE_SIDE, Style, export};
 pub use extract::extract;
 pub use inspect::{Query, inspect, inspect_asset};
 pub use inventory::digest;

@@ -1,6 +1,6 @@
 //! Checks every byte of a blob.
 
-use deckle_runtime::format::{Bucket, Chunk, Id, Image, MAX_SHEET_SIDE, NameKey, Record, Sheet};
+use deckle_runtime::format::{Bucket, Chunk, Id, Image, MAX_SHEET_SIDE, NameKey, Record, Sheet, Storage};
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Error, Result};
 use rayon::prelude::*;
@@ -51,20 +51,32 @@ fn sheet(blob: &Blob, id: Id) -> Result<()> {
 
 /// Decompresses each chunk once, and checks the images in it.
 fn pixels(blob: &Blob) -> Result<Vec<Error>> {
-    let mut chunks = vec![Vec::new(); blob.count::<Chunk>() as usize];
+    let (mut chunks, mut stacked) = (vec![Vec::new(); blob.count::<Chunk>() as usize], Vec::new());
     for image in blob.iter::<Image>() {
         let image = image?;
         require(image.sheet < blob.count::<Sheet>(), || "an image is on no sheet".into())?;
-        chunks
-            .get_mut(image.chunk as usize)
-            .ok_or_else(|| Error::damaged("an image is in no chunk"))?
-            .push(image);
+        match image.storage {
+            Storage::Chunk { chunk, .. } => {
+                chunks
+                    .get_mut(chunk as usize)
+                    .ok_or_else(|| Error::damaged("an image is in no chunk"))?
+                    .push(image);
+            }
+            Storage::Stack(_) => stacked.push(image),
+        }
     }
     let check = |decoder: &mut Decoder, (id, images): (usize, &Vec<Image>)| {
         decoder.chunk(blob, id as Id)?;
         images.iter().try_for_each(|image| decoder.image(blob, image).map(drop))
     };
-    Ok(chunks.par_iter().enumerate().map_init(Decoder::default, check).filter_map(Result::err).collect())
+    let faults: Vec<_> =
+        chunks.par_iter().enumerate().map_init(Decoder::default, check).filter_map(Result::err).collect();
+    // A damaged layer would be reported again by every card that has it.
+    if !faults.is_empty() {
+        return Ok(faults);
+    }
+    let check = |decoder: &mut Decoder, image| decoder.image(blob, image).err();
+    Ok(stacked.par_iter().map_init(Decoder::default, check).flatten().collect())
 }
 
 fn require(sound: bool, what: impl FnOnce() -> String) -> Result<()> {

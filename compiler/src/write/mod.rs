@@ -1,14 +1,14 @@
 //! The last stage: lays the records out as tables.
 
-use deckle_runtime::format::{Chunk, Id, Image, Piece, Sprite, Tag, Tier};
+use deckle_runtime::format::{Chunk, Id, Layer, Piece, Stack, Storage, Tag, Tier, wire};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::assets::{Assets, sequences};
-use crate::config::Atlas;
+use crate::config::{Atlas, StoredAtlas};
 use crate::job::Done;
 use crate::pack::Packing;
-use crate::store::{BakedTier, Cache, Held, Item, Tables, homes};
+use crate::store::{BakedImage, BakedLayer, BakedTier, Cache, Held, Item, Tables, homes};
 
 /// All of a blob that comes before its pixels: the header and the tables. `None` if a table
 /// outgrows the format.
@@ -25,7 +25,7 @@ pub fn head<'a>(
     );
     tables.extend(others);
     tables.push(&Cache::new(items, chunks));
-    tables.push(atlas);
+    tables.push(&StoredAtlas::from(*atlas));
 
     let mut offset = 0;
     for held in chunks {
@@ -46,15 +46,21 @@ fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[He
             let pieces = tier.pieces.iter().map(|piece| {
                 let place = packing.place(sprite, piece.image);
                 let image = *image_ids.entry(place).or_insert_with(|| {
-                    let ((chunk, at), encoding) = (homes[&piece.image.key], piece.image.encoding);
-                    let image = Image {
-                        sheet: place.sheet,
-                        rect: place.rect,
-                        border: place.border,
-                        encoding,
-                        chunk,
-                        at,
+                    let BakedImage { key, encoding, codec, .. } = piece.image;
+                    let layer =
+                        |&BakedLayer { rect, codec, key }| Layer { rect, codec, chunk: homes[&key].0 };
+                    let storage = match piece.layers.is_empty() {
+                        true => {
+                            Storage::Chunk { chunk: homes[&key].0, at: homes[&key].1, len: key.len, codec }
+                        }
+                        false => {
+                            Storage::Stack(tables.push(&Stack(piece.layers.iter().map(layer).collect())))
+                        }
                     };
+                    piece.stored().for_each(|(_, codec)| tables.need(codec.need()));
+                    tables.need(encoding.format().texture().need);
+                    tables.need(matches!(storage, Storage::Stack(_)).then_some(Stack::NEED));
+                    let image = wire::Image::public(place.sheet, place.rect, place.border, encoding, storage);
                     let id = tables.push(&image);
                     packing.sheets[place.sheet as usize].images.push(id);
                     id
@@ -63,7 +69,7 @@ fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[He
             });
             Tier { size: tier.size, pieces: pieces.collect() }
         };
-        let record = Sprite {
+        let record = wire::Sprite {
             name: &sprite.name,
             size: sprite.size,
             pivot: sprite.pivot,

@@ -6,7 +6,8 @@ use super::track::whole_if_near;
 use super::{Clock, Ease, Event, Key, Local, Tint, Track};
 
 /// One animation of one armature. Whatever has no track stays in the setup pose.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Clip {
     /// Its armature's name, `#` and [its own](Self::short_name).
     pub name: String,

@@ -39,6 +39,8 @@ mod skin;
 mod slots;
 mod swap;
 mod track;
+#[doc(hidden)]
+pub mod wire;
 
 pub use bone::Bone;
 pub use clip::{Clip, Play};
@@ -87,7 +89,4 @@ fn key_of(name: &str) -> u32 {
     crate::format::checksum(name.as_bytes()) as u32
 }
 
-crate::format::named_record!(Armature, b"ARMA", "armature");
-crate::format::named_record!(Clip, b"CLIP", "clip");
-crate::format::named_record!(SkinRecord, b"SKIN", "skin");
-crate::format::named_record!(Pose<'a>, b"POSE", "pose");
+crate::format::record!(SkinRecord, b"SKIN", "skin", name);

@@ -6,7 +6,8 @@ use super::packed::View;
 use super::{Matrix, Tint};
 
 /// A stored posture. Looking one up allocates nothing, and reads no other record.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Pose<'a> {
     /// Its name in the settings.
     pub name: &'a str,
@@ -15,7 +16,6 @@ pub struct Pose<'a> {
     /// The skin that its settings chose. Any other skin of the armature can wear it too.
     pub skin: &'a str,
     /// Its bones and slots.
-    #[serde(borrow)]
     pub posture: Posture<'a>,
 }
 

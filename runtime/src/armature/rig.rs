@@ -15,7 +15,8 @@ pub type Tint = [f32; 8];
 pub const WHITE: Tint = [1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0];
 
 /// A body plan: bones and slots, with the names of its clips and skins.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Armature {
     /// Its file's name, and its own within that.
     pub name: String,

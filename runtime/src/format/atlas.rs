@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Record, Tag};
+use super::{Id, Record, Storage, Tag, wire};
 
 /// A rectangle of whole pixels, from its top left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -44,11 +44,54 @@ pub enum SheetFormat {
     Bc7,
 }
 
+/// All that differs between texture formats.
+#[derive(Clone, Copy, Debug)]
+pub struct Texture {
+    /// The `compression` that asks for it.
+    pub name: &'static str,
+    /// The side of the blocks that sheets and cells align to. If it is over 1, an image is stored as the GPU
+    /// takes it, with its border.
+    pub block: u32,
+    /// Bytes for each pixel.
+    pub pixel_len: u32,
+    /// Writes the 16 bytes of a block as RGBA with a stride, for a device that cannot sample them.
+    pub decode: Option<fn(&[u8], &mut [u8], usize)>,
+    /// What a blob that has it needs of its reader.
+    pub need: Option<Tag>,
+}
+
+impl SheetFormat {
+    /// In the order of their numbers.
+    #[doc(hidden)]
+    pub const ALL: [Self; 2] = [Self::Rgba8, Self::Bc7];
+
+    /// The bytes that an area of this size takes.
+    pub fn bytes(self, [width, height]: [u32; 2]) -> u64 {
+        (u64::from(width) * u64::from(height)).saturating_mul(self.texture().pixel_len.into())
+    }
+
+    /// Its row in the table of formats.
+    #[doc(hidden)]
+    pub const fn texture(self) -> Texture {
+        match self {
+            Self::Rgba8 => Texture { name: "lossless", block: 1, pixel_len: 4, decode: None, need: None },
+            Self::Bc7 => Texture {
+                name: "bc7",
+                block: 4,
+                pixel_len: 1,
+                decode: Some(bcdec_rs::bc7),
+                need: Some(*b"bptc"),
+            },
+        }
+    }
+}
+
 /// A layout of images: the unit that is loaded to the GPU and evicted from it.
 ///
 /// A blob's shared sheets come first, and those of one format have one size. Each image of a
 /// streamed sprite is a sheet of its own.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Sheet {
     /// Width and height in pixels.
     pub size: [u32; 2],
@@ -63,20 +106,11 @@ pub struct Sheet {
 impl Sheet {
     /// The GPU memory that it fills.
     pub fn gpu_bytes(&self) -> u64 {
-        let pixels = u64::from(self.size[0]) * u64::from(self.size[1]);
-        match self.format {
-            SheetFormat::Rgba8 => pixels.saturating_mul(4),
-            SheetFormat::Bc7 => pixels,
-        }
+        self.format.bytes(self.size)
     }
 }
 
-impl Record<'_> for Sheet {
-    const TAG: Tag = *b"SHET";
-    const KIND: &'static str = "sheet";
-}
-
-/// How an image's pixels stand in its chunk. Rows run from the top, with no gaps.
+/// What an image's pixels are, once they are decoded. Rows run from the top, with no gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Encoding {
     /// RGBA as a bitmap file had it; multiplied by alpha on the way to the GPU.
@@ -89,8 +123,25 @@ pub enum Encoding {
     Bc7,
 }
 
+impl Encoding {
+    /// The format of the sheets that such pixels go on.
+    pub const fn format(self) -> SheetFormat {
+        match self {
+            Self::Straight | Self::Premultiplied | Self::Raw => SheetFormat::Rgba8,
+            Self::Bc7 => SheetFormat::Bc7,
+        }
+    }
+
+    /// Whether the pixels are blocks of a compressed texture, for the whole [cell](Image::cell).
+    pub const fn is_in_blocks(self) -> bool {
+        self.format().texture().block > 1
+    }
+}
+
 /// Pixels at one place on one sheet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "wire::Image", into = "wire::Image")]
+#[non_exhaustive]
 pub struct Image {
     /// The sheet.
     pub sheet: Id,
@@ -100,12 +151,9 @@ pub struct Image {
     pub border: [u8; 4],
     /// How the pixels are stored.
     pub encoding: Encoding,
-    /// The chunk that stores them.
+    /// Where they are stored.
     #[doc(hidden)]
-    pub chunk: Id,
-    /// Where they start in that chunk, in decompressed bytes.
-    #[doc(hidden)]
-    pub at: u32,
+    pub storage: Storage,
 }
 
 impl Image {
@@ -120,14 +168,25 @@ impl Image {
         }
     }
 
-    /// How many decompressed bytes of its chunk are this image's.
+    /// Images with the same batch are best decoded one after another, as they share a chunk.
     #[doc(hidden)]
-    pub fn stored_len(&self) -> u64 {
-        let area = |rect: Rect| u64::from(rect.width) * u64::from(rect.height);
-        match self.encoding {
-            Encoding::Bc7 => area(self.cell()),
-            _ => area(self.rect).saturating_mul(4),
+    pub fn batch(&self) -> Id {
+        match self.storage {
+            Storage::Chunk { chunk, .. } => chunk,
+            Storage::Stack(id) => id | 1 << 31,
         }
+    }
+
+    /// The part of the sheet that its pixels are stored for.
+    #[doc(hidden)]
+    pub fn stored_rect(&self) -> Rect {
+        if self.encoding.is_in_blocks() { self.cell() } else { self.rect }
+    }
+
+    /// How many bytes its pixels take, in their [`Encoding`].
+    #[doc(hidden)]
+    pub fn texel_len(&self) -> u64 {
+        self.encoding.format().bytes(self.stored_rect().size())
     }
 }
 

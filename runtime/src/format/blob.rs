@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::fs::File;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::format::{Bucket, Chunk, Header, Id, NameKey, Named, PIXELS, Record, Table, Tag, checksum};
+use crate::format::{
+    Bucket, Chunk, Header, Id, NameKey, Named, PIXELS, Ranges, Record, Section, Source, Table, Tag, checksum,
+};
 use crate::retry::patiently;
 use crate::{Error, Result};
 
@@ -15,10 +16,10 @@ use crate::{Error, Result};
 pub struct Blob(Arc<Inner>);
 
 struct Inner {
-    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    source: Source,
     header: Header,
-    /// Where each of the header's sections lies in `bytes`.
-    ranges: Vec<Range<usize>>,
+    /// Where each of the header's sections starts.
+    starts: Vec<u64>,
 }
 
 impl Blob {
@@ -45,18 +46,27 @@ impl Blob {
 
     /// Takes a blob from memory, without copying it: a `Vec<u8>`, or `include_bytes!("…")`.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
-        let header = Header::parse(bytes.as_ref())?;
-        let mut at = header.byte_len();
-        let mut ranges = Vec::with_capacity(header.sections.len());
-        for section in &header.sections {
-            let range = at..at + section.len as usize;
-            if Table::new(section.tag, section.count, &bytes.as_ref()[range.clone()]).is_none() {
-                return Err(Error::damaged("a section is too short for its records"));
-            }
-            at = range.end;
-            ranges.push(range);
+        Self::new(Source::Whole(Box::new(bytes)))
+    }
+
+    /// Opens a blob that is fetched in parts. This and every later read may give [`Error::NotYet`] or
+    /// [`Error::Fetch`], and can then be tried again.
+    pub fn from_ranges(ranges: &Ranges) -> Result<Self> {
+        Self::new(Source::Ranges(ranges.clone()))
+    }
+
+    fn new(source: Source) -> Result<Self> {
+        let header = Header::read(&source)?;
+        if header.sections.iter().any(|section| u64::from(section.count) * 4 > section.len) {
+            return Err(Error::damaged("a section is too short for its records"));
         }
-        Ok(Self(Arc::new(Inner { bytes: Box::new(bytes), header, ranges })))
+        let mut at = header.byte_len() as u64;
+        let next = |section: &Section| {
+            at += section.len;
+            at - section.len
+        };
+        let starts = header.sections.iter().map(next).collect();
+        Ok(Self(Arc::new(Inner { source, header, starts })))
     }
 
     /// The asset of kind `T` that has this name, or an error that says there is none.
@@ -128,22 +138,23 @@ impl Blob {
     /// The table in the section `tag`; an empty one if the blob has no such section.
     #[doc(hidden)]
     pub fn table(&self, tag: Tag) -> Table<'_> {
-        self.section(tag)
-            .and_then(|(count, bytes)| Table::new(tag, count, bytes))
-            .unwrap_or(Table::empty(tag))
+        let Inner { source, header, starts } = &*self.0;
+        match header.sections.iter().position(|section| section.tag == tag) {
+            Some(index) => Table { source, section: header.sections[index], start: starts[index] },
+            None => Table { source, section: Section { tag, count: 0, len: 0 }, start: 0 },
+        }
     }
 
     /// A chunk's compressed bytes, once their checksum holds.
     #[doc(hidden)]
     pub fn chunk_bytes(&self, chunk: &Chunk) -> Result<&[u8]> {
-        let checked = || {
-            let start = usize::try_from(chunk.offset).ok()?;
-            let bytes = self.section(PIXELS)?.1.get(start..)?.get(..chunk.len as usize)?;
-            (checksum(bytes) == chunk.checksum).then_some(bytes)
-        };
-        checked().ok_or_else(|| {
-            Error::damaged(format!("the pixels at offset {} fail their checksum", chunk.offset))
-        })
+        let Table { source, section, start } = self.table(PIXELS);
+        let damage = || format!("the pixels at offset {} fail their checksum", chunk.offset);
+        let end = chunk.offset.checked_add(chunk.len.into()).filter(|&end| end <= section.len);
+        let place =
+            start + chunk.offset.min(section.len)..start + end.ok_or_else(|| Error::damaged(damage()))?;
+        let bytes = source.get(place.clone(), || place.clone())?;
+        if checksum(bytes) == chunk.checksum { Ok(bytes) } else { Err(source.damaged([place], damage())) }
     }
 
     /// The header.
@@ -152,20 +163,14 @@ impl Blob {
         &self.0.header
     }
 
-    /// The whole blob, unchecked.
+    /// The whole blob, unchecked; nothing if it is [fetched in parts](Self::from_ranges).
     pub fn as_bytes(&self) -> &[u8] {
-        (*self.0.bytes).as_ref()
-    }
-
-    fn section(&self, tag: Tag) -> Option<(u32, &[u8])> {
-        let sections = &self.0.header.sections;
-        let index = sections.iter().position(|section| section.tag == tag)?;
-        Some((sections[index].count, self.as_bytes().get(self.0.ranges[index].clone())?))
+        self.0.source.whole().unwrap_or_default()
     }
 }
 
 impl fmt::Debug for Blob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Blob").field("bytes", &self.as_bytes().len()).finish_non_exhaustive()
+        f.debug_struct("Blob").field("bytes", &self.header().blob_len()).finish_non_exhaustive()
     }
 }

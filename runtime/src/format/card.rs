@@ -2,18 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::named_record;
-
 /// What a game needs to know of a card. Its picture is the [`Sprite`](super::Sprite) of the same name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Card<'a> {
     /// The table's path without its extension, then `/` and the row's id.
     pub name: &'a str,
     /// Each column's name, in lower case, with the row's cell as typed. In the order of the columns.
-    #[serde(borrow)]
     pub fields: Vec<(&'a str, &'a str)>,
     /// The boxes that its template marks for the game to draw in, in the template's order.
-    #[serde(borrow)]
     pub boxes: Vec<CardBox<'a>>,
 }
 
@@ -47,5 +44,3 @@ impl<'a> Card<'a> {
         self.boxes.iter().find(|found| found.name == name).map(|found| found.rect)
     }
 }
-
-named_record!(Card<'a>, b"CARD", "card");

@@ -22,13 +22,24 @@ pub enum Error {
     NotABlob,
     /// The blob is in a format that this runtime does not know.
     #[error(
-        "the blob has format {found}, but this runtime reads format {}; update Deckle, or rebuild the blob with this version",
+        "the blob has format {found}, but this runtime reads formats 1 to {}; update Deckle, or rebuild the blob with this version",
         crate::format::VERSION
     )]
     Version {
         /// The version in the blob's header.
         found: u32,
     },
+    /// The blob uses a codec, a texture format or something else that this runtime lacks.
+    #[error(
+        "the blob needs `{0}`, which this runtime lacks; update Deckle, or rebuild the blob with this version"
+    )]
+    Needs(String),
+    /// The bytes have not come yet from the host of a blob's [`Ranges`](crate::Ranges). Try again later.
+    #[error("that part of the blob has not arrived yet")]
+    NotYet,
+    /// They could not be fetched, or came damaged. Trying again fetches them again.
+    #[error("a part of the blob did not arrive whole ({0})")]
+    Fetch(String),
     /// The blob is shorter than its header says.
     #[error("the blob is cut short ({found} bytes, of at least {expected}); copy or build it again")]
     Cut {
@@ -63,6 +74,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the same call may succeed later, as the bytes of a blob arrive.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::NotYet | Self::Fetch(_))
+    }
+
     /// The error for an asset of kind `T` that is not there.
     #[cold]
     pub(crate) fn not_found<'a, T: crate::Record<'a>>(name: impl Into<String>) -> Self {

@@ -1,10 +1,10 @@
 //! The first bytes of a blob: all that opening one reads.
 
-use super::{MAX_SECTIONS, checksum};
+use super::{MAX_SECTIONS, Source, checksum, storage};
 use crate::{Error, Result};
 
-/// The format that this crate reads and the compiler writes.
-pub const VERSION: u32 = 1;
+/// The format that the compiler writes. Format 1 is this one without what came later, so it is read as it is.
+pub const VERSION: u32 = 2;
 
 /// The line ending shows up a transfer that treated the blob as text.
 pub(crate) const MAGIC: [u8; 8] = *b"DECKLE\r\n";
@@ -12,6 +12,10 @@ pub(crate) const MAGIC: [u8; 8] = *b"DECKLE\r\n";
 const FIXED_LEN: usize = 24;
 const SECTION_LEN: usize = 16;
 const CHECKSUM_LEN: usize = 8;
+/// What is fetched first: the longest header, and the start of the tables.
+const FIRST_FETCH: u64 = 16 << 10;
+/// No file is longer, and sums of such lengths do not overflow.
+const MAX_LEN: u64 = 1 << 60;
 
 /// Four ASCII letters that name a section.
 pub type Tag = [u8; 4];
@@ -33,6 +37,8 @@ pub struct Section {
 /// A blob's header.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
+    /// The blob's format.
+    pub version: u32,
     /// Identifies the compiler and its dependencies. Only the compiler looks at it.
     pub fingerprint: u64,
     /// The section table.
@@ -48,7 +54,7 @@ impl Header {
     /// The header as it stands in a file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
-        bytes.extend(VERSION.to_le_bytes());
+        bytes.extend(self.version.to_le_bytes());
         bytes.extend((self.sections.len() as u32).to_le_bytes());
         bytes.extend(self.fingerprint.to_le_bytes());
         for section in &self.sections {
@@ -60,8 +66,44 @@ impl Header {
         bytes
     }
 
-    /// Reads the header of a whole `blob`, and checks that the sections fill the rest exactly.
-    pub fn parse(blob: &[u8]) -> Result<Self> {
+    /// The length of the whole blob.
+    pub fn blob_len(&self) -> u64 {
+        self.sections.iter().fold(self.byte_len() as u64, |sum, section| sum.saturating_add(section.len))
+    }
+
+    /// Reads a blob's header. If all of the blob is at hand, checks that the sections fill the rest exactly.
+    pub(crate) fn read(source: &Source) -> Result<Self> {
+        let mut start = source.whole().unwrap_or_default();
+        let header = loop {
+            match Self::parse(start) {
+                Err(Error::Cut { expected, .. }) if source.whole().is_none() => {
+                    start = source.get(0..expected, || 0..FIRST_FETCH)?;
+                }
+                Err(error) if !matches!(error, Error::Cut { .. }) => {
+                    // A server may have sent a page of its own.
+                    let damage = source.damaged(Some(0..start.len() as u64), String::new());
+                    return Err(if damage.is_passing() { Error::Fetch(error.to_string()) } else { error });
+                }
+                header => break header?,
+            }
+        };
+        let mut needs =
+            header.sections.iter().map(|section| section.tag).filter(|tag| tag[0].is_ascii_lowercase());
+        if let Some(need) = needs.find(|&need| !storage::is_known(need)) {
+            return Err(Error::Needs(need.escape_ascii().to_string()));
+        }
+        let expected = header.blob_len();
+        match source.whole().map_or(expected.min(MAX_LEN), |whole| whole.len() as u64) {
+            found if found < expected => Err(Error::Cut { found, expected }),
+            found if found > expected => {
+                Err(Error::damaged(format!("{} bytes follow its end", found - expected)))
+            }
+            _ => Ok(header),
+        }
+    }
+
+    /// Reads the header that `blob` starts with.
+    fn parse(blob: &[u8]) -> Result<Self> {
         let found = blob.len() as u64;
         let cut = |expected: u64| Error::Cut { found, expected };
         match MAGIC.iter().zip(blob).filter(|(expected, found)| expected != found).count() {
@@ -73,7 +115,7 @@ impl Header {
         }
         let fixed = blob.get(..FIXED_LEN).ok_or(cut(FIXED_LEN as u64))?;
         let version = u32::from_le_bytes(field(fixed, 8));
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(Error::Version { found: version });
         }
         let count = u64::from(u32::from_le_bytes(field(fixed, 12)));
@@ -96,14 +138,7 @@ impl Header {
                 len: u64::from_le_bytes(field(row, 8)),
             })
             .collect();
-        let expected = sections.iter().fold(len, |sum, section| sum.saturating_add(section.len));
-        if expected > found {
-            return Err(cut(expected));
-        }
-        if expected < found {
-            return Err(Error::damaged(format!("{} bytes follow its end", found - expected)));
-        }
-        Ok(Self { fingerprint: u64::from_le_bytes(field(fixed, 16)), sections })
+        Ok(Self { version, fingerprint: u64::from_le_bytes(field(fixed, 16)), sections })
     }
 }
 

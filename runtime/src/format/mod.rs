@@ -15,12 +15,16 @@ mod header;
 #[cfg(feature = "materials")]
 mod material;
 mod name;
+mod ranges;
+mod source;
 mod sprite;
+mod storage;
 mod table;
 #[cfg(feature = "materials")]
 mod tile;
+pub mod wire;
 
-pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat};
+pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat, Texture};
 pub use blob::Blob;
 pub use card::{Card, CardBox};
 pub use error::{Error, Result};
@@ -30,8 +34,11 @@ pub use header::{Header, PIXELS, Section, Tag, VERSION};
 #[cfg(feature = "materials")]
 pub use material::{Edge, Grid, Level, Material, Pattern};
 pub use name::Name;
+pub use ranges::Ranges;
+pub(crate) use source::Source;
 pub use sprite::{Blend, Filter, Piece, Sequence, Sprite, Tier};
-pub(crate) use table::named_record;
+pub use storage::{Codec, Layer, Stack, Storage};
+pub(crate) use table::record;
 pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};
 #[cfg(feature = "materials")]
 pub use tile::{PackedTile, Rib, Strip, Tile, union};
@@ -47,6 +54,9 @@ pub const MAX_CHUNK_LEN: u32 = MAX_SHEET_SIDE * MAX_SHEET_SIDE * 4;
 
 /// How many times over the pieces of a tier may cover it. They overlap only where they join.
 pub const MAX_OVERLAP: u64 = 4;
+
+/// The most layers in a stack.
+pub const MAX_LAYERS: usize = 256;
 
 /// The most sections in a blob. Each look-up goes through their list.
 pub const MAX_SECTIONS: u32 = 256;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Image, MAX_OVERLAP, MAX_SIDE, Rect, named_record};
+use super::{Id, Image, MAX_OVERLAP, MAX_SIDE, Rect};
 use crate::{Blob, Error, Result};
 
 /// How a sprite is sampled between its pixels.
@@ -32,7 +32,8 @@ pub enum Blend {
 }
 
 /// A named picture, at one or more resolutions.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Sprite<'a> {
     /// Its path in the content folder, without the extension.
     pub name: &'a str,
@@ -51,8 +52,6 @@ pub struct Sprite<'a> {
     /// For a streamed sprite, a tiny copy that is cheap enough to decode in the middle of a frame.
     pub stand_in: Option<Tier>,
 }
-
-named_record!(Sprite<'a>, b"SPRT", "sprite");
 
 /// A sprite at one resolution.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,7 +111,8 @@ impl Piece {
 }
 
 /// Sprites whose names differ only in a number at the end: `walk_1` to `walk_10` are `walk`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Sequence<'a> {
     /// What the names share, without the separator before the number.
     pub name: &'a str,
@@ -129,5 +129,3 @@ impl Sequence<'_> {
         Some(self.frames[frame.checked_rem_euclid(self.frames.len() as i64)? as usize])
     }
 }
-
-named_record!(Sequence<'a>, b"SEQU", "sequence");

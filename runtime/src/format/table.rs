@@ -3,10 +3,12 @@
 //! A table is the end offset of each record, then the records. Each record starts with the
 //! checksum of the rest of it, so a wrong offset shows up as a wrong checksum.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use super::Tag;
+use super::{Section, Source, Tag};
 use crate::{Error, Result};
 
 /// A record's place in its table. It means nothing in another blob.
@@ -28,13 +30,10 @@ pub trait Named<'a>: Record<'a> {
     fn name(&self) -> &str;
 }
 
-/// Makes a type with a `name` field a named record.
-macro_rules! named_record {
-    ($record:ty, $tag:literal, $kind:literal) => {
-        impl<'a> crate::format::Record<'a> for $record {
-            const TAG: crate::format::Tag = *$tag;
-            const KIND: &'static str = $kind;
-        }
+/// Makes a type a record, and a named one if the first of the fields that follow is `name`.
+macro_rules! record {
+    ($record:ty, $tag:literal, $kind:literal, name $($field:ident)*) => {
+        crate::format::record!($record, $tag, $kind,);
 
         impl<'a> crate::format::Named<'a> for $record {
             fn name(&self) -> &str {
@@ -42,56 +41,69 @@ macro_rules! named_record {
             }
         }
     };
+    ($record:ty, $tag:literal, $kind:literal, $($field:ident)*) => {
+        impl<'a> crate::format::Record<'a> for $record {
+            const TAG: crate::format::Tag = *$tag;
+            const KIND: &'static str = $kind;
+        }
+    };
 }
-pub(crate) use named_record;
+pub(crate) use record;
 
 /// The checksum that the format uses throughout: XXH3, 64 bits.
 pub fn checksum(bytes: &[u8]) -> u64 {
     XxHash3_64::oneshot(bytes)
 }
 
+/// Tables are fetched in blocks of so many bytes, since a read is seldom the last.
+const BLOCK: u64 = 16 << 10;
+
 /// One table of a blob, not yet decoded.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Table<'a> {
-    tag: Tag,
-    ends: &'a [[u8; 4]],
-    records: &'a [u8],
+    pub(crate) source: &'a Source,
+    /// It has room for the offsets of its records.
+    pub(crate) section: Section,
+    /// Where that starts in the blob.
+    pub(crate) start: u64,
 }
 
 impl<'a> Table<'a> {
-    /// A table of `count` records in `bytes`; `None` if their offsets alone would not fit.
-    pub(crate) fn new(tag: Tag, count: u32, bytes: &'a [u8]) -> Option<Self> {
-        let (ends, records) = bytes.split_at_checked((count as usize).checked_mul(4)?)?;
-        Some(Self { tag, ends: ends.as_chunks().0, records })
-    }
-
-    pub(crate) fn empty(tag: Tag) -> Self {
-        Self { tag, ends: &[], records: &[] }
-    }
-
     /// How many records it holds.
     pub fn count(&self) -> u32 {
-        self.ends.len() as u32
+        self.section.count
     }
 
     /// The postcard bytes of one record, once its checksum holds.
     pub fn bytes(&self, id: Id) -> Result<&'a [u8]> {
-        let end = |id: Id| Some(u32::from_le_bytes(*self.ends.get(id as usize)?) as usize);
-        let checked = || {
-            let start = id.checked_sub(1).map_or(Some(0), end)?;
-            let (sum, bytes) = self.records.get(start..end(id)?)?.split_first_chunk()?;
-            (u32::from_le_bytes(*sum) == checksum(bytes) as u32).then_some(bytes)
+        if id >= self.count() {
+            return Err(Error::damaged(self.fault(id, "is missing")));
+        }
+        let (records, last) = (self.start + u64::from(self.count()) * 4, self.start + self.section.len);
+        let get = |Range { start, end }| {
+            self.source.get(start..end, || {
+                (start - start % BLOCK).max(self.start)..end.next_multiple_of(BLOCK).min(last)
+            })
         };
-        checked().ok_or_else(|| self.fault(id, "is missing or fails its checksum"))
+        let offsets = self.start + u64::from(id.saturating_sub(1)) * 4..self.start + u64::from(id) * 4 + 4;
+        let ends = get(offsets.clone())?.as_chunks().0;
+        let [start, end] =
+            [ends[0], ends[ends.len() - 1]].map(|end| records + u64::from(u32::from_le_bytes(end)));
+        let place = if id == 0 { records } else { start }..end;
+        let bytes = if !place.is_empty() && end <= last { get(place.clone())? } else { &[] };
+        match bytes.split_first_chunk() {
+            Some((sum, bytes)) if u32::from_le_bytes(*sum) == checksum(bytes) as u32 => Ok(bytes),
+            _ => Err(self.source.damaged([offsets, place], self.fault(id, "fails its checksum"))),
+        }
     }
 
     /// One record, or as many of its first fields as `T` has.
     pub fn decode<T: Deserialize<'a>>(&self, id: Id) -> Result<T> {
-        postcard::from_bytes(self.bytes(id)?).map_err(|_| self.fault(id, "cannot be decoded"))
+        postcard::from_bytes(self.bytes(id)?).map_err(|_| Error::damaged(self.fault(id, "cannot be decoded")))
     }
 
-    fn fault(&self, id: Id, what: &str) -> Error {
-        Error::damaged(format!("record {id} of section {} {what}", self.tag.escape_ascii()))
+    fn fault(&self, id: Id, what: &str) -> String {
+        format!("record {id} of section {} {what}", self.section.tag.escape_ascii())
     }
 }
 

@@ -19,6 +19,8 @@
 mod collision;
 mod perspective;
 mod view;
+#[doc(hidden)]
+pub mod wire;
 
 pub use collision::Collision;
 pub use perspective::{Perspective, Row};
@@ -27,10 +29,10 @@ pub use view::{Mode, Projection, Spot, View};
 
 #[doc(no_inline)]
 pub use crate::Blend;
-use crate::format::named_record;
 
 /// A map. Its pictures are sprites, which it names.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Map {
     /// The name that its rule gives it.
     pub name: String,
@@ -55,8 +57,6 @@ pub struct Map {
     /// Where it cannot be walked on.
     pub collision: Option<Collision>,
 }
-
-named_record!(Map, b"MAPS", "map");
 
 impl Map {
     /// Changes the perspective and its table.

@@ -1,7 +1,7 @@
 //! One image's cell as the GPU samples it: premultiplied, with its border filled.
 
 use super::premultiply;
-use crate::format::{Encoding, Image};
+use crate::format::{Encoding, Image, Texture};
 
 /// Writes the [cell](Image::cell) of `image` as premultiplied RGBA, from its `stored` bytes as
 /// [`Decoder::image`](super::Decoder::image) gives them. `target` starts at the cell's top left
@@ -11,8 +11,8 @@ use crate::format::{Encoding, Image};
 ///
 /// If `target` is too small for the cell, or `stored` for the image.
 pub fn write_cell(image: &Image, stored: &[u8], target: &mut [u8], stride: usize) {
-    if image.encoding == Encoding::Bc7 {
-        return decode_bc7(stored, image.cell().width, target, stride);
+    if image.encoding.is_in_blocks() {
+        return decode_blocks(image.encoding, stored, image.cell().width, target, stride);
     }
     let [left, top, ..] = image.border.map(usize::from);
     let row_len = image.rect.width as usize * 4;
@@ -44,11 +44,12 @@ pub fn extrude(size: [u32; 2], border: [u8; 4], cell: &mut [u8], stride: usize) 
     }
 }
 
-/// Decodes rows of BC7 `blocks`, `width` pixels across, to RGBA with `stride` bytes a row.
-pub fn decode_bc7(blocks: &[u8], width: u32, target: &mut [u8], stride: usize) {
-    let across = width as usize / 4;
+/// Decodes rows of the `blocks` of an `encoding`, `width` pixels across, to RGBA with `stride` bytes a row.
+pub fn decode_blocks(encoding: Encoding, blocks: &[u8], width: u32, target: &mut [u8], stride: usize) {
+    let Texture { decode: Some(decode), block, .. } = encoding.format().texture() else { return };
+    let (side, across) = (block as usize, (width / block) as usize);
     for (index, block) in blocks.chunks_exact(16).enumerate() {
-        let at = index / across * 4 * stride + index % across * 16;
-        bcdec_rs::bc7(block, &mut target[at..], stride);
+        let at = index / across * side * stride + index % across * side * 4;
+        decode(block, &mut target[at..], stride);
     }
 }

@@ -1,9 +1,13 @@
-//! Decompression of chunks.
+//! From chunks to whole images.
 
 use zstd::zstd_safe::{DCtx, get_frame_content_size};
 
-use super::{decode_bc7, demultiply, premultiply, write_cell};
-use crate::format::{Chunk, Encoding, Id, Image, MAX_CHUNK_LEN, MAX_SHEET_SIDE, Tier};
+use super::codecs::unpack;
+use super::{Pixel, decode_blocks, demultiply, over, premultiply, write_cell};
+use crate::format::{
+    Chunk, Codec, Encoding, Id, Image, Layer, MAX_CHUNK_LEN, MAX_LAYERS, MAX_SHEET_SIDE, Rect, Stack,
+    Storage, Tier,
+};
 use crate::{Blob, Error, Result};
 
 /// The most memory that [`Decoder::reset`] leaves in each buffer.
@@ -22,23 +26,28 @@ pub enum Bc7 {
 /// Use one for each thread.
 #[derive(Default)]
 pub struct Decoder {
-    context: DCtx<'static>,
-    bytes: Vec<u8>,
-    /// The chunk in `bytes`. Its checksum tells it from those of other blobs.
-    held: Option<Chunk>,
+    chunks: Chunks,
+    /// The last image that had a codec or layers.
+    unpacked: Vec<u8>,
     /// The last image that needed converting.
     converted: Vec<u8>,
 }
 
-impl Decoder {
-    /// The decompressed bytes of a chunk.
-    #[doc(hidden)]
-    pub fn chunk(&mut self, blob: &Blob, id: Id) -> Result<&[u8]> {
-        let chunk: Chunk = blob.get(id)?;
+#[derive(Default)]
+struct Chunks {
+    context: DCtx<'static>,
+    bytes: Vec<u8>,
+    /// The chunk in `bytes`. Its checksum tells it from those of other blobs.
+    held: Option<Chunk>,
+}
+
+impl Chunks {
+    /// The decompressed bytes of a `chunk`, whose `packed` ones are asked for unless it was the last.
+    fn open<'b>(&mut self, id: Id, chunk: Chunk, packed: impl FnOnce() -> Result<&'b [u8]>) -> Result<&[u8]> {
         if self.held != Some(chunk) {
             self.held = None;
             self.bytes.clear();
-            let (packed, len) = (blob.chunk_bytes(&chunk)?, chunk.raw_len as usize);
+            let (packed, len) = (packed()?, chunk.raw_len as usize);
             let stated = get_frame_content_size(packed).ok().flatten();
             if chunk.raw_len > MAX_CHUNK_LEN || stated.is_some_and(|stated| stated != len as u64) {
                 return Err(Error::damaged(format!("chunk {id} claims {len} bytes, which it cannot hold")));
@@ -52,34 +61,92 @@ impl Decoder {
         Ok(&self.bytes)
     }
 
-    /// The stored bytes of an image, in its [`Encoding`]. An image that passes is safe to give to
+    fn get(&mut self, blob: &Blob, id: Id) -> Result<&[u8]> {
+        let chunk = blob.get(id)?;
+        self.open(id, chunk, || blob.chunk_bytes(&chunk))
+    }
+
+    /// An image's pixels in its [`Encoding`]: as they are in their chunk, or else in `unpacked`.
+    fn image<'s>(&'s mut self, blob: &Blob, image: &Image, unpacked: &'s mut Vec<u8>) -> Result<&'s [u8]> {
+        let misfit = || Error::damaged("an image does not fit its stored pixels");
+        let (size, len) = (image.rect.size(), image.texel_len() as usize);
+        if !is_sound(image) {
+            return Err(misfit());
+        }
+        unpacked.clear();
+        match image.storage {
+            Storage::Chunk { chunk, at, len: stored, codec } => {
+                let rest = self.get(blob, chunk)?.get(at as usize..);
+                let bytes = rest.and_then(|rest| rest.get(..stored as usize)).ok_or_else(misfit)?;
+                if codec == Codec::Plain {
+                    return bytes.get(..len).ok_or_else(misfit);
+                }
+                unpack(codec, bytes, size, &mut |_, row| unpacked.extend(row.as_flattened()))
+                    .ok_or_else(misfit)?;
+            }
+            Storage::Stack(id) => {
+                let Stack(layers) = blob.get(id)?;
+                let fits = |layer: &Layer| layer.rect.fits(size) && !layer.rect.size().contains(&0);
+                if layers.len() > MAX_LAYERS || !layers.iter().all(fits) {
+                    return Err(misfit());
+                }
+                // All are asked for before any is missed, so that they are fetched together.
+                let find = |layer: &Layer| {
+                    blob.get(layer.chunk).and_then(|chunk| Ok((chunk, blob.chunk_bytes(&chunk)?)))
+                };
+                let found: Vec<_> = layers.iter().map(find).collect();
+                let found = every(found)?;
+                unpacked.resize(len, 0);
+                let canvas = unpacked.as_chunks_mut().0;
+                for (&Layer { rect, codec, chunk: id }, (chunk, packed)) in layers.iter().zip(found) {
+                    let start = |y: usize| (rect.y as usize + y) * size[0] as usize + rect.x as usize;
+                    let mut lay = |y, row: &[Pixel]| over(&mut canvas[start(y)..][..row.len()], row);
+                    unpack(codec, self.open(id, chunk, || Ok(packed))?, rect.size(), &mut lay)
+                        .ok_or_else(misfit)?;
+                }
+            }
+        }
+        // A codec makes RGBA, which is no use to a sheet of blocks.
+        Some(&**unpacked).filter(|_| !image.encoding.is_in_blocks()).ok_or_else(misfit)
+    }
+}
+
+/// The values, or else an error that says more than that they have not arrived, if there is one.
+fn every<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
+    let (count, told) =
+        (results.len(), results.into_iter().filter(|result| !matches!(result, Err(Error::NotYet))));
+    Some(told.collect::<Result<Vec<T>>>()?).filter(|values| values.len() == count).ok_or(Error::NotYet)
+}
+
+impl Decoder {
+    /// The decompressed bytes of a chunk.
+    #[doc(hidden)]
+    pub fn chunk(&mut self, blob: &Blob, id: Id) -> Result<&[u8]> {
+        self.chunks.get(blob, id)
+    }
+
+    /// The pixels of an image, in its [`Encoding`]. An image that passes is safe to give to
     /// [`write_cell`].
     #[doc(hidden)]
     pub fn image(&mut self, blob: &Blob, image: &Image) -> Result<&[u8]> {
-        self.chunk(blob, image.chunk)?
-            .get(image.at as usize..)
-            .filter(|_| is_sound(image))
-            .and_then(|rest| rest.get(..image.stored_len() as usize))
-            .ok_or_else(|| Error::damaged(format!("an image does not fit chunk {}", image.chunk)))
+        self.chunks.image(blob, image, &mut self.unpacked)
     }
 
     /// An image as the GPU samples it, in rows without gaps: premultiplied RGBA for its `rect`, or,
     /// if it is stored as BC7, its whole [cell](Image::cell).
     pub fn texels(&mut self, blob: &Blob, image: &Image, bc7: Bc7) -> Result<&[u8]> {
-        let len = self.image(blob, image)?.len();
-        let stored = &self.bytes[image.at as usize..][..len];
-        let len = match (image.encoding, bc7) {
-            (Encoding::Straight, _) => len,
-            (Encoding::Bc7, Bc7::Decode) => len * 4,
-            _ => return Ok(stored),
-        };
+        let stored = self.chunks.image(blob, image, &mut self.unpacked)?;
+        let in_blocks = image.encoding.is_in_blocks();
+        if image.encoding != Encoding::Straight && !(in_blocks && bc7 == Bc7::Decode) {
+            return Ok(stored);
+        }
+        let Rect { width, height, .. } = image.stored_rect();
+        let (stride, len) = (width as usize * 4, (width * height) as usize * 4);
         self.converted.resize(len.max(self.converted.len()), 0);
         let converted = &mut self.converted[..len];
-        match image.encoding {
-            Encoding::Bc7 => {
-                decode_bc7(stored, image.cell().width, converted, image.cell().width as usize * 4)
-            }
-            _ => premultiply(stored, converted),
+        match in_blocks {
+            true => decode_blocks(image.encoding, stored, width, converted, stride),
+            false => premultiply(stored, converted),
         }
         Ok(converted)
     }
@@ -87,8 +154,8 @@ impl Decoder {
     /// Forgets the last chunk, and gives back the memory that an unusually large one took.
     #[doc(hidden)]
     pub fn reset(&mut self) {
-        self.held = None;
-        for buffer in [&mut self.bytes, &mut self.converted] {
+        self.chunks.held = None;
+        for buffer in [&mut self.chunks.bytes, &mut self.unpacked, &mut self.converted] {
             buffer.truncate(KEPT_LEN);
             buffer.shrink_to(KEPT_LEN);
         }
@@ -104,7 +171,7 @@ impl Decoder {
             let image: Image = blob.get(piece.image)?;
             let row_len = image.rect.width as usize * 4;
             let (mut source, mut source_stride) = (self.image(blob, &image)?, row_len);
-            if image.encoding == Encoding::Bc7 {
+            if image.encoding.is_in_blocks() {
                 source_stride = image.cell().width as usize * 4;
                 decoded.resize(source_stride * image.cell().height as usize, 0);
                 write_cell(&image, source, &mut decoded, source_stride);
@@ -115,7 +182,7 @@ impl Decoder {
             for row in 0..image.rect.height as usize {
                 let to = &mut picture[(y + row) * stride + x * 4..][..row_len];
                 to.copy_from_slice(&source[row * source_stride..][..row_len]);
-                if matches!(image.encoding, Encoding::Premultiplied | Encoding::Bc7) {
+                if !matches!(image.encoding, Encoding::Straight | Encoding::Raw) {
                     demultiply(to);
                 }
             }
@@ -127,10 +194,12 @@ impl Decoder {
 /// Whether an image's record is one that can be decoded and put in a texture.
 pub(crate) fn is_sound(image: &Image) -> bool {
     let cell = image.cell();
-    let in_blocks = [cell.x, cell.y, cell.width, cell.height].iter().all(|n| n % 4 == 0);
+    let in_blocks = [cell.x, cell.y, cell.width, cell.height]
+        .iter()
+        .all(|n| n % image.encoding.format().texture().block == 0);
     !image.rect.size().contains(&0)
         && image.rect.x >= image.border[0].into()
         && image.rect.y >= image.border[1].into()
         && cell.fits([MAX_SHEET_SIDE; 2])
-        && (in_blocks || image.encoding != Encoding::Bc7)
+        && in_blocks
 }

@@ -25,6 +25,8 @@ mod compass;
 mod effect;
 mod record;
 mod tiles;
+#[doc(hidden)]
+pub mod wire;
 
 pub use compass::{Neighbours, Origin, Side, Sides, Source};
 pub use effect::{Effect, Moment, Pace, Phase};

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Origin, Pace, Sides, Source};
-use crate::format::named_record;
+use crate::format::record;
 use crate::{Blob, Error, Result};
 
 /// The schedules of one `[[scribbles]]` rule, or of one of its rooms.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Scribble<'a> {
     /// The rule's name; for a room, that of its sprite.
     pub name: &'a str,
@@ -86,8 +87,6 @@ impl<'a> Scribble<'a> {
     }
 }
 
-named_record!(Scribble<'a>, b"SCRB", "scribble");
-
 /// A stroke or erase sheet: square frames of coverage, each of which includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Masks<'a> {
@@ -115,4 +114,4 @@ impl Masks<'_> {
     }
 }
 
-named_record!(Masks<'a>, b"MASK", "scribble sheet");
+record!(Masks<'a>, b"MASK", "scribble sheet", name);

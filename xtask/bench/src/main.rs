@@ -15,6 +15,7 @@ mod native;
 mod plain;
 mod runtime;
 mod scribbles;
+mod storage;
 mod stream;
 mod sweep;
 mod workflow;
@@ -38,6 +39,7 @@ const AREAS: &[Area] = &[
     ("scale", sweep::scale),
     ("groups", groups::run),
     ("cards", cards::run),
+    ("storage", storage::run),
     ("open", runtime::open),
     ("decode", runtime::decode),
     ("draw", runtime::draw),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use deckle_runtime::format::{Card, CardBox};
+use deckle_runtime::format::{Card, CardBox, wire};
 use rustc_hash::FxHashMap;
 
 use super::links::Pictures;
@@ -13,7 +13,7 @@ use crate::formats::table::{Row, Table};
 use crate::formats::template::paint::{self, Painted};
 use crate::formats::template::{Filler, Slip, Template};
 use crate::job::{Context, Shared, bake};
-use crate::picture::{Bitmap, Picture};
+use crate::picture::{Bitmap, Layer, Picture};
 
 /// What the rows of one rule share.
 pub struct Deck<'a> {
@@ -81,7 +81,7 @@ impl Deck<'_> {
             rect: [area.x() * x, area.y() * y, area.width() * x, area.height() * y],
         });
         let fields = self.table.columns.iter().zip(&row.cells).map(|(column, cell)| (&**column, &**cell));
-        cx.record(&Card { name, fields: fields.collect(), boxes: boxes.collect() });
+        cx.record(&wire::Card { name, fields: fields.collect(), boxes: boxes.collect() });
         Ok(())
     }
 
@@ -98,8 +98,18 @@ impl Picture for Layered {
     }
 
     fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
+        Ok(Cow::Owned(paint::together(&self.flat(size, settings)?, size)))
+    }
+
+    fn layers(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Option<Vec<Layer<'_>>>, Fault> {
+        self.flat(size, settings).map(Some)
+    }
+}
+
+impl Layered {
+    fn flat(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Vec<Layer<'_>>, Fault> {
         let tier =
             self.tiers.iter().position(|tier| *tier == size).expect("a card is drawn at its tiers alone");
-        paint::card(&self.layers, tier, size, settings).map(Cow::Owned)
+        paint::flat(&self.layers, tier, size, settings)
     }
 }

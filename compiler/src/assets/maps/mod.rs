@@ -10,7 +10,7 @@ mod tiles;
 use std::collections::{BTreeMap, BTreeSet};
 
 use deckle_runtime::format::Record;
-use deckle_runtime::map::{Frames, Landmark, Layer, Map, Mist, Tiled};
+use deckle_runtime::map::{Frames, Landmark, Layer, Map, Mist, Tiled, wire};
 use record::Draft;
 use tiles::Cutting;
 
@@ -102,7 +102,7 @@ impl<'a> Planner<'a, '_> {
         }
         let mist = rule.mist.iter().flat_map(|mist| &mist.0).filter_map(|mist| self.mist(mist)).collect();
         let landmarks = rule.landmarks.iter().map(|it| (self.landmark(it), it.at.clone())).collect();
-        let map = Map {
+        let map = wire::Map {
             name: self.name.clone(),
             size: rule.size.unwrap_or_default(),
             perspective,
@@ -116,8 +116,14 @@ impl<'a> Planner<'a, '_> {
             collision: None,
         };
         let (collision, start) = (rule.collision.as_deref(), rule.start.as_ref());
-        let draft =
-            Draft { map, extents, collision, start, landmarks, sound: self.plan.faults.len() == faults };
+        let draft = Draft {
+            map: map.into(),
+            extents,
+            collision,
+            start,
+            landmarks,
+            sound: self.plan.faults.len() == faults,
+        };
         let (config, recipe) = (&self.content.config, crate::discover::hash::of_value(&draft));
         // The settings may be anywhere on the disk, which must leave no trace in the blob.
         let mut job = Job::new(self.name, FILE_NAME, &recipe, move |cx| {

@@ -34,6 +34,7 @@ pub struct Cutting {
     density: u32,
     filter: Filter,
     compression: Compression,
+    quality: u8,
 }
 
 impl Cutting {
@@ -45,7 +46,7 @@ impl Cutting {
         let tile = (TILE << u32::from(is_dense)).min(fitting);
         let (filter, compression) =
             (rule.filter.unwrap_or_default(), rule.compression.unwrap_or(atlas.compression));
-        Self { tile, scale, density, filter, compression }
+        Self { tile, scale, density, filter, compression, quality: rule.quality.unwrap_or(atlas.quality()) }
     }
 
     pub fn job(self, name: String, file: &File) -> Job<'_> {
@@ -56,6 +57,8 @@ impl Cutting {
         let settings = SpriteSettings {
             stream: true,
             compression: self.compression,
+            quality: self.quality,
+            filter: self.filter,
             ..cx.content().config.default_settings()
         };
         let (art, tiler) = (formats::picture(cx, file, None)?, cx.tiler(self.tile, &settings));

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use deckle_runtime::format::{Edge, Grid, Material, PackedTile, Pattern};
+use deckle_runtime::format::wire::Material;
+use deckle_runtime::format::{Edge, Grid, PackedTile, Pattern};
 use deckle_runtime::paint::{Bits, Surface};
 use rayon::prelude::*;
 use serde::Serialize;

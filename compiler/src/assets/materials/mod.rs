@@ -7,7 +7,7 @@ mod textures;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deckle_runtime::format::Level;
+use deckle_runtime::format::wire::Level;
 use rayon::prelude::*;
 
 use super::Plan;

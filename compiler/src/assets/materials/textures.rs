@@ -126,7 +126,12 @@ impl<'a> Textures<'a> {
             let mut settings = SpriteSettings { trim: false, ..config.default_settings() };
             if texture.stand_in.is_none() {
                 let own = config.settings(texture.file);
-                (settings.filter, settings.compression) = (own.filter, own.compression);
+                settings = SpriteSettings {
+                    filter: own.filter,
+                    compression: own.compression,
+                    quality: own.quality,
+                    ..settings
+                };
             }
             let largest = (config.atlas.page & !3) as f32;
             Job::new(texture.name.clone(), &texture.file.path, &(settings.clone(), largest), move |cx| {

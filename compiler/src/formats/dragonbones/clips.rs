@@ -30,16 +30,14 @@ pub fn read(
         json.log.fault(format!("has {frames} frames, and a clip may have {CLIP_FRAMES}"), "split the clip");
         return None;
     }
-    let clip = Clip {
-        name: member_name(&skeleton.armature.name, name),
-        name_start: skeleton.armature.name.len() as u32 + 1,
-        frames,
-        rate: frame_rate / if scale > 0.0 { scale } else { 1.0 },
-        // The official runtime does not repeat a clip of one frame.
-        plays: if frames > 1 { json.number("playTimes", 1.0) as u32 } else { 1 },
-        fade_in: json.number("fadeInTime", 0.0) as f32,
-        ..Clip::default()
-    };
+    let mut clip = Clip::default();
+    clip.name = member_name(&skeleton.armature.name, name);
+    clip.name_start = skeleton.armature.name.len() as u32 + 1;
+    clip.frames = frames;
+    clip.rate = frame_rate / if scale > 0.0 { scale } else { 1.0 };
+    // The official runtime does not repeat a clip of one frame.
+    clip.plays = if frames > 1 { json.number("playTimes", 1.0) as u32 } else { 1 };
+    clip.fade_in = json.number("fadeInTime", 0.0) as f32;
     for (key, features) in [("surface", "surface timelines"), ("animation", "timelines that blend clips")] {
         if json.list(key).len() > 0 {
             json.log.unsupported(features, BAKE);

@@ -170,8 +170,8 @@ fn model(json: Json<'_>, name: &str, file: &mut File<'_>) -> Option<Model> {
             return None;
         }
     }
-    let mut clips: Vec<_> =
-        read.into_iter().map(|(clip, curves)| Clip { curves: curves.tables(), ..clip }).collect();
+    read.iter_mut().for_each(|(clip, curves)| clip.curves = std::mem::take(curves).tables());
+    let mut clips: Vec<Clip> = read.into_iter().map(|(clip, _)| clip).collect();
     let position = |name: String| armature.clips.iter().position(|clip| *clip == name);
     armature.default_clip =
         actions::clip_names(json.get("defaultActions")).filter_map(position).last().unwrap_or(0) as u16;

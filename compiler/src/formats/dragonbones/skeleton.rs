@@ -113,8 +113,8 @@ pub fn read(json: Json<'_>, name: String) -> Option<Skeleton> {
         [root, target].into_iter().chain(tip).for_each(renumber);
     }
 
-    let (mut armature, mut setup, mut blends) =
-        (Armature { name, ..Armature::default() }, Vec::new(), Vec::new());
+    let (mut armature, mut setup, mut blends) = (Armature::default(), Vec::new(), Vec::new());
+    armature.name = name;
     for index in order.into_iter().map(usize::from) {
         let local = transform(raw[index].get("transform"));
         armature.bones.push(bone(

@@ -1,24 +1,19 @@
-//! Draws a layer by itself, and lays drawn layers over each other.
+//! Draws a layer by itself, and reduces a card to layers that are only laid over each other.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use resvg::tiny_skia::{IntRect, Transform};
+use resvg::tiny_skia::Transform;
 
 use crate::config::SpriteSettings;
 use crate::faults::Fault;
 use crate::formats::svg::{Drawing, geometry, raster};
-use crate::picture::{Alpha, Bitmap, Picture, blend};
-
-/// A part of a card at one tier, premultiplied.
-pub struct Patch {
-    area: IntRect,
-    bitmap: Bitmap,
-}
+use crate::picture::{Alpha, Bitmap, Layer, Picture, blend};
 
 /// One layer, ready to go on any card.
 pub enum Drawn {
     /// For each tier, what it covers.
-    Patches(Vec<Option<Patch>>),
+    Patches(Vec<Option<Layer<'static>>>),
     /// It blends with what is under it, so it is drawn on each card.
     Blending(Box<Drawing>),
 }
@@ -45,10 +40,9 @@ impl Drawn {
             return Ok(Self::Blending(Box::new(drawing)));
         }
         let patch = |&size: &[u32; 2]| {
-            let covered =
-                drawing.bounds().and_then(|bounds| raster::touched(bounds, scale(&drawing, size), size));
-            let Some(mut patch) = covered.map(Patch::clear) else { return Ok(None) };
-            patch.draw(&drawing, size, settings).map(|()| Some(patch))
+            let Some((at, area)) = covered(&drawing, size) else { return Ok(None) };
+            let mut layer = clear(at, area, is_crisp(&drawing));
+            draw(&mut layer, &drawing, size, settings).map(|()| Some(layer))
         };
         tiers.iter().map(patch).collect::<Result<_, _>>().map(Self::Patches)
     }
@@ -61,7 +55,7 @@ impl Drawn {
         }
     }
 
-    fn patch(&self, tier: usize) -> Option<&Patch> {
+    fn patch(&self, tier: usize) -> Option<&Layer<'static>> {
         if let Self::Patches(patches) = self { patches[tier].as_ref() } else { None }
     }
 }
@@ -71,64 +65,118 @@ fn scale(drawing: &Drawing, size: [u32; 2]) -> Transform {
     Transform::from_scale(size[0] as f32 / width, size[1] as f32 / height)
 }
 
-fn whole([width, height]: [u32; 2]) -> IntRect {
-    IntRect::from_xywh(0, 0, width, height).expect("a tier has pixels, and fewer than an i32 can count")
-}
-
-/// A whole card at its tier of this place and `size`.
-pub fn card(
-    layers: &[Painted],
+/// The layers of a card at its tier of this place and `size`, such that each is only laid over the last.
+pub fn flat<'a>(
+    painted: &'a [Painted],
     tier: usize,
     size: [u32; 2],
     settings: &SpriteSettings<'_>,
-) -> Result<Bitmap, Fault> {
-    Ok(stack(layers, whole(size), tier, size, settings)?.bitmap)
-}
-
-fn stack(
-    layers: &[Painted],
-    area: IntRect,
-    tier: usize,
-    size: [u32; 2],
-    settings: &SpriteSettings<'_>,
-) -> Result<Patch, Fault> {
-    let mut canvas = Patch::clear(area);
-    for layer in layers {
-        match layer {
+) -> Result<Vec<Layer<'a>>, Fault> {
+    let mut layers = Vec::new();
+    for part in painted {
+        match part {
             Painted::Layer(drawn) => match &**drawn {
-                Drawn::Blending(drawing) => canvas.draw(drawing, size, settings)?,
+                Drawn::Blending(drawing) => blend_in(&mut layers, drawing, size, settings)?,
                 Drawn::Patches(_) => {
-                    drawn.patch(tier).into_iter().for_each(|patch| canvas.combine(patch, blend::over))
+                    layers.extend(
+                        drawn
+                            .patch(tier)
+                            .map(|layer| Layer { bitmap: Cow::Borrowed(&*layer.bitmap), ..*layer }),
+                    );
                 }
             },
-            Painted::Group { matte, layers } => {
-                let Some(matte) = matte.patch(tier) else { continue };
-                let mut group = stack(layers, matte.area, tier, size, settings)?;
-                group.combine(matte, blend::within);
-                canvas.combine(&group, blend::over);
+            Painted::Group { matte, layers: inner } => {
+                if let Some(matte) = matte.patch(tier) {
+                    layers.extend(through(matte, &flat(inner, tier, size, settings)?));
+                }
             }
         }
     }
-    Ok(canvas)
+    Ok(layers)
 }
 
-impl Patch {
-    fn clear(area: IntRect) -> Self {
-        Self { area, bitmap: Bitmap::clear([area.width(), area.height()], Alpha::Premultiplied) }
-    }
+/// The whole picture that `layers` make.
+pub fn together(layers: &[Layer<'_>], size: [u32; 2]) -> Bitmap {
+    merged(layers, [0, 0], size).bitmap.into_owned()
+}
 
-    fn draw(
-        &mut self,
-        drawing: &Drawing,
-        size: [u32; 2],
-        settings: &SpriteSettings<'_>,
-    ) -> Result<(), Fault> {
-        let transform = scale(drawing, size).post_translate(-self.area.x() as f32, -self.area.y() as f32);
-        drawing.render(transform, &mut self.bitmap, settings)
-    }
+/// What `layers` make in the area of this corner and `size`.
+fn merged(layers: &[Layer<'_>], at: [u32; 2], size: [u32; 2]) -> Layer<'static> {
+    let mut canvas = clear(at, size, layers.iter().all(|layer| layer.is_crisp));
+    layers.iter().for_each(|layer| combine(&mut canvas, layer, blend::over));
+    canvas
+}
 
-    fn combine(&mut self, other: &Self, rows: blend::Rows) {
-        let at = [other.area.x() - self.area.x(), other.area.y() - self.area.y()];
-        self.bitmap.combine(&other.bitmap, at, rows);
+/// Adds a drawing that blends with what is under it. What it comes to covers that, if it is opaque and small
+/// enough to leave something worth sharing; otherwise all become one layer.
+fn blend_in(
+    layers: &mut Vec<Layer<'_>>,
+    drawing: &Drawing,
+    size: [u32; 2],
+    settings: &SpriteSettings<'_>,
+) -> Result<(), Fault> {
+    let Some((at, area)) = covered(drawing, size) else { return Ok(()) };
+    let mut patch = merged(layers, at, area);
+    let is_opaque = patch.bitmap.pixels.as_chunks::<4>().0.iter().all(|pixel| pixel[3] == u8::MAX);
+    if !is_opaque || area[0] * area[1] > size[0] * size[1] / 2 {
+        patch = merged(&std::mem::take(layers), [0, 0], size);
     }
+    patch.is_crisp &= is_crisp(drawing);
+    draw(&mut patch, drawing, size, settings)?;
+    layers.push(patch);
+    Ok(())
+}
+
+/// `layers` as far as a `matte` shows them. They stay apart where it is opaque. Where it is partly so, they
+/// must be put together first, and that rim is a further layer.
+fn through(matte: &Layer<'_>, layers: &[Layer<'_>]) -> Vec<Layer<'static>> {
+    let cut = |layers: &[Layer<'_>], rows: blend::Rows| {
+        let ends =
+            |layer: &Layer<'_>| [0, 1].map(|axis| [layer.at[axis], layer.at[axis] + layer.bitmap.size[axis]]);
+        let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
+            let [start, end] = [0, 1].map(|side| layers.iter().map(move |layer| ends(layer)[axis][side]));
+            let [from, to] = ends(matte)[axis];
+            [start.min().unwrap_or(0).max(from), end.max().unwrap_or(0).min(to)]
+        });
+        (left < right && top < bottom).then(|| {
+            let mut layer = merged(layers, [left, top], [right - left, bottom - top]);
+            combine(&mut layer, matte, rows);
+            layer
+        })
+    };
+    if layers.len() == 1 {
+        return Vec::from_iter(cut(layers, blend::within));
+    }
+    let apart = layers.chunks(1).filter_map(|layer| cut(layer, blend::well_within));
+    apart.chain(cut(layers, blend::on_rim)).collect()
+}
+
+fn clear(at: [u32; 2], size: [u32; 2], is_crisp: bool) -> Layer<'static> {
+    Layer { at, bitmap: Cow::Owned(Bitmap::clear(size, Alpha::Premultiplied)), is_crisp }
+}
+
+/// The corner and the size of what a drawing can touch on a card of `size`.
+fn covered(drawing: &Drawing, size: [u32; 2]) -> Option<([u32; 2], [u32; 2])> {
+    let area = raster::touched(drawing.bounds()?, scale(drawing, size), size)?;
+    Some(([area.x() as u32, area.y() as u32], [area.width(), area.height()]))
+}
+
+/// Whether it has text, which no loss may blur.
+fn is_crisp(drawing: &Drawing) -> bool {
+    drawing.tree().has_text_nodes()
+}
+
+fn draw(
+    layer: &mut Layer<'_>,
+    drawing: &Drawing,
+    size: [u32; 2],
+    settings: &SpriteSettings<'_>,
+) -> Result<(), Fault> {
+    let transform = scale(drawing, size).post_translate(-(layer.at[0] as f32), -(layer.at[1] as f32));
+    drawing.render(transform, layer.bitmap.to_mut(), settings)
+}
+
+fn combine(layer: &mut Layer<'_>, other: &Layer<'_>, rows: blend::Rows) {
+    let at = [0, 1].map(|axis| other.at[axis] as i32 - layer.at[axis] as i32);
+    layer.bitmap.to_mut().combine(&other.bitmap, at, rows);
 }

@@ -57,8 +57,12 @@ impl<'a, 't> Splitter<'_, 'a, 't> {
             }
             Passage::Otherwise => {}
         }
+        // A painting may be stored with loss, and what lies on it may not.
+        let has_image = |node: &Node<'_, '_>| node.descendants().any(|node| markup::tag(node) == "image");
         match parts.last_mut() {
-            Some(Part::Run(nodes, same)) if *same == needs => nodes.push(node),
+            Some(Part::Run(nodes, same)) if *same == needs && has_image(&nodes[0]) == has_image(&node) => {
+                nodes.push(node)
+            }
             _ => parts.push(Part::Run(vec![node], needs)),
         }
     }

@@ -1,16 +1,19 @@
 //! Draws a picture at each tier, trims it, and cuts it to fit a page.
 
+mod layers;
 pub mod tiles;
 
 use std::borrow::Cow;
 
-use deckle_runtime::format::{Encoding, Rect};
+use deckle_runtime::Filter;
+use deckle_runtime::format::{Codec, Encoding, Rect};
 
 use crate::config::{Atlas, Compression, Resize, SpriteSettings};
 use crate::faults::Fault;
 use crate::job::Job;
+use crate::picture::codecs::{self, Leave};
 use crate::picture::{Alpha, Bitmap, Picture, bc7, check_size, cut, trim};
-use crate::store::{BakedImage, BakedPiece, BakedSprite, BakedTier, Store};
+use crate::store::{BakedImage, BakedPiece, BakedSprite, BakedTier, Room, Store};
 
 /// The longest side of a streamed sprite's stand-in: a few microseconds' decoding.
 const STAND_IN_SIDE: u32 = 40;
@@ -40,17 +43,28 @@ pub fn sprite(
     let baker = Baker { settings, atlas, store };
     let (mut tiers, mut stand_in) = (Vec::new(), None);
     for (index, &tier_size) in sizes.iter().enumerate() {
+        let has_stand_in = settings.stream && index + 1 == sizes.len();
+        let layers = if settings.compression == Compression::Bc7 {
+            None
+        } else {
+            picture.layers(tier_size, settings)?
+        };
+        let stack = layers.map(|layers| baker.stack(tier_size, &layers)).transpose()?.flatten();
+        if stack.is_some() && !has_stand_in {
+            tiers.extend(stack);
+            continue;
+        }
         let bitmap = picture.draw(tier_size, settings)?;
         let shown = baker.shown(&bitmap);
         if index == 0 && shown.is_none() {
             break;
         }
-        if settings.stream && index + 1 == sizes.len() {
+        if has_stand_in {
             let shrink = (f64::from(STAND_IN_SIDE) / f64::from(tier_size[0].max(tier_size[1]))).min(1.0);
             let small = bitmap.draw(whole(tier_size.map(|side| f64::from(side) * shrink)), settings)?;
             stand_in = Some(baker.tier(baker.shown(&small), small)?);
         }
-        tiers.push(baker.tier(shown, bitmap)?);
+        tiers.push(stack.map_or_else(|| baker.tier(shown, bitmap), Ok)?);
     }
     Ok(BakedSprite {
         name: name.into(),
@@ -102,6 +116,12 @@ struct Baker<'a> {
 }
 
 impl Baker<'_> {
+    /// The quality at which paintings may be stored with loss. Data and pixel art stay exact.
+    fn lossy(&self) -> Option<u8> {
+        let SpriteSettings { compression, raw, filter, quality, .. } = *self.settings;
+        (compression == Compression::Lossy && !raw && filter == Filter::Linear).then_some(quality)
+    }
+
     /// The part of `bitmap` to keep; `None` if it is all clear.
     fn shown(&self, bitmap: &Bitmap) -> Option<Rect> {
         let all = Rect::new([0, 0], bitmap.size);
@@ -124,22 +144,28 @@ impl Baker<'_> {
         let shown = shown.unwrap_or(Rect::new([0, 0], [1, 1]));
         let mut pieces = Vec::new();
         for (rect, joined) in cut::pieces(shown, encoding, self.atlas) {
-            let part = match &mut bitmap {
+            let mut part = match &mut bitmap {
                 Cow::Owned(all) if rect.size() == size => {
                     Bitmap { pixels: std::mem::take(&mut all.pixels), ..*all }
                 }
                 _ => bitmap.crop(rect),
             };
-            let mut bytes = match encoding {
-                Encoding::Bc7 => bc7::encode(&part, cut::border(rect.size(), encoding, self.atlas)),
-                _ => part.pixels,
-            };
             if encoding == Encoding::Straight {
-                trim::clear_hidden_colour(&mut bytes);
+                trim::clear_hidden_colour(&mut part.pixels);
             }
-            let (key, pending) = self.store.add_image(bytes, self.settings.stream)?;
-            let image = BakedImage { key, size: rect.size(), encoding };
-            pieces.push(BakedPiece { image, offset: [rect.x, rect.y], joined, pending });
+            let room = if self.settings.stream { Room::Own } else { Room::Shared };
+            let leave = Leave { lossy: self.lossy(), is_alone: room.is_alone(part.pixels.len()) };
+            let (codec, bytes) = match encoding {
+                Encoding::Bc7 => {
+                    (Codec::Plain, bc7::encode(&part, cut::border(rect.size(), encoding, self.atlas)))
+                }
+                _ => codecs::encode(part, leave),
+            };
+            let room = if leave.is_alone && codec != Codec::Plain { Room::Own } else { room };
+            let encoding = if codec == Codec::Jpeg { Encoding::Premultiplied } else { encoding };
+            let (key, pending) = self.store.add_image(bytes, codec, room)?;
+            let image = BakedImage { key, size: rect.size(), encoding, codec };
+            pieces.push(BakedPiece { image, layers: Vec::new(), offset: [rect.x, rect.y], joined, pending });
         }
         Ok(BakedTier { size, pieces })
     }

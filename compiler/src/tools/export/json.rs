@@ -20,6 +20,8 @@ pub struct Set<'a> {
     pub frames: &'a [Frame<'a>],
     pub pages: &'a [Page<'a>],
     pub atlas: &'a Atlas,
+    /// Of its pages.
+    pub extension: &'static str,
 }
 
 impl Set<'_> {
@@ -117,7 +119,7 @@ impl Set<'_> {
     /// `object`, with the keys that describe a page's picture.
     fn picture(&self, index: usize, mut object: Value) -> Value {
         let [width, height] = self.pages[index].size;
-        object["image"] = self.file(index, "png").into();
+        object["image"] = self.file(index, self.extension).into();
         object["format"] = "RGBA8888".into();
         object["size"] = json!({"w": width, "h": height});
         object

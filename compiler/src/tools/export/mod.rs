@@ -1,4 +1,4 @@
-//! A blob's sprites as PNG sheets and TexturePacker JSON, for other engines.
+//! A blob's sprites as PNG or WebP sheets and TexturePacker JSON, for other engines.
 //!
 //! Those know nothing of streaming, pieces or tiers, so the sprites are packed afresh: one atlas
 //! for each resolution, with every sprite whole.
@@ -8,6 +8,7 @@ mod json;
 mod layout;
 mod page;
 mod previous;
+mod webp;
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ use rayon::prelude::*;
 
 use super::{Error, Target};
 use crate::Fault;
-use crate::config::Atlas;
+use crate::config::{Atlas, Compression, StoredAtlas};
 use crate::discover::exported::APP;
 
 /// The longest side of a texture that every phone and browser can be counted on to load.
@@ -34,6 +35,40 @@ pub enum Format {
     Phaser,
 }
 
+/// The files that an export's pages are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum PageImage {
+    /// Exact
+    #[default]
+    Png,
+    /// Exact and smaller, or lossy at its `quality` if `[atlas]` is
+    Webp,
+}
+
+impl PageImage {
+    fn extension(self) -> &'static str {
+        if self == Self::Png { "png" } else { "webp" }
+    }
+}
+
+/// What an export writes. A [`Format`] alone gives PNG pages.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[non_exhaustive]
+pub struct Style {
+    /// The engine that will read it
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// The files that its pages are
+    #[arg(long, value_enum, default_value_t)]
+    pub image: PageImage,
+}
+
+impl From<Format> for Style {
+    fn from(format: Format) -> Self {
+        Self { format, ..Self::default() }
+    }
+}
+
 /// Writes `NAME.json` and `NAME.png` in `target`, further pages as `NAME-1` and so on, and the same for
 /// each other tier with its scale, as in `NAME@0.5x.json`. Returns the files.
 ///
@@ -42,12 +77,12 @@ pub fn export<'a>(
     blob: &Blob,
     target: impl Into<Target<'a>>,
     name: &str,
-    format: Format,
+    style: impl Into<Style>,
 ) -> Result<Vec<PathBuf>, Error> {
-    let target = target.into();
+    let (target, Style { format, image }) = (target.into(), style.into());
     let sprites: Vec<Sprite> = blob.iter().collect::<Result<_, _>>()?;
     let sequences: Vec<Sequence> = blob.iter().collect::<Result<_, _>>()?;
-    let atlas: Atlas = blob.get(0)?;
+    let atlas = Atlas::from(blob.get::<StoredAtlas>(0)?);
     if Path::new(name).file_name().is_none_or(|last| last != name) {
         return Err(Fault::new(name, "is not a plain file name").help("put any folder in `--output`").into());
     }
@@ -58,13 +93,23 @@ pub fn export<'a>(
     let pages = contents.par_iter().map(|frames| layout::pages(frames, &sequences, &atlas, format));
     let pages = pages.collect::<Result<Vec<_>, _>>()?;
     let sets: Vec<json::Set<'_>> = (scales.iter().zip(&contents).zip(&pages))
-        .map(|((&scale, frames), pages)| json::Set { name, scale, frames, pages, atlas: &atlas })
+        .map(|((&scale, frames), pages)| json::Set {
+            name,
+            scale,
+            frames,
+            pages,
+            atlas: &atlas,
+            extension: image.extension(),
+        })
         .collect();
     let documents: Vec<_> = sets.iter().flat_map(|set| set.documents(format)).collect();
     let pictures: Vec<_> = sets
         .iter()
         .flat_map(|set| {
-            set.pages.iter().enumerate().map(move |(index, page)| (set.file(index, "png"), set, page))
+            set.pages
+                .iter()
+                .enumerate()
+                .map(move |(index, page)| (set.file(index, image.extension()), set, page))
         })
         .collect();
 
@@ -74,9 +119,19 @@ pub fn export<'a>(
     let mut previous = previous::files(target.dir, name);
     let outputs = target.claim(&files, |index, _| previous.contains_key(&files[index]))?;
     let documents = documents.par_iter().map(|(_, text)| Ok(text.clone().into_bytes()));
-    let pictures = pictures
-        .par_iter()
-        .map(|(_, set, page)| page::png(blob, set.frames, page, &atlas, page::compression(set.pages)));
+    let pictures = pictures.par_iter().map(|(file, set, page)| {
+        let (sheet, is_exact) = page::draw(blob, set.frames, page, &atlas)?;
+        match image {
+            PageImage::Png => Ok(page::png(&sheet, page::compression(set.pages))),
+            PageImage::Webp => {
+                let quality = (atlas.compression == Compression::Lossy && !is_exact).then(|| atlas.quality());
+                let cause =
+                    format!("cannot be a WebP, which has at most {} pixels along a side", webp::MAX_SIDE);
+                webp::encode(&sheet, quality)
+                    .ok_or_else(|| Error::from(Fault::new(file, cause).help("export it as PNG")))
+            }
+        }
+    });
     let staged = documents.chain(pictures).zip(&outputs).with_max_len(1);
     let staged =
         staged.map(|(bytes, output)| Ok(output.stage(&bytes?)?)).collect::<Result<Vec<_>, Error>>()?;

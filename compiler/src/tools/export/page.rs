@@ -22,19 +22,16 @@ pub fn compression(pages: &[Page<'_>]) -> DeflateCompression {
     DeflateCompression::Level(if pixels <= THOROUGH_PIXELS { 6 } else { 3 })
 }
 
-pub fn png(
-    blob: &Blob,
-    frames: &[Frame<'_>],
-    page: &Page<'_>,
-    atlas: &Atlas,
-    compression: DeflateCompression,
-) -> Result<Vec<u8>> {
+/// The page, and whether it has data or pixel art, which no loss may touch.
+pub fn draw(blob: &Blob, frames: &[Frame<'_>], page: &Page<'_>, atlas: &Atlas) -> Result<(Bitmap, bool)> {
     let (mut sheet, mut decoder) = (Bitmap::clear(page.size, Alpha::Straight), Decoder::default());
-    let stride = sheet.stride();
+    let (stride, mut is_exact) = (sheet.stride(), false);
     for (corner, twins) in &page.cells {
         let frame = &frames[twins[0]];
         let mut picture = frame.pixels(blob, &mut decoder)?;
-        if !frame.is_raw(blob)? {
+        let is_raw = frame.is_raw(blob)?;
+        is_exact |= is_raw || frame.sprite.filter == deckle_runtime::Filter::Nearest;
+        if !is_raw {
             bleed(&mut picture);
         }
         let border = plain::border(picture.size, atlas);
@@ -46,15 +43,19 @@ pub fn png(
         }
         extrude(picture.size, border, cell, stride);
     }
+    Ok((sheet, is_exact))
+}
 
+pub fn png(sheet: &Bitmap, compression: DeflateCompression) -> Vec<u8> {
     // Flat art compresses best as it is and painted art as differences; a few strips tell which this is.
-    let strips: Vec<u8> = sheet.pixels.chunks(stride * 8).skip(2).step_by(32).flatten().copied().collect();
+    let strips: Vec<u8> =
+        sheet.pixels.chunks(sheet.stride() * 8).skip(2).step_by(32).flatten().copied().collect();
     let size = |filter: &Filter| {
-        if strips.is_empty() { 0 } else { picture::png(&strips, page.size[0], compression, *filter).len() }
+        if strips.is_empty() { 0 } else { picture::png(&strips, sheet.size[0], compression, *filter).len() }
     };
     let filter =
         [Filter::NoFilter, Filter::Up, Filter::Paeth].into_iter().min_by_key(size).unwrap_or_default();
-    Ok(picture::png(&sheet.pixels, page.size[0], compression, filter))
+    picture::png(&sheet.pixels, sheet.size[0], compression, filter)
 }
 
 /// Gives each clear pixel next to a visible one that pixel's colour, and carries it on from there, so

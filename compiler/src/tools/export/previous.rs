@@ -23,7 +23,8 @@ pub fn files(dir: &Path, name: &str) -> BTreeMap<String, Output> {
         }
     }
     let claim = |file: &String| {
-        let is_ours = |path: &Path| file.ends_with(".json") || picture::MARK.is_on(path);
+        let is_ours =
+            |path: &Path| file.ends_with(".json") || picture::MARK.is_on(path) || super::webp::is_ours(path);
         Some((file.clone(), Output::claim(dir.join(file), false, is_ours).ok()?))
     };
     ours.intersection(&present).filter_map(claim).collect()

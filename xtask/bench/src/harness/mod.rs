@@ -2,6 +2,7 @@
 
 mod deck;
 pub mod measure;
+mod painted;
 pub mod peers;
 mod report;
 pub mod sets;

@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use flate2::read::GzDecoder;
 
-use super::{deck, files, run, write};
+use super::{deck, files, painted, run, write};
 
 /// 416 SVG playing cards at 512x716; 3,720 SVG emoji at 128x128; 5,782 PNG game sprites.
 pub const NAMES: [&str; 3] = ["cards", "emoji", "sprites"];
@@ -20,6 +20,8 @@ pub const OTHERS: [&str; 6] = ["one", "ten", "fluent-flat", "fluent-modern", "fl
 
 const DECKS: [&str; 7] =
     ["anglo", "atlasnye", "guyenne-classic", "neoclassical", "ornamental", "paris", "swiss-xvii"];
+const WESNOTH: &str = "wesnoth-1.16-data=1:1.16.9-1";
+const WESNOTH_IMAGES: &str = "usr/share/games/wesnoth/1.16/data/core/images";
 const CARD: [u32; 2] = [512, 716];
 
 /// Lays a set out in `scratch`, and moves it to `target` once it is whole.
@@ -44,9 +46,10 @@ pub fn fetch(name: &str, scratch: &Path, target: &Path) -> Result<()> {
                 write(&set.join(file), deck::resized(&fs::read_to_string(package.join(file))?, [128, 128])?)?;
             }
         }
+        "painted" => painted::lay_out(&debian(scratch, WESNOTH)?.join(WESNOTH_IMAGES), &set)?,
         "sprites" => {
-            let package = debian(scratch, "wesnoth-1.16-data=1:1.16.9-1")?;
-            let units = package.join("usr/share/games/wesnoth/1.16/data/core/images/units");
+            let package = debian(scratch, WESNOTH)?;
+            let units = package.join(WESNOTH_IMAGES).join("units");
             for file in files(&units)?
                 .iter()
                 .filter(|file| file.extension().is_none_or(|extension| extension != "png"))

@@ -43,12 +43,8 @@ fn about_pivot(stage: &Stage, art: Art) -> Rect {
 
 impl SequenceView {
     fn frame(&self, time: f64) -> usize {
-        let places = Sequence {
-            name: "",
-            fps: self.fps.or(Some(LEAFING_FPS)),
-            frames: (0..self.frames.len() as Id).collect(),
-        };
-        self.paused.unwrap_or_else(|| places.frame_at(time).unwrap_or(0) as usize)
+        let frame = (time * f64::from(self.fps.unwrap_or(LEAFING_FPS))) as usize;
+        self.paused.or(frame.checked_rem(self.frames.len())).unwrap_or(0)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Painted materials: a grid of bits, the meshes made from it, and the levels that stack them.
 
+pub(super) mod wire;
+
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_SIDE, PackedTile, named_record};
+use super::{MAX_SIDE, PackedTile};
 
 /// Where a material's samples lie in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,7 +72,8 @@ pub struct Pattern<'a> {
 }
 
 /// A painted area: its bits, and its finished meshes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Material<'a> {
     /// Its file's path without the extension; from a map, then `/`, the level, `/` and what it is.
     pub name: &'a str,
@@ -87,13 +90,10 @@ pub struct Material<'a> {
     /// What runs along its outlines, with the picture's top outside.
     pub border: Option<Pattern<'a>>,
     /// Sample (x, y) is bit `y * width + x`, low bit first.
-    #[serde(serialize_with = "super::tile::as_bytes")]
     pub bits: &'a [u8],
     /// Where the border is left open, as `bits`; empty if nowhere.
-    #[serde(serialize_with = "super::tile::as_bytes")]
     pub entrances: &'a [u8],
     /// The tiles that have anything to draw, row by row.
-    #[serde(borrow)]
     pub tiles: Vec<PackedTile<'a>>,
 }
 
@@ -109,18 +109,14 @@ impl Material<'_> {
     }
 }
 
-named_record!(Material<'a>, b"MATL", "material");
-
 /// Materials that are drawn together: a level of a map, or the masks and paths of one folder.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Level<'a> {
     /// The map's name, `/` and the level's number; or the folder's path.
     pub name: &'a str,
     /// What its author calls it.
     pub label: &'a str,
     /// The names of its materials, back to front.
-    #[serde(borrow)]
     pub materials: Vec<&'a str>,
 }
-
-named_record!(Level<'a>, b"LEVL", "level");

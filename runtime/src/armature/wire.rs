@@ -1,0 +1,46 @@
+//! The stored forms of these records; see [`crate::format::wire`].
+
+use super::stored::{Deform, Track, Turns};
+use super::{Bone, Event, Posture, Slot, Tint};
+use crate::format::wire::wire;
+
+wire!(b"ARMA", "armature", Armature {
+    name: String,
+    bones: Vec<Bone>,
+    slots: Vec<Slot>,
+    turns: Vec<(u16, f32)>,
+    clips: Vec<String>,
+    default_clip: u16,
+    skins: Vec<String>,
+});
+
+wire!(b"CLIP", "clip", Clip {
+    name: String,
+    name_start: u32,
+    frames: u32,
+    rate: f64,
+    plays: u32,
+    fade_in: f32,
+    curves: Vec<Vec<i16>>,
+    positions: Vec<Track<[f32; 2]>>,
+    angles: Vec<Track<[f32; 2]>>,
+    scales: Vec<Track<[f32; 2]>>,
+    turns: Turns,
+    last_turns: Turns,
+    bone_alphas: Vec<Track<[f32; 1]>>,
+    displays: Vec<Track<i16>>,
+    tints: Vec<Track<Tint>>,
+    slot_alphas: Vec<Track<[f32; 1]>>,
+    layers: Vec<Track<[f32; 1]>>,
+    order: Option<Track<Vec<[u16; 2]>>>,
+    deforms: Vec<Deform>,
+    events: Vec<Event>,
+});
+
+wire!(b"POSE", "pose", Pose<'a> {
+    name: &'a str,
+    armature: &'a str,
+    skin: &'a str,
+    #[serde(borrow)]
+    posture: Posture<'a>,
+});
