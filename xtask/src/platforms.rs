@@ -49,10 +49,8 @@ pub fn check(Arguments { parts }: &Arguments) -> Result<()> {
 fn check_types(platform: &Platform) -> Result<()> {
     platform.add()?;
     let mut command = platform.cargo("clippy --package deckle --package deckle-play --all-targets");
-    // A build script that is overridden does not run.
-    for library in ["zstd", "mimalloc"] {
-        command.args(["--config", &format!("target.{}.{library}.rustc-link-lib=[]", platform.triple)]);
-    }
+    // Nothing is linked, so no C need be compiled.
+    command.envs(["CC", "AR"].map(|tool| (format!("{tool}_{}", platform.triple), "true")));
     run(command.args(["--", "-D", "warnings"]))
 }
 
