@@ -3,9 +3,10 @@
 
 use std::path::PathBuf;
 
-use deckle_runtime::format::{Image, Stack};
+use deckle_runtime::format::{Chunk, Image, PIXELS, Record, Stack};
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Card, Result, Sprite};
+use deckle_tests::craft::Craft;
 use deckle_tests::pictures::{painting, psnr};
 use deckle_tests::svg::svg;
 use deckle_tests::{Project, miniature};
@@ -80,4 +81,35 @@ fn every_cut_and_flipped_byte_of_both_formats_is_an_error_or_harmless() {
             );
         }
     }
+}
+
+/// `DECKLE_ROUNDS` makes it a longer run.
+#[test]
+fn nonsense_under_good_checksums_never_panics() {
+    let (sound, mut rng) = (Blob::open(file(2)).unwrap(), fastrand::Rng::with_seed(1));
+    let parts = Craft::of(&sound);
+    let mut refused = 0;
+    for _ in 0..std::env::var("DECKLE_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap()) {
+        let (mut craft, tag) = (parts.clone(), [PIXELS, PIXELS, Image::TAG, Stack::TAG][rng.usize(..4)]);
+        let id = rng.usize(..parts.tables[if tag == PIXELS { &Chunk::TAG } else { &tag }].len());
+        let mut bytes = match tag {
+            PIXELS => Decoder::default().chunk(&sound, id as u32).unwrap().to_vec(),
+            _ => parts.tables[&tag][id].clone(),
+        };
+        for _ in 0..rng.u8(1..5) {
+            let at = rng.usize(..bytes.len());
+            match rng.u8(..8) {
+                0 => bytes.truncate(at + 1),
+                1 => bytes.insert(at, rng.u8(..)),
+                kind => bytes[at] = [rng.u8(..), rng.u8(..5), 255][usize::from(kind % 3)],
+            }
+        }
+        match tag {
+            PIXELS => craft.set_chunk(id, &bytes),
+            _ => craft.tables.get_mut(&tag).unwrap()[id] = bytes,
+        }
+        let blob = craft.blob();
+        refused += (0..3).filter(|&id| read(&blob, id).is_err()).count();
+    }
+    assert!(refused > 100);
 }

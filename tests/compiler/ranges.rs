@@ -1,9 +1,8 @@
 //! A blob that is fetched in parts, from a host that is slow, fails and damages what it sends.
 
-use std::ops::Range;
-
 use deckle_runtime::format::{Chunk, Image};
 use deckle_runtime::{Blob, Error, Ranges, Result, Sprite};
+use deckle_tests::craft::part;
 use deckle_tests::pictures::noise;
 
 use crate::format_2::{project, read};
@@ -15,10 +14,6 @@ fn blob() -> Blob {
     (0..8).for_each(|seed| _ = project.png(&format!("big/{seed}x.png"), &noise(200, 200, seed)));
     let settings = std::fs::read_to_string(project.dir().join("deckle.toml")).unwrap();
     project.config(&(settings + "\n[[sprites]]\nfiles = 'big/*'\nstream = true")).build()
-}
-
-fn part(blob: &Blob, range: &Range<u64>) -> Vec<u8> {
-    blob.as_bytes()[range.start as usize..(range.end as usize).min(blob.as_bytes().len())].to_vec()
 }
 
 /// Tries `read` until it gives a value, with a turn for the `host` after each try.

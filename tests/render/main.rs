@@ -11,6 +11,7 @@ mod manual;
 mod maps;
 mod materials;
 mod options;
+mod ranges;
 mod residency;
 mod scribbles;
 mod steady;

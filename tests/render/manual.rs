@@ -30,6 +30,23 @@ fn every_example_is_in_this_file() {
     }
 }
 
+#[test]
+fn a_blob_arrives_in_parts() -> Outcome {
+    let whole = Project::new().png("a.png", &pictures::solid(2, 1, [255; 4])).build();
+    let fetch = |range| Ok::<_, String>(deckle_tests::craft::part(&whole, &range));
+    let ranges = deckle_runtime::Ranges::default();
+    let blob = loop {
+        match Blob::from_ranges(&ranges) {
+            Err(error) if error.is_passing() => {}
+            opened => break opened?,
+        }
+        for range in ranges.wanted() {
+            ranges.answer(range.clone(), fetch(range));
+        }
+    };
+    Ok(blob.verify()?)
+}
+
 #[track_caller]
 fn run_in(project: &Project, test: &str) {
     let mut command = Command::new(std::env::current_exe().unwrap());

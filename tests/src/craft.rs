@@ -3,9 +3,14 @@
 use std::collections::BTreeMap;
 
 use deckle_runtime::format::{
-    Bucket, Header, Id, NameKey, PIXELS, Record, Section, TableWriter, Tag, VERSION,
+    Bucket, Chunk, Header, Id, NameKey, PIXELS, Record, Section, TableWriter, Tag, VERSION, checksum,
 };
 use deckle_runtime::{Blob, Sprite};
+
+/// What a server would send for `range`.
+pub fn part(blob: &Blob, range: &std::ops::Range<u64>) -> Vec<u8> {
+    blob.as_bytes()[range.start as usize..(range.end as usize).min(blob.as_bytes().len())].to_vec()
+}
 
 /// A blob taken apart.
 #[derive(Clone)]
@@ -45,6 +50,15 @@ impl Craft {
     pub fn renamed(blob: &Blob, names: &[&str]) -> Blob {
         let mut names = names.iter();
         Self::edited(blob, |sprite: &mut Sprite<'_>| sprite.name = names.next().unwrap_or(&sprite.name))
+    }
+
+    /// Makes a chunk decompress to `bytes`.
+    pub fn set_chunk(&mut self, id: usize, bytes: &[u8]) {
+        let packed = zstd::bulk::compress(bytes, 1).unwrap();
+        let (offset, len, raw_len) = (self.pixels.len() as u64, packed.len() as u32, bytes.len() as u32);
+        let chunk = Chunk { offset, len, raw_len, checksum: checksum(&packed) };
+        self.tables.get_mut(&Chunk::TAG).unwrap()[id] = postcard::to_stdvec(&chunk).unwrap();
+        self.pixels.extend(packed);
     }
 
     pub fn blob(mut self) -> Blob {

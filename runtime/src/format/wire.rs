@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+#[cfg(feature = "materials")]
 pub use super::material::wire::*;
 use super::{CardBox, Codec, Encoding, Filter, Id, Rect, SheetFormat, Storage, Tier};
 
@@ -45,6 +46,7 @@ macro_rules! wire {
         crate::format::record!(super::$record $(<$a>)?, $tag, $kind, $($field)*);
     };
 }
+#[cfg(any(feature = "armatures", feature = "maps", feature = "materials", feature = "scribbles"))]
 pub(crate) use wire;
 
 /// Reads a field that a record may end before.

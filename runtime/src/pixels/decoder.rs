@@ -112,7 +112,7 @@ impl Chunks {
 }
 
 /// The values, or else an error that says more than that they have not arrived, if there is one.
-fn every<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
+pub(super) fn every<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
     let (count, told) =
         (results.len(), results.into_iter().filter(|result| !matches!(result, Err(Error::NotYet))));
     Some(told.collect::<Result<Vec<T>>>()?).filter(|values| values.len() == count).ok_or(Error::NotYet)

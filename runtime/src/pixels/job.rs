@@ -5,9 +5,10 @@ use std::cell::RefCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
+use super::decoder::every;
 use super::{Bc7, Decoder};
-use crate::format::{Encoding, Image};
-use crate::{Blob, Id, Result};
+use crate::format::{Image, Stack, Storage};
+use crate::{Blob, Error, Id, Result};
 
 /// A batch ends with the first chunk that takes it past this cost: enough to be worth a thread and
 /// an upload, and little enough to share a frame's work out evenly.
@@ -74,6 +75,19 @@ impl Job {
         let read = |part: &Part| u64::from(part.size[0]) * u64::from(part.size[1]) * 4;
         let read = if self.blocks { 0 } else { self.parts.iter().map(read).sum() };
         read.max(u64::from(self.size[0]) * 4 * u64::from(self.rows())).max(LEAST_COST)
+    }
+
+    /// Why it cannot be run yet, if its blob is fetched in parts. What it lacks is then wanted.
+    pub(crate) fn hindrance(&self) -> Option<Error> {
+        let blob = Some(&self.blob).filter(|blob| blob.as_bytes().is_empty())?;
+        let chunk = |id| blob.chunk_bytes(&blob.get(id)?).map(drop);
+        let part = |part: &Part| match blob.get::<Image>(part.image)?.storage {
+            Storage::Chunk { chunk: id, .. } => chunk(id),
+            Storage::Stack(id) => {
+                every(blob.get::<Stack>(id)?.0.iter().map(|layer| chunk(layer.chunk)).collect()).map(drop)
+            }
+        };
+        every(self.parts.iter().map(part).collect()).err().filter(Error::is_passing)
     }
 
     /// Cuts `jobs` into batches, so that those that read the same chunk are run one after another.
@@ -144,7 +158,7 @@ impl Job {
         for part in &self.parts {
             let image: Image = self.blob.get(part.image)?;
             let texels = decoder.texels(&self.blob, &image, Bc7::Decode)?;
-            let stored = if image.encoding == Encoding::Bc7 { image.cell() } else { image.rect };
+            let stored = image.stored_rect();
             let inset = [image.rect.x - stored.x, image.rect.y - stored.y];
             let [columns, rows]: [Range<i32>; 2] = [0, 1].map(|i| {
                 let end = part.at[i] + i32::from(part.size[i]) - i32::from(part.skipped[i + 2]);

@@ -1,12 +1,10 @@
 //! Draws painted materials: the tiles of their meshes that are in view, in the sprites' draw call.
 
-use std::ops::Range;
-
 use super::catalog::Want;
 use super::list::{Item, is_smooth};
 use super::{Affine, Backend, Bounds, Color, Paint, Scene, SpriteId, Vertex};
 use crate::format::{Grid, Level, Material, PackedTile, Pattern, Rib, Tile, union};
-use crate::{Blob, Error, Result};
+use crate::{Error, Result};
 
 /// A border narrower than this, in pixels of the target, cannot be seen and is left out.
 const THINNEST_BORDER: f32 = 0.25;
@@ -46,16 +44,15 @@ impl Terrain {
 
 #[derive(Debug)]
 struct Layer {
-    blob: Blob,
     coating: Coating,
     tiles: Vec<Stored>,
 }
 
-/// A tile in its blob, decoded once it has been in view.
+/// A tile as it is stored, and decoded once it has been in view.
 #[derive(Debug)]
 struct Stored {
     bounds: [f32; 4],
-    bytes: Range<usize>,
+    bytes: Vec<u8>,
     tile: Option<Tile>,
 }
 
@@ -95,11 +92,11 @@ impl<B: Backend> Scene<B> {
             *terrain =
                 if terrain.is_level { self.level(&terrain.name)? } else { self.material(&terrain.name)? };
         }
-        for Layer { blob, coating, tiles } in &mut terrain.layers {
+        for Layer { coating, tiles } in &mut terrain.layers {
             let view = self.view_in_cells(coating.grid);
             let in_view = |stored: &Stored| to_bounds(stored.bounds).overlaps(&view);
             for stored in tiles.iter_mut().filter(|stored| in_view(stored) && stored.tile.is_none()) {
-                let bytes = &blob.as_bytes()[stored.bytes.clone()];
+                let bytes = &stored.bytes;
                 stored.tile = Some(PackedTile { bounds: stored.bounds, bytes }.unpack()?);
             }
             self.draw_tiles(
@@ -125,13 +122,11 @@ impl<B: Backend> Scene<B> {
         for name in materials {
             let blob = self.require_blob_of::<Material>(name)?.clone();
             let material: Material = blob.require(name)?;
-            let stored = |tile: &PackedTile<'_>| {
-                let start = tile.bytes.as_ptr().addr() - blob.as_bytes().as_ptr().addr();
-                Stored { bounds: tile.bounds, bytes: start..start + tile.bytes.len(), tile: None }
-            };
+            let stored =
+                |tile: &PackedTile<'_>| Stored { bounds: tile.bounds, bytes: tile.bytes.into(), tile: None };
             let (coating, tiles) = (self.coating(&material)?, material.tiles.iter().map(stored).collect());
             terrain.bounds = terrain.bounds.into_iter().chain([material.bounds()]).reduce(union);
-            terrain.layers.push(Layer { blob, coating, tiles });
+            terrain.layers.push(Layer { coating, tiles });
         }
         Ok(terrain)
     }

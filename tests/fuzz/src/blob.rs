@@ -2,15 +2,16 @@
 //! then made to hold, so that the damage reaches whatever uses the records.
 //!
 //! Each edit is [`MARK`], a section's tag, a record's id in one byte, and the record's new bytes.
-//! For the pixels it overwrites the start of that chunk, and for [`HEADER`] the file from that offset.
+//! For the pixels it is all of that chunk, decompressed; for [`HEADER`] it overwrites the file from that offset.
 
 use std::fs;
 
 use deckle::tools::{self, Format};
 use deckle_runtime::Blob;
 use deckle_runtime::format::{Bucket, Chunk, Level, Material, PIXELS, Record, Tag, checksum};
+use deckle_runtime::pixels::Decoder;
 use deckle_tests::craft::Craft;
-use deckle_tests::pictures::noise;
+use deckle_tests::pictures::{noise, painting};
 use deckle_tests::{Project, miniature};
 
 use crate::sources::split;
@@ -28,7 +29,14 @@ pub struct Edits {
 impl Edits {
     pub fn new() -> Self {
         let project = Project::new();
-        let sound = project.copy(&miniature(), "").build();
+        let settings = fs::read_to_string(miniature().join("deckle.toml")).unwrap();
+        project
+            .copy(&miniature(), "")
+            .png("lossy.png", &painting(36, 26, 1))
+            .png("exact.png", &painting(9, 9, 1));
+        let sound = project
+            .config(&(settings + "\n[[sprites]]\nfiles = 'lossy.png'\ncompression = 'lossy'\nstream = true"))
+            .build();
         // A build on top of the blob then has a run of images to mend.
         project.png("sprites/walk_1.png", &noise(2, 2, 0));
         Self { project, parts: Craft::of(&sound), sound }
@@ -42,8 +50,8 @@ impl Edits {
         }) {
             if tag == HEADER {
                 in_header.push((id, bytes));
-            } else if let (PIXELS, Ok(chunk)) = (tag, self.sound.get::<Chunk>(id as u32)) {
-                overwrite(&mut craft.pixels, chunk.offset as usize, bytes);
+            } else if tag == PIXELS && (id as u32) < self.sound.count::<Chunk>() {
+                craft.set_chunk(id, bytes);
             } else if tag == Bucket::TAG || craft.tables.contains_key(&tag) {
                 let records = craft.tables.entry(tag).or_default();
                 records.resize(records.len().max(id.min(records.len()) + 1), Vec::new());
@@ -104,8 +112,8 @@ impl Target for Edits {
             let table = self.sound.table(section.tag);
             seeds.extend((0..table.count()).map(|id| edit(section.tag, id, table.bytes(id).unwrap())));
         }
-        for (id, chunk) in (0..).zip(self.sound.iter::<Chunk>()) {
-            seeds.push(edit(PIXELS, id, self.sound.chunk_bytes(&chunk.unwrap()).unwrap()));
+        for id in 0..self.sound.count::<Chunk>() {
+            seeds.push(edit(PIXELS, id, Decoder::default().chunk(&self.sound, id).unwrap()));
         }
         seeds
     }

@@ -1,7 +1,7 @@
 //! Decodes the records of a sprite into the catalog's arrays.
 
 use super::{BlobId, Catalog, Entry, Key, Piece, Tier};
-use crate::format::{self, Encoding, Image, MAX_SIDE, Rect, Sheet};
+use crate::format::{self, Image, MAX_SIDE, Rect, Sheet};
 use crate::scene::List;
 use crate::{Blob, Error, Filter, Id, Result, Sprite, pixels};
 
@@ -44,14 +44,19 @@ impl Catalog {
         let unsound = || Error::damaged(format!("the tiers of `{}` make no sense", sprite.name));
         let levels = sprite.tiers.iter().chain(&sprite.stand_in);
         let count = u8::try_from(levels.clone().count()).map_err(|_| unsound())?;
+        // Nothing is added until all of them have arrived.
+        let images = levels
+            .clone()
+            .flat_map(|tier| &tier.pieces)
+            .map(|piece| self.sources[source].blob.get(piece.image));
+        let mut images = images.collect::<Result<Vec<Image>>>()?.into_iter();
         let (first_tier, first_piece) = (self.tiers.len() as u32, self.pieces.len() as u32);
         for (finer, tier) in (0..count).zip(levels) {
             let first_piece = self.pieces.len() as u32;
             if !tier.size.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
                 return Err(unsound());
             }
-            for piece in &tier.pieces {
-                let image: Image = self.sources[source].blob.get(piece.image)?;
+            for (piece, image) in tier.pieces.iter().zip(&mut images) {
                 let area = Rect::new(piece.offset, image.rect.size());
                 if !area.fits(tier.size) || piece.drawn(area).size().contains(&0) || !pixels::is_sound(&image)
                 {
@@ -61,13 +66,13 @@ impl Catalog {
                 self.pieces.push(Piece {
                     source: source as u32,
                     image: piece.image,
-                    chunk: image.chunk,
+                    chunk: image.batch(),
                     tier: self.tiers.len() as u32,
                     offset: piece.offset.map(|n| n as u16),
                     size: area.size().map(|n| n as u16),
                     joined: piece.joined,
                     streamed: sprite.stand_in.is_some(),
-                    bc7_border: (image.encoding == Encoding::Bc7).then_some(image.border),
+                    bc7_border: (image.encoding.is_in_blocks()).then_some(image.border),
                 });
             }
             let (size, piece_count) = (tier.size.map(|n| n as u16), tier.pieces.len() as u32);

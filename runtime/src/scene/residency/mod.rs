@@ -204,7 +204,7 @@ impl Residency {
             return None;
         }
         if let Err(error) = outcome {
-            patch.state = State::Failed;
+            patch.state = if error.is_passing() { State::Absent } else { State::Failed };
             self.pages.evict(id);
             self.error.get_or_insert(error);
             return None;
@@ -248,24 +248,41 @@ impl Residency {
         let Patch { key, cost, .. } = self.pages.patches[id as usize];
         self.pages.patches[id as usize].unqueue();
         let before = self.under_way.get(&key).copied();
-        if urgent && before != Some(0) {
+        let Some(job) = (before.is_none() || urgent && before != Some(0)).then(job) else { return };
+        if self.must_wait(&job) {
+            self.put_off += 1;
+        } else if urgent {
             self.backlog -= self.under_way.insert(key, 0).unwrap_or(0);
-            self.changes.urgent.push(job());
-        } else if before.is_none() {
+            self.changes.urgent.push(job);
+        } else {
             self.under_way.insert(key, cost);
             self.backlog += cost;
-            self.changes.background.push(job());
+            self.changes.background.push(job);
         }
+    }
+
+    /// Whether the bytes of a job have yet to arrive.
+    fn must_wait(&mut self, job: &Job) -> bool {
+        let Some(error) = job.hindrance() else { return false };
+        if !matches!(error, Error::NotYet) {
+            self.error.get_or_insert(error);
+        }
+        true
     }
 
     /// Starts what waits to be prefetched: a frame's worth, or all if it is `urgent`. Says whether
     /// the pages have been laid out afresh for it.
     fn prefetch_some(&mut self, urgent: bool) -> bool {
-        let mut has_grown = false;
-        while (urgent || self.backlog < self.limits.upload_cap.max(1))
+        let (mut has_grown, mut waiting, mut awaited) = (false, Vec::new(), 0);
+        while (urgent || self.backlog + awaited < self.limits.upload_cap.max(1))
             && let Some((id, job)) = self.queue.pop_front()
         {
             let is_due = self.pages.patches[id as usize].state == State::Queued && self.pages.can_hold(id);
+            if is_due && self.must_wait(&job) {
+                awaited += job.cost();
+                waiting.push((id, job));
+                continue;
+            }
             while is_due && self.pages.find_room(id, false) != Room::Found && !self.pages.is_full {
                 self.pages.lay_out(&[id], false);
                 has_grown = true;
@@ -277,6 +294,7 @@ impl Residency {
                 self.done += 1;
             }
         }
+        waiting.into_iter().rev().for_each(|job| self.queue.push_front(job));
         has_grown
     }
 
@@ -313,4 +331,4 @@ impl Residency {
 }
 
 /// The formats, in the order that all pairs of things have them.
-const FORMATS: [SheetFormat; 2] = [SheetFormat::Rgba8, SheetFormat::Bc7];
+const FORMATS: [SheetFormat; 2] = SheetFormat::ALL;

@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use super::shape::{self, Shape};
+use super::shape::Shape;
 use super::shelves::Shelves;
 use super::{FORMATS, Limits};
 use crate::format::SheetFormat;
@@ -70,7 +70,7 @@ impl Patch {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        shape::bytes(FORMATS[usize::from(self.bc7)], self.size())
+        FORMATS[usize::from(self.bc7)].bytes(self.size())
     }
 
     pub(super) fn unqueue(&mut self) {
@@ -323,7 +323,7 @@ impl Pages {
             (0, _) => 0,
             _ if !is_short[i] && held[i] > 0 => held[i],
             (bytes, largest) => {
-                let least = shape::bytes(FORMATS[i], largest) * u64::from(self.limits.pages[0]);
+                let least = FORMATS[i].bytes(largest) * u64::from(self.limits.pages[0]);
                 (bytes / 3 * 4).max(held[i] / 2 * 3).max(least).max(LEAST_BYTES)
             }
         });

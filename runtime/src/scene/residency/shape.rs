@@ -17,7 +17,7 @@ pub struct Shape {
 impl Shape {
     /// The memory that it takes.
     pub fn bytes(&self) -> u64 {
-        bytes(self.format, self.size) * u64::from(self.pages)
+        self.format.bytes(self.size) * u64::from(self.pages)
     }
 
     /// Pages of at most `room` bytes in all: about square, and a whole number of the `largest` patch
@@ -25,7 +25,7 @@ impl Shape {
     pub(super) fn within(room: u64, format: SheetFormat, largest: [u32; 2], limits: &Limits) -> Option<Self> {
         let (side, [fewest, most]) = (u64::from(limits.max_side), limits.pages.map(u64::from));
         let (all, [width, height]) =
-            (room / bytes(format, [1; 2]), largest.map(|side| u64::from(side.max(1))));
+            (room / format.bytes([1; 2]), largest.map(|side| u64::from(side.max(1))));
         let texels = all / all.div_ceil(side * side).clamp(fewest, most);
         let widest = (texels / (width * height)).min(side / width);
         let down = |across: u64| (texels / (across * width)).min(side);
@@ -34,7 +34,7 @@ impl Shape {
         let across = (square.saturating_sub(2).max(1).min(widest)..=(square + 2).min(widest))
             .filter(|&across| across > 0 && down(across) >= height)
             .max_by_key(|&across| (across * (down(across) / height), u64::MAX - across.abs_diff(square)))?;
-        let block = if format == SheetFormat::Bc7 { 4 } else { 1 };
+        let block = u64::from(format.texture().block);
         let size = [across * width, down(across)].map(|side| side / block * block);
         let pages = all.checked_div(size[0] * size[1])?.min(most);
         Some(Self {
@@ -43,9 +43,4 @@ impl Shape {
             pages: (pages - u64::from(pages % 6 == 0)) as u32,
         })
     }
-}
-
-/// The memory that an area of `size` takes.
-pub(super) fn bytes(format: SheetFormat, [width, height]: [u32; 2]) -> u64 {
-    u64::from(width) * u64::from(height) * if format == SheetFormat::Bc7 { 1 } else { 4 }
 }
