@@ -21,6 +21,7 @@ fn a_games_own_json_may_speak_of_armatures() {
         "",
     ] {
         let project = project(&[arm()]);
+        project.png("items_texture.png", &solid(1, 1, RED));
         let report = project.file("items.json", text).builder().strict(true).run().unwrap();
         assert_eq!((project.blob().count::<Armature>(), report.unused), (1, [("json".into(), 1)].into()));
     }
@@ -45,9 +46,27 @@ fn a_broken_skeleton_is_an_error_whatever_it_is_called() {
 }
 
 #[test]
+fn a_strict_build_passes_no_rig_that_is_too_broken_to_tell() {
+    let atlas = r#"{"SubTexture": []}"#;
+    for (skeleton, atlas) in
+        [("\0\0\0", atlas), (r#"{"name": "r", "ver"#, atlas), ("<<<<<<< HEAD", atlas), ("", "")]
+    {
+        let project = deckle_tests::Project::new();
+        project
+            .file("skeleton.json", skeleton)
+            .file("texture.json", atlas)
+            .png("texture.png", &solid(1, 1, RED));
+        assert_says(
+            &project.builder().strict(true).run().unwrap_err().to_string(),
+            &["may be part of a rig"],
+        );
+    }
+}
+
+#[test]
 fn an_atlas_with_no_skeleton_is_named() {
     let report = project(&[arm()]).remove("r_ske.json").report();
-    assert_says(&report.to_string(), &["hint: r_tex.json: this atlas has no DragonBones skeleton"]);
+    assert_says(&report.to_string(), &["hint: r_tex.json: this atlas has no readable DragonBones skeleton"]);
 }
 
 #[test]

@@ -71,3 +71,38 @@ fn lossy_cards_keep_their_text_and_frames_exact() {
         "{bytes} then {report}"
     );
 }
+
+#[test]
+fn lossy_spares_lines_on_a_painting_however_they_are_put_together() {
+    let (art, line) = ("<image href='a.png'/>", "<path d='M9 50.5H190' stroke='red'/>");
+    let own = line.replace("red", "{{colour}}");
+    let blend = "style='mix-blend-mode:multiply'";
+    for (body, settings, saves) in [
+        (format!("<g>{art}{line}</g>"), "", true),
+        (format!("{art}{own}<rect width='200' height='100' fill='#fed' {blend}/>"), "", true),
+        (format!("{art}<g {blend}>{own}</g>"), "", true),
+        (format!("<g opacity='.9'>{art}{own}</g>"), "", true),
+        (format!("<g style='filter:saturate(.5)'>{art}{own}</g>"), "", false),
+        (format!("{art}{own}"), "[atlas]\npage = 128\n", false),
+    ] {
+        let project = project(&body, "id,colour\na,red");
+        project.png("a.png", &painting(200, 100, 1));
+        let [(exact, bytes), (lossy, fewer)] = ["lossless", "lossy"].map(|compression| {
+            let report = project.config(&format!("{settings}{RULE}compression = '{compression}'")).report();
+            (crop_imm(&project.picture("t/a", 0), 9, 50, 181, 1).to_image(), report.bytes)
+        });
+        assert_eq!(
+            (max_difference(&exact, &lossy), fewer * 3 < bytes * 2),
+            (0, saves),
+            "{body}: {bytes} then {fewer}"
+        );
+    }
+}
+
+#[test]
+fn a_change_of_page_rebuilds_to_what_a_clean_build_gives() {
+    let project = project("<rect width='{{side}}' height='50'/>", "id,side\na,50\nb,150");
+    for page in [2048, 128, 2048, 40, 128] {
+        project.config(&format!("[atlas]\npage = {page}\n{RULE}")).rebuild_equals_clean();
+    }
+}

@@ -104,3 +104,27 @@ fn a_host_without_ranges_sends_all_at_once() {
     Blob::from_ranges(&ranges).unwrap().verify().unwrap();
     assert_eq!(ranges.wanted(), []);
 }
+
+#[test]
+fn a_range_may_be_answered_in_pieces_and_lasting_damage_ends_the_fetching() {
+    let (whole, ranges) = (project().build(), Ranges::default());
+    assert!(matches!(Blob::from_ranges(&ranges), Err(Error::NotYet)));
+    let all = ranges.wanted().remove(0);
+    ranges.answer(0..8, Err("lost"));
+    ranges.answer(8..all.end, Ok::<_, String>(part(&whole, &(8..all.end))));
+    assert!(matches!(
+        [(); 2].map(|()| Blob::from_ranges(&ranges)),
+        [Err(Error::Fetch(_)), Err(Error::NotYet)]
+    ));
+    assert_eq!(ranges.wanted()[0].start, 0);
+
+    let ranges = Ranges::default();
+    let lasting = (0..50).find_map(|_| {
+        ranges
+            .wanted()
+            .into_iter()
+            .for_each(|range| ranges.answer(range, Ok::<_, String>(vec![b'<'; 1 << 14])));
+        Blob::from_ranges(&ranges).err().filter(|error| !error.is_passing())
+    });
+    assert!(matches!(lasting, Some(Error::NotABlob)) && ranges.wanted().is_empty());
+}

@@ -121,10 +121,10 @@ fn a_blob_inside_the_folder_and_litter_start_no_build() {
 #[test]
 fn a_log_in_the_folder_starts_no_build_but_a_table_of_any_name_does() {
     let project = Project::new();
-    project.file("build.log", "").file("t.svg", svg(1)).file("t.txt", "id\na");
+    project.file("build.log", "").file("log.json", "Built").file("t.svg", svg(1)).file("t.txt", "id\na");
     let watcher = Watcher::start(project.config("[[cards]]\ntable = 't.txt'\ntemplate = 't.svg'"), "art");
     for (table, outcome) in [("name\na", "error: t.txt"), ("id\nb", "art.deckle")] {
-        project.file("build.log", table);
+        project.file("build.log", table).file("log.json", "Built again");
         std::thread::sleep(Duration::from_millis(400));
         assert_eq!(watcher.lines.try_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>(), [""; 0]);
         fs::write(project.scratch("t.txt"), table).unwrap();
@@ -132,6 +132,15 @@ fn a_log_in_the_folder_starts_no_build_but_a_table_of_any_name_does() {
         watcher.wait_for(outcome);
         watcher.wait_for("Watching");
     }
+    project.config("[atlas");
+    watcher.wait_for("error: deckle.toml");
+    std::thread::sleep(Duration::from_millis(400));
+    watcher.lines.try_iter().for_each(drop);
+    project.file("build.log", "error");
+    std::thread::sleep(Duration::from_millis(400));
+    assert_eq!(watcher.lines.try_iter().count(), 0);
+    project.config("");
+    watcher.wait_for("art.deckle");
 }
 
 #[test]

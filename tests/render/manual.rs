@@ -37,7 +37,7 @@ fn a_blob_arrives_in_parts() -> Outcome {
     let ranges = deckle_runtime::Ranges::default();
     let blob = loop {
         match Blob::from_ranges(&ranges) {
-            Err(error) if error.is_passing() => {}
+            Err(deckle_runtime::Error::NotYet) => {}
             opened => break opened?,
         }
         for range in ranges.wanted() {

@@ -31,6 +31,9 @@ impl Build<'_> {
                 "a folder that is named as a backup is not content; rename it if it is art",
             );
         }
+        for path in folder.pages() {
+            note(Level::Hint, path, "the export beside it lists it as a page, so it is no sprite");
+        }
         // The editor's own file is expected beside its export.
         let is_exported = |file: &File| {
             let alike = folder.files_starting(&format!("{}.", file.name()));

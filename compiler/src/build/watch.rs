@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
@@ -11,9 +12,10 @@ use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustc_hash::FxHashSet;
 
 use super::{Build, Report};
+use crate::config::FILE_NAME;
 use crate::discover::{is_litter, real_path};
 use crate::faults::{Fault, Faults};
-use crate::job::Content;
+use crate::formats::dragonbones::is_of_a_rig;
 
 /// How long the folder must be still before a build starts: editors save in several steps. A save
 /// that takes longer is built half done, fails, and is built again when it ends.
@@ -47,15 +49,26 @@ impl Build<'_> {
             if each(self.run_with(&mut content)).is_break() {
                 return Ok(());
             }
-            let unread = content.as_ref().map(|content| self.unread(content)).unwrap_or_default();
-            watch.insert(current).wait(&real_path(&self.output), &unread);
+            let settings = self.config.as_deref().map(real_path);
+            let unread: Option<FxHashSet<&Path>> =
+                content.as_ref().map(|content| content.folder.unread().collect());
+            // The bytes of some files have no part in a build, such as the log that its summary goes to. A build
+            // that could not list its folder has read only the settings.
+            let is_idle = |path: &Path| {
+                let is_named =
+                    |name: Option<&OsStr>, wanted| name.is_some_and(|name| name.eq_ignore_ascii_case(wanted));
+                let is_settings = settings.as_deref() == Some(path) || is_named(path.file_name(), FILE_NAME);
+                let is_rig = || {
+                    is_named(path.extension(), "json")
+                        && std::fs::read(path).is_ok_and(|json| is_of_a_rig(&json))
+                };
+                unread.as_ref().is_none_or(|unread| unread.contains(path))
+                    && path.is_file()
+                    && !is_settings
+                    && !is_rig()
+            };
+            watch.insert(current).wait(&real_path(&self.output), &is_idle);
         }
-    }
-
-    /// The files whose bytes had no part in a build, such as the log that its summary goes to.
-    fn unread<'c>(&self, content: &'c Content) -> FxHashSet<&'c Path> {
-        let settings = real_path(&self.config.clone().unwrap_or(self.dir.join(&content.config.file)));
-        content.folder.unread().filter(|path| *path != settings).collect()
     }
 }
 
@@ -91,19 +104,24 @@ impl Watch {
     }
 
     /// Returns once something that matters has changed, and has stopped changing.
-    fn wait(&mut self, output: &Path, unread: &FxHashSet<&Path>) {
+    fn wait(&mut self, output: &Path, is_idle: &dyn Fn(&Path) -> bool) {
         self.linked.take();
-        while self.events.recv().is_ok_and(|event| !self.matters(event, output, unread)) {}
+        while self.events.recv().is_ok_and(|event| !self.matters(event, output, is_idle)) {}
         let started = Instant::now();
         while let Ok(event) = self.events.recv_timeout(QUIET) {
-            self.matters(event, output, unread);
+            self.matters(event, output, is_idle);
             if started.elapsed() > LONGEST_WAIT {
                 break;
             }
         }
     }
 
-    fn matters(&mut self, event: notify::Result<Event>, output: &Path, unread: &FxHashSet<&Path>) -> bool {
+    fn matters(
+        &mut self,
+        event: notify::Result<Event>,
+        output: &Path,
+        is_idle: &dyn Fn(&Path) -> bool,
+    ) -> bool {
         // After an error or an overflow anything may have changed.
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
             self.stale = true;
@@ -112,7 +130,6 @@ impl Watch {
         // The blob may be inside the folder, and writing it touches the folders above it too.
         let touched = |path: &Path| output.starts_with(path) && event.kind.is_modify() && path.exists();
         let mut matters = false;
-        let is_idle = |path: &Path| unread.contains(path) && path.is_file();
         for path in event.paths.iter().filter(|path| *path != output && !touched(path) && !is_idle(path)) {
             let content = |rest: &Path| !rest.iter().any(|part| is_litter(&part.to_string_lossy()));
             let changes =

@@ -109,6 +109,11 @@ impl File {
         self.hash.get().copied()
     }
 
+    /// Takes note that it has only been looked at, and is none of the build's business.
+    pub fn pass_over(&self) {
+        self.is_wanted.store(false, Relaxed);
+    }
+
     /// Where it is on disk, if nothing has tried to read it.
     pub fn if_unread(&self) -> Option<&Path> {
         (!self.is_wanted.load(Relaxed)).then_some(&self.disk)

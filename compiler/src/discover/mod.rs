@@ -33,6 +33,8 @@ pub struct Folder {
     outside: Vec<File>,
     /// The paths of the folders that are left out for being named as backups.
     backups: Vec<String>,
+    /// Those of the pictures that are left out for being an export's pages.
+    pages: Vec<String>,
     /// The folder's absolute path, in the form of [`File::path`].
     absolute: String,
     /// The paths of the files by their last part, in lower case, to suggest for a link that is wrong.
@@ -57,9 +59,10 @@ impl Folder {
         let mut files = walk::files(&allowed[0], "", &allowed, &mut backups, faults)
             .map_err(|fault| Fault { file: root.display().to_string(), ..fault })?;
         let outside = exported::take_pages(&mut files);
+        let pages = outside.iter().map(|page| page.path.clone()).collect();
         let tidy = |absolute: &Path| links::join("", absolute.to_string_lossy().trim_start_matches(r"\\?\"));
         let mut folder =
-            Self { files, outside, backups, absolute: tidy(&allowed[0]), namesakes: OnceLock::new() };
+            Self { files, outside, backups, pages, absolute: tidy(&allowed[0]), namesakes: OnceLock::new() };
         for (written, real) in linked.iter().zip(&allowed[1..]) {
             let way = if Path::new(written).is_absolute() {
                 folder.relative(&tidy(real))
@@ -75,6 +78,10 @@ impl Folder {
     /// Every file, sorted by path.
     pub fn files(&self) -> &[File] {
         &self.files
+    }
+
+    pub fn pages(&self) -> &[String] {
+        &self.pages
     }
 
     pub fn backups(&self) -> &[String] {

@@ -43,7 +43,7 @@ pub struct Layer<'a> {
     pub at: [u32; 2],
     /// Premultiplied.
     pub bitmap: Cow<'a, Bitmap>,
-    /// Whether it is type or line work, which is never stored with loss.
+    /// Whether it has type, lines or flat colour, which is never stored with loss.
     pub is_crisp: bool,
 }
 

@@ -154,7 +154,11 @@ impl Blob {
         let place =
             start + chunk.offset.min(section.len)..start + end.ok_or_else(|| Error::damaged(damage()))?;
         let bytes = source.get(place.clone(), || place.clone())?;
-        if checksum(bytes) == chunk.checksum { Ok(bytes) } else { Err(source.damaged([place], damage())) }
+        if checksum(bytes) == chunk.checksum {
+            Ok(bytes)
+        } else {
+            Err(source.damaged(std::slice::from_ref(&place), damage()))
+        }
     }
 
     /// The header.

@@ -81,7 +81,8 @@ impl Header {
                 }
                 Err(error) if !matches!(error, Error::Cut { .. }) => {
                     // A server may have sent a page of its own.
-                    let damage = source.damaged(Some(0..start.len() as u64), String::new());
+                    let damage =
+                        source.damaged(std::slice::from_ref(&(0..start.len() as u64)), String::new());
                     return Err(if damage.is_passing() { Error::Fetch(error.to_string()) } else { error });
                 }
                 header => break header?,

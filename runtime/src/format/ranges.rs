@@ -10,6 +10,9 @@ use crate::{Error, Result};
 /// Wanted ranges that lie closer than this are fetched as one.
 const NEAR: u64 = 8 << 10;
 
+/// Bytes that have come damaged so often are taken to be damaged on the server.
+const TRIES: u8 = 10;
+
 /// A blob that is fetched in parts, as from a web server. Clones share them.
 ///
 /// A read of bytes that have not come gives [`Error::NotYet`] and leaves their range here. The host takes
@@ -51,6 +54,8 @@ struct State {
     asked: Vec<Range<u64>>,
     /// Those that it could not fetch, each with the cause, until a read has been told.
     failed: Vec<(Range<u64>, String)>,
+    /// How often the bytes that start at each place have come damaged.
+    tries: BTreeMap<u64, u8>,
 }
 
 fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
@@ -82,7 +87,12 @@ impl Ranges {
             Err(cause) => (Vec::new(), cause.to_string()),
         };
         let (mut state, end) = (self.state(), range.start + bytes.len() as u64);
-        state.asked.retain(|asked| !(range.start <= asked.start && asked.end <= range.end.max(end)));
+        let (from, to) = (range.start, range.end.max(end));
+        let rests = state
+            .asked
+            .iter()
+            .flat_map(|asked| [asked.start..asked.end.min(from), asked.start.max(to)..asked.end]);
+        state.asked = rests.filter(|rest| !rest.is_empty()).collect();
         state.failed.extend((end < range.end).then_some((end..range.end, cause)));
         if !bytes.is_empty() && state.at(range.start).is_none_or(|(held, _)| held.end < end) {
             state.hold(range.start..end, self.0.parts.push(bytes));
@@ -120,9 +130,17 @@ impl Ranges {
         Err(Error::NotYet)
     }
 
-    /// Drops the parts that have any of `range`.
-    pub(super) fn forget(&self, range: &Range<u64>) {
-        self.state().held.retain(|&start, &mut (end, _)| !overlap(&(start..end), range));
+    /// Drops the parts that have any of these `places`, so that they are fetched again; unless that has been
+    /// tried too often.
+    pub(super) fn forget(&self, places: &[Range<u64>]) -> bool {
+        let mut state = self.state();
+        let tries = state.tries.entry(places[0].start).or_default();
+        *tries = tries.saturating_add(1);
+        let goes_on = *tries < TRIES;
+        state.held.retain(|&start, &mut (end, _)| {
+            !goes_on || !places.iter().any(|place| overlap(&(start..end), place))
+        });
+        goes_on
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

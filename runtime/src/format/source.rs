@@ -29,9 +29,10 @@ impl Source {
 
     /// The error for bytes in these `places` that make no sense. Those that were fetched will be again.
     #[cold]
-    pub(crate) fn damaged(&self, places: impl IntoIterator<Item = Range<u64>>, what: String) -> Error {
-        let Self::Ranges(ranges) = self else { return Error::damaged(what) };
-        places.into_iter().for_each(|place| ranges.forget(&place));
-        Error::Fetch(what)
+    pub(crate) fn damaged(&self, places: &[Range<u64>], what: String) -> Error {
+        match self {
+            Self::Ranges(ranges) if ranges.forget(places) => Error::Fetch(what),
+            _ => Error::damaged(what),
+        }
     }
 }

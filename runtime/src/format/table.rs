@@ -93,7 +93,7 @@ impl<'a> Table<'a> {
         let bytes = if !place.is_empty() && end <= last { get(place.clone())? } else { &[] };
         match bytes.split_first_chunk() {
             Some((sum, bytes)) if u32::from_le_bytes(*sum) == checksum(bytes) as u32 => Ok(bytes),
-            _ => Err(self.source.damaged([offsets, place], self.fault(id, "fails its checksum"))),
+            _ => Err(self.source.damaged(&[offsets, place], self.fault(id, "fails its checksum"))),
         }
     }
 

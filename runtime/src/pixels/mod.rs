@@ -14,7 +14,7 @@ pub use cell::{decode_blocks, extrude, write_cell};
 pub use decoder::{Bc7, Decoder};
 #[cfg(feature = "scene")]
 pub use job::Job;
-#[cfg(feature = "scene")]
-pub(crate) use {decoder::is_sound, job::Part};
 #[doc(hidden)]
 pub use over::{Pixel, faded, over};
+#[cfg(feature = "scene")]
+pub(crate) use {decoder::is_sound, job::Part};

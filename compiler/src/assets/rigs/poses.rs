@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use deckle_runtime::armature::stored::{Clock, Local, Part};
-use deckle_runtime::armature::{DEFAULT_SKIN, Frame, Play, Rig, Skin};
 use deckle_runtime::armature::wire::Pose;
+use deckle_runtime::armature::{DEFAULT_SKIN, Frame, Play, Rig, Skin};
 use deckle_runtime::{Blob, Result};
 
 use super::skins::{self, Declared};

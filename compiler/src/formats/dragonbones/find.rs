@@ -92,11 +92,10 @@ impl<'a> Files<'a> {
             Sort::Atlas(name) => name.clone(),
             Sort::Blank | Sort::Broken => None,
         };
-        let is_generic = without_extension(file.file_name()).eq_ignore_ascii_case("texture");
         let clues = [
             name.map(|name| Clue::Name(file.folder(), name)),
             atlas_name(file).map(|(rig, ..)| Clue::File(rig.to_ascii_lowercase())),
-            is_generic.then(|| Clue::Generic(file.folder())),
+            is_generic(file).then(|| Clue::Generic(file.folder())),
         ];
         clues
             .into_iter()
@@ -161,24 +160,38 @@ impl<'a> Files<'a> {
             let named =
                 self.index.get(&Clue::Name(file.folder(), without_extension(file.file_name()).into()));
             let mut atlases = parts
-                .filter(|part| atlas_name(part).is_some_and(|(rig, ..)| rig == file.name()))
+                .filter(|part| {
+                    Format::Json.has(part) && atlas_name(part).is_some_and(|(rig, ..)| rig == file.name())
+                })
                 .chain(named.into_iter().flatten().map(|&at| self.others[at].0));
             let mut note = |level, message| notes.push(Note { level, message, file: file.path.clone() });
             if matches!(sort, Sort::Atlas(_)) {
                 note(
                     Level::Hint,
-                    "this atlas has no DragonBones skeleton beside it, so its picture is not cut".into(),
+                    "this atlas has no readable DragonBones skeleton beside it, so its picture is not cut"
+                        .into(),
                 );
             } else if atlases.any(|atlas| !is_used(&atlas.path))
                 || matches!(sort, Sort::Blank) && orphans.contains(file.folder())
             {
                 let read = file.read().and_then(|bytes| json::value(file, &bytes));
                 faults.push(read.err().unwrap_or_else(|| no_armatures(file)));
-            } else if let Err(fault) = file.read() {
+            } else if orphans.contains(file.folder())
+                || (is_generic(file) || atlas_name(file).is_some()) && namesake(self.folder, file).is_some()
+            {
+                note(
+                    Level::Warning,
+                    "this may be part of a rig, but it is empty or is not sound JSON".into(),
+                );
+            } else if let Some(Err(fault)) = matches!(sort, Sort::Blank).then(|| file.read()) {
                 note(Level::Warning, format!("this may be a rig, but it {}", fault.cause));
             }
         }
     }
+}
+
+fn is_generic(file: &File) -> bool {
+    without_extension(file.file_name()).eq_ignore_ascii_case("texture")
 }
 
 pub fn no_armatures(file: &File) -> Fault {

@@ -21,6 +21,7 @@ use deckle_runtime::armature::{Armature, Clip};
 
 pub use self::find::Files;
 use self::json::{Json, Log};
+pub use self::sort::is_of_a_rig;
 use super::rig::{Export, Model, Region};
 use crate::discover;
 use crate::faults::Fault;

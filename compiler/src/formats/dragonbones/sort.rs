@@ -20,10 +20,22 @@ pub enum Sort {
 }
 
 pub fn of(file: &File) -> Sort {
-    let Ok(bytes) = file.read() else { return Sort::Blank };
+    let sort = file.read().map_or(Sort::Blank, |bytes| of_bytes(&bytes));
+    if matches!(sort, Sort::Broken | Sort::Other) {
+        file.pass_over();
+    }
+    sort
+}
+
+/// Whether these bytes of a JSON file are a skeleton or an atlas.
+pub fn is_of_a_rig(bytes: &[u8]) -> bool {
+    matches!(of_bytes(bytes), Sort::Skeleton | Sort::Atlas(_))
+}
+
+fn of_bytes(bytes: &[u8]) -> Sort {
     // One wrong letter does not hide what a file is.
-    let text = text(&file.path, &bytes);
-    let mut json = serde_json::Deserializer::from_slice(text.as_deref().map_or(&bytes, str::as_bytes));
+    let text = text("", bytes);
+    let mut json = serde_json::Deserializer::from_slice(text.as_deref().map_or(bytes, str::as_bytes));
     let mut keys = Keys::default();
     match json.deserialize_map(&mut keys) {
         _ if keys.is_skeleton() => Sort::Skeleton,

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use resvg::tiny_skia::Transform;
+use resvg::usvg::{Group, Node};
 
-use crate::config::SpriteSettings;
+use crate::config::{Compression, SpriteSettings};
 use crate::faults::Fault;
 use crate::formats::svg::{Drawing, geometry, raster};
 use crate::picture::{Alpha, Bitmap, Layer, Picture, blend};
@@ -41,7 +42,7 @@ impl Drawn {
         }
         let patch = |&size: &[u32; 2]| {
             let Some((at, area)) = covered(&drawing, size) else { return Ok(None) };
-            let mut layer = clear(at, area, is_crisp(&drawing));
+            let mut layer = clear(at, area, is_crisp(drawing.tree().root()));
             draw(&mut layer, &drawing, size, settings).map(|()| Some(layer))
         };
         tiers.iter().map(patch).collect::<Result<_, _>>().map(Self::Patches)
@@ -87,7 +88,7 @@ pub fn flat<'a>(
             },
             Painted::Group { matte, layers: inner } => {
                 if let Some(matte) = matte.patch(tier) {
-                    layers.extend(through(matte, &flat(inner, tier, size, settings)?));
+                    layers.extend(through(matte, &flat(inner, tier, size, settings)?, settings));
                 }
             }
         }
@@ -101,9 +102,13 @@ pub fn together(layers: &[Layer<'_>], size: [u32; 2]) -> Bitmap {
 }
 
 /// What `layers` make in the area of this corner and `size`.
-fn merged(layers: &[Layer<'_>], at: [u32; 2], size: [u32; 2]) -> Layer<'static> {
-    let mut canvas = clear(at, size, layers.iter().all(|layer| layer.is_crisp));
-    layers.iter().for_each(|layer| combine(&mut canvas, layer, blend::over));
+fn merged<'l>(
+    layers: impl IntoIterator<Item = &'l Layer<'l>>,
+    at: [u32; 2],
+    size: [u32; 2],
+) -> Layer<'static> {
+    let mut canvas = clear(at, size, false);
+    layers.into_iter().for_each(|layer| combine(&mut canvas, layer, blend::over));
     canvas
 }
 
@@ -116,20 +121,25 @@ fn blend_in(
     settings: &SpriteSettings<'_>,
 ) -> Result<(), Fault> {
     let Some((at, area)) = covered(drawing, size) else { return Ok(()) };
-    let mut patch = merged(layers, at, area);
+    let mut patch = merged(&*layers, at, area);
     let is_opaque = patch.bitmap.pixels.as_chunks::<4>().0.iter().all(|pixel| pixel[3] == u8::MAX);
-    if !is_opaque || area[0] * area[1] > size[0] * size[1] / 2 {
-        patch = merged(&std::mem::take(layers), [0, 0], size);
+    let takes_all = !is_opaque || area[0] * area[1] > size[0] * size[1] / 2;
+    if takes_all {
+        patch = merged(&*layers, [0, 0], size);
     }
-    patch.is_crisp &= is_crisp(drawing);
     draw(&mut patch, drawing, size, settings)?;
-    layers.push(patch);
+    let mut alone = clear(at, area, is_crisp(drawing.tree().root()));
+    if settings.compression == Compression::Lossy {
+        draw(&mut alone, drawing, size, settings)?;
+    }
+    let made = sorted(patch, &layers.iter().chain([&alone]).collect::<Vec<_>>(), settings);
+    layers.splice(if takes_all { 0 } else { layers.len() }.., made);
     Ok(())
 }
 
 /// `layers` as far as a `matte` shows them. They stay apart where it is opaque. Where it is partly so, they
 /// must be put together first, and that rim is a further layer.
-fn through(matte: &Layer<'_>, layers: &[Layer<'_>]) -> Vec<Layer<'static>> {
+fn through(matte: &Layer<'_>, layers: &[Layer<'_>], settings: &SpriteSettings<'_>) -> Vec<Layer<'static>> {
     let cut = |layers: &[Layer<'_>], rows: blend::Rows| {
         let ends =
             |layer: &Layer<'_>| [0, 1].map(|axis| [layer.at[axis], layer.at[axis] + layer.bitmap.size[axis]]);
@@ -138,16 +148,17 @@ fn through(matte: &Layer<'_>, layers: &[Layer<'_>]) -> Vec<Layer<'static>> {
             let [from, to] = ends(matte)[axis];
             [start.min().unwrap_or(0).max(from), end.max().unwrap_or(0).min(to)]
         });
-        (left < right && top < bottom).then(|| {
-            let mut layer = merged(layers, [left, top], [right - left, bottom - top]);
-            combine(&mut layer, matte, rows);
-            layer
-        })
+        if left >= right || top >= bottom {
+            return Vec::new();
+        }
+        let mut layer = merged(layers, [left, top], [right - left, bottom - top]);
+        combine(&mut layer, matte, rows);
+        sorted(layer, &Vec::from_iter(layers), settings)
     };
     if layers.len() == 1 {
-        return Vec::from_iter(cut(layers, blend::within));
+        return cut(layers, blend::within);
     }
-    let apart = layers.chunks(1).filter_map(|layer| cut(layer, blend::well_within));
+    let apart = layers.chunks(1).flat_map(|layer| cut(layer, blend::well_within));
     apart.chain(cut(layers, blend::on_rim)).collect()
 }
 
@@ -161,9 +172,48 @@ fn covered(drawing: &Drawing, size: [u32; 2]) -> Option<([u32; 2], [u32; 2])> {
     Some(([area.x() as u32, area.y() as u32], [area.width(), area.height()]))
 }
 
-/// Whether it has text, which no loss may blur.
-fn is_crisp(drawing: &Drawing) -> bool {
-    drawing.tree().has_text_nodes()
+/// Whether it has anything but linked pictures: text, lines or flat colour, which no loss may blur.
+fn is_crisp(group: &Group) -> bool {
+    group.children().iter().any(|node| match node {
+        Node::Group(inner) => is_crisp(inner),
+        node => !matches!(node, Node::Image(_)),
+    })
+}
+
+/// Parts a `layer` that was merged from `parts` in two that do not overlap: the squares in which a crisp part
+/// has an edge, which must stay exact, and the rest.
+fn sorted<'a>(mut layer: Layer<'a>, parts: &[&Layer<'_>], settings: &SpriteSettings<'_>) -> Vec<Layer<'a>> {
+    const SIDE: usize = 4;
+    const EDGE: u8 = 12;
+    layer.is_crisp = parts.iter().all(|part| part.is_crisp);
+    if layer.is_crisp || settings.compression != Compression::Lossy {
+        return vec![layer];
+    }
+    let (width, size) = (layer.bitmap.size[0] as usize, layer.bitmap.size);
+    let square = |at: usize| at / width / SIDE * width.div_ceil(SIDE) + at % width / SIDE;
+    let mut has_edge = vec![false; square(layer.bitmap.pixels.len() / 4 - 1) + 1];
+    for &part in parts.iter().filter(|part| part.is_crisp) {
+        let alone = merged([part], layer.at, size).bitmap;
+        let pixels = alone.pixels.as_chunks::<4>().0;
+        for (at, next) in (0..pixels.len()).flat_map(|at| [(at, at + 1), (at, at + width)]) {
+            let differs = |other: &[u8; 4]| other.iter().zip(pixels[at]).any(|(a, b)| a.abs_diff(b) > EDGE);
+            if pixels.get(next).is_some_and(differs) {
+                (has_edge[square(at)], has_edge[square(next)]) = (true, true);
+            }
+        }
+    }
+    let mut exact = clear(layer.at, size, true);
+    let pixels = layer
+        .bitmap
+        .to_mut()
+        .pixels
+        .chunks_exact_mut(4)
+        .zip(exact.bitmap.to_mut().pixels.chunks_exact_mut(4));
+    pixels
+        .enumerate()
+        .filter(|(at, _)| has_edge[square(*at)])
+        .for_each(|(_, (from, to))| from.swap_with_slice(to));
+    vec![layer, exact]
 }
 
 fn draw(

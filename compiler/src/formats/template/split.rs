@@ -47,7 +47,13 @@ fn drawn_children<'a, 't>(node: Node<'a, 't>) -> impl Iterator<Item = Node<'a, '
 impl<'a, 't> Splitter<'_, 'a, 't> {
     fn add(&self, node: Node<'a, 't>, parts: &mut Vec<Part<'a, 't>>) {
         let needs = self.reader.stencil(&[node], Mode::Layer).needs;
-        let passage = if needs == Needs::default() { Passage::Otherwise } else { self.passage(node) };
+        // A painting may be stored with loss, and what lies on it may not.
+        let has_image = |node: &Node<'_, '_>| node.descendants().any(|node| markup::tag(node) == "image");
+        let passage = if needs == Needs::default() && !has_image(&node) {
+            Passage::Otherwise
+        } else {
+            self.passage(node)
+        };
         match passage {
             Passage::Untouched => return drawn_children(node).for_each(|child| self.add(child, parts)),
             Passage::Scaled => {
@@ -57,8 +63,6 @@ impl<'a, 't> Splitter<'_, 'a, 't> {
             }
             Passage::Otherwise => {}
         }
-        // A painting may be stored with loss, and what lies on it may not.
-        let has_image = |node: &Node<'_, '_>| node.descendants().any(|node| markup::tag(node) == "image");
         match parts.last_mut() {
             Some(Part::Run(nodes, same)) if *same == needs && has_image(&nodes[0]) == has_image(&node) => {
                 nodes.push(node)

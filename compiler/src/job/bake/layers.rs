@@ -13,9 +13,7 @@ impl Baker<'_> {
     /// The tier of `size` that `layers` make; `None` if it has to be stored whole.
     pub(super) fn stack(&self, size: [u32; 2], layers: &[Layer<'_>]) -> Result<Option<BakedTier>, Fault> {
         let encoding = Encoding::Premultiplied;
-        if size[0].max(size[1]) > cut::page(self.atlas, encoding)
-            || layers.len() > MAX_LAYERS / trim::MOST_PARTS
-        {
+        if layers.len() > MAX_LAYERS / trim::MOST_PARTS {
             return Ok(None);
         }
         let mut parts = Vec::new();
@@ -28,6 +26,9 @@ impl Baker<'_> {
         }
         let Some(visible) = parts.iter().map(|part| part.rect).reduce(union) else { return Ok(None) };
         let shown = if self.settings.trim { visible } else { Rect::new([0, 0], size) };
+        if shown.width.max(shown.height) > cut::page(self.atlas, encoding) {
+            return Ok(None);
+        }
         for BakedLayer { rect, .. } in &mut parts {
             (rect.x, rect.y) = (rect.x - shown.x, rect.y - shown.y);
         }
@@ -45,7 +46,7 @@ impl Baker<'_> {
 
     /// What shows of a layer, from its own corner. Only the first picture that has it codes it.
     fn parts(&self, Layer { bitmap, is_crisp, .. }: &Layer<'_>) -> Result<Vec<BakedLayer>, Fault> {
-        let leave = Leave { lossy: self.lossy().filter(|_| !is_crisp), is_alone: true };
+        let leave = Leave { lossy: self.lossy.filter(|_| !is_crisp), is_alone: true };
         let part = |rect: Rect| {
             let (codec, bytes) = codecs::encode(bitmap.crop(rect), leave);
             Ok(BakedLayer { rect, codec, key: self.store.add_image(bytes, codec, Room::Layer)?.0 })

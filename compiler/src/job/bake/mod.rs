@@ -40,7 +40,7 @@ pub fn sprite(
             .help("give [left, top, right, bottom] in pixels of the sprite as resized"));
     }
 
-    let baker = Baker { settings, atlas, store };
+    let baker = Baker::new(settings, atlas, store);
     let (mut tiers, mut stand_in) = (Vec::new(), None);
     for (index, &tier_size) in sizes.iter().enumerate() {
         let has_stand_in = settings.stream && index + 1 == sizes.len();
@@ -49,6 +49,8 @@ pub fn sprite(
         } else {
             picture.layers(tier_size, settings)?
         };
+        // Put together, layers no longer say where their text is.
+        let whole_baker = Baker { lossy: baker.lossy.filter(|_| layers.is_none()), ..baker };
         let stack = layers.map(|layers| baker.stack(tier_size, &layers)).transpose()?.flatten();
         if stack.is_some() && !has_stand_in {
             tiers.extend(stack);
@@ -64,7 +66,7 @@ pub fn sprite(
             let small = bitmap.draw(whole(tier_size.map(|side| f64::from(side) * shrink)), settings)?;
             stand_in = Some(baker.tier(baker.shown(&small), small)?);
         }
-        tiers.push(stack.map_or_else(|| baker.tier(shown, bitmap), Ok)?);
+        tiers.push(stack.map_or_else(|| whole_baker.tier(shown, bitmap), Ok)?);
     }
     Ok(BakedSprite {
         name: name.into(),
@@ -113,13 +115,16 @@ struct Baker<'a> {
     settings: &'a SpriteSettings<'a>,
     atlas: &'a Atlas,
     store: &'a Store,
+    /// The quality at which paintings may be stored with loss.
+    lossy: Option<u8>,
 }
 
-impl Baker<'_> {
-    /// The quality at which paintings may be stored with loss. Data and pixel art stay exact.
-    fn lossy(&self) -> Option<u8> {
-        let SpriteSettings { compression, raw, filter, quality, .. } = *self.settings;
-        (compression == Compression::Lossy && !raw && filter == Filter::Linear).then_some(quality)
+impl<'a> Baker<'a> {
+    fn new(settings: &'a SpriteSettings<'a>, atlas: &'a Atlas, store: &'a Store) -> Self {
+        // Data and pixel art stay exact.
+        let is_lossy =
+            settings.compression == Compression::Lossy && !settings.raw && settings.filter == Filter::Linear;
+        Self { settings, atlas, store, lossy: is_lossy.then_some(settings.quality) }
     }
 
     /// The part of `bitmap` to keep; `None` if it is all clear.
@@ -154,7 +159,7 @@ impl Baker<'_> {
                 trim::clear_hidden_colour(&mut part.pixels);
             }
             let room = if self.settings.stream { Room::Own } else { Room::Shared };
-            let leave = Leave { lossy: self.lossy(), is_alone: room.is_alone(part.pixels.len()) };
+            let leave = Leave { lossy: self.lossy, is_alone: room.is_alone(part.pixels.len()) };
             let (codec, bytes) = match encoding {
                 Encoding::Bc7 => {
                     (Codec::Plain, bc7::encode(&part, cut::border(rect.size(), encoding, self.atlas)))

@@ -27,7 +27,7 @@ pub struct Tiler<'a> {
 impl<'a> Tiler<'a> {
     /// `tile` is a power of two that fits a page with two pixels to spare.
     pub fn new(tile: u32, settings: &'a SpriteSettings<'a>, atlas: &'a Atlas, store: &'a Store) -> Self {
-        Self { baker: Baker { settings, atlas, store }, tile }
+        Self { baker: Baker::new(settings, atlas, store), tile }
     }
 
     /// A tier of `size`, any part of which `draw` gives. Each tile reaches a pixel into its neighbours,
