@@ -47,12 +47,10 @@ pub use affine::Affine;
 pub use affine::Real;
 #[doc(inline)]
 pub use format::{
-    Blend, Blob, Card, CardBox, Error, Filter, Id, Name, Named, Ranges, Record, Result, Sequence, Sprite,
+    Blend, Blob, Card, CardBox, DEFAULT_BUDGET, Error, Filter, Id, Name, Named, Ranges, Record, Result,
+    Sequence, Sprite,
 };
 pub use live::LiveFile;
-
-/// The bytes of textures that a renderer keeps on the GPU, unless the game gives it another budget.
-pub const DEFAULT_BUDGET: u64 = 512 << 20;
 
 /// Where each sprite's pixels lie: for tools, and for a game with a renderer of its own.
 pub mod atlas {

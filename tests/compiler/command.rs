@@ -44,7 +44,7 @@ fn inspect_prints_json_or_lines() {
         serde_json::from_str(&deckle(&project, "inspect art.deckle --json").1).unwrap();
     let one: serde_json::Value =
         serde_json::from_str(&deckle(&project, "inspect art.deckle heroes/knight --json").1).unwrap();
-    assert_eq!((&all["format_version"], &all["sprites"][1]), (&1.into(), &one));
+    assert_eq!((&all["format_version"], &all["sprites"][1]), (&2.into(), &one));
     assert_says(&deckle(&project, "inspect art.deckle").1, &["sprites: 2", "heroes/knight  12x8, 2 tiers"]);
     let (status, _, message) = deckle(&project, "inspect art.deckle heroes/night");
     assert_eq!(status, 1);

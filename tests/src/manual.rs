@@ -53,9 +53,10 @@ pub fn project() -> Project {
     project.config(&settings.join("\n"));
     fs::create_dir(project.scratch("shared-art")).unwrap();
 
-    let [pose, template] = <[String; 2]>::try_from(blocks("xml")).unwrap();
+    let [pose, template, text] = <[String; 3]>::try_from(blocks("xml")).unwrap();
     let pose = pose.replace("{{pose}}", "knight/strike").replace("{{skin}}", "paladin");
     project.file("cards/frame.svg", template.replace("</svg>", &(pose + "</svg>")));
+    project.file("cards/caption.svg", svg(256, 64, &text));
     project.file("cards/core.csv", blocks("csv").concat());
 
     let square = svg(32, 32, "<rect x='4' y='4' width='24' height='24' fill='currentColor'/>");

@@ -43,6 +43,9 @@ pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum
 #[cfg(feature = "materials")]
 pub use tile::{PackedTile, Rib, Strip, Tile, union};
 
+/// The bytes of textures that a renderer keeps on the GPU, unless the game gives it another budget.
+pub const DEFAULT_BUDGET: u64 = 512 << 20;
+
 /// The longest side of a sprite's tier, in pixels, and of a material's grid, in samples.
 pub const MAX_SIDE: u32 = 16_384;
 

@@ -48,7 +48,7 @@ pub struct Limits {
 impl Limits {
     /// Those of a renderer with the default options, on a device with wgpu's default limits and BC7.
     pub const DEFAULT: Self = Self {
-        budget: crate::DEFAULT_BUDGET,
+        budget: crate::format::DEFAULT_BUDGET,
         upload_cap: 16 << 20,
         max_side: crate::format::MAX_SHEET_SIDE,
         pages: [1, 256],
