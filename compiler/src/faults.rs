@@ -49,31 +49,10 @@ impl Fault {
 
     /// Offers the `known` names that are nearest to `wanted` as the help, if any is near.
     pub(crate) fn suggest<'a>(self, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        /// How alike two names must be, from 0 to 1, for one to pass as a slip for the other.
-        const NEAR: f64 = 0.55;
-        const MOST: usize = 3;
-        /// Nobody typed a longer name, and comparing takes time and memory by the square of its length.
-        const LONGEST: usize = 256;
-        if wanted.len() > LONGEST {
-            return self;
+        match deckle_runtime::format::nearest(wanted, known).join("` or `").as_str() {
+            "" => self,
+            names => self.help(format!("did you mean `{names}`?")),
         }
-        let wanted = wanted.to_lowercase();
-        let mut near: Vec<(f64, &str)> = known
-            .into_iter()
-            .filter(|name| name.len().abs_diff(wanted.len()) <= name.len().max(wanted.len()) / 2)
-            .map(|name| (strsim::normalized_damerau_levenshtein(&wanted, &name.to_lowercase()), name))
-            .filter(|(likeness, _)| *likeness >= NEAR)
-            .collect();
-        near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-        near.dedup();
-        let Some(&(best, _)) = near.first() else { return self };
-        let names: Vec<String> = near
-            .iter()
-            .take(MOST)
-            .filter(|near| near.0 == best)
-            .map(|near| format!("`{}`", near.1))
-            .collect();
-        self.help(format!("did you mean {}?", names.join(" or ")))
     }
 }
 

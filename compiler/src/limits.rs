@@ -33,6 +33,25 @@ pub const DENSITY: f32 = 8.0;
 /// Pixels between sprites.
 pub const PADDING: u32 = 64;
 
+// Sheets and animations.
+
+/// Cells of a grid, or frames of a file.
+pub const FRAMES: usize = 65_536;
+/// Pixels in the frames of one file, which are all held at once.
+pub const FRAME_PIXELS: u64 = PICTURE;
+/// Frames of an animation that plays several times. One that would have more loops instead.
+pub const REPEATED_FRAMES: usize = 10_000;
+/// Frames in all the animations of one file.
+pub const SEQUENCE_FRAMES: usize = 1_000_000;
+/// Layers of an Aseprite file, with its groups.
+pub const ASEPRITE_LAYERS: usize = 1_000;
+/// Levels of its groups, if they are blended each by itself.
+pub const ASEPRITE_DEPTH: usize = 32;
+/// Pixels in its cels and tiles.
+pub const CEL_PIXELS: u64 = 2 * PICTURE;
+/// Pixels in the layers of all its frames, counting a linked cel or a tile each time that it shows.
+pub const LAID_PIXELS: u64 = 8 * PICTURE;
+
 // SVG.
 
 /// Bytes of XML, once it is unzipped and its entities are written out.
@@ -146,6 +165,8 @@ mod tests {
             FILE_LEN, FILES, FOLDER_LINKS,
             SETTINGS_LEN, TOML_DEPTH, RULES, TIERS, DENSITY, PADDING, format::MAX_SHEET_SIDE,
             MAX_SIDE, PICTURE,
+            FRAMES, FRAME_PIXELS, REPEATED_FRAMES, SEQUENCE_FRAMES, ASEPRITE_LAYERS, ASEPRITE_DEPTH, CEL_PIXELS,
+            LAID_PIXELS,
             SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES, CSS_IMPORTS,
             LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,
             SCRATCH_PIXELS, LAYER_PIXELS, WOFF_LEN,

@@ -47,8 +47,8 @@ pub use affine::Affine;
 pub use affine::Real;
 #[doc(inline)]
 pub use format::{
-    Blend, Blob, Card, CardBox, DEFAULT_BUDGET, Error, Filter, Id, Name, Named, Ranges, Record, Result,
-    Sequence, Sprite,
+    Blend, Blob, Card, CardBox, DEFAULT_BUDGET, Error, Filter, Id, Name, NameOf, Named, NearMisses, Ranges,
+    Record, Result, Sequence, Sprite, Timing,
 };
 pub use live::LiveFile;
 

@@ -114,6 +114,26 @@ fn init_writes_a_project_that_builds_and_replaces_nothing() {
 }
 
 #[test]
+fn the_xtask_of_init_builds_the_art_and_its_names() {
+    let project = Project::new();
+    assert_eq!(deckle(&project, "init game --xtask").0, 0);
+    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_deckle")).parent().unwrap().to_owned();
+    let paths = [programs].into_iter().chain(std::env::split_paths(env!("PATH")));
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["xtask", "build-content"]).current_dir(project.scratch("game"));
+    let output = cargo
+        .env("PATH", std::env::join_paths(paths).unwrap())
+        .env_remove("CARGO_TARGET_DIR")
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_says(
+        &std::fs::read_to_string(project.scratch("game/src/assets.rs")).unwrap(),
+        &["pub const FLAME"],
+    );
+}
+
+#[test]
 fn completions_know_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert_says(&deckle(&Project::new(), &format!("completions {shell}")).1, &["export", "strict"]);

@@ -26,8 +26,9 @@ fn its_size_and_depth_are_bounded() {
 
 #[test]
 fn each_file_may_have_a_rule() {
-    edge("Rules of one kind", "deckle.toml, line 20001", |count| {
-        let project = settings(&repeated(count, |n| format!("[[sprites]]\nfiles = '{n:05}.txt'\n")));
+    edge("Rules of one kind", "deckle.toml, line 30001", |count| {
+        let project =
+            settings(&repeated(count, |n| format!("[[sprites]]\nfiles = '{n:05}.txt'\nignore = true\n")));
         (0..count).for_each(|n| _ = project.file(&format!("{n:05}.txt"), ""));
         project
     });

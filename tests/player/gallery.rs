@@ -133,3 +133,16 @@ fn the_compilers_own_sprites_are_not_listed() {
     }
     assert!(printed.contains("asset:flat\t"), "{printed}");
 }
+
+#[test]
+fn a_small_bitmap_is_enlarged_as_squares_whatever_its_filter() {
+    let project = deckle_tests::Project::new();
+    let checks = image::RgbaImage::from_fn(8, 8, |x, y| {
+        image::Rgba([[255, 0, 0, 255], [0, 0, 255, 255]][(x + y) as usize % 2])
+    });
+    project.png("checks.png", &checks).build();
+    let picture = Play::new(&project.output(), "--scene gallery").shot("");
+    let count = |wanted: fn([u8; 4]) -> bool| picture.pixels().filter(|pixel| wanted(pixel.0)).count();
+    assert!(count(|pixel| pixel == [255, 0, 0, 255]) >= 128);
+    assert_eq!(count(|[red, green, blue, _]| green == 0 && red > 40 && blue > 40), 0);
+}

@@ -4,6 +4,7 @@ mod armatures;
 mod blobs;
 mod budget;
 mod cases;
+mod handles;
 mod hosts;
 mod limits;
 mod loading;

@@ -150,7 +150,7 @@ fn names(renderer: &mut Renderer, blob: &Blob) -> Outcome {
     let written = std::fs::read_to_string("assets.rs")?;
     assert!(written.contains("pub mod heroes") && written.contains("pub const KNIGHT:"));
 
-    let knight = renderer.sprite(&sprites::heroes::KNIGHT)?;
+    let knight = renderer.sprite(sprites::heroes::KNIGHT)?;
     let size = blob.asset(sprites::heroes::KNIGHT)?.size;
 
     assert_eq!(size, [256, 256]);
@@ -166,11 +166,28 @@ fn cards(renderer: &mut Renderer, blob: &Blob) -> Outcome {
     assert_eq!((cost, health), (Some("2"), Some([420.0, 635.0, 60.0, 50.0])));
     let picture = renderer.sprite(card.name)?;
     renderer.draw(picture, Draw::at([0.0; 2]));
+    let (pointer, seconds) = ([775.0, 700.0], 0.3);
+
+    let imp = renderer.card("cards/core/imp")?;
+
+    let (face, draw) = (renderer.get(imp)?, Draw::at([640.0, 360.0]).rotation(0.2));
+    let hovered = renderer.hits(face.sprite, draw, pointer);
+    let part = renderer.matrix(face.sprite, draw).and_then(|matrix| face.box_at(matrix, pointer));
+
+    assert_eq!((hovered, part), (true, Some("health")));
+
+    let walk = renderer.sequence("sheets/slime/walk")?;
+    renderer.draw_sequence(walk, seconds, Draw::at([640.0, 360.0]));
+
+    assert_eq!(renderer.get(walk)?.at(seconds), Some(renderer.sprite("sheets/slime/3")?));
     Ok(())
 }
 
 fn armatures(renderer: &mut Renderer, blob: &Blob) -> Outcome {
     let (matrix, seconds) = (Affine::translate([640.0, 500.0]), 0.3);
+
+    let paladin = renderer.figure("rigs/knight/body", "paladin")?;
+    renderer.draw_figure(paladin, "walk", seconds, matrix, Paint::PLAIN)?;
 
     use deckle_runtime::armature::{Frame, Pose};
 

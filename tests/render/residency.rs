@@ -246,7 +246,7 @@ fn pages_that_grow_or_shrink_keep_what_they_hold() {
         game.layouts
     );
     for number in 2..60 {
-        let card = game.scene.sprite(&format!("card/{number}")).unwrap();
+        let card = game.scene.sprite(format!("card/{number}")).unwrap();
         game.scene.release(card);
     }
     let stats = game.frame(show_cards(0..2));
@@ -258,7 +258,7 @@ fn prefetching_never_evicts_what_is_on_screen() {
     let mut game = Game::within(2 * MIB, &cards(60, "stream = true\ntiers = 3"));
     game.settle(show_cards(0..8));
     for number in 8..60 {
-        let card = game.scene.sprite(&format!("card/{number}")).unwrap();
+        let card = game.scene.sprite(format!("card/{number}")).unwrap();
         game.scene.prefetch(card, 1.0);
     }
     assert!((0..5).all(|_| game.frame(show_cards(0..8)).is_sharp()) && game.scene.progress().is_done());

@@ -59,7 +59,7 @@ fn prefetching_reports_progress_and_makes_the_first_frame_sharp() {
     let blob = renderer.blobs().next().unwrap().0;
     renderer.prefetch_blob(blob).unwrap();
     for number in (0..12).chain(0..12) {
-        let card = renderer.sprite(&format!("card/{number}")).unwrap();
+        let card = renderer.sprite(format!("card/{number}")).unwrap();
         renderer.prefetch(card, 1.0);
     }
     let mut seen = Vec::new();
@@ -117,7 +117,7 @@ fn releasing_frees_the_memory_and_drawing_brings_it_back() {
         assert_spread(&renderer, 0..4);
         for number in 0..4 {
             assert!(renderer.gpu_bytes() > 0);
-            let card = renderer.sprite(&format!("card/{number}")).unwrap();
+            let card = renderer.sprite(format!("card/{number}")).unwrap();
             renderer.release(card);
         }
         assert_eq!(renderer.gpu_bytes(), 0);

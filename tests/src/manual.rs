@@ -67,6 +67,7 @@ pub fn project() -> Project {
     {
         project.file(&format!("{path}.svg"), &tinted);
     }
+    project.png("sheets/slime.png", &solid(160, 64, GREEN));
     let ids = ["club_1", "heart_1", "heart_image", "back"];
     project.file(
         "deck.svgz",

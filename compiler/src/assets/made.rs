@@ -1,5 +1,6 @@
 //! Puts what all the jobs made in the order of its names, and finds names that collide.
 
+use super::sequences::Listed;
 use crate::faults::Fault;
 use crate::job::{Done, Job};
 use crate::store::{BakedSprite, Encoded};
@@ -12,10 +13,11 @@ pub struct Assets<'a> {
     pub sprites: Vec<Made<'a>>,
     /// Sorted by section, then by name.
     pub records: Vec<(&'a Encoded, &'a Job<'a>)>,
+    pub listed: &'a [Listed],
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(done: &[&'a Done<'a>], faults: &mut Vec<Fault>) -> Self {
+    pub fn new(done: &[&'a Done<'a>], listed: &'a [Listed], faults: &mut Vec<Fault>) -> Self {
         let (mut sprites, mut records) = (Vec::new(), Vec::new());
         for done in done {
             sprites.extend(done.product.sprites.iter().map(|sprite| (sprite, &done.job)));
@@ -42,8 +44,8 @@ impl<'a> Assets<'a> {
         {
             faults.push(collision(&pair[0].0.name, pair[0].1, pair[1].1));
         }
-        super::sequences::check(&sprites, faults);
-        let assets = Self { sprites, records };
+        let assets = Self { sprites, records, listed };
+        super::sequences::check(&assets, faults);
         super::maps::check(&assets, faults);
         assets
     }

@@ -7,6 +7,7 @@ mod materials;
 mod rigs;
 mod scribbles;
 pub mod sequences;
+mod sheets;
 mod sprites;
 
 use deckle_runtime::armature::stored::SkinRecord;
@@ -24,7 +25,7 @@ use crate::config::Rule;
 use crate::discover::File;
 use crate::faults::{Fault, Level, Note};
 use crate::formats::is_picture;
-use crate::formats::svg::{FONTS, Library};
+use crate::formats::svg::{FILTERS, FONTS, Library, own_filter};
 use crate::job::{Content, Done, Job, Runner};
 
 /// The kinds of asset: the section of each one's records, and its word in summaries, `inspect` and `names`.
@@ -57,6 +58,8 @@ pub struct Plan<'a> {
     jobs: Vec<Job<'a>>,
     /// The paths of files that planning used up in the same way, such as tables.
     pub consumed: FxHashSet<&'a str>,
+    /// Those that files and rules list; numbered names make the others.
+    pub sequences: Vec<sequences::Listed>,
     pub notes: Vec<Note>,
     pub faults: Vec<Fault>,
 }
@@ -65,10 +68,12 @@ impl<'a> Plan<'a> {
     /// Plans and runs the jobs of every kind of asset. Plain sprites come last, from the files that are left.
     pub fn run(content: &'a Content, mut runner: Runner<'a>) -> Result<Self, Fault> {
         runner.know(FONTS, |_| Library::state(content));
+        runner.know(FILTERS, |path| own_filter(content, path));
         let mut plan = Self {
             runner,
             jobs: Vec::new(),
             consumed: FxHashSet::default(),
+            sequences: Vec::new(),
             notes: Vec::new(),
             faults: Vec::new(),
         };
@@ -78,10 +83,7 @@ impl<'a> Plan<'a> {
         scribbles::plan(content, &mut plan);
         maps::plan(content, &mut plan);
         plan.runner.run(std::mem::take(&mut plan.jobs))?;
-        let sprites = sprites::jobs(content, &plan.used());
-        plan.runner.run(sprites)?;
-        let sprites = sprites::late_jobs(content, &plan);
-        plan.runner.run(sprites)?;
+        sprites::run(content, &mut plan)?;
         Ok(plan)
     }
 

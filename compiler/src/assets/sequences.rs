@@ -1,14 +1,27 @@
-//! Finds the sprites whose names differ only in a number at the end.
+//! Sequences: those that a file or a rule lists, and the sprites whose names differ only in a number at the end.
 
 use deckle_runtime::Id;
+use deckle_runtime::format::Timing;
 use deckle_runtime::format::wire::Sequence;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Made;
+use super::{Assets, Made};
 use crate::faults::Fault;
 
 /// What may stand between a name and its number.
 const SEPARATORS: [char; 6] = ['_', '-', '.', ' ', '/', '('];
+
+/// A sequence that a file or a rule lists.
+pub struct Listed {
+    pub name: String,
+    pub frames: Vec<String>,
+    pub fps: f32,
+    pub timing: Option<Timing>,
+    /// The file that has its frames.
+    pub origin: String,
+    /// Whether its job has seen to it that the name is free.
+    pub gives_way: bool,
+}
 
 /// What comes before the number at the end of a name, and the number.
 fn numbered(name: &str) -> Option<(&str, &str)> {
@@ -17,10 +30,25 @@ fn numbered(name: &str) -> Option<(&str, &str)> {
     Some(name.split_at(prefix.len())).filter(|(_, digits)| !digits.is_empty())
 }
 
-/// Reports each frame whose `fps` is not that of the first in its sequence to have one.
-pub fn check(sprites: &[Made<'_>], faults: &mut Vec<Fault>) {
+/// Reports each frame whose `fps` is not that of the first in its sequence to have one, and each of a
+/// rule's animations whose name something else gives.
+pub fn check(Assets { sprites, listed, .. }: &Assets<'_>, faults: &mut Vec<Fault>) {
+    let mut origins = FxHashMap::default();
+    for Listed { name, origin, .. } in listed.iter().filter(|listed| !listed.gives_way) {
+        let alike = sprites[sprites.partition_point(|(sprite, _)| sprite.name < *name)..].iter();
+        let frame = alike.take_while(|(sprite, _)| sprite.name.starts_with(name)).find(|(sprite, job)| {
+            !job.gives_way
+                && numbered(&sprite.name).is_some_and(|it| it.0.trim_end_matches(SEPARATORS) == name)
+        });
+        if let Some(other) = origins.insert(name, origin.as_str()).or(frame.map(|(_, job)| job.origin)) {
+            faults.push(
+                Fault::new(origin, format!("makes the sequence `{name}`, and so does {other}"))
+                    .help("rename one"),
+            );
+        }
+    }
     let mut firsts = FxHashMap::default();
-    for (sprite, job) in sprites {
+    for (sprite, job) in sprites.iter().filter(|(_, job)| !job.gives_way) {
         let Some((fps, (prefix, _))) = job.fps.and_then(|fps| Some((fps, numbered(&sprite.name)?))) else {
             continue;
         };
@@ -33,11 +61,29 @@ pub fn check(sprites: &[Made<'_>], faults: &mut Vec<Fault>) {
     }
 }
 
-/// The sequences among `sprites`, which are sorted by name; sorted by name too.
-pub fn find<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
+/// Sorted by name.
+pub fn all<'a>(Assets { sprites, listed, .. }: &Assets<'a>) -> Vec<Sequence<'a>> {
+    let id = |name: &String| sprites.partition_point(|(sprite, _)| sprite.name < *name) as Id;
+    let sequence = |Listed { name, frames, fps, timing, .. }: &'a Listed| Sequence {
+        name,
+        fps: Some(*fps),
+        frames: frames.iter().map(id).collect(),
+        timing: timing.clone(),
+    };
+    let listed: &'a [Listed] = listed;
+    let mut all: Vec<_> = listed.iter().map(sequence).chain(numbered_ones(sprites)).collect();
+    all.sort_by_key(|sequence| sequence.name);
+    all.dedup_by_key(|sequence| sequence.name);
+    all
+}
+
+/// The sequences that the names of `sprites` make, in no order.
+pub fn numbered_ones<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
     let mut by_prefix: FxHashMap<&str, Vec<(&str, Id)>> = FxHashMap::default();
-    for (id, (sprite, _)) in sprites.iter().enumerate() {
-        if let Some((prefix, digits)) = numbered(&sprite.name) {
+    for (id, (sprite, job)) in sprites.iter().enumerate() {
+        if let Some((prefix, digits)) = numbered(&sprite.name)
+            && (!job.has_own_sequences || sprite.name == job.name)
+        {
             by_prefix.entry(prefix).or_default().push((digits.trim_start_matches('0'), id as Id));
         }
     }
@@ -65,9 +111,7 @@ pub fn find<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
         let short = prefix.trim_end_matches(SEPARATORS);
         let name = if claims[short] == 1 { short } else { prefix };
         let name = if name.is_empty() { "." } else { name };
-        Sequence { name, fps: fps(&frames), frames: frames.iter().map(|&(_, id)| id).collect() }
+        Sequence { name, fps: fps(&frames), frames: frames.iter().map(|&(_, id)| id).collect(), timing: None }
     };
-    let mut sequences: Vec<Sequence<'a>> = by_prefix.into_iter().map(sequence).collect();
-    sequences.sort_by_key(|sequence| sequence.name);
-    sequences
+    by_prefix.into_iter().map(sequence).collect()
 }

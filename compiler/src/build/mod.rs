@@ -17,7 +17,7 @@ use crate::assets::{Assets, Plan};
 use crate::config::Config;
 use crate::discover::Folder;
 use crate::faults::{Fault, Faults, Level, Note};
-use crate::formats::Format;
+use crate::formats;
 use crate::job::{Content, Done, Progress, Runner};
 use crate::pack::Packing;
 use crate::store::{Held, Last, Store};
@@ -124,7 +124,7 @@ impl<'a> Build<'a> {
     fn discover(&self, faults: &mut Vec<Fault>) -> Result<Content, Fault> {
         let config = Config::load(&self.dir, self.config.as_deref(), faults)?;
         let folder = Folder::list(&self.dir, &config.linked_folders, faults)?;
-        faults.extend(config.check_sprite_rules(&folder, |file| Format::Svg.has(file)));
+        faults.extend(config.check_sprite_rules(&folder, formats::matter));
         Ok(Content::new(folder, config))
     }
 
@@ -151,7 +151,7 @@ impl<'a> Build<'a> {
             Fault::new(file, message).help("a strict build fails on any warning")
         }));
 
-        let assets = Assets::new(&done, &mut faults);
+        let assets = Assets::new(&done, &plan.sequences, &mut faults);
         let (packing, chunks) = rayon::join(
             || Packing::new(&assets.sprites, &content.config),
             || faults.is_empty().then(|| store.settle(plan.runner.chunks())).transpose(),

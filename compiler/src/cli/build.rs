@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Build again after each change, until interrupted
     #[arg(long)]
     watch: bool,
+    /// Also write what `deckle names` does, after each build
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
     #[command(flatten)]
     options: Options,
 }
@@ -55,7 +58,9 @@ impl Arguments {
         let show = |report: Result<Report, Faults>| {
             bar.finish_and_clear();
             say(format!("{} -> {}\n{}", self.dir.display(), output.display(), self.options.text(&report?)));
-            Ok(())
+            self.names
+                .iter()
+                .try_for_each(|path| super::names(&output, Some(path), self.options.replace.force))
         };
         if !self.watch {
             return show(build.run());

@@ -163,15 +163,7 @@ impl Command {
                 return diff(&old, &new, page.transpose()?);
             }
             Self::Digest { file } => print(with_blob(&file, |blob| Ok(tools::digest(blob)?))?.trim_end())?,
-            Self::Names { file, output, replace } => {
-                let source = with_blob(&file, |blob| Ok(tools::rust_module(blob)?))?;
-                match output {
-                    Some(path) => {
-                        Output::marked(&path, replace.force, tools::NAMES_MARK)?.write(source.as_bytes())?
-                    }
-                    None => print(source.trim_end())?,
-                }
-            }
+            Self::Names { file, output, replace } => names(&file, output.as_deref(), replace.force)?,
             Self::Init(arguments) => arguments.run()?,
             Self::Schema => print(&format!("{:#}", deckle::config_schema()))?,
             Self::Completions { shell } => {
@@ -209,6 +201,14 @@ fn diff(old: &Path, new: &Path, page: Option<Output>) -> Result<ExitCode, Faults
 fn wrote(count: usize, format: &str, dir: &Path) {
     let files = if count == 1 { "file" } else { "files" };
     say(format!("wrote {count} {format} {files} to {}", dir.display()));
+}
+
+fn names(blob: &Path, output: Option<&Path>, force: bool) -> Result<(), Faults> {
+    let source = with_blob(blob, |blob| Ok(tools::rust_module(blob)?))?;
+    let Some(path) = output else { return Ok(print(source.trim_end())?) };
+    let output = Output::marked(path, force, tools::NAMES_MARK)?;
+    deckle::runtime::output::prepare_folder(deckle::runtime::output::folder_of(output.path()))?;
+    Ok(output.write(source.as_bytes())?)
 }
 
 /// Opens `file` for a tool, and names it in whatever turns out to be wrong with it.

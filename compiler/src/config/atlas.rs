@@ -1,5 +1,6 @@
 //! The `[atlas]` table.
 
+use deckle_runtime::Filter;
 use deckle_runtime::format::wire::{bare, later};
 use deckle_runtime::format::{MAX_SHEET_SIDE, Record, Tag};
 use schemars::JsonSchema;
@@ -21,6 +22,9 @@ pub struct Atlas {
     #[serde(deserialize_with = "quality")]
     pub quality: Option<u8>,
     pub packer: Packer,
+    /// How every picture is sampled, unless its rule says otherwise.
+    #[schemars(with = "Option<super::schema::Filter>")]
+    pub filter: Option<Filter>,
 }
 
 /// The settings as a blob keeps them, for an export to pack by.
@@ -42,14 +46,21 @@ impl Record<'_> for StoredAtlas {
 }
 
 impl From<Atlas> for StoredAtlas {
-    fn from(Atlas { page, padding, compression, packer, quality }: Atlas) -> Self {
+    fn from(Atlas { page, padding, compression, packer, quality, .. }: Atlas) -> Self {
         Self { page, padding, compression, packer, quality }
     }
 }
 
 impl From<StoredAtlas> for Atlas {
     fn from(StoredAtlas { page, padding, compression, packer, quality }: StoredAtlas) -> Self {
-        Self { page, padding, compression, packer, quality: quality.map(|quality| quality.min(100)) }
+        Self {
+            page,
+            padding,
+            compression,
+            packer,
+            quality: quality.map(|quality| quality.min(100)),
+            filter: None,
+        }
     }
 }
 
@@ -67,6 +78,7 @@ impl Default for Atlas {
             compression: Compression::Lossless,
             quality: None,
             packer: Packer::Auto,
+            filter: None,
         }
     }
 }

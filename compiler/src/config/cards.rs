@@ -1,7 +1,9 @@
 //! `[[cards]]` rules. `docs/cards.md` explains the keys.
 
+use deckle_runtime::Filter;
+
 use super::baking::rule_that_bakes;
-use super::sprites::color;
+use super::sprites::{color, pivot};
 use super::{Config, SpriteSettings};
 
 rule_that_bakes! {
@@ -14,13 +16,25 @@ rule_that_bakes! {
         #[serde(default, deserialize_with = "color")]
         #[schemars(with = "Option<String>")]
         color: Option<[u8; 4]>,
+        #[serde(default, deserialize_with = "pivot")]
+        pivot: Option<[f32; 2]>,
+        #[schemars(with = "Option<super::schema::Filter>")]
+        filter: Option<Filter>,
     }
 }
 
 impl CardRule {
     /// How each of its cards becomes a sprite.
     pub fn settings<'a>(&self, config: &'a Config) -> SpriteSettings<'a> {
-        let usual = SpriteSettings { tiers: 3, stream: true, color: self.color, ..config.default_settings() };
-        self.baking().over(usual)
+        let usual = config.default_settings();
+        let (pivot, filter) = (self.pivot.unwrap_or(usual.pivot), self.filter.unwrap_or(usual.filter));
+        self.baking().over(SpriteSettings {
+            tiers: 3,
+            stream: true,
+            color: self.color,
+            pivot,
+            filter,
+            ..usual
+        })
     }
 }

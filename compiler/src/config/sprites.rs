@@ -1,6 +1,9 @@
 //! `[[sprites]]` rules, and the settings that they add up to for one file.
 
+use std::collections::BTreeMap;
+
 use deckle_runtime::Filter;
+use deckle_runtime::format::MAX_SIDE;
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -19,6 +22,20 @@ rule_that_bakes! {
         group: Option<String>,
         /// Patterns for ids in an SVG, each of which becomes a sprite.
         elements: Option<Globs>,
+        /// The width and height of the cells that a sheet is cut into, in pixels.
+        #[serde(default, deserialize_with = "cell")]
+        #[schemars(with = "Option<Pair>")]
+        grid: Option<[u32; 2]>,
+        /// Pixels round the grid.
+        #[serde(default, deserialize_with = "gap")]
+        #[schemars(with = "Option<Pair>")]
+        margin: Option<[u32; 2]>,
+        /// Pixels between its cells.
+        #[serde(default, deserialize_with = "gap")]
+        #[schemars(with = "Option<Pair>")]
+        spacing: Option<[u32; 2]>,
+        /// Runs of cells or frames, by name.
+        animations: Option<BTreeMap<String, Animation>>,
         /// Leaves clear margins out of the sheet.
         trim: Option<bool>,
         /// In fractions of the size, from the top left.
@@ -32,7 +49,7 @@ rule_that_bakes! {
         #[serde(default, deserialize_with = "color")]
         #[schemars(with = "Option<String>")]
         color: Option<[u8; 4]>,
-        /// Makes numbered files an animation.
+        /// Makes numbered files, or the cells of a grid, an animation.
         #[serde(default, deserialize_with = "fps")]
         fps: Option<f32>,
         /// The channels are data, and stay exactly as they are.
@@ -49,6 +66,39 @@ enum Insets {
     Each([u32; 4]),
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "must be whole pixels: one number, or [across, down]")]
+enum Pair {
+    Both(u32),
+    Each([u32; 2]),
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Animation {
+    /// The first and the last, from 0.
+    pub frames: [u32; 2],
+    #[serde(default, deserialize_with = "fps")]
+    pub fps: Option<f32>,
+    /// Whether it starts again, or stays on its last frame.
+    #[serde(rename = "loop", default = "yes")]
+    pub looping: bool,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// What a file is to a `[[sprites]]` rule.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Matter {
+    Drawing,
+    Pixels,
+    Rig,
+    Level,
+    Other,
+}
+
 /// How one picture becomes a sprite. It serialises what the result depends on, for a job's recipe.
 #[derive(Clone, Debug, Serialize)]
 pub struct SpriteSettings<'a> {
@@ -58,8 +108,14 @@ pub struct SpriteSettings<'a> {
     pub group: Option<String>,
     pub stream: bool,
     pub elements: Option<&'a Globs>,
+    pub cell: Option<[u32; 2]>,
+    pub margin: [u32; 2],
+    pub spacing: [u32; 2],
+    pub animations: Option<&'a BTreeMap<String, Animation>>,
     pub trim: bool,
     pub pivot: [f32; 2],
+    /// Whether a rule gave the pivot.
+    pub has_pivot: bool,
     pub nine_slice: Option<[u32; 4]>,
     pub filter: Filter,
     /// The value of `currentColor`, as straight RGBA.
@@ -89,10 +145,15 @@ impl Config {
             group: None,
             stream: false,
             elements: None,
+            cell: None,
+            margin: [0; 2],
+            spacing: [0; 2],
+            animations: None,
             trim: true,
+            has_pivot: false,
             pivot: [0.5, 0.5],
             nine_slice: None,
-            filter: Filter::Linear,
+            filter: self.atlas.filter.unwrap_or_default(),
             color: None,
             raw: false,
             compression: self.atlas.compression,
@@ -122,6 +183,11 @@ impl Config {
                 group_line: if group.is_some() { rule.line } else { settings.group_line },
                 group: group.or(settings.group).filter(|group| !group.is_empty()),
                 elements: rule.elements.as_ref().or(settings.elements),
+                cell: rule.grid.or(settings.cell),
+                margin: rule.margin.unwrap_or(settings.margin),
+                spacing: rule.spacing.unwrap_or(settings.spacing),
+                animations: rule.animations.as_ref().or(settings.animations),
+                has_pivot: rule.pivot.is_some() || settings.has_pivot,
                 trim: rule.trim.unwrap_or(settings.trim),
                 pivot: rule.pivot.unwrap_or(settings.pivot),
                 nine_slice: nine_slice.or(settings.nine_slice),
@@ -138,7 +204,7 @@ impl Config {
     }
 
     /// The faults of the `[[sprites]]` rules that their keys alone don't show.
-    pub fn check_sprite_rules(&self, folder: &Folder, has_elements: fn(&File) -> bool) -> Vec<Fault> {
+    pub fn check_sprite_rules(&self, folder: &Folder, matter: fn(&File) -> Matter) -> Vec<Fault> {
         let mut faults = Vec::new();
         let cuts_elements = self.sprites.iter().any(|rule| rule.elements.is_some());
         for rule in &self.sprites {
@@ -156,15 +222,56 @@ impl Config {
                 let mut files = rule.files.files(folder).peekable();
                 files.peek().is_some() && files.all(kind)
             };
-            if rule.elements.is_some() && only(&|file| !has_elements(file)) {
+            if rule.elements.is_some() && only(&|file| matter(file) != Matter::Drawing) {
                 faults.push(self.fault(rule, "`elements` cuts SVG files, and this rule matches none"));
             }
+            if (rule.grid.is_some() || rule.animations.is_some())
+                && only(&|file| matter(file) != Matter::Pixels)
+            {
+                let fault =
+                    self.fault(rule, "`grid` and `animations` are for bitmaps, and this rule matches none");
+                faults.push(fault.help("`elements` cuts an SVG"));
+            }
+            let is_whole = |file: &File| self.settings(file).cell.is_none();
+            if rule.margin.or(rule.spacing).is_some() && only(&is_whole) {
+                faults.push(
+                    self.fault(rule, "`margin` and `spacing` are of a `grid`, and these files have none"),
+                );
+            }
+            if rule.animations.iter().flatten().any(|(name, _)| name.trim().is_empty()) {
+                faults.push(self.fault(rule, "one of the `animations` has no name"));
+            }
+            if rule.ignore.is_none() && only(&|file| matches!(matter(file), Matter::Level | Matter::Other)) {
+                let is_table = |file: &File| {
+                    self.cards.iter().any(|cards| {
+                        folder.find("", &cards.table, |_| ()).is_ok_and(|table| table.path == file.path)
+                    })
+                };
+                let help = match rule.files.files(folder).next() {
+                    Some(file) if is_table(file) => "cards take their settings from their [[cards]] rule",
+                    Some(file) if matter(file) == Matter::Level => {
+                        "a level takes its settings from a [[materials]] rule"
+                    }
+                    _ => "match pictures or rigs with it, or remove it",
+                };
+                faults.push(
+                    self.fault(
+                        rule,
+                        "this [[sprites]] rule has no effect, since none of its files makes a sprite",
+                    )
+                    .help(help),
+                );
+            }
             let unnumbered = |file: &File| {
-                !file.name().trim_end_matches(')').ends_with(|last: char| last.is_ascii_digit())
+                is_whole(file)
+                    && !file.name().trim_end_matches(')').ends_with(|last: char| last.is_ascii_digit())
             };
             if rule.fps.is_some() && !cuts_elements && only(&unnumbered) {
                 let fault = self.fault(rule, "`fps` is for numbered files, and this rule matches none");
-                faults.push(fault.help("name the frames as in `walk_1.png`, `walk_2.png`"));
+                faults
+                    .push(fault.help(
+                        "name the frames as in `walk_1.png`, `walk_2.png`, or cut a sheet with `grid`",
+                    ));
             }
         }
         faults
@@ -175,7 +282,26 @@ pub fn fps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D:
     within(deserializer, 0.001..=1000.0).map(Some)
 }
 
-fn pivot<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[f32; 2]>, D::Error> {
+fn cell<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u32; 2]>, D::Error> {
+    pair(deserializer, 1)
+}
+
+fn gap<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u32; 2]>, D::Error> {
+    pair(deserializer, 0)
+}
+
+fn pair<'de, D: Deserializer<'de>>(deserializer: D, least: u32) -> Result<Option<[u32; 2]>, D::Error> {
+    let pair = match Pair::deserialize(deserializer)? {
+        Pair::Both(pixels) => [pixels; 2],
+        Pair::Each(pair) => pair,
+    };
+    if pair.iter().all(|pixels| (least..=MAX_SIDE).contains(pixels)) {
+        return Ok(Some(pair));
+    }
+    Err(D::Error::custom(format!("must be from {least} to {MAX_SIDE} pixels")))
+}
+
+pub fn pivot<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[f32; 2]>, D::Error> {
     let pivot = <[f32; 2]>::deserialize(deserializer)?;
     if pivot.iter().all(|fraction| fraction.abs() <= 4.0) {
         return Ok(Some(pivot));

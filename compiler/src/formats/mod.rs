@@ -1,5 +1,6 @@
 //! Source formats. Each turns untidy files into a small typed value, and is a row of the `readers`.
 
+mod aseprite;
 pub mod bitmap;
 pub mod cell;
 pub mod dragonbones;
@@ -7,10 +8,11 @@ pub mod dungeondraft;
 mod json;
 pub mod outlines;
 mod readers;
+pub mod reel;
 pub mod rig;
 pub mod shape;
 pub mod svg;
 pub mod table;
 pub mod template;
 
-pub use readers::{Format, data, is_picture, picture};
+pub use readers::{Format, data, is_picture, matter, picture, precedence, reel, still};

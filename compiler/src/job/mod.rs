@@ -32,6 +32,14 @@ impl Content {
 
 type Work<'a> = Box<dyn Fn(&Context<'_>) -> Result<(), Fault> + Send + Sync + 'a>;
 
+/// What a job's faults do to the build.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum OnFault {
+    Fail,
+    Warn,
+    Pass,
+}
+
 pub struct Job<'a> {
     /// Orders the jobs; usually the name of the asset that it makes.
     pub name: String,
@@ -45,6 +53,10 @@ pub struct Job<'a> {
     pub fps: Option<f32>,
     /// Whether its sprites stay out of the sequences that other sprites make without them.
     pub gives_way: bool,
+    /// Whether it lists the sequences of its frames itself, so that their numbers make none.
+    pub has_own_sequences: bool,
+    /// A part of its recipe, unless it is `Fail`.
+    pub on_fault: OnFault,
     recipe: Hash,
     work: Work<'a>,
 }
@@ -66,6 +78,8 @@ impl<'a> Job<'a> {
             group_line: usize::MAX,
             fps: None,
             gives_way: false,
+            has_own_sequences: false,
+            on_fault: OnFault::Fail,
             recipe,
             work: Box::new(work),
         }

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::{Content, Context, Job};
+use super::{Content, Context, Job, OnFault};
 use crate::discover::hash::{self, Hash};
-use crate::faults::Fault;
+use crate::faults::{Fault, Level, Note};
 use crate::store::{Input, Key, Product, Store, runs};
 
 /// How far a build has come, in jobs: a file, a card, a rig. The total can grow on the way.
@@ -174,6 +174,18 @@ impl<'a> Runner<'a> {
         });
         let mut product = context.into_product();
         product.faults.extend(result.err());
+        if job.on_fault != OnFault::Fail {
+            let faults = product.faults.drain(..).filter(|_| job.on_fault == OnFault::Warn);
+            product.notes.extend(faults.map(|Fault { file, place, cause, help }| {
+                let place = place.map(|place| format!(" at {place}")).unwrap_or_default();
+                let help = help.map(|help| format!("; {help}")).unwrap_or_default();
+                Note {
+                    level: Level::Warning,
+                    message: format!("{cause}{place}, so it is left out{help}"),
+                    file,
+                }
+            }));
+        }
         for input in &mut product.inputs {
             if matches!(input, Input::File(path) if path == job.origin) {
                 *input = Input::Origin;

@@ -83,3 +83,23 @@ pub fn on_rim(target: &mut [Pixel], matte: &[Pixel]) {
         *pixel = faded(*pixel, (u32::from_le_bytes(*matte) >> 24) % 255);
     }
 }
+
+/// The product of two fractions of 255, to the nearest.
+pub fn times(a: u8, b: u8) -> u8 {
+    ((u32::from(a) * u32::from(b) + 127) / 255) as u8
+}
+
+/// One pixel laid on another, where both have straight alpha.
+pub fn straight_over(under: Pixel, [red, green, blue, alpha]: Pixel, opacity: u8) -> Pixel {
+    let alpha = times(alpha, opacity);
+    let over = [red, green, blue, alpha];
+    if under[3] == 0 || alpha == 255 {
+        return over;
+    }
+    let total = alpha + (under[3] - times(under[3], alpha));
+    let mix = |channel: usize| {
+        let (from, to) = (i32::from(under[channel]), i32::from(over[channel]));
+        (from + (to - from) * i32::from(alpha) / i32::from(total)) as u8
+    };
+    [mix(0), mix(1), mix(2), total]
+}

@@ -4,8 +4,10 @@ pub mod bc7;
 pub mod blend;
 pub mod codecs;
 pub mod cut;
+pub mod grid;
 #[cfg(all(windows, target_env = "gnu"))]
 mod mingw;
+pub mod pixel_art;
 pub mod triangles;
 pub mod trim;
 

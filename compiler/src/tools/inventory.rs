@@ -30,10 +30,11 @@ impl Asset<'_> {
                 Ok(hash::of_value(&(settings(&sprite), pixels.collect::<Result<Vec<_>>>()?)))
             }
             Sequence::TAG => {
-                let Sequence { fps, frames, .. } = blob.get(self.id)?;
+                let Sequence { fps, frames, timing, .. } = blob.get(self.id)?;
                 let names =
                     frames.iter().map(|&id| blob.name_of::<Sprite>(id)).collect::<Result<Vec<_>>>()?;
-                Ok(hash::of_value(&(fps, names)))
+                let timing = timing.map(|timing| hash::encode(&timing)).unwrap_or_default();
+                Ok(hash::of_bytes(&[hash::encode(&(fps, names)), timing].concat()))
             }
             tag => Ok(hash::of_bytes(blob.table(tag).bytes(self.id)?)),
         }

@@ -62,7 +62,15 @@ fn tier(blob: &Blob, tier: &Tier) -> Result<Value> {
 fn sequence(blob: &Blob, id: Id) -> Result<Value> {
     let sequence: Sequence = blob.get(id)?;
     let frames = sequence.frames.iter().map(|&id| blob.name_of::<Sprite>(id)).collect::<Result<Vec<_>>>()?;
-    Ok(json!({"name": sequence.name, "fps": sequence.fps.map(short), "frames": frames}))
+    Ok(
+        json!({"name": sequence.name, "fps": sequence.fps.map(short), "frames": frames, "durations": durations(&sequence), "loop": sequence.loops()}),
+    )
+}
+
+/// In milliseconds, and whole where they can be.
+pub fn durations(sequence: &Sequence<'_>) -> Value {
+    let number = |time: f32| if time.fract() == 0.0 { json!(time as u64) } else { json!(short(time)) };
+    sequence.durations().map(number).collect()
 }
 
 /// The double that prints as `value` does: 0.1, and not 0.10000000149.

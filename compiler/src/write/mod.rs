@@ -88,7 +88,7 @@ fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[He
 /// Sequences, and the records that jobs made.
 fn asset_tables(assets: &Assets<'_>) -> Tables {
     let mut tables = Tables::default();
-    sequences::find(&assets.sprites).iter().for_each(|sequence| tables.push_named(sequence));
+    sequences::all(assets).iter().for_each(|sequence| tables.push_named(sequence));
     for (record, _) in &assets.records {
         tables.push_encoded(record);
     }

@@ -155,6 +155,28 @@ impl Posture<'_> {
         }))
     }
 
+    /// The slot of the topmost part under `point`, when it wears `skin` and is drawn with `matrix`. A part is its
+    /// picture's rectangle or its mesh, and one of a nested armature counts for the slot that holds that.
+    pub fn slot_at(&self, skin: &Skin, matrix: Matrix, point: [f32; 2]) -> Result<Option<u16>> {
+        let Some([x, y]) = matrix.inverse().map(|inverse| inverse.apply(point)) else { return Ok(None) };
+        let (mut slot, mut vertices) = (None, Vec::new());
+        self.draws(skin, |draw| {
+            draw.vertices(&mut vertices);
+            let holds = |triangle: &[u16; 3]| {
+                let sides = [0, 1, 2].map(|side| {
+                    let [from, to] = [side, (side + 1) % 3].map(|at| vertices[usize::from(triangle[at])]);
+                    (to[0] - from[0]) * (y - from[1]) - (to[1] - from[1]) * (x - from[0])
+                });
+                sides.iter().any(|&side| side > 0.0) != sides.iter().any(|&side| side < 0.0)
+            };
+            if draw.is_visible() && draw.triangles().as_chunks().0.iter().any(holds) {
+                let outermost = std::iter::successors(draw.host, |host| host.host).last();
+                slot = Some(outermost.map_or(draw.slot, |host| host.slot));
+            }
+        })?;
+        Ok(slot)
+    }
+
     fn walk(
         &self,
         place: Place,

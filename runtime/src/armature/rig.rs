@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::{Bone, Clip, Local, key_of, member_name};
-use crate::{Blob, Error, Result};
+use crate::{Blob, Error, NameOf, Result};
 
 /// What red, green, blue and alpha are multiplied by, and then what is added to each, with 1 for
 /// full strength. Both apply to straight colour.
@@ -75,7 +75,8 @@ pub struct Rig {
 
 impl Rig {
     /// Reads the armature of this name.
-    pub fn load(blob: &Blob, name: &str) -> Result<Self> {
+    pub fn load(blob: &Blob, name: impl NameOf<Armature>) -> Result<Self> {
+        let name = name.text();
         let armature: Armature = blob.require(name)?;
         let Armature { bones, slots, .. } = &armature;
         let sound = bones.len().max(slots.len()) <= u16::MAX.into()
@@ -111,7 +112,9 @@ impl Rig {
 
     /// The clip of this name.
     pub fn clip(&self, name: &str) -> Result<&Clip> {
-        self.find_clip(name)?.ok_or_else(|| Error::not_found::<Clip>(member_name(&self.armature.name, name)))
+        let missing =
+            || Error::not_found::<Clip>(&member_name(&self.armature.name, name), vec![self.blob.clone()]);
+        self.find_clip(name)?.ok_or_else(missing)
     }
 
     /// The clip of this name, if it has one.

@@ -9,7 +9,7 @@ use super::{
     Armature, Blend, DEFAULT_SKIN, Fitting, MAX_DEPTH, MAX_NESTED, Matrix, Mesh, Rig, Swap, key_of,
     member_name,
 };
-use crate::{Blob, Error, Result};
+use crate::{Blob, Error, NameOf, Result};
 
 /// A skin as it is stored: only how it differs from its base. The fields apply in their order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -128,8 +128,8 @@ pub struct Skin {
 
 impl Skin {
     /// Reads the skin `name` of an armature. Every armature has [`DEFAULT_SKIN`].
-    pub fn load(blob: &Blob, armature: &str, name: &str) -> Result<Self> {
-        Loader { blob, nested: 0 }.skin(armature, name, 0)
+    pub fn load(blob: &Blob, armature: impl NameOf<Armature>, name: &str) -> Result<Self> {
+        Loader { blob, nested: 0 }.skin(armature.text(), name, 0)
     }
 
     /// Puts other armatures' default skins on, in order. Meshes bind to the bones of the same names.
@@ -224,7 +224,7 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn skin(&mut self, armature: &str, name: &str, depth: usize) -> Result<Skin> {
-        let mut record: SkinRecord = self.blob.require(&member_name(armature, name))?;
+        let mut record: SkinRecord = self.blob.require(member_name(armature, name))?;
         let damaged = |what: &str| Error::damaged(format!("the skin `{name}` of `{armature}` {what}"));
         self.nested += 1;
         if depth > 4 * MAX_DEPTH || self.nested > 16 * MAX_NESTED {

@@ -9,7 +9,7 @@ use crate::format::{
     Bucket, Chunk, Header, Id, NameKey, Named, PIXELS, Ranges, Record, Section, Source, Table, Tag, checksum,
 };
 use crate::retry::patiently;
-use crate::{Error, Result};
+use crate::{Error, NameOf, Result};
 
 /// An open blob. Clones are cheap and share its bytes.
 #[derive(Clone)]
@@ -70,18 +70,18 @@ impl Blob {
     }
 
     /// The asset of kind `T` that has this name, or an error that says there is none.
-    pub fn require<'a, T: Named<'a>>(&'a self, name: &str) -> Result<T> {
-        self.find(name)?.ok_or_else(|| Error::NotFound { kind: T::KIND, name: name.into() })
+    pub fn require<'a, T: Named<'a>>(&'a self, name: impl NameOf<T>) -> Result<T> {
+        self.find(name.text())?.ok_or_else(|| Error::not_found::<T>(name.text(), vec![self.clone()]))
     }
 
     /// The asset of kind `T` that has this name, if there is one.
-    pub fn find<'a, T: Named<'a>>(&'a self, name: &str) -> Result<Option<T>> {
+    pub fn find<'a, T: Named<'a>>(&'a self, name: impl NameOf<T>) -> Result<Option<T>> {
         self.id_of::<T>(name)?.map(|id| self.get(id)).transpose()
     }
 
     /// The id of the asset of kind `T` that has this name, if there is one.
-    pub fn id_of<'a, T: Named<'a>>(&'a self, name: &str) -> Result<Option<Id>> {
-        self.id_in(T::TAG, name)
+    pub fn id_of<'a, T: Named<'a>>(&'a self, name: impl NameOf<T>) -> Result<Option<Id>> {
+        self.id_in(T::TAG, name.text())
     }
 
     /// As [`Self::id_of`], for tools that know a kind only by its section.

@@ -32,15 +32,16 @@ impl<'a> Card<'a> {
 
     /// The cell in this column, whose name may be in any letter case; `None` if the table has no such column.
     pub fn field(&self, column: &str) -> Option<&'a str> {
-        let same = |name: &str| match column.is_ascii() {
-            true => name.eq_ignore_ascii_case(column),
-            false => name == column.to_lowercase(),
-        };
-        self.fields.iter().find(|(name, _)| same(name)).map(|&(_, cell)| cell)
+        self.fields.iter().find(|(name, _)| is_column(name, column)).map(|&(_, cell)| cell)
     }
 
     /// The [`CardBox::rect`] of the box with this name, if the card shows one.
     pub fn rect(&self, name: &str) -> Option<[f32; 4]> {
         self.boxes.iter().find(|found| found.name == name).map(|found| found.rect)
     }
+}
+
+/// Whether a field's `name`, which is in lower case, is that of `column`.
+pub(crate) fn is_column(name: &str, column: &str) -> bool {
+    if column.is_ascii() { name.eq_ignore_ascii_case(column) } else { name == column.to_lowercase() }
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::{Blob, NearMisses};
+
 /// The result of reading a blob.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -55,12 +57,14 @@ pub enum Error {
     #[error("that blob is no longer in the renderer; add it again")]
     Removed,
     /// Nothing of that kind has that name.
-    #[error("the blob has no {kind} named `{name}`; `deckle inspect` lists what it holds")]
+    #[error("the blob has no {kind} named `{name}`; {near}")]
     NotFound {
         /// The kind of asset that was asked for.
         kind: &'static str,
         /// The name that was asked for.
         name: String,
+        /// What may have been meant.
+        near: NearMisses,
     },
     /// A skin, clip or pose was used with an armature that it does not fit.
     #[error("{0}")]
@@ -79,10 +83,11 @@ impl Error {
         matches!(self, Self::NotYet | Self::Fetch(_))
     }
 
-    /// The error for an asset of kind `T` that is not there.
+    /// The error for an asset of kind `T` that none of the `blobs` has.
     #[cold]
-    pub(crate) fn not_found<'a, T: crate::Record<'a>>(name: impl Into<String>) -> Self {
-        Self::NotFound { kind: T::KIND, name: name.into() }
+    pub(crate) fn not_found<'a, T: crate::Record<'a>>(name: &str, blobs: Vec<Blob>) -> Self {
+        let near = NearMisses { wanted: name.into(), tag: T::TAG, blobs };
+        Self::NotFound { kind: T::KIND, name: name.into(), near }
     }
 
     /// The error for a blob whose contents make no sense; `what` says where.

@@ -15,7 +15,9 @@ mod header;
 #[cfg(feature = "materials")]
 mod material;
 mod name;
+mod near;
 mod ranges;
+mod sequence;
 mod source;
 mod sprite;
 mod storage;
@@ -26,6 +28,8 @@ pub mod wire;
 
 pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat, Texture};
 pub use blob::Blob;
+#[cfg(feature = "scene")]
+pub(crate) use card::is_column;
 pub use card::{Card, CardBox};
 pub use error::{Error, Result};
 #[cfg(feature = "output")]
@@ -33,10 +37,12 @@ pub(crate) use header::MAGIC;
 pub use header::{Header, PIXELS, Section, Tag, VERSION};
 #[cfg(feature = "materials")]
 pub use material::{Edge, Grid, Level, Material, Pattern};
-pub use name::Name;
+pub use name::{Name, NameOf};
+pub use near::{NearMisses, nearest};
 pub use ranges::Ranges;
+pub use sequence::{Sequence, Timing};
 pub(crate) use source::Source;
-pub use sprite::{Blend, Filter, Piece, Sequence, Sprite, Tier};
+pub use sprite::{Blend, Filter, Piece, Sprite, Tier};
 pub use storage::{Codec, Layer, Stack, Storage};
 pub(crate) use table::record;
 pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};

@@ -1,4 +1,4 @@
-//! Sprites, and numbered sequences of them.
+//! Sprites.
 
 use serde::{Deserialize, Serialize};
 
@@ -107,25 +107,5 @@ impl Piece {
             width: image.width.saturating_sub(left + right),
             height: image.height.saturating_sub(top + bottom),
         }
-    }
-}
-
-/// Sprites whose names differ only in a number at the end: `walk_1` to `walk_10` are `walk`.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sequence<'a> {
-    /// What the names share, without the separator before the number.
-    pub name: &'a str,
-    /// Frames a second, if a rule made this an animation.
-    pub fps: Option<f32>,
-    /// The sprites, in the order of their numbers.
-    pub frames: Vec<Id>,
-}
-
-impl Sequence<'_> {
-    /// The sprite that shows `seconds` after the start, looping; `None` if this is no animation.
-    pub fn frame_at(&self, seconds: f64) -> Option<Id> {
-        let frame = (seconds * f64::from(self.fps?)).floor() as i64;
-        Some(self.frames[frame.checked_rem_euclid(self.frames.len() as i64)? as usize])
     }
 }

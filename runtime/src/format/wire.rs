@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 #[cfg(feature = "materials")]
 pub use super::material::wire::*;
-use super::{CardBox, Codec, Encoding, Filter, Id, Rect, SheetFormat, Storage, Tier};
+use super::{CardBox, Codec, Encoding, Filter, Id, Rect, SheetFormat, Storage, Tier, Timing};
 
 /// Declares the stored form of the type of the same name in the module above, which is then read and
 /// written through it. Both are records, of the section and kind that come first.
@@ -74,6 +74,8 @@ wire!(b"SEQU", "sequence", Sequence<'a> {
     name: &'a str,
     fps: Option<f32>,
     frames: Vec<Id>,
+    #[serde(deserialize_with = "later", serialize_with = "bare", skip_serializing_if = "Option::is_none")]
+    timing: Option<Timing>,
 });
 
 wire!(b"CARD", "card", Card<'a> {

@@ -32,13 +32,13 @@ pub use loader::{Loading, Task};
 pub use renderer::{Options, Renderer, Wgpu};
 pub use wgpu;
 
-#[cfg(feature = "armatures")]
-pub use crate::scene::Costume;
 #[cfg(feature = "scribbles")]
 pub use crate::scene::ScribbleId;
 pub use crate::scene::{
-    Affine, Blend, BlobId, Bounds, Camera, Color, Draw, Mark, Paint, Progress, Scene, SpriteId, SpriteInfo,
-    Stats, Vertex,
+    Affine, Animation, Blend, BlobId, Bounds, Camera, CardFace, Color, Draw, Handle, Mark, Paint, Progress,
+    Scene, SpriteId, SpriteInfo, Stats, Vertex,
 };
 #[cfg(feature = "materials")]
 pub use crate::scene::{Coating, Terrain};
+#[cfg(feature = "armatures")]
+pub use crate::scene::{Costume, Figure};

@@ -4,7 +4,7 @@ use super::catalog::{Key, Source, Want};
 use super::list::is_smooth;
 use super::{Backend, BlobId, Paint, Progress, Scene, SpriteId, SpriteInfo};
 use crate::format::{Named, Sheet};
-use crate::{Blob, Error, Id, Result, Sprite};
+use crate::{Blob, Error, Id, NameOf, Result, Sprite};
 
 impl<B: Backend> Scene<B> {
     /// Adds a blob, whose assets override those of the same name in earlier ones. Nothing is loaded
@@ -58,27 +58,31 @@ impl<B: Backend> Scene<B> {
     }
 
     /// The asset of any kind `T` that has this name, from the last blob that has one.
-    pub fn find<'a, T: Named<'a>>(&'a self, name: &str) -> Result<Option<(BlobId, T)>> {
-        let Some((index, id)) = self.catalog.locate::<T>(name)? else { return Ok(None) };
+    pub fn find<'a, T: Named<'a>>(&'a self, name: impl NameOf<T>) -> Result<Option<(BlobId, T)>> {
+        let Some((index, id)) = self.catalog.locate::<T>(name.text())? else { return Ok(None) };
         let source = &self.catalog.sources[index];
         Ok(Some((source.id, source.blob.get(id)?)))
     }
 
     /// The last blob that has an asset of kind `T` with this name, which is where the ids in that asset
     /// lead; `None` if none has. Keep a clone to read records while the renderer is in use.
-    pub fn blob_of<'a, T: Named<'a>>(&'a self, name: &str) -> Result<Option<&'a Blob>> {
-        Ok(self.catalog.locate::<T>(name)?.map(|(index, _)| &self.catalog.sources[index].blob))
+    pub fn blob_of<'a, T: Named<'a>>(&'a self, name: impl NameOf<T>) -> Result<Option<&'a Blob>> {
+        Ok(self.catalog.locate::<T>(name.text())?.map(|(index, _)| &self.catalog.sources[index].blob))
     }
 
     /// As [`blob_of`](Self::blob_of), for an asset that must be there.
-    #[cfg(any(feature = "armatures", feature = "materials"))]
     pub(super) fn require_blob_of<'a, T: Named<'a>>(&'a self, name: &str) -> Result<&'a Blob> {
-        self.blob_of::<T>(name)?.ok_or_else(|| Error::not_found::<T>(name))
+        self.blob_of::<T>(name)?.ok_or_else(|| self.not_found::<T>(name))
+    }
+
+    #[cold]
+    pub(super) fn not_found<'a, T: Named<'a>>(&self, name: &str) -> Error {
+        Error::not_found::<T>(name, self.blobs().map(|(_, blob)| blob.clone()).collect())
     }
 
     /// The handle of the sprite with this name. It allocates only the first time.
-    pub fn sprite(&mut self, name: &str) -> Result<SpriteId> {
-        self.catalog.named(name)?.ok_or_else(|| Error::not_found::<Sprite>(name))
+    pub fn sprite(&mut self, name: impl NameOf<Sprite<'static>>) -> Result<SpriteId> {
+        self.catalog.named(name.text())?.ok_or_else(|| self.not_found::<Sprite>(name.text()))
     }
 
     /// The handle of a sprite that another record of `blob`, such as a sequence, refers to by id.
@@ -92,7 +96,7 @@ impl<B: Backend> Scene<B> {
     pub fn sheet(&mut self, blob: BlobId, sheet: Id) -> Result<SpriteId> {
         self.catalog
             .keyed(Key::Sheet(blob, sheet))?
-            .ok_or_else(|| Error::not_found::<Sheet>(sheet.to_string()))
+            .ok_or_else(|| Error::not_found::<Sheet>(&sheet.to_string(), Vec::new()))
     }
 
     /// A sprite's size and settings; `None` if no blob has its name any longer.
@@ -178,6 +182,7 @@ impl<B: Backend> Scene<B> {
 
     pub(super) fn relink(&mut self) -> Result<()> {
         self.list.clear(&mut self.catalog);
+        self.handles.forget();
         let outcome = self.catalog.relink();
         #[cfg(feature = "scribbles")]
         let outcome = outcome.and(self.scribbles.relink(

@@ -3,6 +3,12 @@
 use crate::Affine;
 
 impl Affine {
+    /// Whether `point` lies where this takes a rectangle of left, top, width and height, such as a card's box.
+    pub fn covers(&self, rect: [f32; 4], point: [f32; 2]) -> bool {
+        let inside = |point: [f32; 2]| (0..2).all(|i| (rect[i]..rect[i] + rect[i + 2]).contains(&point[i]));
+        self.inverse().is_some_and(|inverse| inside(inverse.apply(point)))
+    }
+
     /// The transform that takes the unit square to where this one takes `part`.
     #[inline]
     pub(super) fn onto(&self, part: Bounds) -> Self {

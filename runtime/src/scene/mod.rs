@@ -10,9 +10,11 @@
 #[cfg(feature = "armatures")]
 mod armature;
 mod assets;
+mod card;
 mod catalog;
 mod draw;
 mod geometry;
+mod handles;
 mod list;
 #[cfg(feature = "maps")]
 mod map;
@@ -20,20 +22,24 @@ mod record;
 mod residency;
 #[cfg(feature = "scribbles")]
 mod scribble;
+mod sequence;
 #[cfg(feature = "materials")]
 mod terrain;
 
 #[cfg(feature = "armatures")]
-pub use armature::Costume;
+pub use armature::{Costume, Figure};
+pub use card::CardFace;
 use catalog::Catalog;
 pub use catalog::{BlobId, SpriteId, SpriteInfo};
 pub use draw::{Color, Draw, Paint, Vertex};
 pub use geometry::{Bounds, Camera};
+pub use handles::{Followed, Handle};
 pub use list::{List, Mark, Shading};
 use residency::Residency;
 pub use residency::{Changes, Limits, Move, Patience, Place, Progress, Shape};
 #[cfg(feature = "scribbles")]
 pub use scribble::ScribbleId;
+pub use sequence::Animation;
 #[cfg(feature = "materials")]
 pub use terrain::{Coating, Terrain};
 
@@ -97,6 +103,10 @@ pub struct Masks {
 /// The draws of one frame from any number of blobs, in painter's order, within one GPU budget.
 pub struct Scene<B> {
     catalog: Catalog,
+    handles: handles::Handles,
+    /// Room for the posture of one figure.
+    #[cfg(feature = "armatures")]
+    frame: crate::armature::Frame,
     pub(crate) list: List,
     residency: Residency,
     #[cfg(feature = "scribbles")]
@@ -111,6 +121,9 @@ impl<B: Backend> Scene<B> {
     pub fn on(backend: B, limits: Limits) -> Self {
         Self {
             catalog: Catalog::new(),
+            handles: Default::default(),
+            #[cfg(feature = "armatures")]
+            frame: Default::default(),
             list: List::new(limits.table_len),
             residency: Residency::new(limits),
             #[cfg(feature = "scribbles")]

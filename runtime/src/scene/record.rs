@@ -35,18 +35,27 @@ impl<B: Backend> Scene<B> {
     #[inline(always)]
     pub fn draw(&mut self, sprite: SpriteId, draw: Draw) {
         let Some(entry) = self.entry(sprite) else { return };
-        let (size, pivot) = (draw.size.unwrap_or(entry.size), draw.pivot.unwrap_or(entry.pivot));
+        let size = draw.size.unwrap_or(entry.size);
         let insets = draw.size.and_then(|_| draw.nine_slice.or_else(|| self.catalog.nine_slice(sprite)));
-        let span = [0, 1].map(|i| size[i] * if draw.flip[i] { -draw.scale[i] } else { draw.scale[i] });
-        let turn = if draw.rotation == 0.0 { Affine::IDENTITY } else { Affine::rotate(draw.rotation) };
-        let [a, b, c, d, ..] = turn.0;
-        let placed = Affine([a * span[0], b * span[0], c * span[1], d * span[1], 0.0, 0.0]);
-        let quad = self.list.transform * placed.with_origin(draw.position);
-        let quad = quad.with_origin(quad.apply(pivot.map(|n| -n)));
+        let quad = quad(&entry, &draw, self.list.transform);
         match insets {
             Some(insets) => self.push_slices(&{ entry }, quad, size, insets, &{ draw.paint }),
             None => self.push_quad(&entry, quad, &draw.paint),
         }
+    }
+
+    /// The matrix of a draw, as [`draw_affine`](Self::draw_affine) takes one: from the sprite's logical pixels to
+    /// positions. `None` if no blob has the sprite any longer.
+    pub fn matrix(&self, sprite: SpriteId, draw: Draw) -> Option<Affine> {
+        let entry = self.catalog.entry(sprite)?;
+        Some(quad(entry, &draw, Affine::IDENTITY) * Affine::scale(entry.size.map(f32::recip)))
+    }
+
+    /// Whether `point`, which is a position as the draw's own is, lies in the untrimmed rectangle of a sprite
+    /// that is drawn so.
+    pub fn hits(&self, sprite: SpriteId, draw: Draw, point: [f32; 2]) -> bool {
+        let quad = self.catalog.entry(sprite).map(|entry| quad(entry, &draw, Affine::IDENTITY));
+        quad.is_some_and(|quad| quad.covers([0.0, 0.0, 1.0, 1.0], point))
     }
 
     /// Draws a sprite under any matrix, which takes its logical pixels, counted from its untrimmed
@@ -212,6 +221,18 @@ impl<B: Backend> Scene<B> {
             }
         }
     }
+}
+
+/// Where a draw, and then `transform`, take the unit square.
+#[inline(always)]
+fn quad(entry: &Entry, draw: &Draw, transform: Affine) -> Affine {
+    let (size, pivot) = (draw.size.unwrap_or(entry.size), draw.pivot.unwrap_or(entry.pivot));
+    let span = [0, 1].map(|i| size[i] * if draw.flip[i] { -draw.scale[i] } else { draw.scale[i] });
+    let turn = if draw.rotation == 0.0 { Affine::IDENTITY } else { Affine::rotate(draw.rotation) };
+    let [a, b, c, d, ..] = turn.0;
+    let placed = Affine([a * span[0], b * span[0], c * span[1], d * span[1], 0.0, 0.0]);
+    let quad = transform * placed.with_origin(draw.position);
+    quad.with_origin(quad.apply(pivot.map(|n| -n)))
 }
 
 /// The squared size on screen of a whole sprite, at the average scale that `triangles` show it.

@@ -58,14 +58,16 @@ struct Stored {
 
 impl<B: Backend> Scene<B> {
     /// The level with this name. None of its meshes is decoded yet.
-    pub fn level(&mut self, name: &str) -> Result<Terrain> {
+    pub fn level(&mut self, name: impl crate::NameOf<Level<'static>>) -> Result<Terrain> {
+        let name = name.text();
         let level: Level = self.require_blob_of::<Level>(name)?.require(name)?;
         let materials: Vec<String> = level.materials.into_iter().map(String::from).collect();
         self.terrain(name, true, &materials)
     }
 
     /// The material with this name, alone.
-    pub fn material(&mut self, name: &str) -> Result<Terrain> {
+    pub fn material(&mut self, name: impl crate::NameOf<Material<'static>>) -> Result<Terrain> {
+        let name = name.text();
         self.terrain(name, false, &[name.into()])
     }
 

@@ -307,7 +307,7 @@ fn army(bench: &mut Bench, subject: &Subject) -> Result<()> {
     subject.copy(&scratch.join("art/rig"))?;
     let mut renderer =
         Gpu::shared().renderer(&built(&scratch, &subject.skins(&scratch.join("art"), "rig", 15)?)?);
-    let rig = renderer.rig(&format!("rig/{}", armature(&subject.case)))?;
+    let rig = renderer.rig(format!("rig/{}", armature(&subject.case)))?;
     let Armature { name, skins, clips, .. } = rig.armature();
     let costumes = skins.iter().map(|skin| renderer.costume(name, skin)).collect::<Result<Vec<_>, _>>()?;
     let clips = clips.iter().map(|clip| rig.clip(clip)).collect::<Result<Vec<_>, _>>()?;

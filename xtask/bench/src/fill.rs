@@ -110,7 +110,7 @@ impl Screen {
             let at = self.size.map(|length| side / 2.0 + (length as f32 - side) * random.f32());
             let (angle, kind) = (if turned { random.f32() * 6.0 } else { 0.0 }, index % kinds);
             let (sprite, draw) =
-                (renderer.sprite(&format!("{kind}x"))?, Draw::at(at).rotation(angle).scale(scale));
+                (renderer.sprite(format!("{kind}x"))?, Draw::at(at).rotation(angle).scale(scale));
             match scribbled {
                 true => renderer.draw_scribbled(
                     sprite,

@@ -15,6 +15,7 @@ mod native;
 mod plain;
 mod runtime;
 mod scribbles;
+mod sheets;
 mod storage;
 mod stream;
 mod sweep;
@@ -38,6 +39,7 @@ const AREAS: &[Area] = &[
     ("sweep", sweep::sets),
     ("scale", sweep::scale),
     ("groups", groups::run),
+    ("sheets", sheets::run),
     ("cards", cards::run),
     ("storage", storage::run),
     ("open", runtime::open),

@@ -140,7 +140,7 @@ fn poses(cases: &[Case]) -> Result<String> {
 }
 
 fn as_pose(blob: &Blob, index: usize, case: &Case) -> Result<Errors> {
-    let pose: Pose<'_> = blob.require(&format!("case/{index}"))?;
+    let pose: Pose<'_> = blob.require(format!("case/{index}"))?;
     compare(blob, pose.posture, &Skin::load(blob, pose.armature, pose.skin)?, &case.draws)
 }
 
@@ -148,8 +148,8 @@ fn as_clip(blob: &Blob, case: &Case) -> Result<Errors> {
     if case.frame.fract() != 0.0 {
         return Ok(Errors::default());
     }
-    let rig = Rig::load(blob, &case.of.name())?;
-    let mut skin = Skin::load(blob, &case.of.name(), case.skin.as_deref().unwrap_or(DEFAULT_SKIN))?;
+    let rig = Rig::load(blob, case.of.name())?;
+    let mut skin = Skin::load(blob, case.of.name(), case.skin.as_deref().unwrap_or(DEFAULT_SKIN))?;
     let swaps: Vec<Swap> =
         case.swap.iter().map(|swap| Swap { armature: swap.name(), exclude: swap.exclude.clone() }).collect();
     skin.swap(blob, &swaps)?;

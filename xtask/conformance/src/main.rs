@@ -2,6 +2,7 @@
 //! runtime's public calls, and compares it with values that independent programs gave.
 
 mod armatures;
+mod aseprite;
 mod maps;
 mod materials;
 
@@ -13,8 +14,12 @@ use anyhow::{Context, Result, ensure};
 type Suite = fn(&Path) -> Result<(usize, Vec<String>)>;
 
 /// Each suite, by the folder of DIR that has its samples.
-const SUITES: &[(&str, Suite)] =
-    &[("dragonbones", armatures::check), ("dungeondraft", materials::check), ("perspective", maps::check)];
+const SUITES: &[(&str, Suite)] = &[
+    ("aseprite", aseprite::check),
+    ("dragonbones", armatures::check),
+    ("dungeondraft", materials::check),
+    ("perspective", maps::check),
+];
 
 fn main() -> Result<()> {
     let dir = PathBuf::from(std::env::args_os().nth(1).context("usage: cargo xtask conformance DIR")?);

@@ -81,7 +81,7 @@ impl Links for Pictures<'_> {
         let file = self.icons.get(name)?;
         let color = Format::Svg.has(file).then_some(color);
         let art = cx.common(&format!("{} {color:?}", file.path), |cx| {
-            formats::picture(cx, file, color).map(|art| IconArt(art.into()))
+            formats::picture(cx, file, color).map(|art| IconArt(formats::svg::linked(cx, file, art).into()))
         });
         Some(art.map(|art| art.0.clone()))
     }

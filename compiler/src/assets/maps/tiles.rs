@@ -45,7 +45,7 @@ impl Cutting {
         let fitting = 1 << (atlas.page / 4 * 4).saturating_sub(2).max(2).ilog2();
         let tile = (TILE << u32::from(is_dense)).min(fitting);
         let (filter, compression) =
-            (rule.filter.unwrap_or_default(), rule.compression.unwrap_or(atlas.compression));
+            (rule.filter.or(atlas.filter).unwrap_or_default(), rule.compression.unwrap_or(atlas.compression));
         Self { tile, scale, density, filter, compression, quality: rule.quality.unwrap_or(atlas.quality()) }
     }
 

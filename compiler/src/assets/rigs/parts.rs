@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use deckle_runtime::Blob;
 use deckle_runtime::armature::Skin;
 use deckle_runtime::armature::stored::{Part, SkinRecord, member_name};
 use deckle_runtime::format::Rect;
+use deckle_runtime::{Blob, Filter};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -45,8 +45,8 @@ impl Sources {
     pub fn of(content: &Content, exports: &[(&File, Export)]) -> Self {
         let mut sources = Self::default();
         for (file, export) in exports {
-            let nearest = settings(content, file).filter == deckle_runtime::Filter::Nearest;
             for atlas in &export.atlases {
+                let nearest = filter(content, file, &atlas.picture) == Filter::Nearest;
                 sources.atlases.entry(atlas.picture.clone()).or_default();
                 for region in &atlas.regions {
                     let (cut, frame) = (
@@ -102,6 +102,11 @@ pub fn settings<'a>(content: &'a Content, file: &File) -> SpriteSettings<'a> {
     }
 }
 
+/// The filter of the parts in an atlas's `picture`: a rule for that, or else for the `rig`.
+pub fn filter(content: &Content, rig: &File, picture: &str) -> Filter {
+    formats::svg::own_filter(content, picture).unwrap_or_else(|| content.config.settings(rig).filter)
+}
+
 /// Plans a job for each atlas. A region is grouped with the first skin that shows it. `own_skins` says how
 /// many skins each armature has from its file.
 pub fn plan<'a>(
@@ -152,7 +157,8 @@ pub fn plan<'a>(
             [&atlas.file, &atlas.picture].map(|path| cast.content.folder.get(path).expect(LISTED));
         let (settings, size) = (settings(cast.content, rig), atlas.size);
         // A bitmap has no more detail to give to a denser tier.
-        let settings = SpriteSettings { density: 1.0, ..settings };
+        let settings =
+            SpriteSettings { density: 1.0, filter: filter(cast.content, rig, &atlas.picture), ..settings };
         let regions: Vec<_> = (atlas.regions.iter())
             .map(|region| {
                 (

@@ -28,7 +28,7 @@ pub struct Arguments {
     /// The game's folder; the art goes in DIR/content
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Also write an xtask, so that `cargo xtask build-content` builds the art
+    /// Also write an xtask, so that `cargo xtask build-content` builds the art and its typed names
     #[arg(long)]
     xtask: bool,
     #[command(flatten)]

@@ -1,5 +1,5 @@
 //! The game's chores. `cargo xtask build-content [--watch]` compiles `content/` into
-//! `target/content.deckle`.
+//! `target/content.deckle`, and writes the names of its assets to `src/assets.rs`.
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -13,6 +13,7 @@ fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let mut deckle = Command::new("deckle");
     deckle.args(["build", "content", "--output", "target/content.deckle"]);
+    deckle.args(["--names", "src/assets.rs"]);
     match deckle.args(arguments).current_dir(root).status() {
         Ok(status) if status.success() => ExitCode::SUCCESS,
         Ok(_) => ExitCode::FAILURE,

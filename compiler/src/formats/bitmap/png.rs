@@ -1,14 +1,20 @@
-//! PNG, with the chunks that state a colour space. Of an animation, the first frame.
+//! PNG, with the chunks that state a colour space.
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageBuffer, imageops};
+use image::{DynamicImage, ImageBuffer, RgbaImage, imageops};
 use moxcms::{Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, MatrixCoefficients, ToneReprCurve};
-use png::{BitDepth, ColorType, Info, OutputInfo, ScaledFloat};
+use png::{BitDepth, BlendOp, ColorType, DisposeOp, Info, OutputInfo, ScaledFloat};
 
+use super::animation::Film;
 use super::{MEMORY, Refusal, Stored, allow, color, orientation};
+use crate::formats::reel::check_frames;
+use crate::picture::blend::straight_over;
 
-pub fn read(bytes: &[u8]) -> Result<Stored, Refusal> {
+type Reader<'b> = png::Reader<Cursor<&'b [u8]>>;
+
+/// A reader that stands before the first frame.
+fn open(bytes: &[u8]) -> Result<Reader<'_>, Refusal> {
     let mut decoder =
         png::Decoder::new_with_limits(Cursor::new(bytes), png::Limits { bytes: MEMORY as usize });
     let (width, height) = decoder.read_header_info()?.size();
@@ -16,20 +22,75 @@ pub fn read(bytes: &[u8]) -> Result<Stored, Refusal> {
     decoder.set_transformations(png::Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     let mut reader = decoder.read_info()?;
-    let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
     // An animation may start with a picture that is only for programs which cannot play it.
     if reader.info().animation_control.is_some() && reader.info().frame_control.is_none() {
-        reader.next_frame(&mut samples)?;
+        next(&mut reader)?;
     }
+    Ok(reader)
+}
+
+fn next(reader: &mut Reader<'_>) -> Result<DynamicImage, Refusal> {
+    let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
     let frame = reader.next_frame(&mut samples)?;
-    let mut image = image(&frame, samples).ok_or(Refusal::Broken("its frame has no pixels".into()))?;
+    image(&frame, samples).ok_or_else(|| Refusal::Broken("its frame has no pixels".into()))
+}
+
+/// Of an animation, the first frame.
+pub fn read(bytes: &[u8]) -> Result<Stored, Refusal> {
+    let mut reader = open(bytes)?;
+    let mut image = next(&mut reader)?;
     let info = reader.info();
-    if let Some(place) = info.frame_control.filter(|_| (frame.width, frame.height) != (width, height)) {
+    let (width, height) = info.size();
+    if let Some(place) = info.frame_control.filter(|_| (image.width(), image.height()) != (width, height)) {
         let mut canvas = DynamicImage::new_rgba8(width, height);
         imageops::replace(&mut canvas, &image, place.x_offset.into(), place.y_offset.into());
         image = canvas;
     }
     Ok(Stored { image, orientation: orientation(info.exif_metadata.as_deref()), profile: profile(info) })
+}
+
+/// Whether the chunk that starts an animation comes before the pixels.
+pub fn is_animated(bytes: &[u8]) -> bool {
+    let mut rest = bytes.get(8..);
+    while let Some((&[a, b, c, d, ref kind @ ..], body)) = rest.and_then(<[u8]>::split_first_chunk::<8>) {
+        if [b"acTL", b"IDAT"].contains(&kind) {
+            return kind == b"acTL";
+        }
+        rest = body.get((u32::from_be_bytes([a, b, c, d]) as usize).saturating_add(4)..);
+    }
+    false
+}
+
+pub fn film(bytes: &[u8]) -> Result<Film, Refusal> {
+    let mut reader = open(bytes)?;
+    let info = reader.info();
+    let (count, plays) = info.animation_control.map_or((1, 0), |it| (it.num_frames, it.num_plays));
+    check_frames(count as usize, info.size().into()).map_err(Refusal::TooLarge)?;
+    let mut canvas = RgbaImage::new(info.width, info.height);
+    let orientation = orientation(info.exif_metadata.as_deref());
+    let mut film = Film { frames: Vec::new(), plays, orientation, profile: profile(info) };
+    for _ in 0..count {
+        let part = next(&mut reader)?.into_rgba8();
+        let control = reader.info().frame_control.unwrap_or_default();
+        let mut frame = canvas.clone();
+        for (x, y, pixel) in part.enumerate_pixels() {
+            let (x, y) = (x + control.x_offset, y + control.y_offset);
+            let Some(shown) = frame.get_pixel_mut_checked(x, y) else { continue };
+            shown.0 = if control.blend_op == BlendOp::Over {
+                straight_over(shown.0, pixel.0, 255)
+            } else {
+                pixel.0
+            };
+            match control.dispose_op {
+                DisposeOp::None => canvas[(x, y)] = *shown,
+                DisposeOp::Background => canvas[(x, y)].0 = [0; 4],
+                DisposeOp::Previous => {}
+            }
+        }
+        let parts = if control.delay_den == 0 { 100 } else { control.delay_den };
+        film.push(frame, 1000.0 * f32::from(control.delay_num) / f32::from(parts))?;
+    }
+    Ok(film)
 }
 
 fn image(frame: &OutputInfo, mut bytes: Vec<u8>) -> Option<DynamicImage> {

@@ -72,7 +72,7 @@ fn path_bounds(path: &Path, transform: Transform) -> Option<Rect> {
     outlines.filter_map(|outline| outline.transform(transform)?.compute_tight_bounds()).reduce(union)
 }
 
-fn union(a: Rect, b: Rect) -> Rect {
+pub fn union(a: Rect, b: Rect) -> Rect {
     let (left, top) = (a.left().min(b.left()), a.top().min(b.top()));
     Rect::from_ltrb(left, top, a.right().max(b.right()), a.bottom().max(b.bottom())).unwrap_or(a)
 }

@@ -1,7 +1,9 @@
 //! How a picture of any kind is handed to resvg when an `<image>` links to it.
 
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 
+use deckle_runtime::Filter;
 use deckle_runtime::pixels::demultiply;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
@@ -9,11 +11,46 @@ use resvg::usvg::{self, ImageKind};
 
 use super::{Drawing, geometry};
 use crate::config::SpriteSettings;
+use crate::discover::File;
 use crate::faults::Fault;
-use crate::picture::{Alpha, Bitmap, Picture};
+use crate::job::{Content, Context};
+use crate::picture::{Alpha, Art, Bitmap, Picture};
 
 /// The longest side at which a picture that has no pixels of its own is drawn for an `<image>`.
 const MAX_LINKED_SIDE: f32 = 8192.0;
+
+/// The topic of the fact that [`own_filter`] gives.
+pub const FILTERS: &str = "filters";
+
+/// The filter that a rule gives a file, if that is not the atlas's.
+pub fn own_filter(Content { folder, config, .. }: &Content, path: &str) -> Option<Filter> {
+    Some(config.settings(folder.get(path)?).filter).filter(|&own| own != config.default_settings().filter)
+}
+
+/// A bitmap that keeps its own filter wherever it shows.
+struct Filtered(Art, Filter);
+
+impl Picture for Filtered {
+    fn size(&self) -> [f32; 2] {
+        self.0.size()
+    }
+
+    fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
+        self.0.draw(size, settings)
+    }
+}
+
+/// The `art` of `file`, for an `<image>` to show.
+pub fn linked(cx: &Context<'_>, file: &File, art: Art) -> Art {
+    if !art.is_bitmap() {
+        return art;
+    }
+    cx.fact(FILTERS, &file.path);
+    match own_filter(cx.content(), &file.path) {
+        Some(filter) => Box::new(Filtered(art, filter)),
+        None => art,
+    }
+}
 
 /// The image for resvg, if that is the same at every scale.
 pub fn fixed(picture: &dyn Picture) -> Option<ImageKind> {
@@ -33,6 +70,9 @@ pub fn at_scale(
     scale: Option<[f32; 2]>,
     settings: &SpriteSettings<'_>,
 ) -> Result<Option<ImageKind>, Fault> {
+    if let Some(Filtered(art, filter)) = picture.as_a() {
+        return at_scale(&**art, scale, &SpriteSettings { filter: *filter, ..settings.clone() });
+    }
     if let Some(drawing) = picture.as_a::<Drawing>() {
         let tree = drawing.tree_at(scale.unwrap_or([1.0; 2]), settings)?;
         return Ok(framed(drawing, tree.into_owned()));
@@ -43,8 +83,11 @@ pub fn at_scale(
         |axis: usize| (own[axis] * scale.map_or(1.0, |scale| scale[axis])).min(limit[axis]).round().max(1.0);
     let size = [side(0), side(1)];
     let png = png(picture.draw(size.map(|side| side as u32), settings)?.into_owned());
-    let body = format!("<image href='-' width='{}' height='{}' preserveAspectRatio='none'/>", own[0], own[1]);
-    Ok(if size == own { png } else { wrap(own, &body, png) })
+    let (is_crisp, [width, height]) = (settings.filter == Filter::Nearest, own);
+    let sampling = if is_crisp { " image-rendering='optimizeSpeed'" } else { "" };
+    let body =
+        format!("<image href='-' width='{width}' height='{height}' preserveAspectRatio='none'{sampling}/>");
+    Ok(if size == own && !is_crisp { png } else { wrap(own, &body, png) })
 }
 
 /// Starts the id in a stand-in.

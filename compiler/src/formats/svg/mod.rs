@@ -30,6 +30,7 @@ pub use document::{Document, decode};
 pub use drawing::Drawing;
 pub use elements::cut;
 pub use fonts::{FONTS, Library};
+pub use image::{FILTERS, linked, own_filter};
 pub use loader::{AbsentFamily, Loader, Trouble};
 
 use crate::discover::File;

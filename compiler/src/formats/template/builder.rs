@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::cut::CLIP;
 use super::stencil::Op;
-use super::{BOX, Reader, Stencil, Tag};
+use super::{BOX, Reader, Stencil, Tag, span_box};
 use crate::formats::svg::excerpt::{Role, Writer};
 use crate::formats::svg::markup;
 use crate::formats::svg::text::SCALE;
@@ -143,8 +143,10 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
             }
             _ => "",
         };
-        let forced =
-            &format!("{forced}{}", if role == Role::Shell { "" } else { self.reader.revealing(node) });
+        let forced = &format!(
+            "{forced}{}",
+            if role == Role::Shell { String::new() } else { self.reader.forced(node) }
+        );
         if own == "text" {
             let texts = self.reader.texts(node).into_iter();
             self.texts = texts.map(|(node, pattern, inside)| (node.id(), (pattern, inside))).collect();
@@ -228,7 +230,8 @@ impl Writer for Builder<'_, '_, '_> {
 
     fn element(&mut self, node: Node<'_, '_>, role: Role, children: &mut dyn FnMut(&mut Self)) {
         let Some(node) = self.reader.document.xml.get_node(node.id()) else { return };
-        let name = node.attribute("data-box").filter(|_| role != Role::Shell);
+        let name =
+            node.attribute("data-box").filter(|_| role != Role::Shell && span_box::name(node).is_none());
         if name.is_some() && self.mode != Mode::Outline {
             return;
         }

@@ -11,6 +11,7 @@ mod memo;
 pub mod paint;
 pub mod pattern;
 mod reader;
+mod span_box;
 mod split;
 mod stencil;
 mod tag;
@@ -61,6 +62,8 @@ pub struct Slip {
 const BOX: &str = "deckle box ";
 
 pub struct Template {
+    /// The names of the boxes that are spans of text.
+    span_boxes: Vec<String>,
     /// The root and the named boxes.
     outline: Memo<Outline>,
     layers: Vec<Layer>,
@@ -125,8 +128,10 @@ impl Template {
         let mut reader = Reader::new(&document, table);
         reader.followers = text::followers(cx, &reader);
         reader.check_spelling();
-        let boxes: Vec<_> = root.descendants().filter(|node| node.has_attribute("data-box")).collect();
+        let boxes: Vec<_> =
+            root.descendants().filter(|node| node.has_attribute("data-box")).map(span_box::holder).collect();
         let template = Self {
+            span_boxes: root.descendants().filter_map(span_box::name).map(String::from).collect(),
             outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows, &table.marks),
             layers: layers(&reader, split::parts(&reader), rows),
             marks: table.marks.clone(),
@@ -140,7 +145,7 @@ impl Template {
     }
 
     pub fn outline(&self, filler: &Filler<'_>) -> Result<Arc<Outline>, Vec<Slip>> {
-        self.outline.get(filler, |_| 0, |drawing| Ok(outline(&drawing)))
+        self.outline.get(filler, |_| 0, |drawing| Ok(outline(&drawing, &self.span_boxes)))
     }
 
     /// The layers of a row's card, drawn at each of its `tiers`.
@@ -180,11 +185,19 @@ fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut 
     layers.iter().enumerate().filter_map(painted).collect()
 }
 
-fn outline(drawing: &Drawing) -> Outline {
-    let mut boxes = Vec::new();
+fn outline(drawing: &Drawing, span_boxes: &[String]) -> Outline {
+    let mut boxes: Vec<(String, Rect)> = Vec::new();
     geometry::walk(drawing.tree().root(), Transform::identity(), &mut |node, transform| {
         if let (Node::Group(group), Some(name)) = (node, node.id().strip_prefix(BOX)) {
             boxes.extend(geometry::bounds(group, transform).map(|area| (name.to_owned(), area)));
+        } else if let Node::Path(path) = node
+            && let Some(name) = span_boxes.iter().find(|name| span_box::is_of(path, name))
+            && let Some(area) = path.bounding_box().and_then(|area| area.transform(transform))
+        {
+            match boxes.last_mut().filter(|last| last.0 == *name) {
+                Some(last) => last.1 = geometry::union(last.1, area),
+                None => boxes.push((name.clone(), area)),
+            }
         }
     });
     Outline { size: drawing.size(), boxes }

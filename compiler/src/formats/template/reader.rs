@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::builder::Builder;
 use super::condition::{self, Condition};
-use super::{Mode, Stencil};
+use super::{Mode, Stencil, span_box};
 use crate::faults::Fault;
 use crate::formats::svg::excerpt::{Excerpt, Role};
 use crate::formats::svg::{Document, Styles, markup};
@@ -136,13 +136,16 @@ impl<'a, 't> Reader<'a, 't> {
         })
     }
 
-    /// The declarations that show an element which is hidden in the editor, if `data-if` decides on it.
-    pub fn revealing(&self, node: Node<'_, '_>) -> &'static str {
+    /// The declarations that show an element which is hidden in the editor, if `data-if` decides on it, and
+    /// those that make a span a box.
+    pub fn forced(&self, node: Node<'_, '_>) -> String {
         let is = |name, value| self.styles.own(node, name) == Some(value);
-        match node.has_attribute("data-if") && (is("display", "none") || is("visibility", "hidden")) {
-            true => "display:inline!important;visibility:inherit!important;",
-            false => "",
-        }
+        let revealing =
+            match node.has_attribute("data-if") && (is("display", "none") || is("visibility", "hidden")) {
+                true => "display:inline!important;visibility:inherit!important;",
+                false => "",
+            };
+        span_box::name(node).map(span_box::declarations).unwrap_or_default() + revealing
     }
 
     /// Each text node of an element with its pattern, and whether it starts inside a placeholder.

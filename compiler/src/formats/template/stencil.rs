@@ -5,8 +5,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
-use std::sync::Arc;
-
 use super::cut::{self, Cut};
 use super::{Tag, Template};
 use crate::config::SpriteSettings;
@@ -163,7 +161,8 @@ impl Filler<'_> {
         let special = |cx: &Context<'_>, link: &str| {
             let stray = |cx: &Context<'_>| {
                 let file = cx.link(&self.file.path, self.file.folder(), link)?;
-                formats::picture(cx, file, self.settings.color).map(Arc::from)
+                formats::picture(cx, file, self.settings.color)
+                    .map(|art| formats::svg::linked(cx, file, art).into())
             };
             let is_stray = filled.strays.iter().any(|stray| stray == link);
             self.links.resolve(cx, link).or_else(|| is_stray.then(|| cx.aside(stray)))

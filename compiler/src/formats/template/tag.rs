@@ -39,7 +39,7 @@ impl Tag {
         node: Node<'n, '_>,
         keep: impl Fn(&str, &'n str) -> Option<&'n str>,
     ) -> Self {
-        let forced = reader.revealing(node).into();
+        let forced = reader.forced(node);
         let mut tag = Self { name: markup::tag(node).into(), forced, ..Self::default() };
         let parse =
             |(name, value): (&str, &str)| (name.to_owned(), reader.pattern(node, &with_braces(value)));

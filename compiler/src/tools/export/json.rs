@@ -11,7 +11,7 @@ use super::frames::Frame;
 use super::layout::Page;
 use crate::config::Atlas;
 use crate::pack::plain;
-use crate::tools::sprites::short;
+use crate::tools::sprites::{durations, short};
 
 /// The pages of one scale.
 pub struct Set<'a> {
@@ -65,6 +65,9 @@ impl Set<'_> {
         let mut meta = self.picture(index, self.meta());
         meta["scale"] = self.scale.to_string().into();
         meta["fps"] = object(rates);
+        let timed = || sequences.iter().filter(|sequence| sequence.fps.is_some());
+        meta["durations"] = object(timed().map(|sequence| (sequence.name, durations(sequence))));
+        meta["loop"] = object(timed().map(|sequence| (sequence.name, sequence.loops().into())));
         if self.pages.len() > 1 {
             // A page waits for those that it lists, so two that listed each other would never load.
             let others = (1..self.pages.len()).filter(|_| index == 0);
@@ -107,9 +110,18 @@ impl Set<'_> {
 
     /// An entry for Phaser's `load.animation`, for an atlas that was loaded under the export's name.
     fn phaser_animation(&self, sequence: &Sequence<'_>) -> Option<Value> {
-        let frames: Vec<Value> =
+        let mut frames: Vec<Value> =
             self.names(sequence).map(|name| json!({"key": self.name, "frame": name})).collect();
-        Some(json!({"key": sequence.name, "frameRate": short(sequence.fps?), "repeat": -1, "frames": frames}))
+        if sequence.timing.as_ref().is_some_and(|timing| !timing.durations.is_empty()) {
+            frames
+                .iter_mut()
+                .zip(sequence.durations())
+                .for_each(|(frame, time)| frame["duration"] = short(time).into());
+        }
+        let repeat = if sequence.loops() { -1 } else { 0 };
+        Some(
+            json!({"key": sequence.name, "frameRate": short(sequence.fps?), "repeat": repeat, "frames": frames}),
+        )
     }
 
     fn meta(&self) -> Value {

@@ -29,7 +29,9 @@ impl Show {
                 }
                 Ok(Self { name, view, in_window })
             }
-            None => Err(deckle_runtime::Error::NotFound { kind: "asset", name }.into()),
+            None => {
+                Err(deckle_runtime::Error::NotFound { kind: "asset", name, near: Default::default() }.into())
+            }
         }
     }
 }

@@ -9,11 +9,22 @@ mod tiles;
 
 use plane::Plane;
 
-use super::{Affine, Backend, Bounds, Color, Draw, Scene, SpriteId};
+use super::{Affine, Backend, Bounds, Color, Draw, Followed, Handle, Scene, SpriteId};
 use crate::map::{Landmark, Map, Spot, View};
-use crate::{Error, Result};
+use crate::{Error, NameOf, Result};
+
+impl Followed for Map {
+    fn read<B: Backend>(scene: &mut Scene<B>, name: &str, _: &str) -> Result<Self> {
+        scene.require_blob_of::<Self>(name)?.require(name)
+    }
+}
 
 impl<B: Backend> Scene<B> {
+    /// The handle of the map with this name. It allocates only the first time.
+    pub fn map(&mut self, name: impl NameOf<Map>) -> Result<Handle<Map>> {
+        self.follow(name.text(), "")
+    }
+
     /// Draws a map as it is at `seconds`: its letterbox, layers, landmarks and mist. The view is in the
     /// target's pixels, whatever the transform; the clip rectangle holds.
     ///

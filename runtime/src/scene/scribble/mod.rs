@@ -9,8 +9,8 @@ use self::masks::Sheets;
 use super::catalog::Catalog;
 use super::list::{Item, List, Row};
 use super::{Affine, Backend, Bounds, Draw, Masks, Scene, SpriteId};
+use crate::Result;
 use crate::scribble::{Moment, Pace, Phase, Scribble, Source};
-use crate::{Error, Result};
 
 /// A scribble of one renderer. Like a [`SpriteId`] it stands for a name, so it stays good when
 /// blobs are added, replaced or removed.
@@ -141,7 +141,8 @@ impl List {
 impl<B: Backend> Scene<B> {
     /// The handle of the scribble with this name; a room's has the name of its sprite. It allocates
     /// only the first time.
-    pub fn scribble(&mut self, name: &str) -> Result<ScribbleId> {
+    pub fn scribble(&mut self, name: impl crate::NameOf<Scribble<'static>>) -> Result<ScribbleId> {
+        let name = name.text();
         let (scribbles, max_side) = (&mut self.scribbles, self.residency.limits.max_side);
         if !scribbles.names.contains_key(name)
             && let Some(loaded) = load(&self.catalog, name, &mut scribbles.sheets, &mut self.masks, max_side)?
@@ -150,7 +151,7 @@ impl<B: Backend> Scene<B> {
             scribbles.loaded.push(Some(loaded));
         }
         let found = scribbles.names.get(name).copied().filter(|&id| scribbles.get(id).is_some());
-        found.ok_or_else(|| Error::not_found::<Scribble>(name))
+        found.ok_or_else(|| self.not_found::<Scribble>(name))
     }
 
     /// A scribble's timing, which says when an effect ends; `None` if no blob has its name any longer.

@@ -38,7 +38,9 @@ fn decode(path: &Path, png: Option<PathBuf>) -> Result<()> {
             image::save_buffer(png, pixels, size.width(), size.height(), image::ColorType::Rgba8)?;
         }
         black_box(pixmap);
-    } else {
+    } else if path.extension().is_some_and(|extension| extension == "aseprite") {
+        black_box(aseprite::AsepriteFile::from_reader(&*bytes)?);
+    } else if path.extension().is_none_or(|extension| extension != "toml") {
         black_box(image::load_from_memory(&bytes)?.into_rgba8());
     }
     Ok(())

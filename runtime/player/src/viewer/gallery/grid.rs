@@ -159,7 +159,8 @@ impl Grid {
                 frame_cell(painter, cell, label, selected == Some(name), response.hovered());
                 mark(ui.ctx(), format_args!("asset:{name}"), cell, label);
                 response.on_hover_text(name);
-                let mut opened = before.remove(&index).map_or_else(|| (self.kind.open)(stage, name), Ok)?;
+                let mut opened =
+                    before.remove(&index).map_or_else(|| self.kind.open_in_gallery(stage, name), Ok)?;
                 if let Some(view) = &mut opened {
                     view.draw(stage, thumbnail(view.size(), cell), clip)?;
                     if view.is_animated() {

@@ -188,7 +188,7 @@ impl Scene for Gallery {
         }
         let selected = self.inspector.as_ref().map(Inspector::name);
         if let Some(name) = grid.show(ui, stage, self.cell, self.backdrop, selected)? {
-            self.inspector = (grid.kind.open)(stage, &name)?.map(|view| Inspector::new(name, view));
+            self.inspector = grid.kind.open_in_gallery(stage, &name)?.map(|view| Inspector::new(name, view));
             ui.ctx().request_repaint();
         }
         // The statistics are of the frame before, so they need one more frame after each change.
@@ -212,7 +212,7 @@ impl Scene for Gallery {
         self.tab = self.grids.iter().position(|grid| grid.kind.title == kind.title).unwrap_or(0);
         self.swarm = None;
         if let Some(inspector) = self.inspector.take() {
-            let view = (kind.open)(stage, inspector.name())?;
+            let view = kind.open_in_gallery(stage, inspector.name())?;
             self.inspector = view.map(|view| inspector.with_view(view, stage)).transpose()?;
         }
         Ok(())

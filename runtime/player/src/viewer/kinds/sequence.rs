@@ -1,9 +1,10 @@
 //! A sequence of sprites, playing.
 
 use anyhow::Result;
-use deckle_runtime::{Id, Sequence, Sprite};
-use egui::{Color32, Rect, Slider, Ui, Vec2};
+use deckle_runtime::{Sequence, Sprite};
+use egui::{Rect, Slider, Ui, Vec2};
 
+use super::sprite::{enlarged, is_bitmap};
 use super::view::{Kind, Opened, View, facts};
 use crate::look::mark;
 use crate::shell::{Art, Stage};
@@ -15,19 +16,31 @@ const LEAFING_FPS: f32 = 4.0;
 
 struct SequenceView {
     frames: Vec<(String, Art)>,
-    fps: Option<f32>,
+    /// Its rate and timing.
+    sequence: Sequence<'static>,
     /// The frame that it is stopped on.
     paused: Option<usize>,
     /// The box that holds every frame, when their pivots are at the origin.
     bounds: Rect,
+    is_bitmap: bool,
+    is_crisp: bool,
 }
 
 fn open(stage: &mut Stage, name: &str) -> Result<Opened> {
     let Some(blob) = stage.blob_of::<Sequence>(name)? else { return Ok(None) };
-    let Sequence { fps, frames: ids, .. } = blob.require(name)?;
-    let mut view = SequenceView { frames: Vec::new(), fps, paused: None, bounds: Rect::NOTHING };
+    let sequence: Sequence = blob.require(name)?;
+    let ids = sequence.frames.clone();
+    let mut view = SequenceView {
+        frames: Vec::new(),
+        sequence: sequence.unnamed(),
+        paused: None,
+        bounds: Rect::NOTHING,
+        is_bitmap: false,
+        is_crisp: false,
+    };
     for id in ids {
         let name = blob.name_of::<Sprite>(id)?;
+        view.is_bitmap = view.is_bitmap || is_bitmap(&blob, &blob.get(id)?)?;
         if let Some(art) = stage.sprite(name)? {
             view.bounds |= about_pivot(stage, art);
             view.frames.push((name.into(), art));
@@ -43,7 +56,9 @@ fn about_pivot(stage: &Stage, art: Art) -> Rect {
 
 impl SequenceView {
     fn frame(&self, time: f64) -> usize {
-        let frame = (time * f64::from(self.fps.unwrap_or(LEAFING_FPS))) as usize;
+        // What plays once is shown again after a rest.
+        let time = if self.sequence.loops() { time } else { time % (self.sequence.length() + 1.0) };
+        let frame = self.sequence.index_at(time).unwrap_or((time * f64::from(LEAFING_FPS)) as usize);
         self.paused.or(frame.checked_rem(self.frames.len())).unwrap_or(0)
     }
 }
@@ -63,9 +78,14 @@ impl View for SequenceView {
         let frame = self.frame(stage.time());
         let place = egui::emath::RectTransform::from_to(self.bounds, rect);
         let [now, next] = [frame, (frame + 1) % self.frames.len()].map(|frame| self.frames[frame].1);
-        stage.draw(now, place.transform_rect(about_pivot(stage, now)), Color32::WHITE, clip);
+        let draw = enlarged(now, place.transform_rect(about_pivot(stage, now)), self.is_crisp);
+        stage.paint(clip, |renderer| renderer.draw(now.id, draw));
         stage.prefetch(next, next.size * place.scale());
         Ok(())
+    }
+
+    fn keep_crisp(&mut self) {
+        self.is_crisp = self.is_bitmap;
     }
 
     fn is_animated(&self) -> bool {
@@ -86,8 +106,10 @@ impl View for SequenceView {
                 self.paused = Some(frame);
             }
         });
-        let pace = self.fps.map_or("none: `fps` in a rule makes it an animation".into(), |fps| {
-            format!("{fps} frames a second")
+        let pace = self.sequence.fps.map_or("none: `fps` in a rule makes it an animation".into(), |fps| {
+            let time = self.sequence.durations().nth(frame).unwrap_or_default();
+            let once = if self.sequence.loops() { "" } else { ", once" };
+            format!("{} frames a second{once}; this one {time:.0} ms", (fps * 100.0).round() / 100.0)
         });
         facts(
             ui,

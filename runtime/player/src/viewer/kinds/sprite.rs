@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use deckle_runtime::atlas::{Image, Tier};
+use deckle_runtime::atlas::{Encoding, Image, Tier};
+use deckle_runtime::render::Draw;
 use deckle_runtime::{Blob, Card, Filter, Sprite};
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
 
@@ -34,8 +35,9 @@ pub struct SpriteView {
     /// The part that stretches, in logical pixels.
     middle: Option<Rect>,
     facts: Vec<(String, String)>,
-    /// Whether to show its pixels as squares, whatever its own filter.
+    /// Whether to show its pixels as squares where they are enlarged, whatever its own filter.
     squares: bool,
+    is_bitmap: bool,
 }
 
 impl SpriteView {
@@ -76,8 +78,21 @@ impl SpriteView {
             let [left, top, right, bottom] = edges.map(|edge| edge as f32);
             Rect::from_min_max(pos2(left, top), (art.size - vec2(right, bottom)).to_pos2())
         });
-        Ok(Some(Self { art, trim, pivot: vec2(x, y), middle, facts, squares: false }))
+        let is_bitmap = is_bitmap(blob, &sprite)?;
+        Ok(Some(Self { art, trim, pivot: vec2(x, y), middle, facts, squares: false, is_bitmap }))
     }
+}
+
+/// Whether its pixels are a file's own, and were not drawn from shapes.
+pub fn is_bitmap(blob: &Blob, sprite: &Sprite<'_>) -> Result<bool> {
+    let Some(piece) = sprite.tiers.first().and_then(|tier| tier.pieces.first()) else { return Ok(false) };
+    Ok(blob.get::<Image>(piece.image)?.encoding == Encoding::Straight)
+}
+
+/// A draw over `rect`. If it is to be crisp, pixels that are enlarged twice or more are squares.
+pub fn enlarged(art: Art, rect: Rect, is_crisp: bool) -> Draw {
+    let draw = art.over(rect);
+    if is_crisp && draw.scale[0] > 1.99 { draw.filter(Filter::Nearest) } else { draw }
 }
 
 fn trim_box(blob: &Blob, tier: &Tier, size: Vec2) -> Result<Rect> {
@@ -107,10 +122,13 @@ impl View for SpriteView {
     }
 
     fn draw(&mut self, stage: &mut Stage, rect: Rect, clip: Rect) -> Result<()> {
-        let draw = self.art.over(rect);
-        let draw = if self.squares { draw.filter(Filter::Nearest) } else { draw };
+        let draw = enlarged(self.art, rect, self.squares);
         stage.paint(clip, |renderer| renderer.draw(self.art.id, draw));
         Ok(())
+    }
+
+    fn keep_crisp(&mut self) {
+        self.squares = self.is_bitmap;
     }
 
     fn guides(&mut self, painter: &Painter, rect: Rect) {

@@ -16,6 +16,14 @@ pub struct Kind {
     pub open: fn(&mut Stage, &str) -> Result<Opened>,
 }
 
+impl Kind {
+    pub fn open_in_gallery(&self, stage: &mut Stage, name: &str) -> Result<Opened> {
+        let mut opened = (self.open)(stage, name)?;
+        opened.iter_mut().for_each(|view| view.keep_crisp());
+        Ok(opened)
+    }
+}
+
 pub type Opened = Option<Box<dyn View>>;
 
 /// One asset on show.
@@ -33,6 +41,9 @@ pub trait View: Any {
 
     /// Has what would repeat play once from time 0, and then stay: for a picture.
     fn play_once(&mut self) {}
+
+    /// Has a bitmap's pixels stay square where they are enlarged, whatever its filter: for the gallery.
+    fn keep_crisp(&mut self) {}
 
     /// Takes over the controls of `before`, the view of this asset in blobs that have been replaced.
     fn resume(&mut self, _before: &dyn Any, _stage: &mut Stage) -> Result<()> {
