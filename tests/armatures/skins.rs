@@ -61,6 +61,22 @@ fn a_part_fills_what_its_region_was_before_it_was_trimmed() {
 }
 
 #[test]
+fn a_skin_can_allow_what_cannot_be_drawn() {
+    let project = project(&[animated(json!({}))]);
+    project.file("ink/red.svg", DISC.replace("<circle", "<hatch id='h'/><circle fill='url(#h)'"));
+    let rule = "[[skins]]\narmature = 'r/a'\nfolder = 'ink'\n";
+    assert!(project.config(rule).faults().contains("`<hatch>`"));
+    assert!(
+        project
+            .config(&format!("{rule}allow_unsupported = true"))
+            .build()
+            .find::<Sprite>("r/a/ink/red")
+            .unwrap()
+            .is_some()
+    );
+}
+
+#[test]
 fn a_swapped_mesh_binds_by_name_and_takes_no_deform() {
     let weights = json!({"weights": [1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1], "slotPose": [1, 0, 0, 1, 0, 0], "bonePose": [0, 1, 0, 0, 1, 0, 0]});
     let glove = |bone| {

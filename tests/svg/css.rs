@@ -38,6 +38,8 @@ fn what_is_not_understood_leaves_the_declaration_before_it() {
         "<g fill='red'><rect SIZE fill=''/></g>",
         "<rect SIZE style='*zoom:1;font-family:\"a;b\";;FILL : Red /* blue */'/>",
         "<rect SIZE fill='red' style='transform:translate(4, 4)'/>",
+        "<rect SIZE fill='red' transform='translate(4px, 4px)'/>",
+        "<g stroke='red' stroke-width='8'><path d='M0 2H4' stroke-width='-1'/></g>",
     ]);
 }
 
@@ -69,6 +71,36 @@ fn selectors_of_every_level_match() {
         "#g{fill:blue; .a{fill:red} &amp;:hover{opacity:0}}",
         "rect{fill:red} rect, ?{fill:blue}",
     ]);
+}
+
+#[test]
+fn a_selector_sees_nothing_around_the_original_of_a_copy() {
+    assert_red(&[
+        "<style>.a rect{fill:blue}</style><defs class='a'><rect id='r' SIZE/></defs><use href='#r' fill='red'/>",
+        "<style>.a rect{fill:red}</style><defs><g id='g' class='a'><rect SIZE/></g></defs><use href='#g'/>",
+    ]);
+}
+
+#[test]
+fn a_gradient_blends_in_oklab_if_a_stop_has_a_space_of_its_own() {
+    let middle = |first: &str| {
+        let stops = format!("<stop stop-color='{first}'/><stop offset='1' stop-color='#fff'/>");
+        let gradient =
+            format!("<linearGradient id='g' style='transform:rotate(90deg)'>{stops}</linearGradient>");
+        draw(svg(1, 65, &(gradient + "<rect width='1' height='65' fill='url(#g)'/>")))[(0, 32)].0[0]
+    };
+    assert!(middle("rgb(0 0 0)").abs_diff(128) <= 1 && middle("color(display-p3 0 0 0)").abs_diff(99) <= 1);
+}
+
+#[test]
+fn an_animation_is_not_run_and_the_build_says_so() {
+    for body in [
+        "<rect SIZE fill='red'><set attributeName='fill' to='blue'/></rect>",
+        "<rect SIZE fill='red' style='animation:a 1s'/>",
+    ] {
+        assert_says(&warnings_of_red(body), &["Warning: its animations are not run"]);
+    }
+    assert_red(&["<rect SIZE fill='red'><set attributeName='fill' to='blue' begin='click'/></rect>"]);
 }
 
 #[test]
@@ -120,6 +152,8 @@ fn colours_may_be_written_in_any_space() {
 fn lengths_and_shapes_may_be_set_in_css() {
     assert_red(&[
         "<rect fill='red' style='width:calc(50% + 2 * 1px);height:0.25rem'/>",
+        "<line x2='calc(50% + 1rem)' y1='2' y2='2' stroke='red' stroke-width='4'/>",
+        "<rect SIZE fill='red'/><svg x='4'><circle r='9'/></svg>",
         "<circle fill='red' font-size='2' style='r:max(1px, 5em)'/>",
         "<path fill='red' d='M0 0z' style='d:path(\"M0 0H4V4H0z\")'/>",
     ]);

@@ -66,6 +66,12 @@ fn what_does_not_show_is_neither_an_error_nor_a_warning() {
 }
 
 #[test]
+fn a_property_that_has_no_effect_where_it_stands_is_no_error() {
+    let style = "text-shadow:1px 1px blue;background:linear-gradient(red, blue);outline:medium none";
+    assert_eq!(crate::draw(svg(8, 8, &format!("<g style='{style}'>{PAGE}</g>"))), solid(8, 8, RED));
+}
+
+#[test]
 fn a_further_page_of_inkscape_is_an_error_if_it_has_art() {
     let pages = "<i:namedview xmlns:i='urn:inkscape'><i:page/><i:page x='10'/></i:namedview>";
     assert_eq!(crate::draw(svg(8, 8, &format!("{pages}{PAGE}"))), solid(8, 8, RED));
@@ -73,4 +79,33 @@ fn a_further_page_of_inkscape_is_an_error_if_it_has_art() {
         &faults(svg(8, 8, &format!("{pages}<g transform='translate(10)'>{PAGE}</g>"))),
         &["further Inkscape page"],
     );
+}
+
+#[test]
+fn every_rule_that_reads_an_svg_can_accept_the_rest_of_it() {
+    let lacking = format!("{DEFINITIONS}<rect width='64' height='64' fill='red'/>{}", CASES[0].0);
+    for (rule, sprite) in [
+        ("[[sprites]]\nfiles = 'a.svg'", Some("a")),
+        ("[[sprites]]\nfiles = 'a.svg'\nelements = 'sky'", None),
+        ("[[cards]]\ntable = 't.csv'\ntemplate = 'a.svg'", Some("t/one")),
+        ("[[cards]]\ntable = 't.csv'\ntemplate = 'links.svg'", Some("t/one")),
+        ("[[materials]]\nfiles = 'a.svg'", None),
+        ("[[materials]]\nfiles = 'plain.svg'\nfill = 'a.svg'", None),
+        ("[[scribbles]]\nname = 's'\nstrokes = 'a.svg'\nstroke_frames = 1", None),
+        ("[[scribbles]]\nname = 's'\nrooms = [{ files = 'a.svg' }]", Some("a")),
+        ("[[maps]]\nname = 'm'\nlayers = ['a.svg']", None),
+    ] {
+        let project = Project::new();
+        project
+            .file("a.svg", svg(64, 64, &lacking))
+            .file("plain.svg", svg(8, 8, PAGE))
+            .file("t.csv", "id\none");
+        if rule.contains("links.svg") {
+            project.file("links.svg", svg(64, 64, "<image href='a.svg'/>"));
+        }
+        assert_says(&project.config(rule).faults(), &["a.svg", "`sky`"]);
+        project.config(&format!("{rule}\nallow_unsupported = true")).build();
+        assert!(sprite.is_none_or(|name| project.picture(name, 0) == solid(64, 64, RED)), "{rule}");
+        assert_says(&project.config(rule).faults(), &["a.svg", "`sky`"]);
+    }
 }

@@ -38,6 +38,12 @@ enum Chore {
     Fuzz(fuzz::Arguments),
     /// Have PixiJS and Phaser draw an export in Chromium, and compare it with its sources
     CheckEngines,
+    /// Draw SVG files with Deckle and with Chromium, and list those that differ without a message
+    CheckSvg {
+        /// Folders of SVG files
+        #[arg(required = true)]
+        folders: Vec<PathBuf>,
+    },
     /// Install from packages and from Git, outside the checkout, and use what was installed
     CheckInstall,
     /// Check Windows under Wine, ARM64 under qemu, and the types for macOS
@@ -69,7 +75,8 @@ fn main() -> Result<()> {
             run(cargo("run --package deckle-conformance --").arg(std::path::absolute(dir)?))
         }
         Chore::Fuzz(arguments) => fuzz::fuzz(&arguments),
-        Chore::CheckEngines => engines::check(),
+        Chore::CheckEngines => engines::check("check.mjs", &[]),
+        Chore::CheckSvg { folders } => engines::check("svg.mjs", &folders),
         Chore::CheckInstall => install::check(),
         Chore::CheckPlatforms(arguments) => platforms::check(&arguments),
         Chore::Dist => dist::dist(),

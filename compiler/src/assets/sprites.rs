@@ -150,10 +150,10 @@ fn picture_job<'a>(file: &'a File, settings: SpriteSettings<'a>, on_fault: OnFau
     job(file, settings, Taken::default(), on_fault, |cutter @ Cutter { cx, file, settings, .. }| {
         if Format::Svg.has(file) {
             match settings.elements {
-                Some(patterns) => svg::cut(cx, file, patterns, settings.color, |name, drawing| {
+                Some(patterns) => svg::cut(cx, file, patterns, settings.reading(), |name, drawing| {
                     cx.sprite(&format!("{}/{name}", file.name()), drawing, settings)
                 }),
-                None => cx.sprite(file.name(), &*formats::picture(cx, file, settings.color)?, settings),
+                None => cx.sprite(file.name(), &*formats::picture(cx, file, settings.reading())?, settings),
             }?;
             return Ok(Found::default());
         }

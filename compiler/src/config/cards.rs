@@ -16,6 +16,9 @@ rule_that_bakes! {
         #[serde(default, deserialize_with = "color")]
         #[schemars(with = "Option<String>")]
         color: Option<[u8; 4]>,
+        /// Draws an SVG without what Deckle cannot draw.
+        #[serde(default)]
+        pub allow_unsupported: bool,
         #[serde(default, deserialize_with = "pivot")]
         pivot: Option<[f32; 2]>,
         #[schemars(with = "Option<super::schema::Filter>")]
@@ -32,6 +35,7 @@ impl CardRule {
             tiers: 3,
             stream: true,
             color: self.color,
+            allow_unsupported: self.allow_unsupported,
             pivot,
             filter,
             ..usual

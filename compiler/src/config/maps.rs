@@ -43,6 +43,9 @@ pub struct MapRule {
     /// Of lossy pictures, from 1 to 100.
     #[serde(default, deserialize_with = "super::atlas::quality")]
     pub quality: Option<u8>,
+    /// Draws an SVG without what Deckle cannot draw.
+    #[serde(default)]
+    pub allow_unsupported: bool,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

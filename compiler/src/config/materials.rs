@@ -36,6 +36,8 @@ pub struct MaterialRule {
     border_color: Option<[u8; 4]>,
     layer: Option<i32>,
     level: Option<String>,
+    /// Draws an SVG without what Deckle cannot draw.
+    pub allow_unsupported: Option<bool>,
 }
 
 impl MaterialRule {
@@ -61,6 +63,7 @@ pub struct MaterialSettings<'a> {
     pub border_color: Option<[u8; 4]>,
     pub layer: Option<i32>,
     pub level: Option<&'a str>,
+    pub allow_unsupported: bool,
 }
 
 impl Config {
@@ -87,6 +90,7 @@ impl Config {
                 color: rule.color.or(settings.color),
                 border_color: rule.border_color.or(settings.border_color),
                 layer: rule.layer.or(settings.layer),
+                allow_unsupported: rule.allow_unsupported.unwrap_or(settings.allow_unsupported),
                 level: rule.level.as_deref().or(settings.level),
             }
         })

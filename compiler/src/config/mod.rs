@@ -23,7 +23,7 @@ pub use globs::{Globs, plain_start};
 pub use parse::{Rule, within};
 pub use rigs::{PoseRule, SkinRule};
 pub use schema::config_schema;
-pub use sprites::{SpriteRule, SpriteSettings};
+pub use sprites::{Reading, SpriteRule, SpriteSettings};
 
 use self::globs::RuleIndex;
 use crate::faults::Fault;

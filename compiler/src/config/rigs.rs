@@ -22,6 +22,8 @@ pub struct SkinRule {
     pub tiers: Option<u32>,
     #[serde(default, deserialize_with = "baking::density")]
     pub density: Option<f32>,
+    /// Draws an SVG without what Deckle cannot draw.
+    pub allow_unsupported: Option<bool>,
 }
 
 rule_that_bakes! {

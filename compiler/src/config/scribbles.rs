@@ -28,6 +28,9 @@ pub struct ScribbleRule {
     pub seed: u32,
     #[serde(default)]
     pub rooms: Vec<RoomRule>,
+    /// Draws an SVG without what Deckle cannot draw.
+    #[serde(default)]
+    pub allow_unsupported: bool,
 }
 
 /// In milliseconds.

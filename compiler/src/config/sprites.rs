@@ -49,6 +49,8 @@ rule_that_bakes! {
         #[serde(default, deserialize_with = "color")]
         #[schemars(with = "Option<String>")]
         color: Option<[u8; 4]>,
+        /// Draws an SVG without what Deckle cannot draw.
+        allow_unsupported: Option<bool>,
         /// Makes numbered files, or the cells of a grid, an animation.
         #[serde(default, deserialize_with = "fps")]
         fps: Option<f32>,
@@ -120,6 +122,7 @@ pub struct SpriteSettings<'a> {
     pub filter: Filter,
     /// The value of `currentColor`, as straight RGBA.
     pub color: Option<[u8; 4]>,
+    pub allow_unsupported: bool,
     pub raw: bool,
     pub compression: Compression,
     pub quality: u8,
@@ -133,6 +136,26 @@ pub struct SpriteSettings<'a> {
     /// The line of the rule that gave the group, which orders groups.
     #[serde(skip)]
     pub group_line: usize,
+}
+
+/// What a rule says of how an SVG is read.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Reading {
+    /// The value of `currentColor`, as straight RGBA.
+    pub color: Option<[u8; 4]>,
+    pub allow_unsupported: bool,
+}
+
+impl Reading {
+    pub fn allowing(allow_unsupported: bool) -> Self {
+        Self { color: None, allow_unsupported }
+    }
+}
+
+impl SpriteSettings<'_> {
+    pub fn reading(&self) -> Reading {
+        Reading { color: self.color, allow_unsupported: self.allow_unsupported }
+    }
 }
 
 impl Config {
@@ -155,6 +178,7 @@ impl Config {
             nine_slice: None,
             filter: self.atlas.filter.unwrap_or_default(),
             color: None,
+            allow_unsupported: false,
             raw: false,
             compression: self.atlas.compression,
             quality: self.atlas.quality(),
@@ -193,6 +217,7 @@ impl Config {
                 nine_slice: nine_slice.or(settings.nine_slice),
                 filter: rule.filter.unwrap_or(settings.filter),
                 color: rule.color.or(settings.color),
+                allow_unsupported: rule.allow_unsupported.unwrap_or(settings.allow_unsupported),
                 raw: rule.raw.unwrap_or(settings.raw),
                 fps: rule.fps.or(settings.fps),
                 ignore: rule.ignore.unwrap_or(settings.ignore),

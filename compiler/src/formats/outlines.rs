@@ -7,6 +7,7 @@ use resvg::tiny_skia::Transform;
 use resvg::usvg::{FillRule, Group, Node, Path};
 
 use super::shape::Shape;
+use crate::config::Reading;
 use crate::config::materials::PIXELS;
 use crate::discover::File;
 use crate::faults::{Fault, Level};
@@ -22,7 +23,12 @@ const TOLERANCE: f64 = 0.004;
 /// The id of the shape or group that marks entrances.
 const ENTRANCES: &str = "entrances";
 
-pub fn read(cx: &Context<'_>, file: &File, cell: Option<f32>) -> Result<Shape, Fault> {
+pub fn read(
+    cx: &Context<'_>,
+    file: &File,
+    cell: Option<f32>,
+    allow_unsupported: bool,
+) -> Result<Shape, Fault> {
     let text = svg::decode(file, cx.read(file)?)?;
     let document = Document::parse(cx, &file.path, &text)?;
     let cell = cell.or(data(&document, "cell", |cell| PIXELS.contains(cell))?).unwrap_or(CELL);
@@ -33,7 +39,7 @@ pub fn read(cx: &Context<'_>, file: &File, cell: Option<f32>) -> Result<Shape, F
     let smooth = data(&document, "smooth", |_| true)?.unwrap_or(false);
     let (layer, _) = stacking_in(&document)?;
 
-    let art = svg::load(cx, file, Some([0, 0, 0, u8::MAX]))?;
+    let art = svg::load(cx, file, Reading { color: Some([0, 0, 0, u8::MAX]), allow_unsupported })?;
     let drawing: &Drawing = art.as_a().ok_or_else(|| file.fault("is not SVG"))?;
     let frame = drawing.frame();
     let size = [frame.width(), frame.height()].map(|side| ((side / cell - 0.01).ceil() as u32).max(1));

@@ -2,6 +2,7 @@
 
 use super::reel::Reel;
 use super::{aseprite, bitmap, svg};
+use crate::config::Reading;
 use crate::config::sprites::Matter;
 use crate::discover::File;
 use crate::faults::Fault;
@@ -24,8 +25,8 @@ pub enum Format {
     Unread,
 }
 
-/// Reads a file, with all that it links to. The colour is the value of `currentColor`.
-type ReadPicture = fn(&Context<'_>, &File, Option<[u8; 4]>) -> Result<Art, Fault>;
+/// Reads a file, with all that it links to.
+type ReadPicture = fn(&Context<'_>, &File, Reading) -> Result<Art, Fault>;
 
 struct Reader {
     format: Format,
@@ -101,19 +102,19 @@ pub fn precedence(file: &File) -> Option<usize> {
 }
 
 /// Reads a picture. An `<image>` may show a bitmap under any name, so that is what other files are taken for.
-pub fn picture(cx: &Context<'_>, file: &File, color: Option<[u8; 4]>) -> Result<Art, Fault> {
+pub fn picture(cx: &Context<'_>, file: &File, reading: Reading) -> Result<Art, Fault> {
     if Format::Aseprite.has(file) {
         let first = aseprite::read(cx, file, true)?.frames.into_iter().next();
         return Ok(Box::new(first.ok_or_else(|| file.fault("is no picture"))?.bitmap));
     }
-    reader(file).and_then(|reader| reader.picture).unwrap_or(bitmap::load)(cx, file, color)
+    reader(file).and_then(|reader| reader.picture).unwrap_or(bitmap::load)(cx, file, reading)
 }
 
 /// Reads a mask: a bitmap's samples stay as they are, whatever colour space it states.
-pub fn data(cx: &Context<'_>, file: &File, color: Option<[u8; 4]>) -> Result<Art, Fault> {
+pub fn data(cx: &Context<'_>, file: &File, reading: Reading) -> Result<Art, Fault> {
     match reader(file).map(|reader| reader.format) {
         Some(Format::Bitmap | Format::OtherBitmap) => Ok(Box::new(still(cx, file, false)?.0)),
-        _ => picture(cx, file, color),
+        _ => picture(cx, file, reading),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::assets::Plan;
 use crate::assets::rigs::Rigs;
-use crate::config::{CardRule, Rule};
+use crate::config::{CardRule, Reading, Rule};
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats::table::fold;
@@ -29,6 +29,7 @@ pub struct Pictures<'a> {
     icons: Arc<Icons<'a>>,
     /// Its facts are the icon that each name means, so that a card depends only on the names that it has.
     topic: String,
+    allow_unsupported: bool,
 }
 
 impl<'a> Pictures<'a> {
@@ -60,7 +61,7 @@ impl<'a> Pictures<'a> {
             (Arc::new(icons), format!("{}{}", icon::SCHEME, rule.icons.as_deref().unwrap_or_default()));
         let known = icons.clone();
         plan.runner.know(&topic, move |name| meant(&known, name).map(|name| &known[name].path));
-        Ok(Self { content, rigs, icons, topic })
+        Ok(Self { content, rigs, icons, topic, allow_unsupported: rule.allow_unsupported })
     }
 }
 
@@ -79,9 +80,12 @@ impl Links for Pictures<'_> {
         let (name, color) = icon::parse_link(link)?;
         cx.fact(&self.topic, name);
         let file = self.icons.get(name)?;
-        let color = Format::Svg.has(file).then_some(color);
-        let art = cx.common(&format!("{} {color:?}", file.path), |cx| {
-            formats::picture(cx, file, color).map(|art| IconArt(formats::svg::linked(cx, file, art).into()))
+        let reading = Reading {
+            color: Format::Svg.has(file).then_some(color),
+            allow_unsupported: self.allow_unsupported,
+        };
+        let art = cx.common(&format!("{} {reading:?}", file.path), |cx| {
+            formats::picture(cx, file, reading).map(|art| IconArt(formats::svg::linked(cx, file, art).into()))
         });
         Some(art.map(|art| art.0.clone()))
     }

@@ -16,7 +16,7 @@ use tiles::Cutting;
 
 use super::{Assets, Plan, is_picture, named_picture, no_picture};
 use crate::config::maps::{LandmarkRule, LayerRule, MapRule, MistRule};
-use crate::config::{FILE_NAME, Globs, Rule};
+use crate::config::{FILE_NAME, Globs, Reading, Rule};
 use crate::discover::{File, nfc, without_extension};
 use crate::faults::Fault;
 use crate::job::{Content, Job};
@@ -122,6 +122,7 @@ impl<'a> Planner<'a, '_> {
             collision,
             start,
             landmarks,
+            reading: Reading::allowing(rule.allow_unsupported),
             sound: self.plan.faults.len() == faults,
         };
         let (config, recipe) = (&self.content.config, crate::discover::hash::of_value(&draft));

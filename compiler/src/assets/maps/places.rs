@@ -7,8 +7,8 @@ use std::ops::Range;
 use resvg::tiny_skia::Transform;
 use resvg::usvg::{Group, Node};
 
-use crate::config::FILE_NAME;
 use crate::config::maps::Places;
+use crate::config::{FILE_NAME, Reading};
 use crate::faults::Fault;
 use crate::formats;
 use crate::formats::svg::Drawing;
@@ -45,7 +45,8 @@ impl<'c, 'a> Finder<'c, 'a> {
         let shapes = match self.read.entry(&file.path) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let art = formats::picture(self.cx, file, None)?;
+                // Only the places of its shapes count, and not how they look.
+                let art = formats::picture(self.cx, file, Reading::allowing(true))?;
                 let Some(drawing) = art.as_a::<Drawing>() else {
                     return Err(fault("is a bitmap").help("places are the shapes of an SVG, or [x, y]"));
                 };

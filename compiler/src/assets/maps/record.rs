@@ -4,8 +4,8 @@ use deckle_runtime::map::{Landmark, Map};
 use serde::Serialize;
 
 use super::{collision, places};
-use crate::config::FILE_NAME;
 use crate::config::maps::Places;
+use crate::config::{FILE_NAME, Reading};
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats;
@@ -28,6 +28,7 @@ pub struct Draft<'a> {
     pub collision: Option<&'a str>,
     pub start: Option<&'a Places>,
     pub landmarks: Vec<(Landmark, Places)>,
+    pub reading: Reading,
     /// Whether the rule has no fault so far.
     pub sound: bool,
 }
@@ -55,8 +56,9 @@ impl Draft<'_> {
             ));
         }
         if let Some(path) = self.collision {
-            let trace =
-                |file: &File| collision::trace(cx, &file.path, &*formats::data(cx, file, None)?, map.size);
+            let trace = |file: &File| {
+                collision::trace(cx, &file.path, &*formats::data(cx, file, self.reading)?, map.size)
+            };
             map.collision = cx.link(FILE_NAME, "", path).and_then(trace).map_err(report).ok();
         }
         let mut finder = places::Finder::new(cx, map.size);

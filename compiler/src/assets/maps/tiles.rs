@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::blocks::Painter;
 use crate::config::maps::MapRule;
-use crate::config::{Compression, SpriteSettings};
+use crate::config::{Compression, Reading, SpriteSettings};
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats::svg::Drawing;
@@ -35,6 +35,7 @@ pub struct Cutting {
     filter: Filter,
     compression: Compression,
     quality: u8,
+    allow_unsupported: bool,
 }
 
 impl Cutting {
@@ -46,7 +47,15 @@ impl Cutting {
         let tile = (TILE << u32::from(is_dense)).min(fitting);
         let (filter, compression) =
             (rule.filter.or(atlas.filter).unwrap_or_default(), rule.compression.unwrap_or(atlas.compression));
-        Self { tile, scale, density, filter, compression, quality: rule.quality.unwrap_or(atlas.quality()) }
+        Self {
+            tile,
+            scale,
+            density,
+            filter,
+            compression,
+            quality: rule.quality.unwrap_or(atlas.quality()),
+            allow_unsupported: rule.allow_unsupported,
+        }
     }
 
     pub fn job(self, name: String, file: &File) -> Job<'_> {
@@ -61,7 +70,10 @@ impl Cutting {
             filter: self.filter,
             ..cx.content().config.default_settings()
         };
-        let (art, tiler) = (formats::picture(cx, file, None)?, cx.tiler(self.tile, &settings));
+        let (art, tiler) = (
+            formats::picture(cx, file, Reading::allowing(self.allow_unsupported))?,
+            cx.tiler(self.tile, &settings),
+        );
         let size = art.size().map(|side| ((side * self.scale).round() as u32).max(1));
         let (mut tiers, rest) = match art.as_a::<Drawing>() {
             Some(drawing) => {
@@ -111,7 +123,7 @@ impl Cutting {
             let tree = drawing.tree_at(scale, settings)?;
             let transform = Transform::from_scale(scale[0], scale[1]).pre_translate(-frame.x(), -frame.y());
             let painter = Painter::new(&tree, transform, blocks.side);
-            tiler.tier(size, blocks, |block| painter.paint(block))
+            tiler.tier(size, blocks, |block| drawing.guard(|| painter.paint(block)))
         };
         let (drawn, rest) = rayon::join(
             || large.map(tier).collect::<Result<Vec<_>, Fault>>(),
@@ -126,7 +138,7 @@ impl Cutting {
             return Ok((vec![tiler.whole(bitmap.clone())?], tiler.whole(bitmap.clone())?));
         }
         let (own, rest) = rayon::join(
-            || tiler.tier(bitmap.size, BLOCKS, |block| bitmap.crop(block)),
+            || tiler.tier(bitmap.size, BLOCKS, |block| Ok(bitmap.crop(block))),
             || self.bitmap_tiers(tiler, &bitmap.scaled(half(bitmap.size), Filter::Linear, false)),
         );
         let (mut tiers, stand_in) = rest?;
@@ -145,7 +157,7 @@ fn half(size: [u32; 2]) -> [u32; 2] {
 /// The size of the picture in a file, without decoding the pixels of a bitmap.
 pub fn own_size(cx: &Context<'_>, file: &File) -> Option<[f32; 2]> {
     match Format::Svg.has(file) {
-        true => Some(formats::picture(cx, file, None).ok()?.size()),
+        true => Some(formats::picture(cx, file, Reading::allowing(true)).ok()?.size()),
         false => Some(bitmap::size(&cx.read(file).ok()?)?.map(|side| side as f32)),
     }
 }

@@ -91,7 +91,7 @@ impl<'a> Planned<'a> {
 
     pub fn job(self) -> Job<'a> {
         let textures = [Some(&self.fill), self.border.as_ref()]
-            .map(|texture| texture.map(|texture| texture.name.clone()));
+            .map(|texture| texture.map(|texture| (texture.name.clone(), texture.reading)));
         let entrances = if let Source::Mask { entrances } = self.source { entrances } else { None };
         let recipe = (self.settings.clone(), textures, entrances.map(|file| &file.path));
         let place = self.painting().map(|painting| painting.place.clone());
@@ -161,7 +161,7 @@ impl<'a> Planned<'a> {
                 cx.depend(&file.path);
                 Ok(painting.shape(cell))
             }
-            Source::Paths => outlines::read(cx, file, cell),
+            Source::Paths => outlines::read(cx, file, cell, self.settings.allow_unsupported),
             Source::Mask { entrances: beside } => {
                 let (bits, entrances) = (mask(file)?, beside.map(mask).transpose()?);
                 if let Some(beside) =

@@ -1,13 +1,13 @@
 //! The pictures that fills and borders repeat. Each becomes one sprite, however many materials use it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use deckle_runtime::format::Pattern;
 
 use super::stand_ins::StandIn;
 use crate::assets::named_picture;
-use crate::config::{Resize, SpriteSettings};
+use crate::config::{Reading, Resize, SpriteSettings};
 use crate::discover::File;
 use crate::faults::{Fault, Level};
 use crate::formats;
@@ -27,6 +27,7 @@ pub struct Texture<'a> {
     /// The picture; for a stand-in, the first file that needs it.
     file: &'a File,
     stand_in: Option<&'static StandIn>,
+    pub reading: Reading,
     size: Shared<[f32; 2]>,
 }
 
@@ -48,8 +49,8 @@ impl Texture<'_> {
     }
 
     fn load(&self, cx: &Context<'_>) -> Result<Art, Fault> {
-        let Some(stand_in) = self.stand_in else { return formats::picture(cx, self.file, None) };
-        let drawing = Loader::new(cx, None).excerpt(self.file, stand_in.svg);
+        let Some(stand_in) = self.stand_in else { return formats::picture(cx, self.file, self.reading) };
+        let drawing = Loader::new(cx, self.reading).excerpt(self.file, stand_in.svg);
         drawing.map(|drawing| Box::new(drawing) as Art).map_err(|mut troubles| troubles.remove(0).fault)
     }
 
@@ -76,29 +77,31 @@ pub struct Textures<'a> {
     content: &'a Content,
     /// The file that each path in a rule means.
     named: BTreeMap<&'a str, &'a File>,
-    /// The paths of those files.
-    paths: BTreeSet<&'a str>,
+    /// The paths of those files, each with whether a rule that names it has `allow_unsupported`.
+    paths: BTreeMap<&'a str, bool>,
     used: BTreeMap<String, Arc<Texture<'a>>>,
 }
 
 impl<'a> Textures<'a> {
     pub fn new(content: &'a Content, faults: &mut Vec<Fault>) -> Self {
-        let mut named = BTreeMap::new();
+        let (mut named, mut paths) = (BTreeMap::new(), BTreeMap::new());
         for rule in &content.config.materials {
             for path in rule.pictures() {
                 match named_picture(content, rule, path) {
-                    Ok(file) => drop(named.insert(path, file)),
+                    Ok(file) => {
+                        named.insert(path, file);
+                        *paths.entry(file.path.as_str()).or_default() |= rule.allow_unsupported == Some(true);
+                    }
                     Err(fault) => faults.push(fault),
                 }
             }
         }
-        let paths = named.values().map(|file| file.path.as_str()).collect();
         Self { content, named, paths, used: BTreeMap::new() }
     }
 
     /// Whether a rule names `file` as a fill or a border.
     pub fn has(&self, file: &File) -> bool {
-        self.paths.contains(file.path.as_str())
+        self.paths.contains_key(file.path.as_str())
     }
 
     /// The picture at `path`, or else the stand-in, for a material of the file `user`.
@@ -114,9 +117,10 @@ impl<'a> Textures<'a> {
         };
         // Two files may share a name but for the extension; each keeps its job, and the build says so.
         let key = if stand_in.is_some() { name.clone() } else { file.path.clone() };
+        let reading = Reading::allowing(self.paths.get(key.as_str()) == Some(&true));
         self.used
             .entry(key)
-            .or_insert_with(|| Arc::new(Texture { name, file, stand_in, size: Shared::default() }))
+            .or_insert_with(|| Arc::new(Texture { name, file, stand_in, reading, size: Shared::default() }))
             .clone()
     }
 
@@ -134,9 +138,12 @@ impl<'a> Textures<'a> {
                 };
             }
             let largest = (config.atlas.page & !3) as f32;
-            Job::new(texture.name.clone(), &texture.file.path, &(settings.clone(), largest), move |cx| {
-                texture.bake(cx, &settings, largest)
-            })
+            Job::new(
+                texture.name.clone(),
+                &texture.file.path,
+                &(settings.clone(), largest, { texture.reading }),
+                move |cx| texture.bake(cx, &settings, largest),
+            )
         })
     }
 }

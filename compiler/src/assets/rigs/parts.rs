@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::Cast;
 use crate::assets::Plan;
-use crate::config::{Resize, SpriteSettings};
+use crate::config::{Reading, Resize, SpriteSettings};
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats::rig::{Atlas, Export};
@@ -30,7 +30,7 @@ pub struct Source {
     pub cut: Option<(Rect, bool)>,
     /// The size of the untrimmed region, in the armature's pixels.
     pub frame: [f32; 2],
-    pub color: Option<[u8; 4]>,
+    pub reading: Reading,
     pub nearest: bool,
 }
 
@@ -55,7 +55,13 @@ impl Sources {
                     );
                     sources.add(
                         &region.sprite,
-                        Source { path: atlas.picture.clone(), cut, frame, color: None, nearest },
+                        Source {
+                            path: atlas.picture.clone(),
+                            cut,
+                            frame,
+                            reading: Reading::default(),
+                            nearest,
+                        },
                     );
                 }
             }
@@ -76,7 +82,7 @@ impl Sources {
         let (source, cell) = &self.sprites[sprite];
         let file = cx.content().folder.get(&source.path).expect(LISTED);
         let load = |cx: &Context<'_>| match source.cut {
-            None => formats::picture(cx, file, source.color).map(Arc::from),
+            None => formats::picture(cx, file, source.reading).map(Arc::from),
             Some((rect, rotated)) => {
                 let atlas = cx.shared(&self.atlases[&source.path], |cx| {
                     bitmap::decode(cx, &file.path, &cx.read(file)?)

@@ -34,6 +34,7 @@ pub struct Declared {
     pub folder: Option<String>,
     pub tiers: Option<u32>,
     pub density: Option<f32>,
+    pub allow_unsupported: Option<bool>,
 }
 
 /// The skins of all `[[skins]]` rules, which their armatures now list.
@@ -65,6 +66,7 @@ pub fn declared(cast: &mut Cast<'_>) -> Vec<Declared> {
                 folder,
                 tiers: rule.tiers,
                 density: rule.density,
+                allow_unsupported: rule.allow_unsupported,
                 ..Declared::default()
             };
             all.extend(declare(cast, skin, &rule.armature, rule.base.as_deref(), &rule.swap));
@@ -207,6 +209,7 @@ fn dress<'a>(
     let mut settings = parts::settings(content, cast.models[&skin.armature].0);
     settings.tiers = skin.tiers.unwrap_or(settings.tiers);
     settings.density = skin.density.unwrap_or(settings.density);
+    settings.allow_unsupported = skin.allow_unsupported.unwrap_or(settings.allow_unsupported);
     settings.group.get_or_insert_with(|| skin.record.name.clone());
 
     let mut result = Folder { prefix: format!("{}/{}/", skin.armature, skin.name), replaced: Vec::new() };
@@ -236,7 +239,13 @@ fn dress<'a>(
         let nearest = settings.filter == Filter::Nearest;
         sources.add(
             sprite,
-            Source { path: file.path.clone(), cut: None, frame: *frame, color: settings.color, nearest },
+            Source {
+                path: file.path.clone(),
+                cut: None,
+                frame: *frame,
+                reading: settings.reading(),
+                nearest,
+            },
         );
     }
 
@@ -260,7 +269,7 @@ fn part(
     frame: [f32; 2],
     settings: &SpriteSettings<'_>,
 ) -> Result<(), Fault> {
-    let art = formats::picture(cx, file, settings.color)?;
+    let art = formats::picture(cx, file, settings.reading())?;
     let [width, height] = art.size();
     let stretch = (width * frame[1]) / (height * frame[0]);
     if (stretch - 1.0).abs() > MAX_STRETCH + 1.0 / frame[0].min(frame[1]) {

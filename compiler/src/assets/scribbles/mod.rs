@@ -13,6 +13,7 @@ use serde::Serialize;
 use self::schedule::Rhythm;
 use self::sheet::Sheet;
 use super::{Plan, named_picture};
+use crate::config::Reading;
 use crate::discover::nfc;
 use crate::faults::Fault;
 use crate::job::{Content, Context, Job};
@@ -49,8 +50,9 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
             strokes: sheet(&rule.strokes).map_or(Sheet::Strokes, Sheet::File),
             stroke_frames: rule.stroke_frames.unwrap_or(pencil::STROKE_FRAMES),
             erase: sheet(&rule.erase).map_or(Sheet::Eraser, Sheet::File),
+            reading: Reading::allowing(rule.allow_unsupported),
         };
-        sheets.extend([style.strokes, style.erase].map(|sheet| (sheet.name(), sheet)));
+        sheets.extend([style.strokes, style.erase].map(|sheet| (sheet.name(), (sheet, style.reading))));
         room::plan(content, rule, style, plan);
         let name = nfc(&rule.name);
         let mut job =
@@ -58,9 +60,10 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
         job.place = Some(rule.place());
         plan.jobs.push(job);
     }
-    for (name, sheet) in sheets {
+    for (name, (sheet, reading)) in sheets {
         let origin = if let Sheet::File(_) = sheet { name } else { &config.file };
-        plan.jobs.push(Job::new(name, origin, &"scribble sheet", move |cx| sheet.record(cx)));
+        plan.jobs
+            .push(Job::new(name, origin, &("scribble sheet", reading), move |cx| sheet.record(cx, reading)));
     }
 }
 
@@ -73,6 +76,7 @@ struct Style<'a> {
     strokes: Sheet<'a>,
     stroke_frames: u8,
     erase: Sheet<'a>,
+    reading: Reading,
 }
 
 impl Style<'_> {
@@ -84,8 +88,8 @@ impl Style<'_> {
         doors: Sides,
         from_doors: impl IntoIterator<Item = Vec<u16>>,
     ) -> Result<(), Fault> {
-        let strokes = self.strokes.frames(cx, Some(self.stroke_frames));
-        let erase = self.erase.frames(cx, None).inspect_err(|fault| cx.fault(fault.clone()));
+        let strokes = self.strokes.frames(cx, Some(self.stroke_frames), self.reading);
+        let erase = self.erase.frames(cx, None, self.reading).inspect_err(|fault| cx.fault(fault.clone()));
         let from_origins = Origin::ALL.into_iter().map(|origin| self.rhythm.spreading(origin, self.cells));
         let schedules: Vec<u8> =
             from_origins.chain(from_doors).flatten().flat_map(u16::to_le_bytes).collect();

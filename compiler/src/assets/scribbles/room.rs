@@ -42,7 +42,8 @@ pub fn plan<'a>(content: &'a Content, rule: &'a Rule<ScribbleRule>, style: Style
         }
     }
     for (file, doors, shape) in found.into_values().filter(|(file, ..)| !shapes.contains(&file.path)) {
-        let settings = config.settings(file);
+        let mut settings = config.settings(file);
+        settings.allow_unsupported |= rule.allow_unsupported;
         if settings.elements.is_some() {
             let fault = file.fault("is a room, so it cannot be cut into `elements`");
             plan.faults.push(fault.help("give each room a file of its own"));
@@ -74,7 +75,7 @@ struct Room<'a> {
 impl Room<'_> {
     fn compile(&self, cx: &Context<'_>) -> Result<(), Fault> {
         let (name, mut style) = (self.file.name(), self.style);
-        let art = formats::picture(cx, self.file, self.settings.color)?;
+        let art = formats::picture(cx, self.file, self.settings.reading())?;
         // Having been read here, it becomes a plain sprite only if a rule asks for it.
         if !self.settings.asked_for {
             cx.sprite(name, &*art, &self.settings)?;
@@ -82,7 +83,7 @@ impl Room<'_> {
         let (size, _) = bake::sizes(art.size(), &self.settings).map_err(|cause| self.file.fault(cause))?;
         let cut = |cell_size: f32| size.map(|side| (side as f32 / cell_size).min(Scribble::MAX_CELLS.into()));
         let grid = style.cell_size.map_or(style.cells.map(f32::from), cut);
-        let shape = self.shape.map(|shape| formats::data(cx, shape, None)).transpose()?;
+        let shape = self.shape.map(|shape| formats::data(cx, shape, style.reading)).transpose()?;
         let floor = Floor::new(shape.as_deref().unwrap_or(&*art), grid)?;
         style.cells = floor.cells().map(|cells| cells as u16);
         let doors = self.doors.unwrap_or(Side::ALL.into_iter().filter(|&side| floor.meets(side)).collect());

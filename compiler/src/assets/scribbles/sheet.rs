@@ -4,7 +4,7 @@ use deckle_runtime::scribble::Masks;
 use serde::{Serialize, Serializer};
 
 use super::pencil;
-use crate::config::Config;
+use crate::config::{Config, Reading};
 use crate::discover::File;
 use crate::faults::{Fault, Level};
 use crate::formats;
@@ -39,13 +39,13 @@ impl<'a> Sheet<'a> {
     }
 
     /// How many frames it has. A stroke sheet must have the `wanted` number.
-    pub fn frames(self, cx: &Context<'_>, wanted: Option<u8>) -> Result<u8, Fault> {
+    pub fn frames(self, cx: &Context<'_>, wanted: Option<u8>, reading: Reading) -> Result<u8, Fault> {
         let file = match self {
             Self::Strokes => return Ok(pencil::STROKE_FRAMES),
             Self::Eraser => return Ok(pencil::ERASE_FRAMES),
             Self::File(file) => file,
         };
-        let size @ [width, height] = formats::data(cx, file, None)?.size();
+        let size @ [width, height] = formats::data(cx, file, reading)?.size();
         let (sheet, count, help) = match (wanted, frames_in(size)) {
             (Some(wanted), Some(frames)) if frames == wanted => return Ok(frames),
             (None, Some(frames @ 2..)) => return Ok(frames),
@@ -68,12 +68,12 @@ impl<'a> Sheet<'a> {
     }
 
     /// Adds its frames to the blob, each laid over those before it.
-    pub fn record(self, cx: &Context<'_>) -> Result<(), Fault> {
+    pub fn record(self, cx: &Context<'_>, reading: Reading) -> Result<(), Fault> {
         let (side, mut coverage) = match self {
             Self::Strokes => pencil::strokes(),
             Self::Eraser => pencil::eraser(),
             Self::File(file) => {
-                let art = formats::data(cx, file, None)?;
+                let art = formats::data(cx, file, reading)?;
                 // The scribbles that use a sheet of the wrong shape say what the right one is.
                 let Some(frames) = frames_in(art.size()) else { return Ok(()) };
                 let least = if art.is_bitmap() { 1.0 } else { VECTOR_SIDE };

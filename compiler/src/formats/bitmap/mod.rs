@@ -15,6 +15,7 @@ use moxcms::ColorProfile;
 
 pub use self::animation::is_animated;
 use super::reel::{Frame, Reel};
+use crate::config::Reading;
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::job::Context;
@@ -43,7 +44,7 @@ impl<E: Error> From<E> for Refusal {
     }
 }
 
-pub fn load(cx: &Context<'_>, file: &File, _: Option<[u8; 4]>) -> Result<Art, Fault> {
+pub fn load(cx: &Context<'_>, file: &File, _: Reading) -> Result<Art, Fault> {
     Ok(Box::new(decode(cx, &file.path, &cx.read(file)?)?))
 }
 

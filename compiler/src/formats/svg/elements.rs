@@ -5,7 +5,7 @@ use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
 use super::{Document, Drawing, Loader, markup};
-use crate::config::Globs;
+use crate::config::{Globs, Reading};
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
 use crate::job::Context;
@@ -16,7 +16,7 @@ pub fn cut(
     cx: &Context<'_>,
     file: &File,
     patterns: &Globs,
-    color: Option<[u8; 4]>,
+    reading: Reading,
     add: impl Fn(&str, &Drawing) -> Result<(), Fault> + Sync,
 ) -> Result<(), Fault> {
     let text = super::read(cx, file)?;
@@ -30,7 +30,7 @@ pub fn cut(
     let chosen = outermost(named, patterns);
     check_repeats(cx, &document, &chosen)?;
     let sprite = |name: &str, node| {
-        let loader = Loader::new(cx, color);
+        let loader = Loader::new(cx, reading);
         add(
             name,
             &loader

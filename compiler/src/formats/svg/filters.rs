@@ -7,13 +7,14 @@ use super::css::syntax::{Part, parts};
 use super::css::values::Units;
 use super::markup;
 
-/// The primitive that a function stands for, and how far it reaches past the shape.
-pub fn function(part: &Part<'_>, units: Units, current: &str) -> Option<(String, f32)> {
+/// The primitive that a function stands for, and how far it reaches past the shape. `pixel` is the size of
+/// one where the filter is drawn.
+pub fn function(part: &Part<'_>, units: Units, current: &str, pixel: f32) -> Option<(String, f32)> {
     let (name, arguments) = (part.function()?, parts(part.inner));
     if matches!(name.as_str(), "blur" | "drop-shadow") {
         let lengths: Vec<f32> = arguments.iter().filter_map(|part| units.length(part, true)).collect();
         let own = arguments.iter().find_map(|part| color::parse(part, current)).map(color::hex);
-        let [x, y, blur] = [0, 1, 2].map(|at| lengths.get(at).copied().unwrap_or(0.0));
+        let [x, y, blur] = [0, 1, 2].map(|at| lengths.get(at).map_or(0.0, |length| length * pixel));
         let color = own.as_deref().unwrap_or(current);
         return match (
             name.as_str(),

@@ -13,6 +13,7 @@ use super::drawing::{Reader, Source};
 use super::plain::{self, MARK, Plain, placing};
 use super::text::Fonts;
 use super::{Document, Drawing, decode, geometry};
+use crate::config::Reading;
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats::{Format, bitmap};
@@ -43,8 +44,7 @@ pub struct Trouble {
 
 pub struct Loader<'a> {
     pub(super) cx: &'a Context<'a>,
-    pub(super) color: Option<[u8; 4]>,
-    pub allow_unsupported: bool,
+    pub(super) reading: Reading,
     pub absent_family: AbsentFamily,
     pub special: Option<&'a Special<'a>>,
     /// The files whose links led here, and the depth that they add.
@@ -55,19 +55,9 @@ pub struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    /// `color` is the value of `currentColor`.
-    pub fn new(cx: &'a Context<'a>, color: Option<[u8; 4]>) -> Self {
+    pub fn new(cx: &'a Context<'a>, reading: Reading) -> Self {
         let (absent_family, loads) = (AbsentFamily::StandIn, Arc::default());
-        Self {
-            cx,
-            color,
-            allow_unsupported: false,
-            absent_family,
-            special: None,
-            chain: Vec::new(),
-            depth: 0,
-            loads,
-        }
+        Self { cx, reading, absent_family, special: None, chain: Vec::new(), depth: 0, loads }
     }
 
     pub(super) fn bytes(&self, file: &File, bytes: Vec<u8>) -> Result<Art, Fault> {
@@ -119,7 +109,7 @@ impl<'a> Loader<'a> {
             drawing.reframe(frame);
         }
         let mut found = shown(&drawing, &troubles, &marks);
-        if only.is_none() && !self.allow_unsupported {
+        if only.is_none() && !self.reading.allow_unsupported {
             found.extend(further_page(document, &drawing).into_iter().flat_map(trouble));
         }
         if drawing.depends_on_processor() {
@@ -129,7 +119,7 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn reader(&self, path: &str, fonts: Fonts) -> Reader {
-        Reader { file: path.into(), allow_unsupported: self.allow_unsupported, fonts }
+        Reader { file: path.into(), allow_unsupported: self.reading.allow_unsupported, fonts }
     }
 
     /// The picture that an `<image>` links to or embeds, at this `level` of the document `from`.

@@ -104,8 +104,13 @@ pub fn text_nodes<'a, 't>(node: Node<'a, 't>) -> impl Iterator<Item = Node<'a, '
 
 /// Appends `text` so that it stays text, between tags or in double quotes.
 pub fn escape(out: &mut String, text: &str) {
+    let is_special = |byte: u8| matches!(byte, b'&' | b'<' | b'>' | b'"' | 0..0x20);
+    // Most text is path data, which a test with no early end goes through many bytes at a time.
+    if text.bytes().fold(0, |found, byte| found | u8::from(is_special(byte))) == 0 {
+        return out.push_str(text);
+    }
     let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'&' | b'<' | b'>' | b'"' | 0..0x20)) {
+    while let Some(at) = rest.bytes().position(is_special) {
         out.push_str(&rest[..at]);
         out.push_str(match rest.as_bytes()[at] {
             b'&' => "&amp;",

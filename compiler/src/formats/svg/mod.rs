@@ -33,6 +33,7 @@ pub use fonts::{FONTS, Library};
 pub use image::{FILTERS, linked, own_filter};
 pub use loader::{AbsentFamily, Loader, Trouble};
 
+use crate::config::Reading;
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::job::Context;
@@ -47,7 +48,7 @@ pub fn peek<'t>(file: &File, text: &'t str) -> Option<roxmltree::Document<'t>> {
     document::check(&file.path, text).ok().and_then(|_| document::xml(text).ok())
 }
 
-/// Reads a file, with all that it links to. `color` is the value of `currentColor`.
-pub fn load(cx: &Context<'_>, file: &File, color: Option<[u8; 4]>) -> Result<Art, Fault> {
-    Loader::new(cx, color).bytes(file, cx.read(file)?)
+/// Reads a file, with all that it links to.
+pub fn load(cx: &Context<'_>, file: &File, reading: Reading) -> Result<Art, Fault> {
+    Loader::new(cx, reading).bytes(file, cx.read(file)?)
 }

@@ -161,13 +161,13 @@ impl Filler<'_> {
         let special = |cx: &Context<'_>, link: &str| {
             let stray = |cx: &Context<'_>| {
                 let file = cx.link(&self.file.path, self.file.folder(), link)?;
-                formats::picture(cx, file, self.settings.color)
+                formats::picture(cx, file, self.settings.reading())
                     .map(|art| formats::svg::linked(cx, file, art).into())
             };
             let is_stray = filled.strays.iter().any(|stray| stray == link);
             self.links.resolve(cx, link).or_else(|| is_stray.then(|| cx.aside(stray)))
         };
-        let mut loader = Loader::new(self.cx, self.settings.color);
+        let mut loader = Loader::new(self.cx, self.settings.reading());
         loader.absent_family = AbsentFamily::Refuse;
         loader.special = Some(&special);
         let slip = |Trouble { fault, about }| {

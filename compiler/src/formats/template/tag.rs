@@ -115,6 +115,18 @@ impl Tag {
         for (index, (name, pattern)) in self.style.iter().enumerate() {
             pattern.columns().try_for_each(|column| filler.css_value(column).map(drop))?;
             if let Some(value) = self.value(filler, name, pattern, out)?.filter(|value| !value.is_empty()) {
+                if name == "transform"
+                    && !value.contains("var(")
+                    && values::is_valid(name, &value) == Some(false)
+                    && let Some(column) = pattern.columns().next()
+                {
+                    let cause = format!("`{value}` lacks the units that a `transform` in a style needs");
+                    return Err(filler.slip(
+                        Some(column),
+                        cause,
+                        "write `deg` or `px`, or use the attribute",
+                    ));
+                }
                 style.extend([
                     name.as_str(),
                     ":",

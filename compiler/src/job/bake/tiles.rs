@@ -36,11 +36,11 @@ impl<'a> Tiler<'a> {
         &self,
         size: [u32; 2],
         blocks: Blocks,
-        draw: impl Fn(Rect) -> Bitmap + Sync,
+        draw: impl Fn(Rect) -> Result<Bitmap, Fault> + Sync,
     ) -> Result<BakedTier, Fault> {
         let cut = |&block: &Rect| {
             let (area, _) = overlapping(block, size);
-            let bitmap = draw(area);
+            let bitmap = draw(area)?;
             let tile = |tile: Rect| {
                 let (rect, joined) = overlapping(tile, size);
                 let part = bitmap.crop(Rect { x: rect.x - area.x, y: rect.y - area.y, ..rect });

@@ -55,6 +55,18 @@ fn side(side: &[Part<'_>], current: &str) -> Option<(DynamicColor, Option<f32>)>
     Some((side.iter().find_map(|part| parse(part, current))?, side.iter().find_map(share)))
 }
 
+/// Whether a colour is written in a way that is newer than `rgb()`, `hsl()` and `hwb()`.
+pub fn has_own_space(part: &Part<'_>) -> bool {
+    part.function()
+        .is_some_and(|name| name.starts_with("color") || name.ends_with("lab") || name.ends_with("lch"))
+}
+
+/// With nothing clipped.
+pub fn oklab(color: DynamicColor) -> String {
+    let [lightness, a, b, alpha] = color.convert(ColorSpaceTag::Oklab).components;
+    format!("oklab({lightness} {a} {b} / {alpha})")
+}
+
 /// As usvg reads it. What lies outside sRGB is clipped, as a browser does on an sRGB screen.
 pub fn hex(color: DynamicColor) -> String {
     format!("#{:08x}", u32::from_be_bytes(color.to_alpha_color::<Srgb>().to_rgba8().to_u8_array()))

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use cssparser::{ParseError, ToCss};
-use roxmltree::Node;
+use roxmltree::{Node, NodeId};
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
 use selectors::context::{MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode};
 use selectors::matching::{ElementSelectorFlags, MatchingContext, SelectorCaches};
@@ -20,11 +20,17 @@ pub fn parse(text: &str, outer: Option<&Selectors>) -> Option<Selectors> {
     Some(outer.map(|outer| list.replace_parent_selector(outer)).unwrap_or(list))
 }
 
-pub fn matches(selector: &Selector, node: Node<'_, '_>, caches: &mut SelectorCaches) -> bool {
+/// `top` is an element that counts as having no parent and no siblings.
+pub fn matches(
+    selector: &Selector,
+    node: Node<'_, '_>,
+    top: Option<NodeId>,
+    caches: &mut SelectorCaches,
+) -> bool {
     let (flags, invalidation) = (NeedsSelectorFlags::No, MatchingForInvalidation::No);
     let mut context =
         MatchingContext::new(MatchingMode::Normal, None, caches, QuirksMode::NoQuirks, flags, invalidation);
-    selectors::matching::matches_selector(selector, 0, None, Element(node), &mut context)
+    selectors::matching::matches_selector(selector, 0, None, Element(node, top), &mut context)
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +41,13 @@ pub struct Xml;
 pub struct Name(pub String);
 
 #[derive(Clone, Copy, Debug)]
-struct Element<'a, 't>(Node<'a, 't>);
+struct Element<'a, 't>(Node<'a, 't>, Option<NodeId>);
+
+impl<'a, 't> Element<'a, 't> {
+    fn around(self, other: Option<Node<'a, 't>>) -> Option<Self> {
+        other.filter(|_| self.1 != Some(self.0.id())).map(|other| Self(other, self.1))
+    }
+}
 
 type Parsed = Result<Name, ParseError<SelectorParseErrorKind>>;
 
@@ -70,6 +82,10 @@ mod traits {
         fn parse_host(&self) -> bool { true }
         fn parse_parent_selector(&self) -> bool { true }
         fn parse_non_ts_pseudo_class(&self, name: &str) -> Parsed { Ok(name.into()) }
+        fn parse_non_ts_functional_pseudo_class(&self, name: &str, rest: &mut cssparser::Parser<'_>, _: bool) -> Parsed {
+            while rest.next().is_ok() {}
+            Ok(name.into())
+        }
         fn parse_pseudo_element(&self, name: &str) -> Parsed { Ok(name.into()) }
         fn namespace_for_prefix(&self, prefix: &Name) -> Option<Name> { Some(prefix.clone()) }
     }
@@ -77,12 +93,13 @@ mod traits {
     impl selectors::Element for Element<'_, '_> {
         type Impl = Xml;
         fn opaque(&self) -> OpaqueElement {
-            OpaqueElement::from_ptr(std::ptr::NonNull::without_provenance(std::num::NonZero::<usize>::MIN.saturating_add(self.0.id().get_usize())))
+            let number = std::num::NonZero::<usize>::MIN.saturating_add(self.0.id().get_usize());
+            OpaqueElement::from_ptr(std::ptr::NonNull::without_provenance(number))
         }
-        fn parent_element(&self) -> Option<Self> { self.0.parent_element().map(Self) }
-        fn prev_sibling_element(&self) -> Option<Self> { self.0.prev_sibling_element().map(Self) }
-        fn next_sibling_element(&self) -> Option<Self> { self.0.next_sibling_element().map(Self) }
-        fn first_element_child(&self) -> Option<Self> { self.0.first_element_child().map(Self) }
+        fn parent_element(&self) -> Option<Self> { self.around(self.0.parent_element()) }
+        fn prev_sibling_element(&self) -> Option<Self> { self.around(self.0.prev_sibling_element()) }
+        fn next_sibling_element(&self) -> Option<Self> { self.around(self.0.next_sibling_element()) }
+        fn first_element_child(&self) -> Option<Self> { self.0.first_element_child().map(|child| Self(child, self.1)) }
         fn is_root(&self) -> bool { self.0.parent_element().is_none() }
         fn is_empty(&self) -> bool { !self.0.has_children() }
         fn is_same_type(&self, other: &Self) -> bool { self.0.tag_name() == other.0.tag_name() }

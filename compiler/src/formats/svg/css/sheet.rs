@@ -1,7 +1,7 @@
 //! The style sheets of a document, and the declarations that they give an element.
 
 use cssparser::Token;
-use roxmltree::Node;
+use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 use selectors::matching::SelectorCaches;
 use selectors::parser::Component;
@@ -194,7 +194,7 @@ impl Styles {
     }
 
     /// What the sheets and its `style` declare for the element, from the weakest to the strongest.
-    pub fn declared<'s>(&'s self, node: Node<'s, '_>) -> Vec<Declaration<'s>> {
+    pub fn declared<'s>(&'s self, node: Node<'s, '_>, top: Option<NodeId>) -> Vec<Declaration<'s>> {
         let mut found = Vec::new();
         if !self.rules.is_empty() {
             let lists = node.ancestors().flat_map(|node| [node.attribute("class"), node.attribute("id")]);
@@ -202,7 +202,7 @@ impl Styles {
             let candidates = keys.filter_map(|key| self.keyed.get(key)).flatten().chain(&self.others);
             let mut caches = SelectorCaches::default();
             let rules = candidates.map(|&index| &self.rules[index]);
-            let rules = rules.filter(|rule| selector::matches(&rule.0, node, &mut caches));
+            let rules = rules.filter(|rule| selector::matches(&rule.0, node, top, &mut caches));
             let mut rules: Vec<_> = rules.map(|rule| (rule.1, rule.0.specificity(), rule.2)).collect();
             rules.sort_unstable();
             let all = rules.iter().flat_map(|rule| &self.blocks[rule.2]);
@@ -219,7 +219,7 @@ impl Styles {
 
     /// What the element itself is given, as it is written.
     pub fn own<'s>(&'s self, node: Node<'s, '_>, property: &str) -> Option<&'s str> {
-        let declared = self.declared(node).into_iter().rev().map(|found| (found.name, found.value));
+        let declared = self.declared(node, None).into_iter().rev().map(|found| (found.name, found.value));
         let found =
             declared.chain(markup::attributes(node)).find(|(name, _)| name.eq_ignore_ascii_case(property));
         found.map(|(_, value)| value.trim())

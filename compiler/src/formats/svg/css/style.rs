@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use cssparser::Token;
 use resvg::tiny_skia::Transform;
-use roxmltree::Node;
+use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::syntax::{Part, parts, span};
@@ -19,6 +19,8 @@ pub struct Style<'s> {
     pub parent: Option<&'s Style<'s>>,
     pub document: &'s Document<'s>,
     pub node: Node<'s, 's>,
+    /// The outermost element of the copy that it is in. Selectors see nothing around that.
+    top: Option<NodeId>,
     pub own: Vec<(&'static Property, Cow<'s, str>)>,
     variables: FxHashMap<&'s str, &'s str>,
     /// For its children. Its own percentages are of its parent's view.
@@ -38,13 +40,16 @@ impl<'s> Style<'s> {
         node: Node<'s, 's>,
         color: Option<&'s str>,
     ) -> Self {
-        let declared = document.styles.declared(node);
+        let top = parent
+            .and_then(|parent| if markup::tag(parent.node) == "use" { Some(node.id()) } else { parent.top });
+        let declared = document.styles.declared(node, top);
         let variables =
             declared.iter().filter(|found| found.name.starts_with("--") && found.value != "inherit");
         let mut style = Self {
             parent,
             document,
             node,
+            top,
             own: Vec::new(),
             variables: variables.map(|found| (found.name, found.value)).collect(),
             units: parent.map_or(Units::new([100.0; 2]), |parent| parent.units),
@@ -60,9 +65,9 @@ impl<'s> Style<'s> {
         {
             match values::property(name).filter(|property| property.is_attribute).filter(applies) {
                 // An attribute has a syntax of its own, with no units.
-                Some(property) if name == "transform" && value.parse::<svgtypes::Transform>().is_ok() => {
-                    style.own.push((property, value.into()))
-                }
+                Some(property) if name == "transform" => style
+                    .own
+                    .extend(value.parse::<svgtypes::Transform>().is_ok().then_some((property, value.into()))),
                 Some(property) => all.push((property, Cow::from(value.trim()))),
                 None => {}
             }
@@ -97,6 +102,7 @@ impl<'s> Style<'s> {
         };
         match name {
             "marker" => set("marker-start marker-mid marker-end", value),
+            "animation-name" => set("animation", value),
             "background" => set("background-color", value),
             "text-decoration-line" => set("text-decoration", value),
             "mask-image" | "-webkit-mask" | "-webkit-mask-image" => set("mask", value),
@@ -183,7 +189,8 @@ impl<'s> Style<'s> {
             })
         };
         self.undrawn.retain(|(other, _)| *other != name);
-        self.set(name, computed);
+        self.own.retain(|(other, _)| !std::ptr::eq(*other, property));
+        self.own.extend(computed.map(|value| (property, value)));
         if name == "font-size" {
             self.units.em = self.get(name).and_then(|size| size.parse().ok()).unwrap_or(16.0);
             self.units.rem = around.map_or(self.units.em, |around| around.units.rem);

@@ -28,7 +28,7 @@ pub enum Kind {
     Families,
     /// Handed on as it is.
     Any,
-    /// Anything but `none` cannot be drawn.
+    /// Only the initial value can be drawn.
     Undrawn,
 }
 
@@ -57,11 +57,11 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
         ("stroke-dashoffset", Lengths("", None), "0"), ("stroke-dasharray", Lengths("none", None), "none"),
         ("stroke-linecap", Words("butt round square"), "butt"),
         ("stroke-linejoin", Words("miter miter-clip round bevel"), "miter"),
-        ("paint-order", Any, "normal"), ("vector-effect", Words("none non-scaling-stroke"), ""),
+        ("paint-order", Any, "normal"), ("*animation", Any, ""), ("vector-effect", Words("none non-scaling-stroke"), ""),
         ("marker-start marker-mid marker-end", Link, "none"), ("clip-path mask", Link, ""), ("filter", Filters, ""),
         ("mask-type", Words("luminance alpha"), ""), ("*mix-blend-mode", Words(BLENDS), ""),
         ("*isolation", Words("auto isolate"), ""), ("enable-background", Any, ""),
-        ("display", Words("none inline block inline-block flex grid table contents"), ""),
+        ("display", Words("none inline block inline-block flex inline-flex grid table list-item flow-root contents"), ""),
         ("visibility", Words("visible hidden collapse"), "visible"),
         ("overflow", Words("visible hidden scroll auto clip"), ""),
         ("color-interpolation", Words("sRGB linearRGB auto"), "sRGB"),
@@ -85,7 +85,7 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
         ("*text-transform", Any, "none"), ("xml:space", Any, "default"),
         ("text-decoration baseline-shift alignment-baseline unicode-bidi *shape-inside *shape-subtract \
           *shape-padding *inline-size", Any, ""),
-        ("*backdrop-filter *offset-path *text-shadow", Undrawn, ""),
+        ("*backdrop-filter *offset-path *text-shadow *mask-mode *outline", Undrawn, ""),
     ]
 };
 
@@ -131,9 +131,19 @@ pub fn compute<'v>(property: &Property, value: &'v str, units: Units, current: &
     match property.kind {
         _ if value.is_empty() => return None,
         Kind::Words(words) => return word(words),
-        Kind::Any | Kind::Undrawn => return Some(value.into()),
+        Kind::Undrawn
+            if value.split(' ').any(|word| word == "none")
+                || word("0 0px match-source luminance").is_some() =>
+        {
+            return Some("none".into());
+        }
+        Kind::Undrawn => return Some(value.into()),
+        _ if property.name == "stroke-width" && value.starts_with('-') => return None,
+        Kind::Any if property.name == "paint-order" => return Some(value.to_ascii_lowercase().into()),
+        Kind::Any => return Some(value.into()),
         Kind::Lengths(..) | Kind::Number if is_number() => return Some(value.into()),
-        Kind::Paint | Kind::Color if value.starts_with('#') && value.parse::<svgtypes::Color>().is_ok() => {
+        Kind::Paint | Kind::Color if matches!(value.as_bytes(), [b'#', digits @ ..] if matches!(digits.len(), 3 | 6) && digits.iter().all(u8::is_ascii_hexdigit)) =>
+        {
             return Some(value.into());
         }
         Kind::Paint | Kind::Link | Kind::Filters | Kind::PathData if value.eq_ignore_ascii_case("none") => {
@@ -147,7 +157,12 @@ pub fn compute<'v>(property: &Property, value: &'v str, units: Units, current: &
         [only] if only.is("currentColor") && property.name != "color" => Some("currentColor".into()),
         // Inkscape follows a colour with its value in a profile for print.
         [first] | [first, Part { token: Token::Function(_), .. }] => {
-            color::parse(first, current).map(color::hex)
+            let write = if property.name == "stop-color" && color::has_own_space(first) {
+                color::oklab
+            } else {
+                color::hex
+            };
+            color::parse(first, current).map(write)
         }
         _ => None,
     };
@@ -197,7 +212,7 @@ pub fn compute<'v>(property: &Property, value: &'v str, units: Units, current: &
         (Kind::Filters, _) => {
             let is_valid = |part: &Part<'_>| {
                 part.link().is_some()
-                    || crate::formats::svg::filters::function(part, units, current).is_some()
+                    || crate::formats::svg::filters::function(part, units, current, 1.0).is_some()
             };
             all.iter().all(is_valid).then_some(value)?.into()
         }

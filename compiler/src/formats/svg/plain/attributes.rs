@@ -8,7 +8,7 @@ use super::{Writer, placing};
 use crate::faults::{Fault, Level};
 use crate::formats::svg::css::syntax::parts;
 use crate::formats::svg::css::{self, Style, transform, values};
-use crate::formats::svg::{filters, markup};
+use crate::formats::svg::{filters, geometry, markup};
 
 /// What a shape inherits that may be a reference. It is written on the shape, so that only what is
 /// painted with counts.
@@ -35,6 +35,12 @@ impl Writer<'_> {
         let has_functions = style
             .own("filter")
             .is_some_and(|value| value != "none" && parts(value).iter().any(|part| part.link().is_none()));
+        // These take a transform from CSS, and not from an attribute of that name.
+        if (tag == "pattern" || tag.ends_with("Gradient"))
+            && style.own("transform") == style.node.attribute("transform")
+        {
+            style.set("transform", None);
+        }
         let is_measured =
             has_functions || style.own("transform-box").is_some_and(|value| value != "view-box");
         if is_measured || matches!(tag, "text" | "textPath" | "tspan") {
@@ -46,7 +52,7 @@ impl Writer<'_> {
         {
             tag = self.keep_stroke(style, tag, &mut matrix);
         }
-        let (node, mut start) = (style.node, String::new());
+        let (node, mut start) = (style.node, String::with_capacity(64 + style.own("d").map_or(0, str::len)));
         if self.plain.text.is_empty() && tag == "svg" {
             markup::attribute(&mut start, "xmlns", markup::NAMESPACE);
         }
@@ -57,8 +63,16 @@ impl Writer<'_> {
             markup::attribute(&mut start, "preserveAspectRatio", "none");
         }
         for (name, value) in markup::attributes(node).filter(|(name, _)| is_kept(node, name)) {
-            let resolved = value.contains("var(").then(|| style.substitute(value)).flatten();
-            markup::attribute(&mut start, name, resolved.as_deref().unwrap_or(value));
+            if !(name.ends_with("Transform") && style.own("transform").is_some()) {
+                markup::attribute(&mut start, name, resolved(style, name, value).as_deref().unwrap_or(value));
+            }
+        }
+        // usvg cuts off an inner `<svg>` only if it states both sides.
+        for side in ["width", "height"]
+            .into_iter()
+            .filter(|side| tag == "svg" && style.parent.is_some() && !node.has_attribute(*side))
+        {
+            markup::attribute(&mut start, side, "100%");
         }
         self.properties(style, tag, &mut start)?;
         if !is_measured {
@@ -122,7 +136,7 @@ impl Writer<'_> {
             else {
                 continue;
             };
-            if value.contains('(') {
+            if paints && value.contains('(') {
                 markup::attribute(out, name, &self.references(style, holder, name, value)?);
             } else if value == "currentColor" && tag != "use" && style.get("color").is_none() {
                 let hint =
@@ -198,10 +212,17 @@ impl Writer<'_> {
         });
         let (mut out, matrix) = (String::new(), area.map_or(matrix, |area| placing::matrix(style, area)));
         if !matrix.is_identity() {
-            markup::attribute(&mut out, "transform", &transform::text(matrix));
+            let name = match markup::tag(style.node) {
+                "linearGradient" | "radialGradient" => "gradientTransform",
+                "pattern" => "patternTransform",
+                _ => "transform",
+            };
+            markup::attribute(&mut out, name, &transform::text(matrix));
             out += if style.parent.is_none() { " transform-origin='0 0'" } else { "" };
         }
         let (mut list, mut blend) = (String::new(), style.own("mix-blend-mode").map(str::to_owned));
+        // The root's lengths are outside its view box.
+        let pixel = if style.parent.is_none() { geometry::stretch(style.stretch)[0].recip() } else { 1.0 };
         let mut region = measured.and_then(Group::layer_bounding_box).map(|area| area.to_rect());
         for part in style.own("filter").filter(|value| *value != "none").map(parts).unwrap_or_default() {
             let id = match part.link() {
@@ -214,7 +235,7 @@ impl Writer<'_> {
                         .then(|| writer.define(style, document, node, 1))
                         .transpose()
                 })?,
-                None => filters::function(&part, style.units, style.get("color").unwrap_or("black"))
+                None => filters::function(&part, style.units, style.get("color").unwrap_or("black"), pixel)
                     .and_then(|(primitive, reach)| {
                         region = region?.outset(reach, reach);
                         Some(self.filter(&primitive, region?))
@@ -254,6 +275,20 @@ impl Writer<'_> {
         ));
         id
     }
+}
+
+/// The value of an attribute that is no property, if it has a custom property, a sum or a unit that usvg lacks.
+fn resolved(style: &Style<'_>, name: &str, value: &str) -> Option<String> {
+    let substituted = value.contains("var(").then(|| style.substitute(value)).flatten();
+    let text = substituted.as_deref().unwrap_or(value);
+    let axis = ["x x1 x2 cx fx dx width", "y y1 y2 cy fy dy height"]
+        .map(|names| names.split(' ').any(|own| own == name));
+    let is_foreign = axis.contains(&true) && text.parse::<svgtypes::Length>().is_err();
+    let pixels = match &parts(if is_foreign { text } else { "" })[..] {
+        [only] => style.units.along(Some(usize::from(axis[1]))).number(only),
+        _ => None,
+    };
+    pixels.map(|pixels| pixels.to_string()).or(substituted)
 }
 
 /// Whether an attribute goes to usvg as it is.

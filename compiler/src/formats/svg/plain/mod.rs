@@ -7,6 +7,7 @@
 mod attributes;
 mod links;
 pub mod placing;
+mod stops;
 mod text;
 
 use std::fmt::Display;
@@ -68,7 +69,7 @@ pub fn write(
     document: &Document<'_>,
     only: Option<Node<'_, '_>>,
 ) -> Result<Plain, Fault> {
-    let color = loader.color.map(|color| format!("#{:08x}", u32::from_be_bytes(color)));
+    let color = loader.reading.color.map(|color| format!("#{:08x}", u32::from_be_bytes(color)));
     let mut way: Vec<_> =
         only.iter().flat_map(Node::ancestors).filter(Node::is_element).map(|node| node.id()).collect();
     way.reverse();
@@ -84,6 +85,11 @@ pub fn write(
         is_copy: false,
         unmarked: Vec::new(),
     };
+    writer.plain.text.reserve(if only.is_none() {
+        document.xml.input_text().len().min(1 << 20) + 256
+    } else {
+        0
+    });
     writer.element(&mut Style::new(None, document, document.xml.root_element(), color), None)?;
     writer.plain.fonts = writer.fonts();
     let Writer { mut plain, links, unmarked, .. } = writer;
@@ -109,7 +115,6 @@ fn is_chosen(node: Node<'_, '_>) -> bool {
 fn belongs(child: Node<'_, '_>, tag: &str) -> bool {
     match (tag, markup::tag(child)) {
         ("text", own) => matches!(own, "a" | "textPath" | "tref" | "tspan"),
-        ("linearGradient" | "radialGradient", own) => own == "stop",
         ("flowRoot", own) => own == "flowRegion",
         ("a" | "clipPath" | "flowRegion" | "g" | "marker" | "mask" | "pattern" | "svg" | "symbol", _) => {
             is_chosen(child)
@@ -120,6 +125,16 @@ fn belongs(child: Node<'_, '_>, tag: &str) -> bool {
                 && filters::blend(child).is_none()
         }
     }
+}
+
+/// Whether a browser would change the element by itself, with no click.
+fn is_animated(style: &Style<'_>) -> bool {
+    let starts = |child: Node<'_, '_>| {
+        (markup::tag(child) == "set" || markup::tag(child).starts_with("animate"))
+            && child.attribute("begin").is_none_or(|begin| !begin.starts_with(char::is_alphabetic))
+    };
+    style.node.children().any(starts)
+        || style.own("animation").is_some_and(|value| !value.starts_with("none"))
 }
 
 fn is_hidden(style: &Style<'_>) -> bool {
@@ -161,7 +176,16 @@ impl Writer<'_> {
         for warning in &style.warnings {
             self.loader.cx.note(Level::Warning, style.document.path, warning);
         }
-        for (name, value) in &style.undrawn {
+        if is_animated(style) {
+            let warning = "its animations are not run, so it is drawn as an editor shows it";
+            self.loader.cx.note(Level::Warning, style.document.path, warning);
+        }
+        let is_felt = |name: &str| match name {
+            "text-shadow" => !html::letters(node).is_empty(),
+            "background-color" => style.parent.is_none(),
+            _ => true,
+        };
+        for (name, value) in style.undrawn.iter().filter(|(name, _)| is_felt(name)) {
             self.lack(
                 style,
                 format_args!("has `{name}: {value:.60}`"),
@@ -232,6 +256,7 @@ impl Writer<'_> {
             _ if is_hidden(style) => return Ok(()),
             _ if let Some(&id) = next => style.document.xml.get_node(id),
             "use" => return self.copy(style, link.unwrap_or_default()),
+            "linearGradient" | "radialGradient" => return self.stops(style),
             "switch" => self.choose(style),
             "tref" => {
                 let quoted =
@@ -309,10 +334,10 @@ impl Writer<'_> {
     /// Notes that an element has something that cannot be drawn. `false` if the rule allows that.
     fn lack(&mut self, style: &Style<'_>, what: impl Display, help: &str) -> bool {
         let cause = format!("{} {what}, which cannot be drawn", markup::describe(style.node));
-        if !self.loader.allow_unsupported {
+        if !self.loader.reading.allow_unsupported {
             self.trouble(style, unsupported(Fault::new(style.document.path, cause), help), "", true);
         }
-        !self.loader.allow_unsupported
+        !self.loader.reading.allow_unsupported
     }
 
     /// Notes a fault of an element, which may matter only if that `has_area` on the page.

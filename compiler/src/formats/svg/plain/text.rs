@@ -17,7 +17,7 @@ impl Writer<'_> {
         let (cx, path) = (self.loader.cx, style.document.path);
         let written = self.plain.text.split_off(start) + "</text>";
         let xml = document::xml(&written).map_err(|error| style.document.fault(style.node, error))?;
-        if is_unwrapped(xml.root_element()) && !self.loader.allow_unsupported {
+        if is_unwrapped(xml.root_element()) && !self.loader.reading.allow_unsupported {
             let cause = format!("{} flows in a shape, but has no lines", markup::describe(style.node));
             let help =
                 "save it from Inkscape with Preferences > SVG export > Insert SVG 1.1 fallback in text";

@@ -5,6 +5,7 @@ use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashSet;
 
 use super::{Flow, measure};
+use crate::config::Reading;
 use crate::formats::svg::{AbsentFamily, Loader, markup};
 use crate::formats::template::Reader;
 use crate::job::Context;
@@ -69,7 +70,7 @@ fn reach<'a>(cx: &Context<'_>, reader: &Reader<'a, '_>, typed: &[Node<'a, '_>]) 
         markup::escape(&mut svg, node.text()?.split('\n').next()?);
         markup::end_tag(&mut svg, "tspan");
     }
-    let mut loader = Loader::new(cx, None);
+    let mut loader = Loader::new(cx, Reading { color: None, allow_unsupported: true });
     loader.absent_family = AbsentFamily::Refuse;
     let drawing =
         loader.excerpt(cx.content().folder.get(reader.document.path)?, &(svg + "</text></svg>")).ok()?;
