@@ -16,8 +16,8 @@ const RUNS: usize = 7;
 
 /// Each file is eight of the `sprites` set's pictures.
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let decoded =
-        harness::files(&bench.set("sprites")?)?.into_par_iter().filter_map(|path| image::open(path).ok());
+    let set = bench.set("sprites")?;
+    let decoded = harness::files(&set)?.into_par_iter().filter_map(|path| image::open(set.join(path)).ok());
     let units: Vec<RgbaImage> =
         decoded.map(|it| it.into_rgba8()).filter(|it| it.dimensions() == (SIDE, SIDE)).collect();
     ensure!(units.len() > FILES, "the set has too few pictures of {SIDE} by {SIDE}");
