@@ -254,6 +254,24 @@ fn pages_that_grow_or_shrink_keep_what_they_hold() {
 }
 
 #[test]
+fn images_as_large_as_a_page_get_pages_enough() {
+    let names: Vec<String> = (0..7).map(|number| format!("{number}x")).collect();
+    let files: Vec<_> = names
+        .iter()
+        .zip(0..)
+        .map(|(name, n)| (&**name, solid(508 - n, 508, card_colour(n as usize))))
+        .collect();
+    let blob = compile("[atlas]\npage = 512", &files);
+    for limits in [OPENGL, Limits::DEFAULT] {
+        let mut game = Game::new(&blob, Limits { max_side: 512, ..limits });
+        for count in 1..=7 {
+            let stats = game.frame(|scene| names[..count].iter().for_each(|name| show(scene, name, 1.0)));
+            assert_eq!((stats.blank, stats.lowered, stats.uploads), (0, 0, 1));
+        }
+    }
+}
+
+#[test]
 fn prefetching_never_evicts_what_is_on_screen() {
     let mut game = Game::within(2 * MIB, &cards(60, "stream = true\ntiers = 3"));
     game.settle(show_cards(0..8));

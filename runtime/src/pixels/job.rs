@@ -136,7 +136,7 @@ impl Job {
             let sums = &mut sums[(y >> down) * width..][..width];
             for (x, texel) in (x..).zip(row.as_chunks::<4>().0) {
                 let sum = &mut sums[x >> across];
-                *sum = std::array::from_fn(|channel| sum[channel] + u32::from(texel[channel]));
+                *sum = std::array::from_fn(|channel| sum[channel].wrapping_add(texel[channel].into()));
             }
         })?;
         let side = |axis: usize, at: u32| {

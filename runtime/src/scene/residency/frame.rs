@@ -64,12 +64,16 @@ impl Residency {
         patience: Patience,
         busy: u64,
     ) -> Changes {
+        let was_idle = self.progress().is_done();
         self.give_back();
         self.pages.start(busy);
         self.choose_targets(catalog, uses);
         self.provide(catalog, uses, patience);
         if self.prefetch_some(false) {
             self.provide(catalog, uses, patience);
+        }
+        if was_idle && !self.progress().is_done() {
+            self.done = 0;
         }
         self.take_changes()
     }

@@ -148,7 +148,9 @@ impl Residency {
         patch.wanted_in = self.pages.frame;
         if patch.state == State::Absent && !self.under_way.contains_key(&patch.key) {
             patch.state = State::Queued;
-            self.restart_progress_if_idle();
+            if self.progress().is_done() {
+                self.done = 0;
+            }
             self.queue.push_back((id, catalog.job(want, &self.limits)));
         }
         id
@@ -315,12 +317,6 @@ impl Residency {
         if had_any && self.borrowed.is_empty() {
             pages.may_shrink = true;
             pages.drop_empty();
-        }
-    }
-
-    fn restart_progress_if_idle(&mut self) {
-        if self.progress().is_done() {
-            self.done = 0;
         }
     }
 

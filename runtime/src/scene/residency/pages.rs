@@ -323,7 +323,7 @@ impl Pages {
             (0, _) => 0,
             _ if !is_short[i] && held[i] > 0 => held[i],
             (bytes, largest) => {
-                let least = FORMATS[i].bytes(largest) * u64::from(self.limits.pages[0]);
+                let least = held[i] + FORMATS[i].bytes(largest) * u64::from(self.limits.pages[0]);
                 (bytes / 3 * 4).max(held[i] / 2 * 3).max(least).max(LEAST_BYTES)
             }
         });

@@ -26,7 +26,7 @@ impl Shape {
         let (side, [fewest, most]) = (u64::from(limits.max_side), limits.pages.map(u64::from));
         let (all, [width, height]) =
             (room / format.bytes([1; 2]), largest.map(|side| u64::from(side.max(1))));
-        let texels = all / all.div_ceil(side * side).clamp(fewest, most);
+        let texels = (all / all.div_ceil(side * side).clamp(fewest, most)).max(width * height);
         let widest = (texels / (width * height)).min(side / width);
         let down = |across: u64| (texels / (across * width)).min(side);
         let square = texels.isqrt().div_ceil(width);
@@ -36,7 +36,7 @@ impl Shape {
             .max_by_key(|&across| (across * (down(across) / height), u64::MAX - across.abs_diff(square)))?;
         let block = u64::from(format.texture().block);
         let size = [across * width, down(across)].map(|side| side / block * block);
-        let pages = all.checked_div(size[0] * size[1])?.min(most);
+        let pages = all.checked_div(size[0] * size[1]).filter(|&pages| pages >= fewest)?.min(most);
         Some(Self {
             format,
             size: size.map(|side| side as u32),
