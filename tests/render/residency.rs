@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use deckle_runtime::pixels::Job;
 use deckle_runtime::render::Draw;
-use deckle_runtime::scene::{Limits, Patience, Place, Scene, Shape, Stats};
+use deckle_runtime::scene::{Limits, Place, Scene, Shape, Stats};
 use deckle_runtime::{Blob, Error};
 use deckle_tests::Project;
 use deckle_tests::pictures::{noise, solid};
@@ -56,7 +56,7 @@ impl Game {
     }
 
     fn within(budget: u64, blob: &Blob) -> Self {
-        Self::new(blob, Limits { budget, ..Limits::DEFAULT })
+        Self::new(blob, Limits { budget, ..Limits::USUAL })
     }
 
     fn run(&mut self, job: &Job) {
@@ -73,7 +73,7 @@ impl Game {
         for job in self.waiting.drain(..self.speed.min(self.waiting.len())).collect::<Vec<_>>() {
             self.run(&job);
         }
-        let changes = self.scene.plan(Patience::None, self.busy);
+        let changes = self.scene.plan(false, self.busy);
         for format in (0..2).filter(|&format| changes.fresh[format] || changes.shapes[format].is_none()) {
             let new = changes.shapes[format].map(|shape| {
                 assert!(shape.pages % 6 != 0 && shape.pages >= self.limits.pages[0]);
@@ -135,7 +135,7 @@ fn show_cards(numbers: impl IntoIterator<Item = usize> + Clone) -> impl Fn(&mut 
     move |scene| numbers.clone().into_iter().for_each(|number| show(scene, &format!("card/{number}"), 1.0))
 }
 
-const OPENGL: Limits = Limits { max_side: 2048, pages: [2, 256], moves_bc7: false, ..Limits::DEFAULT };
+const OPENGL: Limits = Limits { max_side: 2048, pages: [2, 256], moves_bc7: false, ..Limits::USUAL };
 
 #[test]
 fn any_mix_of_art_at_any_pace_stays_in_budget_whole_and_never_blank() {
@@ -153,7 +153,7 @@ fn any_mix_of_art_at_any_pace_stays_in_budget_whole_and_never_blank() {
     let blob = project.config(rules).build();
     for (seed, budget) in (0..).zip([MIB / 16, MIB / 4, MIB / 2, MIB, 3 * MIB / 2, 64 * MIB]) {
         let limits =
-            Limits { budget, upload_cap: MIB / 4, ..if seed % 2 == 0 { OPENGL } else { Limits::DEFAULT } };
+            Limits { budget, upload_cap: MIB / 4, ..if seed % 2 == 0 { OPENGL } else { Limits::USUAL } };
         let (mut game, mut rng) = (Game::new(&blob, limits), Rng::with_seed(seed));
         for step in 0..40 {
             (game.speed, game.busy) = (rng.usize(1..6), rng.u64(..3));
@@ -182,7 +182,7 @@ fn four_thousand_icons_show_under_two_mebibytes_and_come_to_rest() {
     for number in 0..4000u32 {
         project.png(&format!("{number}x.png"), &solid(32, 32, [number as u8, (number >> 8) as u8, 0, 255]));
     }
-    for (keys, limits) in [("", OPENGL), ("stream = true", Limits::DEFAULT)] {
+    for (keys, limits) in [("", OPENGL), ("stream = true", Limits::USUAL)] {
         let blob = project.config(&format!("[[sprites]]\nfiles = '*'\n{keys}")).build();
         let mut game = Game::new(&blob, Limits { budget: 2 * MIB, ..limits });
         let draw =
@@ -234,7 +234,7 @@ fn what_a_frame_on_the_gpu_shows_is_not_overwritten() {
 
 #[test]
 fn pages_that_grow_or_shrink_keep_what_they_hold() {
-    let mut game = Game::new(&cards(60, "stream = true"), Limits::DEFAULT);
+    let mut game = Game::new(&cards(60, "stream = true"), Limits::USUAL);
     let mut uploads = 0;
     for count in 1..=60 {
         uploads += (0..2).map(|_| game.frame(show_cards(0..count)).uploads).sum::<u32>();
@@ -262,7 +262,7 @@ fn images_as_large_as_a_page_get_pages_enough() {
         .map(|(name, n)| (&**name, solid(508 - n, 508, card_colour(n as usize))))
         .collect();
     let blob = compile("[atlas]\npage = 512", &files);
-    for limits in [OPENGL, Limits::DEFAULT] {
+    for limits in [OPENGL, Limits::USUAL] {
         let mut game = Game::new(&blob, Limits { max_side: 512, ..limits });
         for count in 1..=7 {
             let stats = game.frame(|scene| names[..count].iter().for_each(|name| show(scene, name, 1.0)));
@@ -285,13 +285,13 @@ fn prefetching_never_evicts_what_is_on_screen() {
 
 #[test]
 fn sprites_with_the_same_pixels_share_a_patch() {
-    let mut game = Game::new(&compile("", &[("a", noise(9, 9, 1)), ("b", noise(9, 9, 1))]), Limits::DEFAULT);
+    let mut game = Game::new(&compile("", &[("a", noise(9, 9, 1)), ("b", noise(9, 9, 1))]), Limits::USUAL);
     assert_eq!(game.frame(|scene| ["a", "b"].into_iter().for_each(|name| show(scene, name, 1.0))).uploads, 1);
 }
 
 #[test]
 fn a_job_that_fails_is_reported_once_and_leaves_the_stand_in() {
-    let mut game = Game::new(&cards(1, "stream = true"), Limits::DEFAULT);
+    let mut game = Game::new(&cards(1, "stream = true"), Limits::USUAL);
     game.frame(show_cards([0]));
     let job = game.waiting.pop_front().unwrap();
     assert_eq!(game.scene.arrive(job.key(), Err(Error::NotABlob)), None);

@@ -5,9 +5,9 @@
 
 use std::sync::Arc;
 
-use wgpu::{BindingResource, BindingType, ShaderStages, TextureSampleType, TextureViewDimension};
+use wgpu::{BindingResource, BindingType, TextureSampleType};
 
-use super::textures::{Textures, extent, texture};
+use super::textures::{Textures, texture, write};
 
 /// The bytes of one row of a table.
 const ROW_LEN: usize = 16;
@@ -68,12 +68,8 @@ impl Frames {
 
     /// How many of the last frames the GPU may not be done with.
     pub(super) fn busy(&self) -> u64 {
-        self.frames
-            .iter()
-            .filter(|frame| frame.is_busy())
-            .map(|frame| self.count - frame.number)
-            .max()
-            .unwrap_or(0)
+        let oldest = self.frames.iter().filter(|frame| frame.is_busy()).map(|frame| frame.number).min();
+        self.count - oldest.unwrap_or(self.count)
     }
 
     /// Lets go of textures that are gone, so that their memory is freed.
@@ -99,33 +95,22 @@ impl Frames {
             }
             let (whole, rest) = bytes.split_at(bytes.len() / line_len * line_len);
             let y = (whole.len() / line_len) as u32;
-            for (bytes, y, size) in
-                [(whole, 0, [self.line, y]), (rest, y, [(rest.len() / ROW_LEN) as u32, 1])]
-            {
-                if !bytes.is_empty() {
-                    let to = wgpu::TexelCopyTextureInfo {
-                        origin: wgpu::Origin3d { x: 0, y, z: 0 },
-                        ..view.texture().as_image_copy()
-                    };
-                    let layout = wgpu::TexelCopyBufferLayout {
-                        bytes_per_row: Some(line_len as u32),
-                        ..Default::default()
-                    };
-                    queue.write_texture(to, bytes, layout, extent(size));
-                }
+            let parts = [(whole, 0, [self.line, y]), (rest, y, [(rest.len() / ROW_LEN) as u32, 1])];
+            for (bytes, y, size) in parts.into_iter().filter(|part| !part.0.is_empty()) {
+                let mut to = view.texture().as_image_copy();
+                to.origin.y = y;
+                write(queue, to, bytes, size, line_len as u32);
             }
         }
         frame.group.get_or_insert_with(|| {
             let views = frame.tables.iter().chain(textures.views()).map(BindingResource::TextureView);
             let resources = views.chain([BindingResource::Sampler(&self.sampler)]);
-            let entries: Vec<_> = resources
-                .zip(0..)
-                .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
-                .collect();
+            let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
+            let (layout, entries) = (&self.layout, &resources.zip(0..).map(entry).collect::<Vec<_>>());
             self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some("deckle"),
-                layout: &self.layout,
-                entries: &entries,
+                layout,
+                entries,
             })
         });
         (frame.number, self.count) = (self.count, self.count + 1);
@@ -143,29 +128,14 @@ impl Frames {
 }
 
 fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let texture = |sample_type, view_dimension| BindingType::Texture {
-        sample_type,
-        view_dimension,
-        multisampled: false,
-    };
-    let (table, filtered) = (
-        texture(TextureSampleType::Uint, TextureViewDimension::D2),
-        TextureSampleType::Float { filterable: true },
-    );
-    let pages = (ShaderStages::FRAGMENT, texture(filtered, TextureViewDimension::D2Array));
-    let bindings = [
-        (ShaderStages::VERTEX, table),
-        (ShaderStages::VERTEX_FRAGMENT, table),
-        pages,
-        pages,
-        (ShaderStages::FRAGMENT, texture(filtered, TextureViewDimension::D2)),
-        (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
-    ];
-    let entry =
-        |((visibility, ty), binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = bindings.into_iter().zip(0..).map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some("deckle"),
-        entries: &entries,
-    })
+    use wgpu::TextureViewDimension::{D2, D2Array};
+    let (multisampled, filtered) = (false, TextureSampleType::Float { filterable: true });
+    let of = |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled };
+    let (table, pages) = (of(TextureSampleType::Uint, D2), of(filtered, D2Array));
+    let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let types = [table, table, pages, pages, of(filtered, D2), sampler];
+    let entries = &types.into_iter().zip(0..).map(entry).collect::<Vec<_>>();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("deckle"), entries })
 }

@@ -22,7 +22,7 @@ pub type Task = Box<dyn FnOnce()>;
 pub enum Loading {
     /// rayon's threads: all of them for what a frame must have, and all but one in the background. It is
     /// the default with the feature `threads`.
-    #[cfg(feature = "threads")]
+    #[cfg(all(feature = "threads", not(target_family = "wasm")))]
     #[default]
     Rayon,
     /// The game's own executor in the background, and the frame's thread for what it must have.
@@ -33,13 +33,13 @@ pub enum Loading {
         spawn: Arc<dyn Fn(Task) + Send + Sync>,
     },
     /// No thread but the frame's. Each `prepare` does [`upload_cap`](super::Options::upload_cap) of the background's work.
-    #[cfg_attr(not(feature = "threads"), default)]
+    #[cfg_attr(any(not(feature = "threads"), target_family = "wasm"), default)]
     InFrame,
 }
 
 /// Where a patch waits to be copied.
 pub(super) enum Texels {
-    Buffer(wgpu::Buffer),
+    Buffer(wgpu::Buffer, wgpu::TexelCopyBufferLayout),
     /// wgpu's OpenGL cannot copy BC7 from a buffer, whose rows must have gaps between them.
     Memory(Vec<u8>),
 }
@@ -49,7 +49,7 @@ pub(super) struct Staged {
     pub key: u64,
     pub size: [u32; 2],
     cost: u64,
-    pub outcome: Result<(Texels, wgpu::TexelCopyBufferLayout)>,
+    pub outcome: Result<Texels>,
 }
 
 /// What the frame's thread and the tasks hand each other.
@@ -62,13 +62,14 @@ struct Exchange {
 pub(super) struct Loader {
     device: wgpu::Device,
     pub loading: Loading,
+    upload_cap: u64,
     /// Each task holds it too, which is how they are counted.
     exchange: Arc<Mutex<Exchange>>,
 }
 
 impl Loader {
-    pub(super) fn new(device: &wgpu::Device, loading: Loading) -> Self {
-        Self { device: device.clone(), loading, exchange: Arc::default() }
+    pub(super) fn new(device: &wgpu::Device, loading: Loading, upload_cap: u64) -> Self {
+        Self { device: device.clone(), loading, upload_cap, exchange: Arc::default() }
     }
 
     /// Runs batches before it returns.
@@ -92,7 +93,12 @@ impl Loader {
         let hire = |most: usize, spawn: &dyn Fn(Task)| {
             for _ in Arc::strong_count(&self.exchange) - 1..most.max(1).min(waiting) {
                 let (device, exchange) = (self.device.clone(), self.exchange.clone());
-                spawn(Box::new(move || while work(&device, &exchange).is_some() {}));
+                spawn(Box::new(move || {
+                    for batch in std::iter::from_fn(|| lock(&exchange).waiting.pop_front()) {
+                        let staged = stage(&device, &batch);
+                        lock(&exchange).finished.extend(staged);
+                    }
+                }));
             }
         };
         match &self.loading {
@@ -105,29 +111,20 @@ impl Loader {
         }
     }
 
-    /// What the background has finished, up to a cost of `cap`, unless the first is dearer.
-    pub(super) fn collect(&self, cap: u64) -> Vec<Staged> {
-        let has_tasks = match self.loading {
-            Loading::Executor { .. } => true,
-            Loading::InFrame => false,
-            #[cfg(feature = "threads")]
-            Loading::Rayon => cfg!(not(target_family = "wasm")),
-        };
+    /// A frame's worth of what the background has finished, or, without one, of what can be done now.
+    pub(super) fn collect(&self) -> Vec<Staged> {
         let (mut taken, mut cost) = (Vec::new(), 0);
+        let fits = |cost: u64, more: u64| cost == 0 || cost + more <= self.upload_cap;
         loop {
             let mut exchange = lock(&self.exchange);
-            while let Some(staged) =
-                exchange.finished.pop_front_if(|next| cost == 0 || cost + next.cost <= cap)
-            {
+            while let Some(staged) = exchange.finished.pop_front_if(|next| fits(cost, next.cost)) {
                 cost += staged.cost;
                 taken.push(staged);
             }
-            let next = exchange.waiting.front().and_then(|batch| batch.first());
-            let goes_on = exchange.finished.is_empty()
-                && next.is_some_and(|next| cost == 0 || cost + next.cost() <= cap);
-            drop(exchange);
-            if has_tasks || !goes_on || work(&self.device, &self.exchange).is_none() {
-                return taken;
+            let is_mine = matches!(self.loading, Loading::InFrame) && exchange.finished.is_empty();
+            match exchange.waiting.pop_front_if(|batch| is_mine && fits(cost, batch[0].cost())) {
+                Some(batch) => exchange.finished.extend(stage(&self.device, &batch)),
+                None => return taken,
             }
         }
     }
@@ -141,14 +138,6 @@ impl Drop for Loader {
 
 fn lock(exchange: &Mutex<Exchange>) -> MutexGuard<'_, Exchange> {
     exchange.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs the next batch that waits, if one does.
-fn work(device: &wgpu::Device, exchange: &Mutex<Exchange>) -> Option<()> {
-    let batch = lock(exchange).waiting.pop_front()?;
-    let staged = stage(device, &batch);
-    lock(exchange).finished.extend(staged);
-    Some(())
 }
 
 /// Runs a batch into a staging buffer of its own.
@@ -167,12 +156,10 @@ fn stage(device: &wgpu::Device, batch: &[Job]) -> Vec<Staged> {
         }
     }
     let staged = |job: &Job, outcome| Staged { key: job.key(), size: job.size(), cost: job.cost(), outcome };
-    match batch {
-        _ if size <= device.limits().max_buffer_size => {}
-        [job] => {
-            return vec![staged(job, Err(Error::Device(format!("an image needs a buffer of {size} bytes"))))];
-        }
-        _ => return batch.chunks(batch.len() / 2).flat_map(|half| stage(device, half)).collect(),
+    if size > device.limits().max_buffer_size {
+        let refusal = || Err(Error::Device(format!("an image needs a buffer of {size} bytes")));
+        let halves = |len| batch.chunks(len).flat_map(|half| stage(device, half)).collect();
+        return if batch.len() > 1 { halves(batch.len() / 2) } else { vec![staged(&batch[0], refusal())] };
     }
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
         label: Some("deckle staging"),
@@ -195,10 +182,8 @@ fn stage(device: &wgpu::Device, batch: &[Job]) -> Vec<Staged> {
     buffer.unmap();
     let made = batch.iter().zip(outcomes).zip(targets).map(|((job, outcome), (offset, pitch, memory))| {
         let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(pitch), rows_per_image: None };
-        staged(
-            job,
-            outcome.map(|()| (memory.map_or_else(|| Texels::Buffer(buffer.clone()), Texels::Memory), layout)),
-        )
+        let texels = memory.map_or_else(|| Texels::Buffer(buffer.clone(), layout), Texels::Memory);
+        staged(job, outcome.map(|()| texels))
     });
     made.collect()
 }

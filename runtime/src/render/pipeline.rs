@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use wgpu::{BlendComponent, BlendFactor, TextureFormat};
+use wgpu::BlendComponent;
+use wgpu::BlendFactor::{Dst, One, OneMinusDstAlpha, OneMinusSrc, OneMinusSrcAlpha, Zero};
+use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
 
 use super::Options;
 use super::frames::Frames;
@@ -25,6 +27,9 @@ struct Variant {
     scribbling: bool,
     bc7: bool,
 }
+
+const PLAIN: Variant =
+    Variant { shading: Shading::Sprites, blend: Some(Blend::Normal), scribbling: false, bc7: false };
 
 pub(super) struct Pipelines {
     device: wgpu::Device,
@@ -55,12 +60,7 @@ impl Pipelines {
             made: Vec::new(),
             calls: Vec::new(),
         };
-        pipelines.find(Variant {
-            shading: Shading::Sprites,
-            blend: Some(Blend::Normal),
-            scribbling: false,
-            bc7: false,
-        });
+        pipelines.find(PLAIN);
         pipelines
     }
 
@@ -68,12 +68,7 @@ impl Pipelines {
     pub(super) fn prepare(&mut self, list: &List, bc7: bool, may_scribble: bool) -> u32 {
         if may_scribble {
             // Now, so that the first stroke does not wait for it.
-            self.find(Variant {
-                shading: Shading::Sprites,
-                blend: Some(Blend::Normal),
-                scribbling: true,
-                bc7,
-            });
+            self.find(Variant { scribbling: true, bc7, ..PLAIN });
         }
         self.calls.clear();
         for (shading, blend, items) in list.batches() {
@@ -115,10 +110,7 @@ impl Pipelines {
         let Options { format, sample_count, depth_format, .. } = self.options;
         // Samples smooth the edges of triangles, but not those of a map's layers, which its shader cuts.
         let feathering = blend == Some(Blend::Normal) && (sample_count <= 1 || shading != Shading::Sprites);
-        let is_float = matches!(
-            format,
-            TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat
-        );
+        let is_float = [Rgba16Float, Rgba32Float, Rg11b10Ufloat].contains(&format);
         let constants = &[
             ("LINE_SHIFT", self.line.ilog2().into()),
             ("HAS_BC7", bc7.into()),
@@ -128,23 +120,17 @@ impl Pipelines {
             ("CLASSIC", (shading == Shading::ClassicMap).into()),
         ];
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        let factors = |src_factor, dst_factor| BlendComponent {
-            src_factor,
-            dst_factor,
-            operation: wgpu::BlendOperation::Add,
-        };
+        let factors =
+            |src_factor, dst_factor| BlendComponent { src_factor, dst_factor, ..BlendComponent::OVER };
         let color = match blend {
             Some(Blend::Normal | Blend::Add) => BlendComponent::OVER,
-            Some(Blend::Multiply) => factors(BlendFactor::Dst, BlendFactor::OneMinusSrcAlpha),
-            Some(Blend::Screen) => factors(BlendFactor::One, BlendFactor::OneMinusSrc),
-            None => factors(BlendFactor::OneMinusDstAlpha, BlendFactor::One),
+            Some(Blend::Multiply) => factors(Dst, OneMinusSrcAlpha),
+            Some(Blend::Screen) => factors(One, OneMinusSrc),
+            None => factors(OneMinusDstAlpha, One),
         };
         // It is the second call that adds the alpha.
-        let alpha = if self.goes_under_too(shading, blend) {
-            factors(BlendFactor::Zero, BlendFactor::One)
-        } else {
-            BlendComponent::OVER
-        };
+        let alpha =
+            if self.goes_under_too(shading, blend) { factors(Zero, One) } else { BlendComponent::OVER };
         let [vertex, fragment] = match shading {
             Shading::Sprites => ["sprite_vertex", "sprite_fragment"],
             Shading::Map | Shading::ClassicMap => ["map_vertex", "map_fragment"],

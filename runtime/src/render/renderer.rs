@@ -9,7 +9,7 @@ use super::loader::{Loader, Loading, Staged, Texels};
 use super::pipeline::Pipelines;
 use super::textures::{self, Textures, extent};
 use crate::pixels::Job;
-use crate::scene::{Backend, BlobId, Changes, Limits, Mark, Patience, Scene, Shape};
+use crate::scene::{Backend, BlobId, Changes, Limits, Mark, Scene, Shape};
 use crate::{Error, Result};
 
 /// How many batches are run between submissions, which bounds the staging memory of a large load.
@@ -42,8 +42,8 @@ impl Options {
             format,
             sample_count: 1,
             depth_format: None,
-            budget: Limits::DEFAULT.budget,
-            upload_cap: Limits::DEFAULT.upload_cap,
+            budget: Limits::USUAL.budget,
+            upload_cap: Limits::USUAL.upload_cap,
             see_through: false,
         }
     }
@@ -57,7 +57,6 @@ pub type Renderer = Scene<Wgpu>;
 pub struct Wgpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    upload_cap: u64,
     loader: Loader,
     textures: Textures,
     frames: Frames,
@@ -80,7 +79,7 @@ impl Backend for Wgpu {
 impl Wgpu {
     fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: Options, loading: Loading) -> (Self, Limits) {
         let (limits, is_gl) = (device.limits(), device.adapter_info().backend == wgpu::Backend::Gl);
-        let max_side = limits.max_texture_dimension_2d.min(Limits::DEFAULT.max_side);
+        let max_side = limits.max_texture_dimension_2d.min(Limits::USUAL.max_side);
         let ((pipelines, textures, frames), refusal) = attempt(device, || {
             let frames = Frames::new(device, max_side);
             (Pipelines::new(device, options, &frames), Textures::new(device), frames)
@@ -95,12 +94,11 @@ impl Wgpu {
             bc7: device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC),
             table_len: frames.table_len(),
         };
-        let (device, queue, loader) = (device.clone(), queue.clone(), Loader::new(device, loading));
+        let loader = Loader::new(device, loading, options.upload_cap);
         (
             Self {
-                device,
-                queue,
-                upload_cap: options.upload_cap,
+                device: device.clone(),
+                queue: queue.clone(),
                 loader,
                 textures,
                 frames,
@@ -172,20 +170,20 @@ impl Scene<Wgpu> {
     /// Once for any pixels that turn out to be damaged, or too large for the device; the frame can be
     /// rendered all the same. And each time if the device cannot draw at all.
     pub fn prepare(&mut self) -> Result<()> {
-        self.prepare_with(Patience::None, Copies::Ours(None))
+        self.prepare_with(false, Copies::Ours(None))
     }
 
     /// As [`prepare`](Self::prepare), but saves a submission in each frame that art arrives in: that is
     /// copied in `encoder`. Submit it before the pass, unless the pass is in it, and before any call that
     /// loads art without it.
     pub fn prepare_in(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
-        self.prepare_with(Patience::None, Copies::Theirs(encoder))
+        self.prepare_with(false, Copies::Theirs(encoder))
     }
 
     /// As [`prepare`](Self::prepare), but waits until everything on screen has its right size: for
     /// screenshots.
     pub fn prepare_sharp(&mut self) -> Result<()> {
-        self.prepare_with(Patience::UntilSharp, Copies::Ours(None))
+        self.prepare_with(true, Copies::Ours(None))
     }
 
     /// Records the prepared frame into `pass`, stretched over its viewport and within its scissor
@@ -202,11 +200,11 @@ impl Scene<Wgpu> {
         }
     }
 
-    fn prepare_with(&mut self, patience: Patience, mut copies: Copies<'_>) -> Result<()> {
+    fn prepare_with(&mut self, sharp: bool, mut copies: Copies<'_>) -> Result<()> {
         self.backend.check()?;
-        let arrived = self.backend.loader.collect(self.backend.upload_cap);
+        let arrived = self.backend.loader.collect();
         self.take_in(arrived, &mut copies);
-        let mut changes = self.plan(patience, self.backend.frames.busy());
+        let mut changes = self.plan(sharp, self.backend.frames.busy());
         let background = std::mem::take(&mut changes.background);
         self.carry_out(changes, copies)?;
         self.finish();
@@ -214,7 +212,8 @@ impl Scene<Wgpu> {
         let Wgpu { queue, textures, frames, pipelines, loader, .. } = &mut self.backend;
         textures.set_masks(queue, &self.masks);
         frames.upload(queue, self.list.tables(), textures);
-        self.stats.draw_calls = pipelines.prepare(&self.list, textures.has_bc7(), textures.has_masks());
+        self.stats.draw_calls =
+            pipelines.prepare(&self.list, textures.pages[1].is_some(), self.masks.version > 0);
         // Last, since a thread that is woken may take this one's core.
         loader.start(background);
         self.take_error()
@@ -249,15 +248,13 @@ impl Scene<Wgpu> {
             let mut source = None;
             let place = self.arrive(key, outcome.map(|staged| source = Some(staged)));
             let Wgpu { device, queue, textures, .. } = &self.backend;
-            match source.zip(place.and_then(|place| textures.at(place))) {
-                Some(((Texels::Buffer(buffer), layout), to)) => {
+            let Some((texels, to)) = source.zip(place.and_then(|place| textures.at(place))) else { continue };
+            match texels {
+                Texels::Buffer(buffer, layout) => {
                     let from = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
                     copies.encoder(device).copy_buffer_to_texture(from, to, extent(size));
                 }
-                Some(((Texels::Memory(bytes), layout), to)) => {
-                    queue.write_texture(to, &bytes, layout, extent(size))
-                }
-                None => {}
+                Texels::Memory(blocks) => textures::write(queue, to, &blocks, size, size[0] * 4),
             }
         }
     }

@@ -1,24 +1,24 @@
 //! The textures that outlast a frame: the pages of each format, and the scribbles' masks.
 
-use wgpu::{TextureFormat, TextureViewDimension};
+use wgpu::{Device, TexelCopyTextureInfo as Spot, TextureFormat, TextureUsages, TextureView};
 
 use crate::format::SheetFormat;
 use crate::scene::{Changes, Masks, Place, Shape};
 
 pub(super) struct Textures {
-    device: wgpu::Device,
+    device: Device,
     /// By format.
-    pages: [Option<wgpu::TextureView>; 2],
+    pub pages: [Option<TextureView>; 2],
     /// Stands where there are none.
-    no_pages: wgpu::TextureView,
-    masks: wgpu::TextureView,
+    no_pages: TextureView,
+    masks: TextureView,
     masks_version: u64,
     /// Changes whenever a texture comes or goes.
     pub generation: u64,
 }
 
 impl Textures {
-    pub(super) fn new(device: &wgpu::Device) -> Self {
+    pub(super) fn new(device: &Device) -> Self {
         Self {
             device: device.clone(),
             pages: Default::default(),
@@ -30,13 +30,9 @@ impl Textures {
     }
 
     /// The RGBA pages, the BC7 pages and the masks.
-    pub(super) fn views(&self) -> [&wgpu::TextureView; 3] {
+    pub(super) fn views(&self) -> [&TextureView; 3] {
         let [rgba, bc7] = self.pages.each_ref().map(|pages| pages.as_ref().unwrap_or(&self.no_pages));
         [rgba, bc7, &self.masks]
-    }
-
-    pub(super) fn has_bc7(&self) -> bool {
-        self.pages[SheetFormat::Bc7 as usize].is_some()
     }
 
     /// Lets go of the pages of each format that has no shape.
@@ -47,7 +43,7 @@ impl Textures {
     }
 
     /// Makes the pages that are new, and gives back the old ones.
-    pub(super) fn renew(&mut self, changes: &Changes) -> [Option<wgpu::TextureView>; 2] {
+    pub(super) fn renew(&mut self, changes: &Changes) -> [Option<TextureView>; 2] {
         let old = self.pages.clone();
         self.release(changes.shapes);
         for shape in changes.shapes.into_iter().flatten().filter(|shape| changes.fresh[shape.format as usize])
@@ -59,50 +55,40 @@ impl Textures {
     }
 
     /// A place on the pages, to copy to.
-    pub(super) fn at(&self, place: Place) -> Option<wgpu::TexelCopyTextureInfo<'_>> {
+    pub(super) fn at(&self, place: Place) -> Option<Spot<'_>> {
         on(&self.pages, place)
     }
 
     pub(super) fn set_masks(&mut self, queue: &wgpu::Queue, masks: &Masks) {
         let Masks { version, width, ref pixels } = *masks;
         if !pixels.is_empty() && std::mem::replace(&mut self.masks_version, version) != version {
-            self.masks =
-                texture(&self.device, TextureFormat::Rgba8Unorm, [width, pixels.len() as u32 / width], None);
+            let size = [width, pixels.len() as u32 / width];
+            self.masks = texture(&self.device, TextureFormat::Rgba8Unorm, size, None);
             // A software adapter samples four channels much faster than one.
-            let pixels: &Vec<u8> = &pixels.iter().flat_map(|&coverage| [coverage; 4]).collect();
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width * 4), ..Default::default() };
-            queue.write_texture(
-                self.masks.texture().as_image_copy(),
-                pixels,
-                layout,
-                self.masks.texture().size(),
-            );
+            let pixels: Vec<u8> = pixels.iter().flat_map(|&coverage| [coverage; 4]).collect();
+            write(queue, self.masks.texture().as_image_copy(), &pixels, size, width * 4);
             self.generation += 1;
         }
     }
+}
 
-    pub(super) fn has_masks(&self) -> bool {
-        self.masks_version > 0
-    }
+/// Writes an area of `size`, from `bytes` that have `pitch` of them to a row.
+pub(super) fn write(queue: &wgpu::Queue, to: Spot<'_>, bytes: &[u8], size: [u32; 2], pitch: u32) {
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() };
+    queue.write_texture(to, bytes, layout, extent(size));
 }
 
 /// A place on some pages, to copy to or from.
-pub(super) fn on(
-    pages: &[Option<wgpu::TextureView>; 2],
-    place: Place,
-) -> Option<wgpu::TexelCopyTextureInfo<'_>> {
+pub(super) fn on(pages: &[Option<TextureView>; 2], place: Place) -> Option<Spot<'_>> {
     let origin = wgpu::Origin3d { x: place.at[0].into(), y: place.at[1].into(), z: place.page.into() };
-    Some(wgpu::TexelCopyTextureInfo {
-        origin,
-        ..pages[place.format as usize].as_ref()?.texture().as_image_copy()
-    })
+    Some(Spot { origin, ..pages[place.format as usize].as_ref()?.texture().as_image_copy() })
 }
 
 pub(super) fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
     wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
 }
 
-fn array(device: &wgpu::Device, shape: Shape) -> wgpu::TextureView {
+fn array(device: &Device, shape: Shape) -> TextureView {
     let format = match shape.format {
         SheetFormat::Rgba8 => TextureFormat::Rgba8Unorm,
         SheetFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
@@ -112,11 +98,11 @@ fn array(device: &wgpu::Device, shape: Shape) -> wgpu::TextureView {
 
 /// A texture, or an array of so many `layers`.
 pub(super) fn texture(
-    device: &wgpu::Device,
+    device: &Device,
     format: TextureFormat,
     size: [u32; 2],
     layers: Option<u32>,
-) -> wgpu::TextureView {
+) -> TextureView {
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("deckle"),
         size: wgpu::Extent3d { depth_or_array_layers: layers.unwrap_or(1), ..extent(size) },
@@ -124,11 +110,9 @@ pub(super) fn texture(
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING
-            | wgpu::TextureUsages::COPY_DST
-            | wgpu::TextureUsages::COPY_SRC,
+        usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
         view_formats: &[],
     });
-    let dimension = layers.map(|_| TextureViewDimension::D2Array);
+    let dimension = layers.map(|_| wgpu::TextureViewDimension::D2Array);
     texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
 }

@@ -188,7 +188,7 @@ impl<B: Backend> Scene<B> {
         let outcome = outcome.and(self.scribbles.relink(
             &self.catalog,
             &mut self.masks,
-            self.residency.limits.max_side,
+            self.residency.pages.limits.max_side,
         ));
         outcome
     }

@@ -33,7 +33,7 @@ impl Affine {
 }
 
 /// An upright rectangle.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
     /// The top left corner.
     pub min: [f32; 2],

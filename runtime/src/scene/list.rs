@@ -64,7 +64,7 @@ impl Item {
 
 /// A distinct piece that the frame shows.
 #[derive(Clone, Copy)]
-pub(super) struct Use {
+pub(crate) struct Use {
     pub drawn: Want,
     /// Where its [`Placement`] goes.
     pub row: u32,
@@ -85,6 +85,7 @@ pub enum Shading {
 }
 
 /// The draws of one frame.
+#[derive(Default)]
 pub struct List {
     pub(super) items: Vec<Item>,
     pub(super) rows: Vec<Row>,
@@ -124,28 +125,8 @@ impl List {
     pub(super) const WHITE_ROW: u32 = 3;
 
     pub(super) fn new(room: usize) -> Self {
-        Self {
-            items: Vec::new(),
-            rows: bytemuck::cast_slice(&[Placement::zeroed(), Placement::WHITE]).to_vec(),
-            room,
-            batches: Vec::new(),
-            state: None,
-            uses: Vec::new(),
-            serial: 1,
-            scribbling: false,
-            missing: 0,
-            size: [0; 2],
-            transform: Affine::IDENTITY,
-            clip: Bounds::EVERYWHERE,
-            clipping: false,
-            visible: Bounds::around([]),
-            #[cfg(feature = "armatures")]
-            skinned: Vec::new(),
-            #[cfg(feature = "maps")]
-            walkers: Vec::new(),
-            #[cfg(feature = "materials")]
-            edges: Vec::new(),
-        }
+        let rows = bytemuck::cast_slice(&[Placement::zeroed(), Placement::WHITE]).to_vec();
+        Self { rows, room, serial: 1, visible: Bounds::around([]), ..Self::default() }
     }
 
     /// The items, and the rows that they refer to, each in rows of four 32-bit numbers.

@@ -36,7 +36,7 @@ pub use geometry::{Bounds, Camera};
 pub use handles::{Followed, Handle};
 pub use list::{List, Mark, Shading};
 use residency::Residency;
-pub use residency::{Changes, Limits, Move, Patience, Place, Progress, Shape};
+pub use residency::{Changes, Limits, Move, Place, Progress, Shape};
 #[cfg(feature = "scribbles")]
 pub use scribble::ScribbleId;
 pub use sequence::Animation;
@@ -163,10 +163,10 @@ impl<B: Backend> Scene<B> {
         self.residency.arrive(key, outcome)
     }
 
-    /// Decides what the frame needs. What the last `busy` frames showed is not overwritten, since they
-    /// may not have been drawn yet.
-    pub fn plan(&mut self, patience: Patience, busy: u64) -> Changes {
-        self.residency.plan(&mut self.catalog, &mut self.list.uses, patience, busy)
+    /// Decides what the frame needs; if it is to be `sharp`, all of that is urgent. What the last `busy`
+    /// frames showed is not overwritten, since they may not have been drawn yet.
+    pub fn plan(&mut self, sharp: bool, busy: u64) -> Changes {
+        self.residency.plan(&mut self.catalog, &mut self.list.uses, sharp, busy)
     }
 
     /// Plans to load all of a blob that does not stream now, as far as the budget holds it.

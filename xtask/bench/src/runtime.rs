@@ -212,7 +212,7 @@ fn texels(jobs: Vec<Job>) -> Result<()> {
 
 /// The jobs that load a blob whole.
 fn jobs(blob: &Blob) -> Result<Vec<Job>> {
-    let mut scene = Scene::on((), Limits { budget: 1 << 30, ..Limits::DEFAULT });
+    let mut scene = Scene::on((), Limits { budget: 1 << 30, ..Limits::USUAL });
     let id = scene.add(blob.clone())?;
     Ok(scene.plan_load(id, 0)?.urgent)
 }

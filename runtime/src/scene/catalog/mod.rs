@@ -72,6 +72,7 @@ pub(crate) struct Note {
     pub patch: u32,
 }
 
+#[derive(Default)]
 pub(crate) struct Catalog {
     /// The blobs, first to last.
     pub sources: Vec<Source>,
@@ -94,20 +95,7 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub(crate) fn new() -> Self {
-        let mut catalog = Self {
-            sources: Vec::new(),
-            serials: 0,
-            entries: vec![None],
-            details: vec![(Key::White, None)],
-            names: HashMap::new(),
-            sheets: HashMap::new(),
-            numbered: Vec::new(),
-            tiers: Vec::new(),
-            pieces: Vec::new(),
-            notes: Vec::new(),
-            other_notes: HashMap::new(),
-            generation: 0,
-        };
+        let mut catalog = Self { entries: vec![None], details: vec![(Key::White, None)], ..Self::default() };
         catalog.entries[0] = Some(catalog.white());
         catalog
     }

@@ -49,22 +49,23 @@ impl<B: Backend> Scene<B> {
         let (transform, clip) = (self.list.transform, self.list.clip);
         let [window, inside] = [view.window(), view.inside()]
             .map(|[left, top, right, bottom]| Bounds { min: [left, top], max: [right, bottom] });
-        let classic = self.push_scanlines(view);
+        let mut ground = Plane::ground(view, &mut self.list);
         for bar in [
             Bounds { max: [window.max[0], inside.min[1]], ..window },
             Bounds { min: [window.min[0], inside.max[1]], ..window },
             Bounds { max: [inside.min[0], window.max[1]], ..window },
             Bounds { min: [inside.max[0], window.min[1]], ..window },
         ] {
-            self.push_plain(&Plane::plain(bar, Color::BLACK, classic));
+            ground.fill(&mut self.list, bar, Color::BLACK);
         }
         self.list.transform = Affine::IDENTITY;
         self.list.set_clip(clip.intersect(&inside));
-        self.push_plain(&Plane::plain(inside, Color(view.map().background), classic));
+        ground.area = self.list.visible;
+        ground.fill(&mut self.list, inside, Color(view.map().background));
         let drawn = (|| {
-            view.map().layers.iter().try_for_each(|layer| self.push_layer(layer, view, classic, seconds))?;
+            view.map().layers.iter().try_for_each(|layer| self.push_layer(layer, ground, seconds))?;
             self.push_standing(view, seconds, places, stand)?;
-            view.map().mist.iter().try_for_each(|mist| self.push_mist(mist, view, seconds))
+            view.map().mist.iter().try_for_each(|mist| self.push_mist(mist, inside, ground, seconds))
         })();
         self.list.transform = transform;
         self.list.set_clip(clip);

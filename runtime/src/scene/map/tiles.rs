@@ -3,188 +3,150 @@
 use std::ops::Range;
 
 use super::plane::Plane;
-use crate::Filter;
-use crate::map::{Projection, View};
-use crate::scene::catalog::{Catalog, Piece, Tier, Want};
+use crate::map::Tiled;
+use crate::scene::catalog::{Piece, Tier, Want};
 use crate::scene::list::Item;
-use crate::scene::{Backend, Scene, SpriteId};
-
-/// How far past the view tiles are loaded, as a share of its rows.
-const AHEAD: f64 = 0.2;
+use crate::scene::{Backend, Scene};
+use crate::{Filter, Result};
 
 /// The most copies of a picture of several tiles to either side of the camera. Only the far edge of a
 /// perspective that nearly folds shows more.
 const MAX_COPIES: f64 = 64.0;
 
-/// One tier of a tiled sprite.
-pub(super) struct Grid {
-    /// The sprite's size, and the tier's.
-    pub logical: [f64; 2],
-    pub size: [f32; 2],
-    pub filter: Filter,
-    tile: u32,
+/// One tier of a tiled sprite, as it lies on a plane. Lengths are pixels of the map.
+#[derive(Clone, Copy)]
+struct Grid {
+    plane: Plane,
     tier: Tier,
-    /// What is wanted of each tile.
+    /// What is wanted of each tile, and its side in texels.
     want: Want,
+    tile: u32,
+    size: [f64; 2],
+    /// Texels for each pixel.
+    density: [f64; 2],
 }
 
 impl Grid {
-    /// The tier of a sprite for `zoom` pixels of the target to each of its own.
-    pub(super) fn new(
-        catalog: &Catalog,
-        sprite: SpriteId,
-        tile: u32,
-        zoom: [f32; 2],
-        plane: &Plane,
-    ) -> Option<Self> {
-        let entry = catalog.entry(sprite)?;
-        let detail = [0, 1].map(|axis| (entry.size[axis] * zoom[axis]).powi(2));
-        let (tier, halvings) = catalog.tier_for(entry, detail, plane.classic.is_none())?;
-        let (logical, size) = (entry.size.map(f64::from), tier.size.map(f32::from));
-        let want = Want { piece: tier.pieces().next()?, halvings, repeat: plane.repeat };
-        Some(Self { logical, size, filter: entry.filter, tile: tile.max(1), tier, want })
+    /// Where a column or a row starts and ends, with a margin.
+    fn span(&self, axis: usize, cell: u32, margin: f64) -> [f64; 2] {
+        let start = |cell| (f64::from(cell) * f64::from(self.tile) / self.density[axis]).min(self.size[axis]);
+        [start(cell) - margin, start(cell + 1) + margin]
     }
 
-    /// Texels for each logical pixel.
-    pub(super) fn density(&self) -> [f64; 2] {
-        [0, 1].map(|axis| f64::from(self.size[axis]) / self.logical[axis])
-    }
-
-    /// Where a column or a row starts, in logical pixels.
-    fn start(&self, axis: usize, cell: u32) -> f64 {
-        (f64::from(cell) * f64::from(self.tile) / self.density()[axis]).min(self.logical[axis])
-    }
-
-    /// The columns or rows that reach between two places, in logical pixels.
-    fn between(&self, axis: usize, [from, to]: [f64; 2]) -> Range<u32> {
-        let (count, span) = (
-            u32::from(self.tier.size[axis]).div_ceil(self.tile),
-            f64::from(self.tile) / self.density()[axis],
-        );
-        if from >= self.logical[axis] {
-            0..0
-        } else {
-            (from / span) as u32..((to / span).ceil() as u32).min(count)
-        }
+    /// The columns or rows that reach between two places.
+    fn between(&self, axis: usize, ends: [f64; 2]) -> Range<u32> {
+        let [from, to] = ends.map(|at| at.min(self.size[axis]) * self.density[axis] / f64::from(self.tile));
+        if ends[0] < self.size[axis] { from as u32..to.ceil() as u32 } else { 0..0 }
     }
 
     /// The row and the column of a piece, which is the order that pieces are in.
     fn cell(&self, piece: &Piece) -> [u32; 2] {
         [1, 0].map(|axis| (u32::from(piece.offset[axis]) + u32::from(piece.joined[axis])) / self.tile)
     }
-}
 
-/// The part of a picture that a part of the screen shows: wider at the far end.
-#[derive(Clone, Copy)]
-pub(super) struct Cover {
-    projection: Projection,
-    screen: [f64; 4],
-    /// Where the picture lies on the map.
-    origin: [f64; 2],
-    /// What a soft edge and rounding can reach, in pixels of the map.
-    slack: f64,
-}
-
-impl Cover {
-    pub(super) fn new(plane: &Plane, grid: &Grid) -> Self {
-        let (projection, screen) = (plane.projection, plane.area.to_array().map(f64::from));
-        let pixel = |y: f64| projection.step_at(y).max(projection.scale_at(y).recip());
-        let pixel = pixel(screen[1]).max(pixel(screen[3]));
-        let rounding = |zoom: f32| 3.0 + pixel * f64::from(zoom) + grid.density()[0].recip();
-        let slack = plane.classic.map_or(1.5 * pixel, |classic| rounding(classic.zoom));
-        Self { projection, screen, origin: plane.origin, slack }
+    /// The top and the bottom of the plane's area on the screen.
+    fn screen(&self) -> [f64; 2] {
+        [self.plane.area.min[1], self.plane.area.max[1]].map(f64::from)
     }
 
-    /// How far past a view tiles are loaded, in pixels of the map.
-    pub(super) fn ahead(view: &View<'_>) -> f64 {
-        f64::from(view.map().perspective.rows) * AHEAD
+    /// What a soft edge and rounding can reach.
+    fn slack(&self) -> f64 {
+        let Plane { projection, classic, .. } = self.plane;
+        let [far, near] = self.screen().map(|y| projection.step_at(y).max(projection.scale_at(y).recip()));
+        classic.map_or(1.5 * far.max(near), |(_, [zoom, ..])| {
+            3.0 + far.max(near) * zoom + self.density[0].recip()
+        })
     }
 
-    /// The first and the last y of the picture that the screen shows, with a margin.
-    fn down(&self, margin: f64) -> [f64; 2] {
-        let [top, bottom] =
-            [1, 3].map(|side| self.projection.to_map([0.0, self.screen[side]])[1] - self.origin[1]);
-        [top - margin, bottom + margin]
+    /// The first and the last x, and the same of y, that the screen shows of the picture between two of its rows.
+    fn shown(&self, rows: [f64; 2], margin: f64) -> [[f64; 2]; 2] {
+        let Plane { projection, origin, area, .. } = self.plane;
+        let [from, to] = [area.min[0], area.max[0]].map(|x| rows.map(|y| projection.to_map([x.into(), y])));
+        let ends = [[from[0][0].min(from[1][0]), to[0][0].max(to[1][0])], [from[0][1], from[1][1]]];
+        [0, 1].map(|axis| [ends[axis][0] - origin[axis] - margin, ends[axis][1] - origin[axis] + margin])
     }
 
-    /// The rows of the screen that show two of the picture, with a margin.
-    fn on_screen(&self, [top, bottom]: [f64; 2], margin: f64) -> [f64; 2] {
-        let row = |y: f64| self.projection.to_screen([0.0, self.origin[1] + y])[1];
-        [top - margin, bottom + margin].map(|y| row(y).max(self.screen[1]).min(self.screen[3]))
+    /// The rows of the screen between which a row of tiles shows.
+    fn on_screen(&self, row: u32, margin: f64) -> [f64; 2] {
+        let (Plane { projection, origin, .. }, [top, bottom]) = (self.plane, self.screen());
+        self.span(1, row, margin).map(|y| projection.to_screen([0.0, origin[1] + y])[1].max(top).min(bottom))
     }
 
-    /// The first and the last x of the picture that the screen shows between two of its rows.
-    fn across(&self, ends: [f64; 2], margin: f64) -> [f64; 2] {
-        let [from, to] = [0, 2]
-            .map(|side| ends.map(|y| self.projection.to_map([self.screen[side], y])[0] - self.origin[0]));
-        [from[0].min(from[1]) - margin, to[0].max(to[1]) + margin]
-    }
-
-    /// The trapezoid round a tile, as [`Scene::push_tile`] takes it. The lean keeps columns straight.
-    fn outline(&self, grid: &Grid, [row, column]: [u32; 2]) -> [f32; 6] {
-        let [top, bottom] = self.on_screen([grid.start(1, row), grid.start(1, row + 1)], self.slack);
-        let sides = [grid.start(0, column) - self.slack, grid.start(0, column + 1) + self.slack];
-        let Projection { middle, x: camera, .. } = self.projection;
-        let [above, below] = [top, bottom]
-            .map(|y| sides.map(|x| middle[0] + (self.origin[0] + x - camera) * self.projection.scale_at(y)));
+    /// The trapezoid round a tile. The lean keeps columns straight.
+    fn outline(&self, [row, column]: [u32; 2], slack: f64) -> [f32; 6] {
+        let (Plane { projection, origin, .. }, [top, bottom]) = (self.plane, self.on_screen(row, slack));
+        let sides = self.span(0, column, slack).map(|x| origin[0] + x - projection.x);
+        let [above, below] =
+            [top, bottom].map(|y| sides.map(|x| projection.middle[0] + x * projection.scale_at(y)));
         [top, bottom, above[0], above[1], below[0], below[1]].map(|n| n as f32)
     }
 }
 
 impl<B: Backend> Scene<B> {
-    /// Has the tiles within a margin of what a cover shows loaded, or else all. The stand-in is then ready
-    /// for a jump of the camera, and leaves with them.
-    pub(super) fn borrow_tiles(&mut self, grid: &Grid, near: Option<(&Cover, f64)>) {
-        let stand_in = self.catalog.stand_in(grid.want);
-        self.residency.borrow(&mut self.catalog, stand_in);
-        self.each_tile(grid, near, |scene, want, _| scene.residency.borrow(&mut scene.catalog, want));
+    /// Draws the present frame of a picture, and has the tiles of all its frames loaded ahead of the view.
+    pub(super) fn push_picture(&mut self, picture: &Tiled, seconds: f64, plane: Plane) -> Result<()> {
+        let (now, mut shown) = (picture.frames.at(seconds), None);
+        for name in &picture.frames.sprites {
+            let Some(&entry) = self.sprite_or_blank(name)?.and_then(|it| self.catalog.entry(it)) else {
+                continue;
+            };
+            let detail = [0, 1].map(|axis| (entry.size[axis] * plane.zoom[axis]).powi(2));
+            let tier = self.catalog.tier_for(&entry, detail, plane.classic.is_none());
+            let Some((tier, halvings)) = tier.filter(|(tier, _)| tier.piece_count > 0) else { continue };
+            let want = Want { piece: tier.pieces().start, halvings, repeat: plane.repeat };
+            let size = entry.size.map(|side| f64::from(side).max(1.0));
+            let density = [0, 1].map(|axis| f64::from(tier.size[axis]) / size[axis]);
+            let grid = Grid { plane, tier, want, tile: picture.tile.max(1), size, density };
+            // The stand-in is ready for a jump of the camera, and leaves with the tiles.
+            let stand_in = self.catalog.stand_in(want);
+            self.residency.borrow(&mut self.catalog, stand_in);
+            let margin = plane.ahead.map_or(f64::MAX, |ahead| ahead + grid.slack());
+            self.each_tile(&grid, margin, |scene, want, _| scene.residency.borrow(&mut scene.catalog, want));
+            shown = shown.or((now == Some(name)).then_some((grid, entry.filter)));
+        }
+        shown.into_iter().for_each(|(grid, filter)| self.push_tiles(grid, filter));
+        Ok(())
     }
 
-    /// Draws the tiles that are in view, for a plane whose rows start at `first`.
-    pub(super) fn push_tiles(&mut self, plane: &Plane, grid: &Grid, first: u32, flags: u32) {
-        let cover = Cover::new(plane, grid);
-        let repeats = (0..2).map(|axis| u32::from(plane.repeat[axis]) * Item::REPEAT[axis]).sum::<u32>();
-        if repeats != 0 && grid.tier.size.iter().all(|&side| u32::from(side) <= grid.tile) {
-            // The shader repeats a single tile by itself, however small that is.
-            let row = self.list.place(grid.want, &mut self.catalog);
-            return self.push_tile(plane, [first, row], [0.0; 2], None, flags | repeats | Item::TRIANGLES);
+    fn push_tiles(&mut self, mut grid: Grid, filter: Filter) {
+        let (Plane { projection, repeat, .. }, slack) = (grid.plane, grid.slack());
+        let mut flags = u32::from(filter == Filter::Nearest) * Item::NEAREST;
+        for axis in (0..2).filter(|&axis| repeat[axis]) {
+            // Far from its origin, a picture that repeats would run out of precision.
+            let away = [projection.x, projection.y[0]][axis] - grid.plane.origin[axis];
+            grid.plane.origin[axis] += (away / grid.size[axis]).floor() * grid.size[axis];
+            flags |= Item::REPEAT[axis];
         }
-        let reach = [cover.across([cover.screen[1], cover.screen[3]], cover.slack), cover.down(cover.slack)];
+        let plane = grid.plane;
+        let Some(first) = plane.open(&mut self.list, grid.tier.size.map(f32::from), grid.density) else {
+            return;
+        };
+        if repeat.contains(&true) && grid.tier.size.iter().all(|&side| u32::from(side) <= grid.tile) {
+            // The shader repeats a single tile by itself, however small that is.
+            let row = [first, self.list.place(grid.want, &mut self.catalog), 0, 0];
+            return plane.push_tile(&mut self.list, row, plane.outline(), flags | Item::TRIANGLES);
+        }
+        let shown = grid.shown(grid.screen(), slack);
         let [across, down] = [0, 1].map(|axis| {
-            let copy = |at: f64| (at / grid.logical[axis]).floor().clamp(-MAX_COPIES, MAX_COPIES) as i32;
-            if plane.repeat[axis] { copy(reach[axis][0])..=copy(reach[axis][1]) } else { 0..=0 }
+            let copy = |at: f64| (at / grid.size[axis]).floor().clamp(-MAX_COPIES, MAX_COPIES) as i16;
+            if repeat[axis] { copy(shown[axis][0])..=copy(shown[axis][1]) } else { 0..=0 }
         });
-        for copy in down.flat_map(|y| across.clone().map(move |x| [x, y])) {
-            let origin = [0, 1].map(|axis| cover.origin[axis] + f64::from(copy[axis]) * grid.logical[axis]);
-            let cover = Cover { origin, ..cover };
-            self.each_tile(grid, Some((&cover, 0.0)), |scene, want, cell| {
-                let rows = [first, scene.list.place(want, &mut scene.catalog)];
-                scene.push_tile(
-                    plane,
-                    rows,
-                    copy.map(|n| n as f32),
-                    Some(cover.outline(grid, cell)),
-                    flags | repeats,
-                );
+        for copy in down.flat_map(|y| across.clone().map(move |x| [x, y].map(f32::from))) {
+            grid.plane.origin =
+                [0, 1].map(|axis| plane.origin[axis] + f64::from(copy[axis]) * grid.size[axis]);
+            self.each_tile(&grid, slack, |scene, want, cell| {
+                let row =
+                    [first, scene.list.place(want, &mut scene.catalog), copy[0].to_bits(), copy[1].to_bits()];
+                plane.push_tile(&mut scene.list, row, grid.outline(cell, slack), flags);
             });
         }
     }
 
-    /// Calls `visit` with each tile within a margin of what a cover shows, and with its row and column.
-    fn each_tile(
-        &mut self,
-        grid: &Grid,
-        near: Option<(&Cover, f64)>,
-        mut visit: impl FnMut(&mut Self, Want, [u32; 2]),
-    ) {
-        let near = near.map(|(cover, margin)| (cover, margin + cover.slack));
-        let (Range { mut start, end }, all) = (grid.tier.pieces(), [0.0, f64::MAX]);
-        for row in grid.between(1, near.map_or(all, |(cover, margin)| cover.down(margin))) {
-            let ends = [grid.start(1, row), grid.start(1, row + 1)];
-            let columns = grid.between(
-                0,
-                near.map_or(all, |(cover, margin)| cover.across(cover.on_screen(ends, margin), margin)),
-            );
+    /// Calls `visit` with each tile within a margin of what the screen shows, and with its row and column.
+    fn each_tile(&mut self, grid: &Grid, margin: f64, mut visit: impl FnMut(&mut Self, Want, [u32; 2])) {
+        let Range { mut start, end } = grid.tier.pieces();
+        for row in grid.between(1, grid.shown(grid.screen(), margin)[1]) {
+            let columns = grid.between(0, grid.shown(grid.on_screen(row, margin), margin)[0]);
             let rest = &self.catalog.pieces[start as usize..end as usize];
             start += rest.partition_point(|piece| grid.cell(piece) < [row, columns.start]) as u32;
             for piece in start..end {

@@ -15,31 +15,12 @@ const RISE: f64 = 0.85;
 /// Enough halvings to take any sprite to a few texels.
 const MAX_STEPS: u8 = 14;
 
-/// Whether a frame waits for the right sizes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
-    /// Streamed art shows something else meanwhile.
-    None,
-    /// Everything on screen is urgent.
-    UntilSharp,
-}
-
 /// A patch that the frame lacks.
 #[derive(Clone, Copy)]
 struct Request {
     can_wait: bool,
     patch: u32,
     want: Want,
-}
-
-/// What is known from the last time that a frame did not fit, although its bytes did.
-#[derive(Clone, Copy)]
-struct Crowding {
-    /// What the screen asked for then, and the budget. When either is much different, this is forgotten.
-    asked: u64,
-    budget: u64,
-    /// The most bytes to plan for.
-    ceiling: u64,
 }
 
 #[derive(Default)]
@@ -50,27 +31,29 @@ pub(super) struct Plan {
     asked: u64,
     planned: u64,
     can_lower: bool,
-    crowding: Option<Crowding>,
+    /// From the last frame that did not fit, although its bytes did: what it asked for, the budget, and the most
+    /// bytes to plan for. When either of the first two is much different, this is forgotten.
+    crowding: Option<[u64; 3]>,
     pass: u64,
     requests: Vec<Request>,
     has_met_too_large: bool,
 }
 
 impl Residency {
-    pub(in crate::scene) fn plan(
+    pub(crate) fn plan(
         &mut self,
         catalog: &mut Catalog,
         uses: &mut [Use],
-        patience: Patience,
+        sharp: bool,
         busy: u64,
     ) -> Changes {
         let was_idle = self.progress().is_done();
         self.give_back();
         self.pages.start(busy);
         self.choose_targets(catalog, uses);
-        self.provide(catalog, uses, patience);
+        self.provide(catalog, uses, sharp);
         if self.prefetch_some(false) {
-            self.provide(catalog, uses, patience);
+            self.provide(catalog, uses, sharp);
         }
         if was_idle && !self.progress().is_done() {
             self.done = 0;
@@ -79,25 +62,18 @@ impl Residency {
     }
 
     /// Tells each use where its texels are, and ends the frame.
-    pub(in crate::scene) fn finish(&mut self, catalog: &mut Catalog, list: &mut List) -> Stats {
-        let (mut stats, shapes) = (Stats::default(), self.pages.shapes());
+    pub(crate) fn finish(&mut self, catalog: &mut Catalog, list: &mut List) -> Stats {
+        let mut stats = Stats::default();
         for used in &list.uses {
             let state = self.pages.patches[used.patch as usize].state;
-            let shown = if state == State::Ready {
-                Some((used.target, used.patch))
-            } else {
-                self.substitute(catalog, used)
-            };
-            let placement = shown.and_then(|(want, patch)| {
-                let place = self.pages.patches[patch as usize].place?;
-                Some(Placement::new(
+            let ready = (state == State::Ready).then_some((used.target, used.patch));
+            let placement = ready.or_else(|| self.substitute(catalog, used)).and_then(|(want, patch)| {
+                Placement::new(
                     catalog,
-                    used.drawn,
-                    want,
-                    place,
-                    shapes[place.format as usize]?,
-                    &self.limits,
-                ))
+                    [used.drawn, want],
+                    self.pages.patches[patch as usize].place?,
+                    &self.pages,
+                )
             });
             let rows: [_; 3] = bytemuck::cast(placement.unwrap_or_else(bytemuck::Zeroable::zeroed));
             list.rows[used.row as usize..][..3].copy_from_slice(&rows);
@@ -113,17 +89,15 @@ impl Residency {
 
     /// Lowers everything on screen by as few steps as the budget allows.
     fn choose_targets(&mut self, catalog: &mut Catalog, uses: &mut [Use]) {
-        let budget = self.pages.budget();
+        let budget = self.pages.limits.budget;
         for steps in 0..=MAX_STEPS {
             self.aim(steps, catalog, uses);
             let plan = &mut self.plan;
             if steps == 0 {
                 plan.asked = plan.planned;
-                let asked = plan.asked;
-                plan.crowding
-                    .take_if(|then| then.budget != budget || then.asked.abs_diff(asked) > then.asked / 3);
+                plan.crowding.take_if(|[then, of, _]| *of != budget || then.abs_diff(plan.asked) > *then / 3);
             }
-            let room = (budget as f64 * FILL).min(plan.crowding.map_or(u64::MAX, |then| then.ceiling) as f64);
+            let room = (budget as f64 * FILL).min(plan.crowding.map_or(u64::MAX, |[.., most]| most) as f64);
             if !plan.can_lower || plan.planned as f64 <= room * if steps < plan.steps { RISE } else { 1.0 } {
                 plan.steps = steps;
                 return;
@@ -165,7 +139,7 @@ impl Residency {
     #[cold]
     fn report_too_large(&mut self, id: u32) {
         if !std::mem::replace(&mut self.plan.has_met_too_large, true) {
-            let ([width, height], most) = (self.pages.patches[id as usize].size, self.limits.max_side);
+            let ([width, height], most) = (self.pages.patches[id as usize].size, self.pages.limits.max_side);
             self.error.get_or_insert(Error::Device(format!(
                 "an image of {width}x{height} is drawn blurred, since its textures end at {most}; \
                  request a larger `max_texture_dimension_2d`, or build with a smaller `page`"
@@ -175,33 +149,34 @@ impl Residency {
 
     /// Finds room for what the frame lacks, and hands out the jobs. If there is none, the pages grow; then
     /// all but the targets is given up; and then the targets are lowered.
-    fn provide(&mut self, catalog: &mut Catalog, uses: &mut [Use], patience: Patience) {
+    fn provide(&mut self, catalog: &mut Catalog, uses: &mut [Use], sharp: bool) {
         let mut tries = 0;
         loop {
-            self.list_requests(catalog, uses, patience);
+            self.list_requests(catalog, uses, sharp);
             let mut fits = true;
             for request in &self.plan.requests {
                 let room = self.pages.find_room(request.patch, true);
                 fits &= room == Room::Found || (room == Room::Later && request.can_wait);
             }
-            let is_hopeless = !self.plan.can_lower && (tries > 1 || self.plan.planned > self.pages.budget());
+            let is_hopeless =
+                !self.plan.can_lower && (tries > 1 || self.plan.planned > self.pages.limits.budget);
             if fits || (self.pages.is_full && is_hopeless) {
                 break;
             }
             tries += u32::from(self.pages.is_full);
             if tries > 2 {
-                let (asked, budget) = (self.plan.asked, self.pages.budget());
-                self.plan.crowding = Some(Crowding { asked, budget, ceiling: self.plan.planned / 10 * 9 });
+                let (asked, budget) = (self.plan.asked, self.pages.limits.budget);
+                self.plan.crowding = Some([asked, budget, self.plan.planned / 10 * 9]);
                 self.choose_targets(catalog, uses);
             }
             if tries > 1 {
                 self.pages.keep_only(self.plan.pass);
-                self.list_requests(catalog, uses, patience);
+                self.list_requests(catalog, uses, sharp);
             }
             let due: Vec<u32> = self.plan.requests.iter().map(|request| request.patch).collect();
             self.pages.lay_out(&due, tries > 1);
         }
-        let limits = self.limits;
+        let limits = self.pages.limits;
         for index in 0..self.plan.requests.len() {
             let Request { can_wait, patch, want } = self.plan.requests[index];
             if self.pages.patches[patch as usize].place.is_some() {
@@ -213,7 +188,7 @@ impl Residency {
     }
 
     /// Keeps what the frame shows, and lists what it lacks, in the order in which to find room.
-    fn list_requests(&mut self, catalog: &mut Catalog, uses: &[Use], patience: Patience) {
+    fn list_requests(&mut self, catalog: &mut Catalog, uses: &[Use], sharp: bool) {
         let (mut requests, mut urgent_cost) = (std::mem::take(&mut self.plan.requests), 0);
         requests.clear();
         for used in uses {
@@ -223,9 +198,8 @@ impl Residency {
             }
             let has_substitute = self.substitute(catalog, used).is_some();
             // Art that does not stream is right in its first frame; at a new size, as far as a frame can.
-            let is_slow = has_substitute && urgent_cost + target.cost > self.limits.upload_cap;
-            let can_wait = patience == Patience::None
-                && (catalog.pieces[used.target.piece as usize].streamed || is_slow);
+            let is_slow = has_substitute && urgent_cost + target.cost > self.pages.limits.upload_cap;
+            let can_wait = !sharp && (catalog.pieces[used.target.piece as usize].streamed || is_slow);
             if target.state != State::Failed {
                 requests.push(Request { can_wait, patch: used.patch, want: used.target });
                 urgent_cost += if can_wait { 0 } else { target.cost };
@@ -245,7 +219,7 @@ impl Residency {
 
         // Two frames' worth keeps the threads busy, and little is wasted if the screen moves on.
         let (mut backlog, most, asked) =
-            (self.backlog, self.limits.upload_cap.max(1).saturating_mul(2), requests.len());
+            (self.backlog, self.pages.limits.upload_cap.max(1).saturating_mul(2), requests.len());
         requests.retain(|request| {
             let patch = &patches[request.patch as usize];
             let is_new = request.can_wait && !self.under_way.contains_key(&patch.key);

@@ -12,7 +12,6 @@ mod shelves;
 
 use std::collections::{HashMap, VecDeque};
 
-pub use self::frame::Patience;
 use self::frame::Plan;
 pub use self::pages::{Move, Place};
 use self::pages::{Pages, Patch, Room, State};
@@ -26,8 +25,8 @@ use crate::{Error, Result};
 /// How many frames a [borrowed](Residency::borrow) patch outlasts its last use.
 const GRACE: u64 = 30;
 
-/// What a back end can hold, and what it may.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a back end can hold, and what it may. The default holds nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
     /// The most bytes of pages.
     pub budget: u64,
@@ -47,7 +46,7 @@ pub struct Limits {
 
 impl Limits {
     /// Those of a renderer with the default options, on a device with wgpu's default limits and BC7.
-    pub const DEFAULT: Self = Self {
+    pub const USUAL: Self = Self {
         budget: crate::format::DEFAULT_BUDGET,
         upload_cap: 16 << 20,
         max_side: crate::format::MAX_SHEET_SIDE,
@@ -94,8 +93,8 @@ impl Progress {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Residency {
-    pub limits: Limits,
     pub pages: Pages,
     pub error: Option<Error>,
     plan: Plan,
@@ -119,22 +118,7 @@ pub(super) struct Residency {
 
 impl Residency {
     pub(super) fn new(limits: Limits) -> Self {
-        Self {
-            limits,
-            pages: Pages::new(limits),
-            error: None,
-            plan: Plan::default(),
-            by_key: HashMap::new(),
-            vacant: Vec::new(),
-            queue: VecDeque::new(),
-            borrowed: Vec::new(),
-            under_way: HashMap::new(),
-            backlog: 0,
-            changes: Changes::default(),
-            done: 0,
-            put_off: 0,
-            uploaded: (0, 0),
-        }
+        Self { pages: Pages::new(limits), ..Self::default() }
     }
 
     pub(super) fn progress(&self) -> Progress {
@@ -151,7 +135,7 @@ impl Residency {
             if self.progress().is_done() {
                 self.done = 0;
             }
-            self.queue.push_back((id, catalog.job(want, &self.limits)));
+            self.queue.push_back((id, catalog.job(want, &self.pages.limits)));
         }
         id
     }
@@ -232,7 +216,7 @@ impl Residency {
 
     #[cold]
     fn find_patch(&mut self, catalog: &mut Catalog, want: Want) -> u32 {
-        let (job, patches) = (catalog.job(want, &self.limits), &mut self.pages.patches);
+        let (job, patches) = (catalog.job(want, &self.pages.limits), &mut self.pages.patches);
         let key = job.key();
         let id = *self.by_key.entry(key).or_insert_with(|| {
             let id = self.vacant.pop().unwrap_or(patches.len() as u32);
@@ -276,7 +260,7 @@ impl Residency {
     /// the pages have been laid out afresh for it.
     fn prefetch_some(&mut self, urgent: bool) -> bool {
         let (mut has_grown, mut waiting, mut awaited) = (false, Vec::new(), 0);
-        while (urgent || self.backlog + awaited < self.limits.upload_cap.max(1))
+        while (urgent || self.backlog + awaited < self.pages.limits.upload_cap.max(1))
             && let Some((id, job)) = self.queue.pop_front()
         {
             let is_due = self.pages.patches[id as usize].state == State::Queued && self.pages.can_hold(id);

@@ -104,10 +104,11 @@ struct Array {
     has_spared: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Pages {
     pub(super) patches: Vec<Patch>,
     arrays: [Array; 2],
-    limits: Limits,
+    pub limits: Limits,
     pub(super) frame: u64,
     /// How many frames before this one may still be read by the GPU.
     busy: u64,
@@ -119,8 +120,7 @@ pub(crate) struct Pages {
 
 impl Pages {
     pub(super) fn new(limits: Limits) -> Self {
-        let (patches, arrays) = Default::default();
-        Self { patches, arrays, limits, frame: 1, busy: 0, is_full: false, may_shrink: false }
+        Self { limits, frame: 1, ..Self::default() }
     }
 
     pub(crate) fn shapes(&self) -> [Option<Shape>; 2] {
@@ -129,10 +129,6 @@ impl Pages {
 
     pub(crate) fn bytes(&self) -> u64 {
         self.shapes().iter().flatten().map(Shape::bytes).sum()
-    }
-
-    pub(super) fn budget(&self) -> u64 {
-        self.limits.budget
     }
 
     pub(crate) fn set_budget(&mut self, bytes: u64) {
@@ -261,12 +257,11 @@ impl Pages {
             self.arrays[format] = Array { shape, pages: pages.collect(), before, ..Array::default() };
             let can_move = FORMATS[format] != SheetFormat::Bc7 || self.limits.moves_bc7;
             for id in order {
-                self.patches[id as usize].place = None;
-                let is_needed =
-                    can_move || self.patches[id as usize].drawn_in == self.frame || due.contains(&id);
-                if !(is_needed && self.put(id, None) && can_move)
-                    && self.patches[id as usize].state == State::Ready
-                {
+                let patch = &mut self.patches[id as usize];
+                let stays = can_move || patch.drawn_in == self.frame || due.contains(&id);
+                patch.place = None;
+                let is_moved = stays && self.put(id, None) && can_move;
+                if !is_moved && self.patches[id as usize].state == State::Ready {
                     self.patches[id as usize].state = State::Absent;
                 }
             }
@@ -280,10 +275,8 @@ impl Pages {
             let patch = &self.patches[id as usize];
             Some(Move { from, to: patch.place.filter(|_| patch.state == State::Ready)?, size: patch.size() })
         };
-        (
-            before.each_ref().map(Option::is_some),
-            before.iter().flatten().flatten().filter_map(moved).collect(),
-        )
+        let moves = before.iter().flatten().flatten().filter_map(moved).collect();
+        (before.each_ref().map(Option::is_some), moves)
     }
 
     /// Puts a patch where there is a gap: on one `page`, or on any.
@@ -291,15 +284,16 @@ impl Pages {
         let patch = &mut self.patches[id as usize];
         let (format, size) = (FORMATS[usize::from(patch.bc7)], patch.size());
         let array = &mut self.arrays[format as usize];
-        patch.place = [Shelves::place_on_shelf, Shelves::place_on_new_shelf, Shelves::place_on_any_shelf]
-            .into_iter()
-            .find_map(|place| {
-                let mut pages =
-                    array.pages.iter_mut().zip(0..).filter(|(_, at)| page.is_none_or(|page| page == *at));
-                pages.find_map(|(shelves, page)| {
-                    Some(Place { format, page, at: place(shelves, size)?.map(|n| n as u16) })
-                })
-            });
+        let pages = page.map_or(0..array.pages.len() as u16, |page| page..page + 1);
+        let ways = [Shelves::place_on_shelf, Shelves::place_on_new_shelf, Shelves::place_on_any_shelf];
+        let mut tries = ways.into_iter().flat_map(|way| pages.clone().map(move |page| (way, page)));
+        patch.place = tries.find_map(|(way, page)| {
+            Some(Place {
+                format,
+                page,
+                at: way(&mut array.pages[usize::from(page)], size)?.map(|n| n as u16),
+            })
+        });
         array.count += u32::from(patch.place.is_some());
         patch.place.is_some()
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Limits, Place, Shape};
+use super::{Pages, Place};
 use crate::scene::Bounds;
 use crate::scene::catalog::{Catalog, Want};
 
@@ -45,25 +45,23 @@ impl Placement {
     #[inline]
     pub(super) fn new(
         catalog: &Catalog,
-        drawn: Want,
-        shown: Want,
+        [drawn, shown]: [Want; 2],
         place: Place,
-        shape: Shape,
-        limits: &Limits,
-    ) -> Self {
-        let ((window, bare), domain) = (catalog.window(shown, limits), catalog.domain(drawn.piece));
+        pages: &Pages,
+    ) -> Option<Self> {
+        let ((window, bare), domain) = (catalog.window(shown, &pages.limits), catalog.domain(drawn.piece));
         let border = bare.and(catalog.pieces[shown.piece as usize].bc7_border).unwrap_or_default();
         let bits = |set: &[bool]| set.iter().rev().fold(0, |bits, &set| bits << 1 | u32::from(set));
-        Self {
+        Some(Self {
             domain: [domain.min, domain.max],
             texels: catalog.texels(shown),
             start: window.start.map(|n| n as i16),
             size: [0, 1].map(|i| (window.end[i] - window.start[i]) as u16),
             at: [0, 1].map(|i| place.at[i] + u16::from(border[i])),
             page: place.page.into(),
-            page_size: shape.size.map(|side| side as u16),
+            page_size: pages.shapes()[place.format as usize]?.size.map(|side| side as u16),
             flags: (HALVED * bits(&shown.halvings.map(|count| count > 0)))
                 | bare.map_or(0, |bare| BC7 | (BARE * bits(&bare))),
-        }
+        })
     }
 }

@@ -143,7 +143,7 @@ impl<B: Backend> Scene<B> {
     /// only the first time.
     pub fn scribble(&mut self, name: impl crate::NameOf<Scribble<'static>>) -> Result<ScribbleId> {
         let name = name.text();
-        let (scribbles, max_side) = (&mut self.scribbles, self.residency.limits.max_side);
+        let (scribbles, max_side) = (&mut self.scribbles, self.residency.pages.limits.max_side);
         if !scribbles.names.contains_key(name)
             && let Some(loaded) = load(&self.catalog, name, &mut scribbles.sheets, &mut self.masks, max_side)?
         {
