@@ -34,12 +34,12 @@ impl Catalog {
     pub(crate) fn window(&self, want: Want, limits: &Limits) -> (Window, Option<[bool; 4]>) {
         let (piece, tier) = (&self.pieces[want.piece as usize], self.tier(want).size.map(i32::from));
         let (image, mut window, mut wraps) = (piece.area(false), piece.area(true), false);
-        for i in 0..2 {
+        for (i, side) in tier.into_iter().enumerate() {
             let up = |texels: i32| (texels + (1 << want.halvings[i]) - 1) >> want.halvings[i];
             let (start, end) = ((window.start[i] >> want.halvings[i]) - 1, up(window.end[i]) + 1);
-            wraps |= want.repeat[i] && (start < 0 || end > tier[i]);
+            wraps |= want.repeat[i] && (start < 0 || end > side);
             (window.start[i], window.end[i]) =
-                if want.repeat[i] { (start, end) } else { (start.max(0), end.min(up(tier[i]))) };
+                if want.repeat[i] { (start, end) } else { (start.max(0), end.min(up(side))) };
         }
         if want.halvings != [0; 2] {
             return (window, None);
