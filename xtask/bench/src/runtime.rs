@@ -153,7 +153,10 @@ pub fn crowd(
             });
             renderer.prepare().map(|()| counted.count_total)
         });
-        target.pass(gpu, CLEAR, |pass| seconds += measure::seconds(|| renderer.render(pass)).0);
+        target.pass(gpu, CLEAR, |pass| {
+            pass.set_viewport(0.0, 0.0, SCREEN[0] as f32, SCREEN[1] as f32, 0.0, 1.0);
+            seconds += measure::seconds(|| renderer.render(pass)).0;
+        });
         gpu.wait();
         let allocated = prepared?;
         if frame >= 3 {

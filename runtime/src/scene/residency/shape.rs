@@ -3,6 +3,10 @@
 use super::Limits;
 use crate::format::SheetFormat;
 
+/// The longest side of a page, unless a patch is longer. Far beyond it, a float no longer names the middle
+/// of a texel to within the 256th that hardware filters by.
+const USUAL_SIDE: u32 = 4096;
+
 /// A texture array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -23,7 +27,8 @@ impl Shape {
     /// Pages of at most `room` bytes in all: about square, and a whole number of the `largest` patch
     /// across, since more of that size are likely to follow. `None` if they could not hold that one.
     pub(super) fn within(room: u64, format: SheetFormat, largest: [u32; 2], limits: &Limits) -> Option<Self> {
-        let (side, [fewest, most]) = (u64::from(limits.max_side), limits.pages.map(u64::from));
+        let side = u64::from(largest[0].max(largest[1]).max(USUAL_SIDE).min(limits.max_side));
+        let [fewest, most] = limits.pages.map(u64::from);
         let (all, [width, height]) =
             (room / format.bytes([1; 2]), largest.map(|side| u64::from(side.max(1))));
         let texels = (all / all.div_ceil(side * side).clamp(fewest, most)).max(width * height);
