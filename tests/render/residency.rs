@@ -83,7 +83,7 @@ impl Game {
             });
             let old = std::mem::replace(&mut self.pages[format], new);
             for moved in changes.moves.iter().filter(|moved| moved.to.format as usize == format) {
-                assert!(format == 0 || self.limits.moves_bc7);
+                assert!(format == 0 || self.limits.moves_blocks);
                 let (old, new) = (old.as_ref().unwrap(), self.pages[format].as_mut().unwrap());
                 for (from, to) in old.span(moved.from, moved.size).zip(new.span(moved.to, moved.size)) {
                     new.texels[to] = old.texels[from];
@@ -135,7 +135,7 @@ fn show_cards(numbers: impl IntoIterator<Item = usize> + Clone) -> impl Fn(&mut 
     move |scene| numbers.clone().into_iter().for_each(|number| show(scene, &format!("card/{number}"), 1.0))
 }
 
-const OPENGL: Limits = Limits { max_side: 2048, pages: [2, 256], moves_bc7: false, ..Limits::USUAL };
+const OPENGL: Limits = Limits { max_side: 2048, pages: [2, 256], moves_blocks: false, ..Limits::USUAL };
 
 #[test]
 fn any_mix_of_art_at_any_pace_stays_in_budget_whole_and_never_blank() {
@@ -230,6 +230,33 @@ fn what_a_frame_on_the_gpu_shows_is_not_overwritten() {
         game.busy = 0;
         assert_eq!(game.settle(show_cards(8..16)).lowered, 0);
     }
+}
+
+#[test]
+fn the_place_of_released_art_is_free_only_once_the_gpu_has_drawn_it() {
+    let mut game = Game::new(&cards(4, ""), Limits::USUAL);
+    game.frame(show_cards([0, 1]));
+    let (place, card) = (game.shown()[0], game.scene.sprite("card/0").unwrap());
+    game.scene.release(card);
+    for (busy, number, is_reused) in [(1, 2, false), (0, 3, true)] {
+        game.busy = busy;
+        game.frame(show_cards([number]));
+        assert_eq!((game.shown()[0] == place, game.layouts), (is_reused, 1));
+    }
+}
+
+#[test]
+fn a_card_that_turns_over_shows_its_last_size_until_the_next_has_loaded() {
+    let mut game = Game::new(&cards(1, "stream = true\ntiers = 1"), Limits::USUAL);
+    let turned = |width: f32| {
+        move |scene: &mut Scene<()>| {
+            let card = scene.sprite("card/0").unwrap();
+            scene.draw(card, Draw::at([2000.0; 2]).scale_xy([width, 1.0]));
+        }
+    };
+    game.settle(turned(0.2));
+    let narrow = game.shown();
+    assert_eq!((game.frame(turned(0.4)).waiting, game.shown()), (1, narrow));
 }
 
 #[test]

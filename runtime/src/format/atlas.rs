@@ -36,9 +36,10 @@ impl Rect {
 }
 
 /// The texture format of a sheet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SheetFormat {
     /// Four bytes a pixel.
+    #[default]
     Rgba8,
     /// One byte a pixel, in blocks of 4 by 4. The sheet and each image's cell align to blocks.
     Bc7,

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::decoder::every;
 use super::{Bc7, Decoder};
-use crate::format::{Image, Stack, Storage};
+use crate::format::{Image, SheetFormat, Stack, Storage};
 use crate::{Blob, Error, Id, Result};
 
 /// A batch ends with the first chunk that takes it past this cost: enough to be worth a thread and
@@ -44,14 +44,14 @@ pub struct Job {
     pub(crate) halvings: [u8; 2],
     /// The texels of the window that lie in the tier. The mean of a last, short block is over those.
     pub(crate) extent: [u32; 2],
-    /// Whether the patch is the BC7 blocks of its one image, as they are stored.
-    pub(crate) blocks: bool,
+    /// That of the patch. If it is compressed, the patch is the blocks of its one image, as they are stored.
+    pub(crate) format: SheetFormat,
 }
 
 impl Job {
     /// Is equal for jobs that give the same patch.
     pub fn key(&self) -> u64 {
-        let recipe = (self.serial, &self.parts, self.size, self.halvings, self.extent, self.blocks);
+        let recipe = (self.serial, &self.parts, self.size, self.halvings, self.extent, self.format);
         BuildHasherDefault::<DefaultHasher>::default().hash_one(recipe)
     }
 
@@ -60,20 +60,20 @@ impl Job {
         self.size.map(u32::from)
     }
 
-    /// Whether it is BC7 blocks, and not RGBA.
-    pub fn is_bc7(&self) -> bool {
-        self.blocks
+    /// Whether it is compressed blocks, and not RGBA.
+    pub fn is_in_blocks(&self) -> bool {
+        self.format.texture().block > 1
     }
 
-    /// How many rows it has, of four bytes to a column. A row of BC7 blocks is four rows of pixels.
+    /// How many rows it has, of four bytes to a column. A row of blocks counts as one.
     pub fn rows(&self) -> u32 {
-        self.size()[1] / if self.blocks { 4 } else { 1 }
+        self.size()[1] / self.format.texture().block
     }
 
     /// The work that it is, in bytes: those that it reads, or those that it writes.
     pub fn cost(&self) -> u64 {
         let read = |part: &Part| u64::from(part.size[0]) * u64::from(part.size[1]) * 4;
-        let read = if self.blocks { 0 } else { self.parts.iter().map(read).sum() };
+        let read = if self.is_in_blocks() { 0 } else { self.parts.iter().map(read).sum() };
         read.max(u64::from(self.size[0]) * 4 * u64::from(self.rows())).max(LEAST_COST)
     }
 
@@ -123,7 +123,7 @@ impl Job {
 
     fn make(&self, decoder: &mut Decoder, mut write: impl FnMut([usize; 2], &[u8])) -> Result<()> {
         let [width, height] = self.size.map(usize::from);
-        if self.blocks {
+        if self.is_in_blocks() {
             let blocks = decoder.texels(&self.blob, &self.blob.get(self.parts[0].image)?, Bc7::Keep)?;
             blocks.chunks_exact(width * 4).enumerate().for_each(|(y, row)| write([0, y], row));
             return Ok(());

@@ -6,8 +6,8 @@
 
 // The tables are textures of 2 to this power rows to a line: WebGL2 has no storage buffers.
 override LINE_SHIFT: u32;
-// Whether there are any BC7 pages.
-override HAS_BC7: bool;
+// Whether there are any pages of compressed blocks.
+override HAS_BLOCKS: bool;
 // Whether the target holds linear light.
 override IN_LIGHT: bool;
 // Off where samples smooth the edges, and for blend modes in which an overlap would show.
@@ -16,7 +16,7 @@ override FEATHERING: bool;
 @group(0) @binding(0) var items: texture_2d<u32>;
 @group(0) @binding(1) var rows: texture_2d<u32>;
 @group(0) @binding(2) var rgba_pages: texture_2d_array<f32>;
-@group(0) @binding(3) var bc7_pages: texture_2d_array<f32>;
+@group(0) @binding(3) var block_pages: texture_2d_array<f32>;
 @group(0) @binding(4) var masks: texture_2d<f32>;
 @group(0) @binding(5) var bilinear: sampler;
 
@@ -31,7 +31,7 @@ const FRINGE = 1u << 24;
 const ROW = FRINGE - 1u;
 
 // The flags of a placement.
-const BC7 = 1u;
+const IN_BLOCKS = 1u;
 const WHITE = 2u;
 const HALVED = vec2u(4u, 8u);
 const BARE = vec4u(16u, 32u, 64u, 128u);
@@ -116,8 +116,8 @@ fn position_of(point: vec2f, placement: Placement) -> vec4f {
 }
 
 fn sampled(at: vec2f, page: u32, flags: u32) -> vec4f {
-    if HAS_BC7 && (flags & BC7) != 0u {
-        return textureSampleLevel(bc7_pages, bilinear, at, page, 0.0);
+    if HAS_BLOCKS && (flags & IN_BLOCKS) != 0u {
+        return textureSampleLevel(block_pages, bilinear, at, page, 0.0);
     }
     return textureSampleLevel(rgba_pages, bilinear, at, page, 0.0);
 }

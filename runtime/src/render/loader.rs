@@ -40,7 +40,7 @@ pub enum Loading {
 /// Where a patch waits to be copied.
 pub(super) enum Texels {
     Buffer(wgpu::Buffer, wgpu::TexelCopyBufferLayout),
-    /// wgpu's OpenGL cannot copy BC7 from a buffer, whose rows must have gaps between them.
+    /// wgpu's OpenGL cannot copy blocks from a buffer, whose rows must have gaps between them.
     Memory(Vec<u8>),
 }
 
@@ -142,12 +142,12 @@ fn lock(exchange: &Mutex<Exchange>) -> MutexGuard<'_, Exchange> {
 
 /// Runs a batch into a staging buffer of its own.
 fn stage(device: &wgpu::Device, batch: &[Job]) -> Vec<Staged> {
-    let is_gl = batch.iter().any(Job::is_bc7) && device.adapter_info().backend == wgpu::Backend::Gl;
+    let is_gl = batch.iter().any(Job::is_in_blocks) && device.adapter_info().backend == wgpu::Backend::Gl;
     // For each job: where it starts, the bytes from row to row, and its own memory if it needs that.
     let (mut targets, mut size) = (Vec::with_capacity(batch.len()), 0);
     for job in batch {
         let row_len = job.size()[0] * 4;
-        if is_gl && job.is_bc7() {
+        if is_gl && job.is_in_blocks() {
             targets.push((0, row_len, Some(vec![0; (row_len * job.rows()) as usize])));
         } else {
             let pitch = row_len.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

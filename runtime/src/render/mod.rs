@@ -22,6 +22,7 @@
 // The scene decides everything. Here `loader` runs its jobs, `textures` holds its pages, `frames` takes
 // its list to the GPU, and `pipeline` draws that.
 
+mod attempt;
 mod frames;
 mod loader;
 mod pipeline;

@@ -7,6 +7,7 @@ use wgpu::BlendFactor::{Dst, One, OneMinusDstAlpha, OneMinusSrc, OneMinusSrcAlph
 use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
 
 use super::Options;
+use super::attempt::attempt;
 use super::frames::Frames;
 use crate::Blend;
 use crate::scene::{List, Shading};
@@ -25,11 +26,11 @@ struct Variant {
     /// `None` draws only where the target is still clear.
     blend: Option<Blend>,
     scribbling: bool,
-    bc7: bool,
+    blocks: bool,
 }
 
 const PLAIN: Variant =
-    Variant { shading: Shading::Sprites, blend: Some(Blend::Normal), scribbling: false, bc7: false };
+    Variant { shading: Shading::Sprites, blend: Some(Blend::Normal), scribbling: false, blocks: false };
 
 pub(super) struct Pipelines {
     device: wgpu::Device,
@@ -41,6 +42,8 @@ pub(super) struct Pipelines {
     made: Vec<(Variant, wgpu::RenderPipeline)>,
     /// The prepared draw calls, which outlast the start of the next frame: a pipeline, and items.
     calls: Vec<(usize, Range<u32>)>,
+    /// Why the device would not make one.
+    pub refusal: Option<String>,
 }
 
 impl Pipelines {
@@ -59,23 +62,24 @@ impl Pipelines {
             line: frames.line,
             made: Vec::new(),
             calls: Vec::new(),
+            refusal: None,
         };
         pipelines.find(PLAIN);
         pipelines
     }
 
     /// Lists the draw calls of a frame, and says how many there are.
-    pub(super) fn prepare(&mut self, list: &List, bc7: bool, may_scribble: bool) -> u32 {
+    pub(super) fn prepare(&mut self, list: &List, blocks: bool, may_scribble: bool) -> u32 {
         if may_scribble {
             // Now, so that the first stroke does not wait for it.
-            self.find(Variant { scribbling: true, bc7, ..PLAIN });
+            self.find(Variant { scribbling: true, blocks, ..PLAIN });
         }
         self.calls.clear();
         for (shading, blend, items) in list.batches() {
             let scribbling = shading == Shading::Sprites && list.is_scribbling();
             let under = self.goes_under_too(shading, Some(blend)).then_some(None);
             for blend in [Some(blend)].into_iter().chain(under) {
-                let pipeline = self.find(Variant { shading, blend, scribbling, bc7 });
+                let pipeline = self.find(Variant { shading, blend, scribbling, blocks });
                 self.calls.push((pipeline, items.clone()));
             }
         }
@@ -101,19 +105,21 @@ impl Pipelines {
 
     fn find(&mut self, variant: Variant) -> usize {
         self.made.iter().position(|made| made.0 == variant).unwrap_or_else(|| {
-            self.made.push((variant, self.compile(variant)));
+            let (pipeline, refusal) = attempt(&self.device, || self.compile(variant));
+            self.made.push((variant, pipeline));
+            self.refusal = self.refusal.take().or(refusal);
             self.made.len() - 1
         })
     }
 
-    fn compile(&self, Variant { shading, blend, scribbling, bc7 }: Variant) -> wgpu::RenderPipeline {
+    fn compile(&self, Variant { shading, blend, scribbling, blocks }: Variant) -> wgpu::RenderPipeline {
         let Options { format, sample_count, depth_format, .. } = self.options;
         // Samples smooth the edges of triangles, but not those of a map's layers, which its shader cuts.
         let feathering = blend == Some(Blend::Normal) && (sample_count <= 1 || shading != Shading::Sprites);
         let is_float = [Rgba16Float, Rgba32Float, Rg11b10Ufloat].contains(&format);
         let constants = &[
             ("LINE_SHIFT", self.line.ilog2().into()),
-            ("HAS_BC7", bc7.into()),
+            ("HAS_BLOCKS", blocks.into()),
             ("IN_LIGHT", (format.is_srgb() || is_float).into()),
             ("FEATHERING", feathering.into()),
             ("SCRIBBLING", scribbling.into()),

@@ -1,13 +1,13 @@
 //! The renderer: a scene with wgpu as its back end.
 
 use std::ops::RangeBounds;
-use std::pin::pin;
-use std::task::{Context, Poll, Waker};
 
+use super::attempt::attempt;
 use super::frames::Frames;
 use super::loader::{Loader, Loading, Staged, Texels};
 use super::pipeline::Pipelines;
 use super::textures::{self, Textures, extent};
+use crate::format::SheetFormat;
 use crate::pixels::Job;
 use crate::scene::{Backend, BlobId, Changes, Limits, Mark, Scene, Shape};
 use crate::{Error, Result};
@@ -88,12 +88,14 @@ impl Wgpu {
             budget: options.budget,
             upload_cap: options.upload_cap,
             max_side,
-            // wgpu's OpenGL makes no array of one layer, and copies through a framebuffer, which cannot hold BC7.
+            // wgpu's OpenGL makes no array of one layer, and copies through a framebuffer, which cannot hold blocks.
             pages: [1 + u32::from(is_gl), limits.max_texture_array_layers.clamp(2, 2048)],
-            moves_bc7: !is_gl,
-            bc7: device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC),
+            moves_blocks: !is_gl,
+            samples: SheetFormat::ALL
+                .map(|format| device.features().contains(textures::format(format).required_features())),
             table_len: frames.table_len(),
         };
+        let refusal = refusal.or(pipelines.refusal.clone());
         let loader = Loader::new(device, loading, options.upload_cap);
         (
             Self {
@@ -209,13 +211,15 @@ impl Scene<Wgpu> {
         self.carry_out(changes, copies)?;
         self.finish();
 
-        let Wgpu { queue, textures, frames, pipelines, loader, .. } = &mut self.backend;
+        let Wgpu { queue, textures, frames, pipelines, loader, refusal, .. } = &mut self.backend;
         textures.set_masks(queue, &self.masks);
         frames.upload(queue, self.list.tables(), textures);
         self.stats.draw_calls =
             pipelines.prepare(&self.list, textures.pages[1].is_some(), self.masks.version > 0);
         // Last, since a thread that is woken may take this one's core.
         loader.start(background);
+        *refusal = pipelines.refusal.take();
+        self.backend.check()?;
         self.take_error()
     }
 
@@ -258,21 +262,4 @@ impl Scene<Wgpu> {
             }
         }
     }
-}
-
-/// Makes something on a device, and says why if that refuses. wgpu would panic instead.
-fn attempt<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> (T, Option<String>) {
-    // A browser's WebGPU answers later, so its errors are left to the game's handler.
-    if device.adapter_info().backend == wgpu::Backend::BrowserWebGpu {
-        return (make(), None);
-    }
-    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
-    let (made, mut refusal) = (make(), None);
-    for scope in scopes.into_iter().rev() {
-        if let Poll::Ready(Some(error)) = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
-            refusal.get_or_insert_with(|| error.to_string().split_whitespace().collect::<Vec<_>>().join(" "));
-        }
-    }
-    (made, refusal)
 }

@@ -167,10 +167,10 @@ fn sprite_vertex(@builtin(vertex_index) index: u32) -> Fragment {
 fn tap(in: Fragment, point: vec2f) -> vec4f {
     let flags = in.sampling.w;
     let colour = sampled(clamp(point, in.limits.xy, in.limits.zw), in.sampling.z, flags);
-    if !HAS_BC7 {
+    if !HAS_BLOCKS {
         return colour;
     }
-    // BC7 has no clear texel beyond a side that was trimmed, so it is faded as if it had.
+    // Blocks have no clear texel beyond a side that was trimmed, so that is faded as if they had.
     let texel = in.to_page.xy * select(256.0, 1.0, (flags & NEAREST) != 0u);
     let beyond = vec4f(in.limits.xy - point, point - in.limits.zw) / texel.xyxy;
     let left = select(vec4f(1.0), saturate(1.0 - beyond), (vec4u(flags) & BARE) != vec4u());

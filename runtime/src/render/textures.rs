@@ -29,10 +29,10 @@ impl Textures {
         }
     }
 
-    /// The RGBA pages, the BC7 pages and the masks.
+    /// The RGBA pages, the compressed pages and the masks.
     pub(super) fn views(&self) -> [&TextureView; 3] {
-        let [rgba, bc7] = self.pages.each_ref().map(|pages| pages.as_ref().unwrap_or(&self.no_pages));
-        [rgba, bc7, &self.masks]
+        let [rgba, blocks] = self.pages.each_ref().map(|pages| pages.as_ref().unwrap_or(&self.no_pages));
+        [rgba, blocks, &self.masks]
     }
 
     /// Lets go of the pages of each format that has no shape.
@@ -89,11 +89,14 @@ pub(super) fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
 }
 
 fn array(device: &Device, shape: Shape) -> TextureView {
-    let format = match shape.format {
+    texture(device, format(shape.format), shape.size, Some(shape.pages))
+}
+
+pub(super) fn format(format: SheetFormat) -> TextureFormat {
+    match format {
         SheetFormat::Rgba8 => TextureFormat::Rgba8Unorm,
         SheetFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
-    };
-    texture(device, format, shape.size, Some(shape.pages))
+    }
 }
 
 /// A texture, or an array of so many `layers`.

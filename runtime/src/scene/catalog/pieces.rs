@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Catalog, Entry, SpriteId};
 use crate::Id;
+use crate::format::SheetFormat;
 use crate::scene::Bounds;
 
 /// A tier serves until it would be enlarged by more than this, squared: 2%, which rounding can cause.
@@ -40,8 +41,9 @@ pub(crate) struct Piece {
     pub size: [u16; 2],
     pub joined: [bool; 4],
     pub streamed: bool,
-    /// If the image is stored as BC7, the border that is stored with it.
-    pub bc7_border: Option<[u8; 4]>,
+    /// The format of its image, and the border that a compressed one is stored with.
+    pub format: SheetFormat,
+    pub border: [u8; 4],
 }
 
 /// A piece as a draw wants it.

@@ -72,7 +72,8 @@ impl Catalog {
                     size: area.size().map(|n| n as u16),
                     joined: piece.joined,
                     streamed: sprite.stand_in.is_some(),
-                    bc7_border: (image.encoding.is_in_blocks()).then_some(image.border),
+                    format: image.encoding.format(),
+                    border: image.border,
                 });
             }
             let (size, piece_count) = (tier.size.map(|n| n as u16), tier.pieces.len() as u32);

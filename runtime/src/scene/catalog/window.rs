@@ -29,7 +29,7 @@ impl Piece {
 }
 
 impl Catalog {
-    /// What is sampled of a piece; and, if it stays BC7, which sides lack the clear texel beyond them.
+    /// What is sampled of a piece; and, if it stays compressed, which sides lack the clear texel beyond them.
     #[inline]
     pub(crate) fn window(&self, want: Want, limits: &Limits) -> (Window, Option<[bool; 4]>) {
         let (piece, tier) = (&self.pieces[want.piece as usize], self.tier(want).size.map(i32::from));
@@ -44,7 +44,7 @@ impl Catalog {
         if want.halvings != [0; 2] {
             return (window, None);
         }
-        if piece.bc7_border.is_some() && limits.bc7 && !wraps {
+        if piece.format.texture().block > 1 && limits.samples[piece.format as usize] && !wraps {
             let [before, after] = [[window.start, image.start], [image.end, window.end]];
             return (
                 image,
@@ -59,7 +59,7 @@ impl Catalog {
     pub(crate) fn job(&self, want: Want, limits: &Limits) -> Job {
         let (own, tier) = (&self.pieces[want.piece as usize], self.tier(want));
         let (source, (window, bare)) = (&self.sources[own.source as usize], self.window(want, limits));
-        let border = own.bc7_border.filter(|_| bare.is_some()).unwrap_or_default().map(i32::from);
+        let border = bare.map_or([0; 4], |_| own.border.map(i32::from));
         let side = tier.size.map(i32::from);
         let start = [0, 1].map(|i| window.start[i] << want.halvings[i]);
         let end = [0, 1].map(|i| {
@@ -93,7 +93,7 @@ impl Catalog {
             size: [0, 1].map(|i| (window.end[i] - window.start[i] + border[i] + border[i + 2]) as u16),
             halvings: want.halvings,
             extent: [0, 1].map(|i| (end[i] - start[i]) as u32),
-            blocks: bare.is_some(),
+            format: bare.map(|_| own.format).unwrap_or_default(),
         }
     }
 }

@@ -83,7 +83,7 @@ impl Residency {
         }
         (stats.uploads, stats.upload_bytes) = std::mem::take(&mut self.uploaded);
         stats.gpu_bytes = self.pages.bytes();
-        self.pages.frame += 1;
+        self.pages.finish();
         stats
     }
 
@@ -235,14 +235,13 @@ impl Residency {
     fn substitute(&mut self, catalog: &mut Catalog, used: &Use) -> Option<(Want, u32)> {
         let (own, tier) = (catalog.pieces[used.target.piece as usize].tier, *catalog.tier(used.target));
         let stand_in = catalog.stand_in(used.target);
-        let (wanted, most) =
-            (catalog.texels(used.target)[0], used.target.halvings[0].max(used.target.halvings[1]) + 3);
+        let (wanted, [across, down]) = (catalog.texels(used.target), used.target.halvings);
         let mut best: Option<(f32, Want, u32)> = None;
         let mut consider = |catalog: &Catalog, want: Want| {
             let Some(id) = catalog.known_patch(want) else { return };
             // Too fine is better than too coarse.
-            let ratio = catalog.texels(want)[0] / wanted;
-            let distance = ratio.max(ratio.powi(-2));
+            let ratios = [0, 1].map(|i| catalog.texels(want)[i] / wanted[i]);
+            let distance = ratios.iter().map(|ratio| ratio.max(ratio.powi(-2))).product();
             if self.pages.patches[id as usize].state == State::Ready
                 && best.is_none_or(|best| distance < best.0)
             {
@@ -252,8 +251,9 @@ impl Residency {
         consider(catalog, stand_in);
         for tier in own - u32::from(tier.finer)..=own + u32::from(tier.coarser) {
             let Some(piece) = catalog.substitute(used.drawn.piece, tier) else { continue };
-            (0..=most)
-                .for_each(|count| consider(catalog, Want { piece, halvings: [count; 2], ..used.drawn }));
+            // Art grows and shrinks evenly, or along one axis, as a card does that turns over.
+            let sizes = (0..=across.max(down) + 3).flat_map(|n| [[n, n], [n, down], [across, n]]);
+            sizes.for_each(|halvings| consider(catalog, Want { piece, halvings, ..used.drawn }));
         }
         best.map(|(_, want, id)| {
             self.pages.keep(id);

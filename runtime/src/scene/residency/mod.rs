@@ -36,23 +36,23 @@ pub struct Limits {
     pub max_side: u32,
     /// The fewest and the most pages of one format.
     pub pages: [u32; 2],
-    /// Whether BC7 can be sampled; if not, it is decoded.
-    pub bc7: bool,
-    /// Whether BC7 can be copied from page to page; if not, it is loaded again.
-    pub moves_bc7: bool,
+    /// Whether each [`SheetFormat`] can be sampled; one that cannot is decoded.
+    pub samples: [bool; 2],
+    /// Whether compressed blocks can be copied from page to page; if not, they are loaded again.
+    pub moves_blocks: bool,
     /// The most rows in each of a [`List`](super::List)'s tables, up to 2^24.
     pub table_len: usize,
 }
 
 impl Limits {
-    /// Those of a renderer with the default options, on a device with wgpu's default limits and BC7.
+    /// Those of a renderer with the default options, on a device with wgpu's default limits and every format.
     pub const USUAL: Self = Self {
         budget: crate::format::DEFAULT_BUDGET,
         upload_cap: 16 << 20,
         max_side: crate::format::MAX_SHEET_SIDE,
         pages: [1, 256],
-        bc7: true,
-        moves_bc7: true,
+        samples: [true; 2],
+        moves_blocks: true,
         table_len: 1 << 24,
     };
 }
@@ -221,8 +221,8 @@ impl Residency {
         let id = *self.by_key.entry(key).or_insert_with(|| {
             let id = self.vacant.pop().unwrap_or(patches.len() as u32);
             patches.resize(patches.len().max(id as usize + 1), Patch::default());
-            let (serial, size, bc7, cost) = (job.serial, job.size, job.blocks, job.cost());
-            patches[id as usize] = Patch { key, serial, size, bc7, cost, ..Patch::default() };
+            let (serial, size, format, cost) = (job.serial, job.size, job.format, job.cost());
+            patches[id as usize] = Patch { key, serial, size, format, cost, ..Patch::default() };
             id
         });
         catalog.note(want).patch = id + 1;

@@ -23,6 +23,12 @@ pub struct Place {
     pub at: [u16; 2],
 }
 
+impl Place {
+    fn free(self, pages: &mut [Shelves]) {
+        pages[usize::from(self.page)].free(self.at.map(u32::from));
+    }
+}
+
 /// A patch that is copied to a new page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move {
@@ -53,7 +59,7 @@ pub(super) struct Patch {
     pub serial: u32,
     pub cost: u64,
     pub size: [u16; 2],
-    pub bc7: bool,
+    pub format: SheetFormat,
     pub state: State,
     pub place: Option<Place>,
     pub is_borrowed: bool,
@@ -70,7 +76,7 @@ impl Patch {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        FORMATS[usize::from(self.bc7)].bytes(self.size())
+        self.format.bytes(self.size())
     }
 
     pub(super) fn unqueue(&mut self) {
@@ -102,6 +108,8 @@ struct Array {
     has_victims: bool,
     /// Whether one has been spared for a frame that is still on the GPU.
     has_spared: bool,
+    /// The places of evicted patches that such a frame still shows, each with the number of that frame.
+    leaving: Vec<(u64, Place)>,
 }
 
 #[derive(Default)]
@@ -149,7 +157,12 @@ impl Pages {
     /// Begins the changes for a frame, and gives back memory that is no longer needed.
     pub(super) fn start(&mut self, busy: u64) {
         self.busy = busy;
-        self.arrays.iter_mut().for_each(|array| (array.has_victims, array.has_spared) = (false, false));
+        for Array { pages, leaving, has_victims, has_spared, .. } in &mut self.arrays {
+            for (_, place) in leaving.extract_if(.., |(drawn_in, _)| *drawn_in + busy < self.frame) {
+                place.free(pages);
+            }
+            (*has_victims, *has_spared) = (false, !leaving.is_empty());
+        }
         if std::mem::take(&mut self.may_shrink) {
             let held: u64 = self.patches.iter().filter(|patch| patch.place.is_some()).map(Patch::bytes).sum();
             if held.max(LEAST_BYTES) * 3 < self.bytes() {
@@ -157,6 +170,11 @@ impl Pages {
                 self.lay_out(&[], true);
             }
         }
+    }
+
+    /// Ends a frame, which the GPU may read from now on.
+    pub(super) fn finish(&mut self) {
+        (self.frame, self.busy) = (self.frame + 1, self.busy + 1);
     }
 
     /// Keeps a patch for this frame.
@@ -180,7 +198,11 @@ impl Pages {
             patch.state = State::Absent;
         }
         let array = &mut self.arrays[place.format as usize];
-        array.pages[usize::from(place.page)].free(place.at.map(u32::from));
+        if patch.drawn_in > 0 && patch.drawn_in + self.busy >= self.frame {
+            array.leaving.push((patch.drawn_in, place));
+        } else {
+            place.free(&mut array.pages);
+        }
         array.count -= 1;
     }
 
@@ -203,7 +225,7 @@ impl Pages {
         if !self.is_full {
             return Room::None;
         }
-        let format = usize::from(self.patches[id as usize].bc7);
+        let format = self.patches[id as usize].format as usize;
         let (array, patches) = (&mut self.arrays[format], &self.patches);
         if !std::mem::replace(&mut array.has_victims, true) {
             let lies_here =
@@ -234,13 +256,13 @@ impl Pages {
     pub(super) fn lay_out(&mut self, due: &[u32], all: bool) {
         let mut is_short = [false; 2];
         for patch in due.iter().map(|&id| &self.patches[id as usize]) {
-            is_short[usize::from(patch.bc7)] |= patch.place.is_none();
+            is_short[patch.format as usize] |= patch.place.is_none();
         }
         for (format, shape) in self.reshape(is_short).into_iter().enumerate() {
             if !all && !is_short[format] && shape == self.arrays[format].shape {
                 continue;
             }
-            let of_format = |id: &u32| usize::from(self.patches[*id as usize].bc7) == format;
+            let of_format = |id: &u32| self.patches[*id as usize].format as usize == format;
             let placed =
                 (0..self.patches.len() as u32).filter(|&id| self.patches[id as usize].place.is_some());
             let mut order: Vec<u32> = placed.chain(due.iter().copied()).filter(of_format).collect();
@@ -255,7 +277,7 @@ impl Pages {
             let before = self.arrays[format].before.take().or_else(|| Some(ready.collect()));
             let pages = shape.iter().flat_map(|shape| (0..shape.pages).map(|_| Shelves::new(shape.size)));
             self.arrays[format] = Array { shape, pages: pages.collect(), before, ..Array::default() };
-            let can_move = FORMATS[format] != SheetFormat::Bc7 || self.limits.moves_bc7;
+            let can_move = FORMATS[format].texture().block == 1 || self.limits.moves_blocks;
             for id in order {
                 let patch = &mut self.patches[id as usize];
                 let stays = can_move || patch.drawn_in == self.frame || due.contains(&id);
@@ -282,7 +304,7 @@ impl Pages {
     /// Puts a patch where there is a gap: on one `page`, or on any.
     fn put(&mut self, id: u32, page: Option<u16>) -> bool {
         let patch = &mut self.patches[id as usize];
-        let (format, size) = (FORMATS[usize::from(patch.bc7)], patch.size());
+        let (format, size) = (patch.format, patch.size());
         let array = &mut self.arrays[format as usize];
         let pages = page.map_or(0..array.pages.len() as u16, |page| page..page + 1);
         let ways = [Shelves::place_on_shelf, Shelves::place_on_new_shelf, Shelves::place_on_any_shelf];
@@ -303,7 +325,7 @@ impl Pages {
         // By format: the bytes and the largest sides of what this frame needs, and of all that is known.
         let (mut needed, mut known) = ([(0, [0; 2]); 2], [(0, [0; 2]); 2]);
         for (patch, id) in self.patches.iter().zip(0..) {
-            let (format, is_needed) = (usize::from(patch.bc7), patch.drawn_in == self.frame);
+            let (format, is_needed) = (patch.format as usize, patch.drawn_in == self.frame);
             let is_known = is_needed || patch.place.is_some() || patch.state == State::Queued;
             for (sum, counts) in [(&mut needed[format], is_needed), (&mut known[format], is_known)] {
                 if counts && self.can_hold(id) {

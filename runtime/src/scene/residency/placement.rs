@@ -7,7 +7,7 @@ use crate::scene::Bounds;
 use crate::scene::catalog::{Catalog, Want};
 
 /// The flags of `common.wgsl`. The others come in a row: one for each axis, or for each side.
-const BC7: u32 = 1;
+const IN_BLOCKS: u32 = 1;
 const WHITE: u32 = 2;
 const HALVED: u32 = 4;
 const BARE: u32 = 16;
@@ -50,7 +50,7 @@ impl Placement {
         pages: &Pages,
     ) -> Option<Self> {
         let ((window, bare), domain) = (catalog.window(shown, &pages.limits), catalog.domain(drawn.piece));
-        let border = bare.and(catalog.pieces[shown.piece as usize].bc7_border).unwrap_or_default();
+        let border = bare.map_or([0; 4], |_| catalog.pieces[shown.piece as usize].border);
         let bits = |set: &[bool]| set.iter().rev().fold(0, |bits, &set| bits << 1 | u32::from(set));
         Some(Self {
             domain: [domain.min, domain.max],
@@ -61,7 +61,7 @@ impl Placement {
             page: place.page.into(),
             page_size: pages.shapes()[place.format as usize]?.size.map(|side| side as u16),
             flags: (HALVED * bits(&shown.halvings.map(|count| count > 0)))
-                | bare.map_or(0, |bare| BC7 | (BARE * bits(&bare))),
+                | bare.map_or(0, |bare| IN_BLOCKS | (BARE * bits(&bare))),
         })
     }
 }

@@ -8,7 +8,7 @@ struct Shelf {
     taken: Vec<[u32; 2]>,
 }
 
-/// A page. If all sizes asked for are multiples of 4, as BC7 needs, so are all places.
+/// A page. If all sizes asked for are multiples of 4, as compressed blocks need, so are all places.
 pub(super) struct Shelves {
     size: [u32; 2],
     /// From the top. None is empty: the gaps between them are the free rows.
