@@ -45,6 +45,9 @@ pub enum SheetFormat {
     Bc7,
 }
 
+/// Writes the 16 bytes of a block as RGBA, with a stride.
+type DecodeBlock = fn(&[u8], &mut [u8], usize);
+
 /// All that differs between texture formats.
 #[derive(Clone, Copy, Debug)]
 pub struct Texture {
@@ -55,8 +58,8 @@ pub struct Texture {
     pub block: u32,
     /// Bytes for each pixel.
     pub pixel_len: u32,
-    /// Writes the 16 bytes of a block as RGBA with a stride, for a device that cannot sample them.
-    pub decode: Option<fn(&[u8], &mut [u8], usize)>,
+    /// For a device that cannot sample its blocks.
+    pub decode: Option<DecodeBlock>,
     /// What a blob that has it needs of its reader.
     pub need: Option<Tag>,
 }
