@@ -30,8 +30,8 @@ impl Record<'_> for Cache {
 /// What one job made, and from what.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Item {
-    /// The start of the job's recipe, by which the next build finds the item.
-    pub recipe: [u8; 6],
+    /// The start of the job's recipe, by which the next build finds the item. If two are equal, one job is run again.
+    pub recipe: [u8; 5],
     /// The hash of the whole recipe and of the inputs.
     pub hash: Hash,
     pub inputs: Vec<Input>,
@@ -43,7 +43,7 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn key(recipe: Hash) -> [u8; 6] {
+    pub fn key(recipe: Hash) -> [u8; 5] {
         recipe.as_chunks().0[0]
     }
 }
@@ -100,7 +100,7 @@ impl Cache {
 /// A blob that this same compiler wrote. Whatever is damaged in it is simply not reused.
 pub struct Last {
     pub blob: Blob,
-    items: FxHashMap<[u8; 6], Item>,
+    items: FxHashMap<[u8; 5], Item>,
     /// Each chunk's images and, once it has been asked for, the chunk if its checksum holds.
     chunks: Vec<(Vec<Key>, OnceLock<Option<Chunk>>)>,
 }

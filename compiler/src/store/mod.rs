@@ -36,6 +36,8 @@ use crate::faults::Fault;
 
 /// Level 3 takes a quarter longer, for 3% fewer bytes.
 const ZSTD_LEVEL: i32 = 2;
+/// For streamed art, which is most of a game's bytes.
+const OWN_LEVEL: i32 = 5;
 const THOROUGH_LEVEL: i32 = 8;
 
 /// Identifies the stored bytes of an image.
@@ -131,7 +133,7 @@ impl Store {
             // Differences seldom repeat, and looking harder for repeats only finds worse ones.
             (Codec::Gradient, _) => 1,
             (Codec::Jpeg, _) | (_, Room::Layer) => THOROUGH_LEVEL,
-            (_, Room::Own) => ZSTD_LEVEL + 1,
+            (_, Room::Own) => OWN_LEVEL,
             (_, Room::Shared) => ZSTD_LEVEL,
         };
         let compressed = compress(&[&bytes], level);

@@ -70,7 +70,7 @@ fn megabytes(blob: &Blob) -> f64 {
 
 /// `table` with each letter of its names and texts moved on by one.
 fn translated(table: &str) -> String {
-    let moved = |letter: char| if ('a'..'z').contains(&letter) { (letter as u8 + 1).into() } else { letter };
+    let moved = |letter: char| if ('a'..='y').contains(&letter) { (letter as u8 + 1).into() } else { letter };
     let row = |row: &str| {
         let cell = |(column, cell): (usize, &str)| {
             if [1, 6].contains(&column) { cell.chars().map(moved).collect() } else { cell.to_owned() }
