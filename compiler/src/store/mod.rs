@@ -36,8 +36,7 @@ use crate::faults::Fault;
 
 /// Level 3 takes a quarter longer, for 3% fewer bytes.
 const ZSTD_LEVEL: i32 = 2;
-/// For streamed art, which is most of a game's bytes.
-const OWN_LEVEL: i32 = 5;
+const STREAMED_LEVEL: i32 = 5;
 const THOROUGH_LEVEL: i32 = 8;
 
 /// Identifies the stored bytes of an image.
@@ -58,12 +57,14 @@ impl Key {
 }
 
 /// The company that an image's bytes keep.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Room {
     /// A run, if it is small.
     Shared,
     /// A chunk of its own.
     Own,
+    /// The same, for streamed art, which is most of a game's bytes.
+    Streamed,
     /// The same, for a layer: few are stored, and each is worth more time.
     Layer,
 }
@@ -133,8 +134,8 @@ impl Store {
             // Differences seldom repeat, and looking harder for repeats only finds worse ones.
             (Codec::Gradient, _) => 1,
             (Codec::Jpeg, _) | (_, Room::Layer) => THOROUGH_LEVEL,
-            (_, Room::Own) => OWN_LEVEL,
-            (_, Room::Shared) => ZSTD_LEVEL,
+            (_, Room::Streamed) => STREAMED_LEVEL,
+            (_, Room::Own | Room::Shared) => ZSTD_LEVEL,
         };
         let compressed = compress(&[&bytes], level);
         let key = Key { hash: hash::of_bytes(&compressed), len, alone: true };

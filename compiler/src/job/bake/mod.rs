@@ -158,7 +158,7 @@ impl<'a> Baker<'a> {
             if encoding == Encoding::Straight {
                 trim::clear_hidden_colour(&mut part.pixels);
             }
-            let room = if self.settings.stream { Room::Own } else { Room::Shared };
+            let room = if self.settings.stream { Room::Streamed } else { Room::Shared };
             let leave = Leave { lossy: self.lossy, is_alone: room.is_alone(part.pixels.len()) };
             let (codec, bytes) = match encoding {
                 Encoding::Bc7 => {
@@ -166,7 +166,7 @@ impl<'a> Baker<'a> {
                 }
                 _ => codecs::encode(part, leave),
             };
-            let room = if leave.is_alone && codec != Codec::Plain { Room::Own } else { room };
+            let room = if leave.is_alone && codec != Codec::Plain { room.max(Room::Own) } else { room };
             let encoding = if codec == Codec::Jpeg { Encoding::Premultiplied } else { encoding };
             let (key, pending) = self.store.add_image(bytes, codec, room)?;
             let image = BakedImage { key, size: rect.size(), encoding, codec };

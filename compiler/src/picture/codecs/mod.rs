@@ -86,14 +86,18 @@ fn palette(pixels: &[Pixel]) -> Option<Vec<u8>> {
         }
         Some(*guess)
     };
-    for block in pixels.chunks(BLOCK) {
-        if block == [block[0]; BLOCK] {
-            bytes.extend([index_of(block[0])?; BLOCK]);
-            continue;
+    let (blocks, rest) = pixels.as_chunks::<BLOCK>();
+    for block in blocks {
+        let (words, mut indices) = (block.map(u32::from_le_bytes), [index_of(block[0])?; BLOCK]);
+        if words.iter().fold(0, |differences, word| differences | (word ^ words[0])) != 0 {
+            for (index, &pixel) in indices.iter_mut().zip(block) {
+                *index = index_of(pixel)?;
+            }
         }
-        for &pixel in block {
-            bytes.push(index_of(pixel)?);
-        }
+        bytes.extend_from_slice(&indices);
+    }
+    for &pixel in rest {
+        bytes.push(index_of(pixel)?);
     }
     bytes.extend(colours.as_flattened());
     Some(bytes)
