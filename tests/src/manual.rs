@@ -61,7 +61,7 @@ pub fn project() -> Project {
 
     let square = svg(32, 32, "<rect x='4' y='4' width='24' height='24' fill='currentColor'/>");
     let tinted = square.replace("currentColor", "teal");
-    project.file("icons/star.svg", square);
+    project.file("sky.svg", &tinted).file("icons/star.svg", square);
     for path in
         ["cards/art/imp", "cards/icons/mana", "heroes/knight", "heroes/imp/walk_1", "heroes/imp/walk_2"]
     {

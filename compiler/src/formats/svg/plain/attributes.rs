@@ -109,6 +109,7 @@ impl Writer<'_> {
                     continue;
                 }
                 ("display" | "filter" | "transform-origin" | "mix-blend-mode" | "isolation", _) => continue,
+                (_, "auto") if css::is_geometry(property) => continue,
                 ("color-interpolation" | "color-interpolation-filters", "auto") => "sRGB",
                 ("clip-path" | "mask" | "shape-inside" | "shape-subtract", _) => {
                     &self.references(style, style, property.name, value)?

@@ -139,7 +139,8 @@ fn is_animated(style: &Style<'_>) -> bool {
 
 fn is_hidden(style: &Style<'_>) -> bool {
     style.own("display") == Some("none")
-        && (markup::is_graphic(style.node) || markup::tag(style.node).starts_with('t'))
+        && (markup::is_graphic(style.node)
+            || matches!(markup::tag(style.node), "symbol" | "textPath" | "tref" | "tspan"))
 }
 
 impl Writer<'_> {
