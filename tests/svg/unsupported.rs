@@ -32,6 +32,15 @@ const CASES: &[(&str, &str)] = &[
         "<flowRoot><flowRegion><rect width='8' height='8'/></flowRegion><flowPara>Hi</flowPara></flowRoot>",
         "Convert to Text",
     ),
+    (
+        "<switch><foreignObject><p xmlns='http://www.w3.org/1999/xhtml'>Hi</p></foreignObject>
+         <text y='8' font-size='8'>[Not supported by viewer]</text></switch>",
+        "has a label in HTML",
+    ),
+    (
+        "<text x='4' font-size='8' style='writing-mode:vertical-rl;text-orientation:upright'>Hi</text>",
+        "`text-orientation: upright`",
+    ),
 ];
 
 #[test]
@@ -72,9 +81,25 @@ fn a_property_that_has_no_effect_where_it_stands_is_no_error() {
 }
 
 #[test]
+fn a_paint_that_cannot_be_seen_is_no_error() {
+    let unseen = "<circle r='8' fill='url(#mesh)' fill-opacity='0' stroke='url(#hatch)' stroke-width='0'/>";
+    assert_eq!(crate::draw(svg(8, 8, &format!("{DEFINITIONS}{PAGE}{unseen}"))), solid(8, 8, RED));
+}
+
+#[test]
+fn a_background_blur_is_an_error_only_over_other_art() {
+    let blur = "<foreignObject width='8' height='8'>
+        <div xmlns='http://www.w3.org/1999/xhtml' style='backdrop-filter:blur(2px)'/></foreignObject>";
+    assert_eq!(crate::draw(svg(8, 8, &format!("{blur}{PAGE}"))), solid(8, 8, RED));
+    assert_says(&faults(svg(8, 8, &format!("{PAGE}<g>{blur}</g>"))), &["background blur"]);
+}
+
+#[test]
 fn a_further_page_of_inkscape_is_an_error_if_it_has_art() {
-    let pages = "<i:namedview xmlns:i='urn:inkscape'><i:page/><i:page x='10'/></i:namedview>";
-    assert_eq!(crate::draw(svg(8, 8, &format!("{pages}{PAGE}"))), solid(8, 8, RED));
+    let pages = "<i:namedview xmlns:i='urn:inkscape'><i:page width='8' height='8'/>
+        <i:page x='10' width='8' height='8'/></i:namedview>";
+    let scrap = "<circle cx='-20' r='4'/>";
+    assert_eq!(crate::draw(svg(8, 8, &format!("{pages}{PAGE}{scrap}"))), solid(8, 8, RED));
     assert_says(
         &faults(svg(8, 8, &format!("{pages}<g transform='translate(10)'>{PAGE}</g>"))),
         &["further Inkscape page"],

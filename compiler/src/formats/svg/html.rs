@@ -9,6 +9,7 @@ use roxmltree::Node;
 use super::css::syntax::{self, list, parts};
 use super::css::values::Units;
 use super::css::{color::parse, transform};
+use super::markup;
 use crate::config::SpriteSettings;
 use crate::faults::Fault;
 use crate::picture::{Alpha, Bitmap, Picture};
@@ -24,10 +25,17 @@ pub fn letters(node: Node<'_, '_>) -> String {
 
 /// Whether nothing in a `<foreignObject>` paints.
 pub fn is_blank(object: Node<'_, '_>) -> bool {
+    let is_first = |node: Node<'_, '_>| {
+        matches!(markup::tag(node), "foreignObject" | "g" | "svg")
+            && !node.prev_siblings().skip(1).any(markup::is_graphic)
+    };
+    let has_backdrop = || !object.ancestors().filter(Node::is_element).all(is_first);
     let paints = |node: Node<'_, '_>| {
         let style = syntax::declarations(node.attribute("style").unwrap_or_default());
-        let paints =
-            |name: &str| ["back", "border", "box-shadow"].iter().any(|start| name.starts_with(start));
+        let paints = |name: &str| match name {
+            "backdrop-filter" => has_backdrop(),
+            _ => ["back", "border", "box-shadow"].iter().any(|start| name.starts_with(start)),
+        };
         matches!(node.tag_name().name(), "img" | "svg" | "hr" | "input")
             || style.iter().any(|found| {
                 paints(found.name) && !matches!(found.value, "none" | "transparent" | "blur(0px)")

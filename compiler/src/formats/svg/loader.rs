@@ -224,13 +224,28 @@ fn shown(drawing: &Drawing, troubles: &[(Trouble, bool)], marks: &[Vec<usize>]) 
     shown.into_iter().map(|index| troubles[index].0.clone()).collect()
 }
 
-/// The fault of an Inkscape file that has a second page, and art past the first.
+/// The fault of an Inkscape file that has art on a further page.
 fn further_page(document: &Document<'_>, drawing: &Drawing) -> Option<Fault> {
     let view = document.xml.root_element().children().find(|node| node.tag_name().name() == "namedview")?;
-    let page = view.children().filter(|node| node.tag_name().name() == "page").nth(1)?;
+    let mut pages = view.children().filter(|node| node.tag_name().name() == "page");
+    let number = |page: Node<'_, '_>, name: &str| page.attribute(name)?.parse::<f32>().ok();
+    let frame = drawing.frame();
+    let scale = frame.width() / number(pages.next()?, "width")?;
+    let mut pages = pages.peekable();
+    pages.peek()?;
+    let mut beyond = Vec::new();
+    geometry::walk(drawing.tree().root(), Transform::identity(), &mut |node, transform| {
+        let area = node.bounding_box().transform(transform).filter(|_| !matches!(node, usvg::Node::Group(_)));
+        beyond.extend(area.filter(|&area| !geometry::is_within(area, frame, frame.width() / 10.0)));
+    });
+    let page = pages.find(|&page| {
+        let [x, y, width, height] =
+            ["x", "y", "width", "height"].map(|name| number(page, name).unwrap_or(0.0) * scale);
+        Rect::from_xywh(x, y, width, height)
+            .is_some_and(|page| beyond.iter().any(|area| area.intersect(&page).is_some()))
+    })?;
     let fault = document.fault(page, "has a further Inkscape page, and only the first is drawn");
-    let is_past = !geometry::is_within(drawing.bounds()?, drawing.frame(), drawing.frame().width() / 10.0);
-    is_past.then(|| plain::unsupported(fault, "save each page as a file, or cut this one with `elements`"))
+    Some(plain::unsupported(fault, "save each page as a file, or cut this one with `elements`"))
 }
 
 /// The frame of a drawing that lacks a `viewBox` and a size: all of it, with strokes and filters, and the origin.

@@ -39,12 +39,13 @@ impl Condition {
         }
     }
 
-    /// The error is a column whose cell had to be a number, and is none.
+    /// The error is a column whose cell had to be a number and is none, or holds a failed formula.
     pub fn holds(&self, cells: &[String], marks: &[Mark]) -> Result<bool, usize> {
         let first = |parts: &[Self], wanted: bool| {
             parts.iter().map(|part| part.holds(cells, marks)).find(|answer| *answer != Ok(!wanted))
         };
         match self {
+            Self::Test(column, _) if cell::is_error(&cells[*column]) => Err(*column),
             Self::Test(column, test) => test.holds(&fold(&cells[*column]), marks[*column]).ok_or(*column),
             Self::Not(inner) => inner.holds(cells, marks).map(|holds| !holds),
             Self::All(parts) => first(parts, false).unwrap_or(Ok(true)),

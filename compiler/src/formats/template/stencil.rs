@@ -124,6 +124,13 @@ impl Filler<'_> {
         let mut answers = conditions.into_iter().map(|condition| condition.holds(self.cells, marks));
         answers.find(|answer| *answer != Ok(true)).unwrap_or(Ok(true)).map_err(|column| {
             let cell = &self.cells[column];
+            if cell::is_error(cell) {
+                return self.slip(
+                    Some(column),
+                    format!("a `data-if` tests `{cell:.80}`"),
+                    "correct its formula",
+                );
+            }
             let guard = "correct the cell, or rule it out first, as in `cost != X and cost > 2`";
             let cause = format!("a `data-if` compares `{cell:.80}`, which is not plainly a number");
             self.slip(Some(column), cause, if cell::has_mark(cell) { marks[column].help() } else { guard })

@@ -85,7 +85,7 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
         ("*text-transform", Any, "none"), ("xml:space", Any, "default"),
         ("text-decoration baseline-shift alignment-baseline unicode-bidi *shape-inside *shape-subtract \
           *shape-padding *inline-size", Any, ""),
-        ("*backdrop-filter *offset-path *text-shadow *mask-mode *outline", Undrawn, ""),
+        ("*backdrop-filter *offset-path *text-shadow *mask-mode *outline *text-orientation", Undrawn, ""),
     ]
 };
 
@@ -133,7 +133,7 @@ pub fn compute<'v>(property: &Property, value: &'v str, units: Units, current: &
         Kind::Words(words) => return word(words),
         Kind::Undrawn
             if value.split(' ').any(|word| word == "none")
-                || word("0 0px match-source luminance").is_some() =>
+                || word("0 0px blur(0px) match-source luminance mixed").is_some() =>
         {
             return Some("none".into());
         }

@@ -164,8 +164,11 @@ impl Writer<'_> {
                 continue;
             };
             let id = self.follow(holder, &link, &mut |writer, document, node| {
+                let is_zero = |name: &str| user.get(name).is_some_and(|value| value.parse() == Ok(0.0));
                 let times = match (name, markup::tag(node)) {
                     ("fill" | "stroke", "linearGradient" | "radialGradient" | "pattern") => 1,
+                    ("fill", _) if is_zero("fill-opacity") => return Ok(None),
+                    ("stroke", _) if is_zero("stroke-opacity") || is_zero("stroke-width") => return Ok(None),
                     (
                         "fill" | "stroke",
                         kind @ ("meshgradient" | "meshGradient" | "mesh" | "hatch" | "solidColor"

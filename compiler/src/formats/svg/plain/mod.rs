@@ -184,6 +184,10 @@ impl Writer<'_> {
         let is_felt = |name: &str| match name {
             "text-shadow" => !html::letters(node).is_empty(),
             "background-color" => style.parent.is_none(),
+            "text-orientation" => {
+                let is_vertical = |mode: &str| mode.starts_with("vertical") || mode.starts_with("tb");
+                style.get("writing-mode").is_some_and(is_vertical) && !html::letters(node).is_empty()
+            }
             _ => true,
         };
         for (name, value) in style.undrawn.iter().filter(|(name, _)| is_felt(name)) {
@@ -224,7 +228,7 @@ impl Writer<'_> {
             tag => Some(tag),
         };
         if let Some(input) = filters::lacking_input(node) {
-            let help = "use a blend mode instead, or Edit > Make a Bitmap Copy";
+            let help = "in Figma, remove the background blur; in Inkscape, use a blend mode or Edit > Make a Bitmap Copy";
             self.lack(style, format_args!("takes the filter input `{input}`"), help);
         }
         tag.map(|tag| self.link(style, tag)).transpose()
@@ -281,17 +285,17 @@ impl Writer<'_> {
     }
 
     /// The child of a `<switch>` to draw. draw.io follows each label in HTML with a picture of it, or with
-    /// a text that it cuts short.
+    /// a text that may have other words.
     fn choose<'s>(&mut self, style: &Style<'s>) -> Option<Node<'s, 's>> {
         let mut options = style.node.children().filter(|&child| is_chosen(child));
         let first = options.next()?;
         let Some(other) = options.next().filter(|_| markup::tag(first) == "foreignObject") else {
             return Some(first);
         };
-        if markup::tag(other) == "text"
-            && html::letters(other).ends_with("...")
-            && html::letters(other) != html::letters(first)
-        {
+        if markup::tag(other) == "text" && html::letters(other) != html::letters(first) {
+            if html::is_blank(first) {
+                return None;
+            }
             self.lack(
                 style,
                 "has a label in HTML",
