@@ -235,7 +235,8 @@ fn further_page(document: &Document<'_>, drawing: &Drawing) -> Option<Fault> {
     pages.peek()?;
     let mut beyond = Vec::new();
     geometry::walk(drawing.tree().root(), Transform::identity(), &mut |node, transform| {
-        let area = node.bounding_box().transform(transform).filter(|_| !matches!(node, usvg::Node::Group(_)));
+        let own = node.bounding_box().filter(|_| !matches!(node, usvg::Node::Group(_)));
+        let area = own.and_then(|own| own.transform(transform));
         beyond.extend(area.filter(|&area| !geometry::is_within(area, frame, frame.width() / 10.0)));
     });
     let page = pages.find(|&page| {

@@ -5,36 +5,33 @@ use roxmltree::Node;
 pub const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 const XLINK: &str = "http://www.w3.org/1999/xlink";
 
-/// The tags that draw where they stand.
-const GRAPHICS: &[&str] = &[
-    "a",
-    "circle",
-    "ellipse",
-    "flowRoot",
-    "foreignObject",
-    "g",
-    "image",
-    "line",
-    "path",
-    "polygon",
-    "polyline",
-    "rect",
-    "svg",
-    "switch",
-    "text",
-    "use",
-];
-
 /// An SVG element's tag; empty for text, comments and editors' own elements.
+#[inline]
 pub fn tag<'a>(node: Node<'a, '_>) -> &'a str {
     let name = node.tag_name();
     if matches!(name.namespace(), None | Some(NAMESPACE)) { name.name() } else { "" }
 }
 
-/// Illustrator's own data stands in an element that needs an extension.
+/// Whether it draws where it stands. Illustrator's own data stands in an element that needs an extension.
 pub fn is_graphic(node: Node<'_, '_>) -> bool {
-    GRAPHICS.contains(&tag(node))
-        && node.attribute("requiredExtensions").is_none_or(|name| name.ends_with("xhtml"))
+    matches!(
+        tag(node),
+        "a" | "circle"
+            | "ellipse"
+            | "flowRoot"
+            | "foreignObject"
+            | "g"
+            | "image"
+            | "line"
+            | "path"
+            | "polygon"
+            | "polyline"
+            | "rect"
+            | "svg"
+            | "switch"
+            | "text"
+            | "use"
+    ) && node.attribute("requiredExtensions").is_none_or(|name| name.ends_with("xhtml"))
 }
 
 /// Whether CSS can set the element's place and size.

@@ -215,6 +215,7 @@ impl<'s> Style<'s> {
         }
     }
 
+    #[inline]
     pub fn own(&self, name: &str) -> Option<&str> {
         self.own.iter().find(|(property, _)| property.name == name).map(|(_, value)| &**value)
     }
@@ -226,8 +227,9 @@ impl<'s> Style<'s> {
 
     /// The value of a property, inherited if it can be.
     pub fn get(&self, name: &str) -> Option<&str> {
-        let levels = if values::property(name)?.initial.is_some() { usize::MAX } else { 1 };
-        self.chain().take(levels).find_map(|style| style.own(name))
+        let around = self.chain().skip(1).flat_map(|holder| &holder.own);
+        let mut inherited = around.filter(|(property, _)| property.initial.is_some());
+        self.own(name).or_else(|| Some(&*inherited.find(|(property, _)| property.name == name)?.1))
     }
 
     /// `value` without `var()`.

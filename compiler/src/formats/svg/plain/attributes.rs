@@ -52,7 +52,7 @@ impl Writer<'_> {
         {
             tag = self.keep_stroke(style, tag, &mut matrix);
         }
-        let (node, mut start) = (style.node, String::with_capacity(64 + style.own("d").map_or(0, str::len)));
+        let (node, mut start) = (style.node, String::with_capacity(192 + style.own("d").map_or(0, str::len)));
         if self.plain.text.is_empty() && tag == "svg" {
             markup::attribute(&mut start, "xmlns", markup::NAMESPACE);
         }
@@ -285,11 +285,13 @@ impl Writer<'_> {
 fn resolved(style: &Style<'_>, name: &str, value: &str) -> Option<String> {
     let substituted = value.contains("var(").then(|| style.substitute(value)).flatten();
     let text = substituted.as_deref().unwrap_or(value);
-    let axis = ["x x1 x2 cx fx dx width", "y y1 y2 cy fy dy height"]
-        .map(|names| names.split(' ').any(|own| own == name));
-    let is_foreign = axis.contains(&true) && text.parse::<svgtypes::Length>().is_err();
-    let pixels = match &parts(if is_foreign { text } else { "" })[..] {
-        [only] => style.units.along(Some(usize::from(axis[1]))).number(only),
+    let axis = match name {
+        "x" | "x1" | "x2" | "cx" | "fx" | "dx" | "width" => 0,
+        "y" | "y1" | "y2" | "cy" | "fy" | "dy" | "height" => 1,
+        _ => return substituted,
+    };
+    let pixels = match text.parse::<svgtypes::Length>().is_err().then(|| parts(text)).as_deref() {
+        Some([only]) => style.units.along(Some(axis)).number(only),
         _ => None,
     };
     pixels.map(|pixels| pixels.to_string()).or(substituted)
