@@ -103,7 +103,7 @@ fn flags_are_read_in_the_spreadsheet_s_language() {
     }
     let faults = project("<g data-if='flying'/>", "id,flying\na,TRUE\nb,FLASE\nc,#NV\nd,FALSE").faults();
     assert_says(&faults, &["row 3, column `flying`: `FLASE` is neither true nor false", "row 4"]);
-    let faults = project("<g data-if='cost'/>", "id,cost\na,3\nb,#NV\nc,0").faults();
+    let faults = project("<rect data-if='cost' width='1' height='1'/>", "id,cost\na,3\nb,#NV\nc,0").faults();
     assert_says(&faults, &["row 3, column `cost`", "a `data-if` tests `#NV`"]);
     assert_eq!(rows_with("keyword", "id,keyword\na,Haste\nb,Flying\nc,\nd,FALSE"), "ab");
 }
