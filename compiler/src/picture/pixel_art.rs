@@ -3,7 +3,7 @@
 use super::{Bitmap, trim};
 
 /// How many visible pixels are looked at.
-const SAMPLE: usize = 256;
+const SAMPLE: usize = 1024;
 const MOST_COLOURS: usize = 48;
 
 /// Whether a bitmap has hard edges and few colours, which change often.

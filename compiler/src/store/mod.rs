@@ -135,8 +135,7 @@ impl Store {
             (Codec::Gradient, _) => 1,
             (Codec::Jpeg, _) | (_, Room::Layer) => THOROUGH_LEVEL,
             (_, Room::Streamed) => STREAMED_LEVEL,
-            (_, Room::Own) => ZSTD_LEVEL + 1,
-            (_, Room::Shared) => ZSTD_LEVEL,
+            (_, Room::Own | Room::Shared) => ZSTD_LEVEL,
         };
         let compressed = compress(&[&bytes], level);
         let key = Key { hash: hash::of_bytes(&compressed), len, alone: true };
