@@ -52,6 +52,15 @@ fn a_symbol_can_be_hidden_and_one_radius_can_stand_for_the_other() {
 }
 
 #[test]
+fn the_dark_colour_counts_where_the_scheme_is_only_dark() {
+    assert_red(&[
+        "<g style='color-scheme:dark'><rect SIZE style='fill:light-dark(blue, var(--a, red))'/></g>",
+        "<rect SIZE style='color:light-dark(blue, rgb(255, 0, 0));fill:currentColor;color-scheme:only dark'/>",
+        "<rect SIZE style='color-scheme:light dark;fill:light-dark(red, blue)'/>",
+    ]);
+}
+
+#[test]
 fn the_strongest_declaration_wins() {
     assert_red(&[
         "<style>rect{fill:red!important}</style><rect SIZE style='fill:blue'/>",

@@ -7,7 +7,7 @@ use resvg::tiny_skia::Transform;
 use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 
-use super::syntax::{Part, parts, span};
+use super::syntax::{Part, list, parts, span};
 use super::values::{self, Kind, Property, Units};
 use crate::formats::svg::{Document, markup};
 
@@ -84,8 +84,12 @@ impl<'s> Style<'s> {
                 None => style.expand(&name, found.value, &mut all),
             }
         }
-        // The others may be measured in the font's size, or name the colour.
-        all.sort_by_key(|(property, _)| !matches!(property.name, "font-size" | "color"));
+        // The others may be measured in the font's size, or name the colour, which may depend on the scheme.
+        all.sort_by_key(|(property, _)| match property.name {
+            "color-scheme" => 0,
+            "font-size" | "color" => 1,
+            _ => 2,
+        });
         all.into_iter().for_each(|(property, value)| style.declare(property, value));
         style
     }
@@ -142,7 +146,7 @@ impl<'s> Style<'s> {
     /// Sets a property, unless the value is not understood: that leaves the one before it in force.
     fn declare(&mut self, property: &'static Property, mut value: Cow<'s, str>) {
         let (name, around) = (property.name, self.parent);
-        let written = (property.kind != Kind::PathData && value.contains("var(")).then(|| value.clone());
+        let written = (property.kind != Kind::PathData && self.is_indirect(&value)).then(|| value.clone());
         if written.is_some() {
             value = self.substitute(&value).unwrap_or_default().into();
         }
@@ -232,7 +236,16 @@ impl<'s> Style<'s> {
         self.own(name).or_else(|| Some(&*inherited.find(|(property, _)| property.name == name)?.1))
     }
 
-    /// `value` without `var()`.
+    /// Whether `value` has a `var()`, or a `light-dark()` of which the dark colour counts.
+    fn is_indirect(&self, value: &str) -> bool {
+        value.contains('(') && (value.contains("var(") || value.contains("light-dark(") && self.is_dark())
+    }
+
+    fn is_dark(&self) -> bool {
+        self.get("color-scheme").is_some_and(|scheme| scheme.contains("dark") && !scheme.contains("light"))
+    }
+
+    /// `value` without those.
     pub fn substitute(&self, value: &str) -> Option<String> {
         self.resolve(value, &mut 0)
     }
@@ -249,7 +262,9 @@ impl<'s> Style<'s> {
                     .filter(|(_, value)| *value != "initial")
                     .and_then(|(holder, value)| holder.resolve(value, steps));
                 out += &own.or_else(|| self.resolve(span(inner.get(2..)?), steps))?;
-            } else if part.inner.contains("var(") && !matches!(part.token, Token::CurlyBracketBlock) {
+            } else if part.function().is_some_and(|name| name == "light-dark") && self.is_dark() {
+                out += &self.resolve(span(list(&parts(part.inner)).nth(1)?), steps)?;
+            } else if self.is_indirect(part.inner) && !matches!(part.token, Token::CurlyBracketBlock) {
                 out.extend([part.text.split_inclusive('(').next()?, &self.resolve(part.inner, steps)?, ")"]);
             } else {
                 out += part.text;

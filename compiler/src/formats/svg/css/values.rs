@@ -76,7 +76,7 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
         ("font-size", FontSize, "16"), ("font-weight", FontWeight, "400"), ("font-family", Families, "sans-serif"),
         ("font-style font-stretch font-variant *font-variation-settings *font-feature-settings \
           *font-variant-caps *font-variant-numeric *font-variant-ligatures *font-variant-position \
-          *font-variant-east-asian *font-variant-emoji *white-space *line-height", Any, "normal"),
+          *font-variant-east-asian *font-variant-emoji *white-space *line-height *color-scheme", Any, "normal"),
         ("letter-spacing word-spacing", Lengths("normal", None), "normal"),
         ("*font-synthesis", Any, "weight style small-caps"),
         ("*font-kerning *font-optical-sizing kerning dominant-baseline", Any, "auto"),
