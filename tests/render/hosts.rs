@@ -3,7 +3,7 @@
 use deckle_runtime::Error;
 use deckle_runtime::render::{Bounds, Color, Options, Renderer};
 use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS, Target};
-use deckle_tests::pictures::{noise, placed, solid};
+use deckle_tests::pictures::{max_difference, noise, placed, solid};
 
 use crate::support::*;
 
@@ -22,6 +22,48 @@ fn a_float_target_gets_linear_light() {
     let light: Vec<f32> = bytes.as_chunks().0.iter().map(float).collect();
     let expected = [0.216, 0.503, 1.0, 1.0, 0.502, 0.108, 0.0, 0.502];
     assert!(light.iter().zip(expected).all(|(found, wanted)| (found - wanted).abs() < 0.003), "{light:?}");
+}
+
+#[test]
+fn one_renderer_serves_passes_of_several_kinds_and_loads_once() {
+    let (gpu, mut renderer) = (Gpu::shared(), renderer("", &[("grey", solid(1, 1, [128, 188, 255, 255]))]));
+    let srgb = Options::new(wgpu::TextureFormat::Rgba8UnormSrgb);
+    let kinds = [
+        (OPTIONS, [128, 188, 255, 255]),
+        (Options { sample_count: 4, budget: 0, ..srgb }, [128, 188, 255, 255]),
+        (Options { linear: Some(true), ..OPTIONS }, [55, 128, 255, 255]),
+        (Options { linear: Some(false), ..srgb }, [188, 223, 255, 255]),
+    ];
+    let mut uploads = 0;
+    for (options, colour) in kinds.into_iter().chain(kinds) {
+        renderer.set_target(options);
+        uploads += frame(&mut renderer, [1; 2], |renderer| put(renderer, "grey", corner(0.0, 0.0))).uploads;
+        let picture = gpu.picture(options, [1; 2], CLEAR, |pass| renderer.render(pass));
+        assert!(max_difference(&picture, &solid(1, 1, colour)) <= 1, "{options:?}: {picture:?}");
+    }
+    assert_eq!(uploads, 1);
+}
+
+#[test]
+fn each_range_is_tested_at_the_depth_of_its_viewport() {
+    let depth_format = Some(wgpu::TextureFormat::Depth32Float);
+    // The pass clears its depth to 0.
+    let options = Options { depth_format, depth_compare: wgpu::CompareFunction::Greater, ..OPTIONS };
+    let mut renderer = Renderer::new(&Gpu::shared().device, &Gpu::shared().queue, options);
+    renderer.begin([3, 1]);
+    let mut marks = vec![renderer.mark()];
+    for x in [0.0, 1.0, 2.0] {
+        renderer.fill(Bounds::new([x, 0.0], [1.0; 2]), Color(RED));
+        marks.push(renderer.mark());
+    }
+    renderer.prepare().unwrap();
+    let picture = Gpu::shared().picture(options, [3, 1], CLEAR, |pass| {
+        for (ends, depth) in marks.windows(2).zip([0.5, 0.0, 1.0]) {
+            pass.set_viewport(0.0, 0.0, 3.0, 1.0, depth, depth);
+            renderer.render_range(pass, ends[0]..ends[1]);
+        }
+    });
+    assert_eq!(picture.into_raw(), [RED, [0; 4], RED].concat());
 }
 
 #[test]

@@ -22,6 +22,8 @@ const SHADER: &str = concat!(
 /// What tells one pipeline from another. A frame pays for no code that it does not use.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Variant {
+    /// Which of the `targets`.
+    target: usize,
     shading: Shading,
     /// `None` draws only where the target is still clear.
     blend: Option<Blend>,
@@ -29,12 +31,19 @@ struct Variant {
     blocks: bool,
 }
 
-const PLAIN: Variant =
-    Variant { shading: Shading::Sprites, blend: Some(Blend::Normal), scribbling: false, blocks: false };
+const PLAIN: Variant = Variant {
+    target: 0,
+    shading: Shading::Sprites,
+    blend: Some(Blend::Normal),
+    scribbling: false,
+    blocks: false,
+};
 
 pub(super) struct Pipelines {
     device: wgpu::Device,
-    options: Options,
+    /// Each kind of pass that it has been set to, and which is set now.
+    targets: Vec<Options>,
+    target: usize,
     shader: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
     line: u32,
@@ -51,7 +60,8 @@ impl Pipelines {
         let source = wgpu::ShaderSource::Wgsl(SHADER.into());
         let mut pipelines = Self {
             device: device.clone(),
-            options,
+            targets: vec![options],
+            target: 0,
             shader: device
                 .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("deckle"), source }),
             layout: device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -68,18 +78,28 @@ impl Pipelines {
         pipelines
     }
 
+    pub(super) fn set_target(&mut self, options: Options) {
+        let Options { budget, upload_cap, .. } = self.targets[0];
+        let options = Options { budget, upload_cap, ..options };
+        self.target = self.targets.iter().position(|known| *known == options).unwrap_or_else(|| {
+            self.targets.push(options);
+            self.targets.len() - 1
+        });
+    }
+
     /// Lists the draw calls of a frame, and says how many there are.
     pub(super) fn prepare(&mut self, list: &List, blocks: bool, may_scribble: bool) -> u32 {
+        let target = self.target;
         if may_scribble {
             // Now, so that the first stroke does not wait for it.
-            self.find(Variant { scribbling: true, blocks, ..PLAIN });
+            self.find(Variant { target, scribbling: true, blocks, ..PLAIN });
         }
         self.calls.clear();
         for (shading, blend, items) in list.batches() {
             let scribbling = shading == Shading::Sprites && list.is_scribbling();
             let under = self.goes_under_too(shading, Some(blend)).then_some(None);
             for blend in [Some(blend)].into_iter().chain(under) {
-                let pipeline = self.find(Variant { shading, blend, scribbling, blocks });
+                let pipeline = self.find(Variant { target, shading, blend, scribbling, blocks });
                 self.calls.push((pipeline, items.clone()));
             }
         }
@@ -90,7 +110,9 @@ impl Pipelines {
         if self.calls.is_empty() || !frames.bind(pass) {
             return;
         }
-        for (pipeline, call) in &self.calls {
+        // A game may render a frame in as many parts as it has calls.
+        let calls = &self.calls[self.calls.partition_point(|(_, call)| call.end <= items.start)..];
+        for (pipeline, call) in calls.iter().take_while(|(_, call)| call.start < items.end) {
             let (start, end) = (call.start.max(items.start), call.end.min(items.end));
             if start < end {
                 pass.set_pipeline(&self.made[*pipeline].1);
@@ -100,7 +122,7 @@ impl Pipelines {
     }
 
     fn goes_under_too(&self, shading: Shading, blend: Option<Blend>) -> bool {
-        self.options.see_through && shading == Shading::Sprites && blend == Some(Blend::Multiply)
+        self.targets[self.target].see_through && shading == Shading::Sprites && blend == Some(Blend::Multiply)
     }
 
     fn find(&mut self, variant: Variant) -> usize {
@@ -112,15 +134,18 @@ impl Pipelines {
         })
     }
 
-    fn compile(&self, Variant { shading, blend, scribbling, blocks }: Variant) -> wgpu::RenderPipeline {
-        let Options { format, sample_count, depth_format, .. } = self.options;
+    fn compile(
+        &self,
+        Variant { target, shading, blend, scribbling, blocks }: Variant,
+    ) -> wgpu::RenderPipeline {
+        let Options { format, sample_count, depth_format, depth_compare, linear, .. } = self.targets[target];
         // Samples smooth the edges of triangles, but not those of a map's layers, which its shader cuts.
         let feathering = blend == Some(Blend::Normal) && (sample_count <= 1 || shading != Shading::Sprites);
         let is_float = [Rgba16Float, Rgba32Float, Rg11b10Ufloat].contains(&format);
         let constants = &[
             ("LINE_SHIFT", self.line.ilog2().into()),
             ("HAS_BLOCKS", blocks.into()),
-            ("IN_LIGHT", (format.is_srgb() || is_float).into()),
+            ("IN_LIGHT", linear.unwrap_or(format.is_srgb() || is_float).into()),
             ("FEATHERING", feathering.into()),
             ("SCRIBBLING", scribbling.into()),
             ("CLASSIC", (shading == Shading::ClassicMap).into()),
@@ -163,7 +188,7 @@ impl Pipelines {
             depth_stencil: depth_format.map(|format| wgpu::DepthStencilState {
                 format,
                 depth_write_enabled: format.has_depth_aspect().then_some(false),
-                depth_compare: format.has_depth_aspect().then_some(wgpu::CompareFunction::Always),
+                depth_compare: format.has_depth_aspect().then_some(depth_compare),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),

@@ -23,8 +23,12 @@ pub struct Options {
     pub format: wgpu::TextureFormat,
     /// Their samples for each pixel. Default: 1.
     pub sample_count: u32,
-    /// Their depth or stencil format, if they have one. It is neither tested nor written.
+    /// Whether they hold linear light, where their format is no guide to that.
+    pub linear: Option<bool>,
+    /// Their depth or stencil format, if they have one. It is never written.
     pub depth_format: Option<wgpu::TextureFormat>,
+    /// How draws are tested against that. They lie at the least depth of the pass's viewport. Default: `Always`.
+    pub depth_compare: wgpu::CompareFunction,
     /// The most bytes of art that it keeps on the GPU, as allocated. Default: 512 MiB.
     pub budget: u64,
     /// The most bytes of background loading that one frame takes in, unless one image is larger.
@@ -41,7 +45,9 @@ impl Options {
         Self {
             format,
             sample_count: 1,
+            linear: None,
             depth_format: None,
+            depth_compare: wgpu::CompareFunction::Always,
             budget: Limits::USUAL.budget,
             upload_cap: Limits::USUAL.upload_cap,
             see_through: false,
@@ -148,6 +154,12 @@ impl Scene<Wgpu> {
     pub fn move_to(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, options: Options) -> Result<()> {
         let (backend, limits) = Wgpu::new(device, queue, options, self.backend.loader.loading.clone());
         self.restart(backend, limits)
+    }
+
+    /// Prepares later frames for another kind of pass, as for a second camera. Art stays loaded, and going back
+    /// to an earlier kind costs nothing. The budget and the upload cap stay as they are.
+    pub fn set_target(&mut self, options: Options) {
+        self.backend.pipelines.set_target(options);
     }
 
     /// Says who loads art from now on.
