@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use tempfile::{Builder, TempPath};
 
+use crate::format::checksum;
 use crate::retry::is_refusal;
 pub use crate::retry::patiently;
 
@@ -20,6 +21,9 @@ const SUFFIX: &str = ".tmp";
 /// That of one that waits closed, so that only its age can tell whether its writer is still there.
 const STAGED_SUFFIX: &str = ".staged";
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+
+/// The bytes of a PNG's signature and first chunk.
+const PNG_HEADER: usize = 33;
 
 /// Why a file is left as it was.
 #[derive(Debug, thiserror::Error)]
@@ -48,9 +52,17 @@ impl Mark {
     /// That of a blob.
     pub const BLOB: Self = Self { text: &crate::format::MAGIC, after: 0 };
 
-    /// A PNG's text chunk that directly follows the header. An editor that keeps it writes it later.
+    /// A PNG's text chunk that directly follows the header.
     pub const fn png(text: &'static [u8]) -> Self {
-        Self { text, after: 41 }
+        Self { text, after: PNG_HEADER + 8 }
+    }
+
+    /// Puts it in a PNG, with a checksum of the rest: an editor may keep the text of a file that it changes.
+    pub fn stamp(self, mut png: Vec<u8>) -> Vec<u8> {
+        let chunk = [b"tEXt", self.text, format!(" {:016x}", checksum(&png)).as_bytes()].concat();
+        let [len, crc] = [chunk.len() as u32 - 4, crc32fast::hash(&chunk)].map(u32::to_be_bytes);
+        png.splice(PNG_HEADER..PNG_HEADER, [&len[..], &chunk, &crc].concat());
+        png
     }
 
     /// Whether the file at `path` has it.
@@ -58,6 +70,15 @@ impl Mark {
         let (len, mut start) = ((self.after + self.text.len()) as u64, Vec::new());
         patiently(|| File::open(path)?.take(len).read_to_end(&mut start)).is_ok()
             && start.windows(self.text.len()).any(|part| part == self.text)
+            && (!start.starts_with(b"\x89PNG") || fs::read(path).is_ok_and(|png| self.is_unchanged(&png)))
+    }
+
+    /// The PNGs of 0.1.0 have the text alone.
+    fn is_unchanged(self, png: &[u8]) -> bool {
+        let Some(&len) = png.get(PNG_HEADER..).and_then(<[u8]>::first_chunk) else { return false };
+        let len = u32::from_be_bytes(len) as usize;
+        let rest = png.get(len.saturating_add(PNG_HEADER + 12)..).unwrap_or_default();
+        len == self.text.len() || self.stamp([&png[..PNG_HEADER], rest].concat()) == png
     }
 }
 

@@ -217,3 +217,40 @@ fn files_that_wait_to_be_committed_are_litter_only_once_they_are_old() {
     project.build();
     assert!(waiting.commit().is_ok() && forgotten.commit().is_err() && !old.exists());
 }
+
+#[test]
+fn a_picture_that_was_retouched_is_kept_though_it_still_has_its_mark() {
+    let commands = [
+        ("extract art.deckle -o out", "out/a.png"),
+        ("export art -o out", "out/art.png"),
+        ("export art -o out --image webp", "out/art.webp"),
+    ];
+    for (words, file) in commands {
+        let project = project();
+        succeeds(&project, words);
+        succeeds(&project, words);
+        let (path, find) =
+            (project.scratch(file), |bytes: &[u8], tag| bytes.windows(4).position(|it| it == tag));
+        let (ours, format) = (fs::read(&path).unwrap(), image::ImageFormat::from_path(&path).unwrap());
+        let other = encode(noise(4, 4, 9), format);
+        let retouched = match find(&ours, b"XMP ") {
+            Some(mark) => [&other, &ours[mark..]].concat(),
+            None => [&other[..33], &ours[33..find(&ours, b"IDAT").unwrap() - 4], &other[33..]].concat(),
+        };
+        fs::write(&path, &retouched).unwrap();
+        assert_eq!(image::open(&path).unwrap().into_rgba8(), noise(4, 4, 9));
+        assert_says(&deckle(&project, words).2, &["left alone"]);
+        assert_eq!(fs::read(&path).unwrap(), retouched, "{words}");
+    }
+}
+
+#[test]
+fn a_picture_of_the_first_release_is_known_without_a_checksum() {
+    let (project, words) = (project(), "extract art.deckle -o out");
+    fs::create_dir(project.scratch("out")).unwrap();
+    let mut encoder = png::Encoder::new(fs::File::create(project.scratch("out/a.png")).unwrap(), 1, 1);
+    encoder.add_text_chunk("Software".into(), "Deckle".into()).unwrap();
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    succeeds(&project, words);
+    assert_eq!(image::image_dimensions(project.scratch("out/a.png")).unwrap(), (4, 4));
+}

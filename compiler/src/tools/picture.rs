@@ -32,10 +32,7 @@ pub fn png(pixels: &[u8], width: u32, compression: DeflateCompression, filter: F
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_deflate_compression(compression);
     encoder.set_filter(filter);
-    let written = encoder.write_header().and_then(|mut writer| {
-        writer.write_chunk(png::chunk::tEXt, MARK.text)?;
-        writer.write_image_data(pixels)
-    });
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(pixels));
     written.expect("whole rows encode, and memory takes every write");
-    bytes
+    MARK.stamp(bytes)
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use deckle_runtime::format::checksum;
 use webp::{Encoder, WebPConfig};
 
 use crate::picture::Bitmap;
@@ -9,11 +10,21 @@ use crate::picture::Bitmap;
 /// The longest side that the format has room for.
 pub const MAX_SIDE: u32 = 16_383;
 
-/// Ends each file, as its XMP, by which a later export knows it.
-const MARK: &[u8] = br#"<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Deckle"/>"#;
+/// The XMP that ends a file after these `chunks`, by which a later export knows it. It has their checksum,
+/// since an editor may keep the XMP of a file that it changes. Its length is even, so it needs no padding.
+fn mark(chunks: &[u8]) -> Vec<u8> {
+    let xmp = format!(r#"<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Deckle, {:016x}"/>"#, checksum(chunks));
+    chunk(b"XMP ", xmp.as_bytes())
+}
+
+fn chunk(tag: &[u8], body: &[u8]) -> Vec<u8> {
+    [tag, &(body.len() as u32).to_le_bytes(), body].concat()
+}
 
 pub fn is_ours(path: &Path) -> bool {
-    std::fs::read(path).is_ok_and(|bytes| bytes.ends_with(MARK))
+    let file = std::fs::read(path).unwrap_or_default();
+    file.get(12..file.len().saturating_sub(mark(&[]).len()))
+        .is_some_and(|chunks| file.ends_with(&mark(chunks)))
 }
 
 /// Encodes straight RGBA, with loss if there is a `quality`. Alpha is always exact.
@@ -32,8 +43,6 @@ pub fn encode(page: &Bitmap, quality: Option<u8>) -> Option<Vec<u8>> {
     let image = if chunks.starts_with(b"VP8X") { chunks.get(18..)? } else { chunks };
     let [width, height] = page.size.map(|side| (side - 1).to_le_bytes());
     let header = [&[ALPHA | XMP, 0, 0, 0], &width[..3], &height[..3]].concat();
-    let chunk = |tag: &[u8], body: &[u8]| [tag, &(body.len() as u32).to_le_bytes(), body].concat();
-    Some(chunk(b"RIFF", &[b"WEBP", &*chunk(b"VP8X", &header), image, &chunk(b"XMP ", MARK)].concat()))
+    let chunks = [&chunk(b"VP8X", &header), image].concat();
+    Some(chunk(b"RIFF", &[b"WEBP", &*chunks, &mark(&chunks)].concat()))
 }
-
-const _: () = assert!(MARK.len().is_multiple_of(2), "a chunk of odd length would need padding");

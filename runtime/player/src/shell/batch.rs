@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use deckle_runtime::output::{Mark, Output};
+use image::codecs::png::PngEncoder;
 
 use super::console::warn;
 use super::headless::{Effort, Headless};
@@ -50,21 +51,11 @@ fn play(headless: &mut Headless, options: &Options, shot: Option<Output>, starte
         headless.frame(0.0, Effort::Sharp)?;
         let picture = loss::guard(|| headless.screen.read(&headless.player.gpu))?
             .context("the GPU was lost as the picture was read")?;
-        shot.write(&marked_png(&picture)?)?;
+        let mut png = Vec::new();
+        picture.write_with_encoder(PngEncoder::new(&mut png))?;
+        shot.write(&MARK.stamp(png))?;
     }
     let loss = headless.player.director.settle_all();
     ensure!(loss.is_empty(), "{}", loss.join("\n"));
     Ok(())
-}
-
-fn marked_png(picture: &image::RgbaImage) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fast);
-    let mut writer = encoder.write_header()?;
-    writer.write_chunk(png::chunk::tEXt, MARK.text)?;
-    writer.write_image_data(picture)?;
-    writer.finish()?;
-    Ok(bytes)
 }
