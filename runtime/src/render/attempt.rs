@@ -19,3 +19,9 @@ pub(super) fn attempt<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> (T,
     }
     (made, refusal)
 }
+
+/// The same for what is of no use once it is refused.
+pub(super) fn granted<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, String> {
+    let (made, refusal) = attempt(device, make);
+    refusal.map_or(Ok(made), Err)
+}

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use wgpu::{BindingResource, BindingType, TextureSampleType};
 
+use super::attempt::granted;
 use super::textures::{Textures, texture, write};
 
 /// The bytes of one row of a table.
@@ -80,18 +81,27 @@ impl Frames {
     }
 
     /// Makes these tables the frame to render.
-    pub(super) fn upload(&mut self, queue: &wgpu::Queue, tables: [&[u8]; 2], textures: &Textures) {
+    pub(super) fn upload(
+        &mut self,
+        queue: &wgpu::Queue,
+        tables: [&[u8]; 2],
+        textures: &Textures,
+    ) -> Result<(), String> {
         self.unbind_if_stale(textures);
-        let table = |lines| texture(&self.device, wgpu::TextureFormat::Rgba32Uint, [self.line, lines], None);
+        let table = |lines| {
+            granted(&self.device, || {
+                texture(&self.device, wgpu::TextureFormat::Rgba32Uint, [self.line, lines], None)
+            })
+        };
         let mut frame = match self.frames.iter().rposition(|frame| !frame.is_busy()) {
             Some(idle) => self.frames.remove(idle),
-            None => Frame { tables: [1; 2].map(table), group: None, number: 0, token: Arc::default() },
+            None => Frame { tables: [table(1)?, table(1)?], group: None, number: 0, token: Arc::default() },
         };
         let line_len = self.line as usize * ROW_LEN;
         for (view, bytes) in frame.tables.iter_mut().zip(tables) {
             let lines = bytes.len().div_ceil(line_len) as u32;
             if lines > view.texture().height() {
-                (*view, frame.group) = (table(lines.next_power_of_two().min(self.max_lines)), None);
+                (*view, frame.group) = (table(lines.next_power_of_two().min(self.max_lines))?, None);
             }
             let (whole, rest) = bytes.split_at(bytes.len() / line_len * line_len);
             let y = (whole.len() / line_len) as u32;
@@ -115,6 +125,7 @@ impl Frames {
         });
         (frame.number, self.count) = (self.count, self.count + 1);
         self.frames.push(frame);
+        Ok(())
     }
 
     /// Binds the frame that was prepared last, and says whether there is one.

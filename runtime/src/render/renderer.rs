@@ -224,13 +224,14 @@ impl Scene<Wgpu> {
         self.finish();
 
         let Wgpu { queue, textures, frames, pipelines, loader, refusal, .. } = &mut self.backend;
-        textures.set_masks(queue, &self.masks);
-        frames.upload(queue, self.list.tables(), textures);
+        let uploaded = textures
+            .set_masks(queue, &self.masks)
+            .and_then(|()| frames.upload(queue, self.list.tables(), textures));
         self.stats.draw_calls =
             pipelines.prepare(&self.list, textures.pages[1].is_some(), self.masks.version > 0);
         // Last, since a thread that is woken may take this one's core.
         loader.start(background);
-        *refusal = pipelines.refusal.take();
+        *refusal = uploaded.err().or(pipelines.refusal.take());
         self.backend.check()?;
         self.take_error()
     }

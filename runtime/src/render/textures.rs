@@ -2,6 +2,7 @@
 
 use wgpu::{Device, TexelCopyTextureInfo as Spot, TextureFormat, TextureUsages, TextureView};
 
+use super::attempt::granted;
 use crate::format::SheetFormat;
 use crate::scene::{Changes, Masks, Place, Shape};
 
@@ -59,16 +60,18 @@ impl Textures {
         on(&self.pages, place)
     }
 
-    pub(super) fn set_masks(&mut self, queue: &wgpu::Queue, masks: &Masks) {
+    pub(super) fn set_masks(&mut self, queue: &wgpu::Queue, masks: &Masks) -> Result<(), String> {
         let Masks { version, width, ref pixels } = *masks;
         if !pixels.is_empty() && std::mem::replace(&mut self.masks_version, version) != version {
             let size = [width, pixels.len() as u32 / width];
-            self.masks = texture(&self.device, TextureFormat::Rgba8Unorm, size, None);
+            self.masks =
+                granted(&self.device, || texture(&self.device, TextureFormat::Rgba8Unorm, size, None))?;
             // A software adapter samples four channels much faster than one.
             let pixels: Vec<u8> = pixels.iter().flat_map(|&coverage| [coverage; 4]).collect();
             write(queue, self.masks.texture().as_image_copy(), &pixels, size, width * 4);
             self.generation += 1;
         }
+        Ok(())
     }
 }
 
