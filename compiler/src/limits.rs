@@ -196,3 +196,16 @@ mod tests {
         }
     }
 }
+
+// Fonts.
+
+/// The em of a font, and the width of its outline, in logical pixels.
+pub const FONT_SIZE: f32 = 1024.0;
+/// Characters of a font.
+pub const GLYPHS: usize = 30_000;
+/// Pixels of a font, counting a square of its em and its outline for each character, at its largest tier.
+pub const GLYPH_PIXELS: u64 = 1_000_000_000;
+/// Characters of a font that are kerned. Each is tried with each.
+pub const KERNED: usize = 1_000;
+/// Fonts that the live text of one template needs.
+pub const LIVE_FONTS: usize = 100;

@@ -47,8 +47,8 @@ pub use affine::Affine;
 pub use affine::Real;
 #[doc(inline)]
 pub use format::{
-    Blend, Blob, Card, CardBox, DEFAULT_BUDGET, Error, Filter, Id, Name, NameOf, Named, NearMisses, Ranges,
-    Record, Result, Sequence, Sprite, Timing,
+    Align, Blend, Blob, Card, CardBox, DEFAULT_BUDGET, Error, Filter, Font, Glyph, Id, LiveText, Name,
+    NameOf, Named, NearMisses, Ranges, Record, Result, Sequence, Sprite, Timing, is_part,
 };
 pub use live::LiveFile;
 

@@ -3,6 +3,7 @@
 mod conditions;
 mod fonts;
 mod layers;
+mod live;
 mod rebuilds;
 mod sharing;
 mod tables;

@@ -80,7 +80,7 @@ fn a_game() -> Outcome {
     let blob = Blob::open("art.deckle")?;
     first_frame()?;
     let mut renderer = Gpu::shared().renderer(&blob);
-    for example in [names, cards, armatures, scribbles, materials, maps, marks, reload] {
+    for example in [names, cards, text, armatures, scribbles, materials, maps, marks, reload] {
         renderer.begin(SIZE);
         example(&mut renderer, &blob)?;
         renderer.prepare_sharp()?;
@@ -199,6 +199,26 @@ fn armatures(renderer: &mut Renderer, blob: &Blob) -> Outcome {
     let mut frame = Frame::default();
     frame.set(&rig, costume.skin(), rig.clip("walk")?.at(seconds))?;
     renderer.draw_posture(frame.posture(), &costume, matrix, Paint::PLAIN)?;
+    Ok(())
+}
+
+fn text(renderer: &mut Renderer, _: &Blob) -> Outcome {
+    use deckle_runtime::render::{Align, Color, Live};
+    let (health, points) = (1, 25);
+
+    let imp = renderer.card("cards/core/imp")?;
+
+    let hurt = Live::new("health", &health).color(Color::hex(0xffd040));
+    renderer.draw_card(imp, Draw::at([640.0, 360.0]).rotation(0.2), &[hurt]);
+
+    let numbers = renderer.font("numbers")?;
+
+    let score = Draw::at([1260.0, 20.0]).tint(Color::hex(0xffd040));
+    renderer.draw_text(numbers.align(Align::Right), format_args!("×{points}"), score);
+    let [width, height] = renderer.measure_text(numbers.wrap(200.0), "100 200 300");
+
+    assert!(width < 200.0 && height > 100.0);
+    assert!(renderer.get(imp)?.live().eq([("health", "3")]));
     Ok(())
 }
 

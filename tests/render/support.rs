@@ -122,3 +122,8 @@ pub fn assert_spread(renderer: &Renderer, numbers: impl IntoIterator<Item = usiz
 pub fn with_small_textures() -> Gpu {
     Gpu::limited(wgpu::Features::empty(), |limits| limits.max_texture_dimension_2d = 256)
 }
+
+/// The sum of the differences between all channels of two pictures.
+pub fn distance(a: &RgbaImage, b: &RgbaImage) -> f32 {
+    a.iter().zip(b.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>() as f32
+}

@@ -35,7 +35,12 @@ impl<'a> Assets<'a> {
                     .help("leave out the `..` or the first `/`"),
             );
         }
-        for pair in sprites.windows(2).filter(|pair| pair[0].0.name == pair[1].0.name) {
+        // Where parts collide, so do the assets that they serve.
+        let is_glyph_or_blank =
+            |pair: &[Made<'_>]| pair.iter().all(|made| deckle_runtime::is_part(&made.0.name));
+        for pair in
+            sprites.windows(2).filter(|pair| pair[0].0.name == pair[1].0.name && !is_glyph_or_blank(pair))
+        {
             faults.push(collision(&pair[0].0.name, pair[0].1, pair[1].1));
         }
         for pair in records

@@ -1,6 +1,7 @@
 //! Kinds of asset. Each plans jobs from what the formats read, and never sees a file's syntax.
 
 mod cards;
+mod fonts;
 mod made;
 mod maps;
 mod materials;
@@ -12,7 +13,7 @@ mod sprites;
 
 use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, Pose};
-use deckle_runtime::format::{self, Card, Material, Record, Tag};
+use deckle_runtime::format::{self, Card, Font, Material, Record, Tag};
 use deckle_runtime::map::Map;
 use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::Scribble;
@@ -29,8 +30,9 @@ use crate::formats::svg::{FILTERS, FONTS, Library, own_filter};
 use crate::job::{Content, Done, Job, Runner};
 
 /// The kinds of asset: the section of each one's records, and its word in summaries, `inspect` and `names`.
-pub const KINDS: [(Tag, &str); 9] = [
+pub const KINDS: [(Tag, &str); 10] = [
     (Card::TAG, "cards"),
+    (Font::TAG, "fonts"),
     (Map::TAG, "maps"),
     (format::Level::TAG, "levels"),
     (Material::TAG, "materials"),
@@ -82,6 +84,10 @@ impl<'a> Plan<'a> {
         materials::plan(content, &mut plan);
         scribbles::plan(content, &mut plan);
         maps::plan(content, &mut plan);
+        let before = plan.runner.done().count();
+        plan.runner.run(std::mem::take(&mut plan.jobs))?;
+        cards::live::plan(content, before, &mut plan);
+        fonts::plan(content, &mut plan);
         plan.runner.run(std::mem::take(&mut plan.jobs))?;
         sprites::run(content, &mut plan)?;
         Ok(plan)

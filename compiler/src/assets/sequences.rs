@@ -82,6 +82,7 @@ pub fn numbered_ones<'a>(sprites: &[Made<'a>]) -> Vec<Sequence<'a>> {
     let mut by_prefix: FxHashMap<&str, Vec<(&str, Id)>> = FxHashMap::default();
     for (id, (sprite, job)) in sprites.iter().enumerate() {
         if let Some((prefix, digits)) = numbered(&sprite.name)
+            && !deckle_runtime::is_part(&sprite.name)
             && (!job.has_own_sequences || sprite.name == job.name)
         {
             by_prefix.entry(prefix).or_default().push((digits.trim_start_matches('0'), id as Id));

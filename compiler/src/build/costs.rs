@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use deckle_runtime::format::{Bucket, Chunk, Image, PIXELS, Record, Sheet, SheetFormat, Stack, Storage, Tag};
-use deckle_runtime::{Blob, Id, Result, Sprite};
+use deckle_runtime::{Blob, Font, Id, Result, Sprite, is_part};
 use rayon::prelude::*;
 
 use crate::config::StoredAtlas;
@@ -72,7 +72,20 @@ pub fn assets(blob: &Blob) -> Result<Vec<Asset<'_>>> {
     let sections = blob.header().sections.iter().filter(|section| !STRUCTURE.contains(&section.tag));
     let ids: Vec<(Tag, Id)> =
         sections.flat_map(|section| (0..section.count).map(|id| (section.tag, id))).collect();
-    ids.into_par_iter().map(asset).collect()
+    let all: Vec<Asset<'_>> = ids.into_par_iter().map(asset).collect::<Result<_>>()?;
+    // Glyphs count for their font. A card's blank is made of the card's own layers.
+    let (parts, mut all): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|it| it.tag == Sprite::TAG && is_part(it.name));
+    for Asset { name, cost, .. } in parts {
+        let font = name.strip_prefix(".glyphs/").and_then(|name| Some(name.rsplit_once('/')?.0));
+        if let Some(Ok(at)) =
+            font.map(|font| all.binary_search_by_key(&(Font::TAG, font), |it| (it.tag, it.name)))
+        {
+            all[at].cost.bytes += cost.bytes;
+            all[at].cost.resident = all[at].cost.resident.saturating_add(cost.resident);
+        }
+    }
+    Ok(all)
 }
 
 pub fn images(blob: &Blob, sprite: &Sprite<'_>) -> Result<Vec<Image>> {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use deckle_runtime::format::wire::Sheet;
+use deckle_runtime::is_part;
 use indicatif::{DecimalBytes, HumanBytes, HumanCount};
 
 use crate::assets::{Assets, KINDS};
@@ -68,9 +69,11 @@ impl Report {
         let (streamed, shared): (Vec<&Sheet>, Vec<&Sheet>) =
             packing.sheets.iter().partition(|sheet| sheet.streamed);
         let area: f64 = shared.iter().map(|sheet| f64::from(sheet.size[0]) * f64::from(sheet.size[1])).sum();
-        let count = |tag| assets.records.iter().filter(|(record, _)| record.tag == tag).count();
+        let count = |tag| {
+            assets.records.iter().filter(|(record, _)| record.tag == tag && !is_part(&record.name)).count()
+        };
         Self {
-            sprites: assets.sprites.len(),
+            sprites: assets.sprites.iter().filter(|(sprite, _)| !is_part(&sprite.name)).count(),
             assets: KINDS
                 .iter()
                 .map(|&(tag, plural)| (plural, count(tag)))

@@ -28,8 +28,9 @@ impl Shares {
         }
         let (mut folders, mut paintings) = (FxHashMap::<&str, u64>::default(), 0);
         for (sprite, _) in &assets.sprites {
-            let folder =
-                folders.entry(sprite.name.split_once('/').map_or("", |(folder, _)| folder)).or_default();
+            // A card's blank sorts before the card, and has its layers.
+            let name = sprite.name.strip_prefix(".live/").unwrap_or(&sprite.name);
+            let folder = folders.entry(name.split_once('/').map_or("", |(folder, _)| folder)).or_default();
             for piece in sprite.pieces() {
                 let is_art = sprite.filter == Filter::Linear && piece.image.encoding != Encoding::Raw;
                 for (key, codec) in piece.stored() {

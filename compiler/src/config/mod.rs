@@ -4,6 +4,7 @@ mod atlas;
 mod baking;
 mod budget;
 mod cards;
+mod fonts;
 mod globs;
 pub mod maps;
 pub mod materials;
@@ -19,6 +20,7 @@ use std::path::Path;
 pub use atlas::{Atlas, Compression, Packer, StoredAtlas};
 pub use baking::Resize;
 pub use cards::CardRule;
+pub use fonts::FontRule;
 pub use globs::{Globs, plain_start};
 pub use parse::{Rule, within};
 pub use rigs::{PoseRule, SkinRule};
@@ -48,6 +50,7 @@ pub struct Config {
     pub poses: Vec<Rule<PoseRule>>,
     pub materials: Vec<Rule<materials::MaterialRule>>,
     pub cards: Vec<Rule<CardRule>>,
+    pub fonts: Vec<Rule<FontRule>>,
     pub maps: Vec<Rule<maps::MapRule>>,
     pub scribbles: Vec<Rule<scribbles::ScribbleRule>>,
     #[schemars(skip)]
@@ -75,6 +78,7 @@ impl Config {
             skins: document.rules("skins"),
             poses: document.rules("poses"),
             cards: document.rules("cards"),
+            fonts: document.rules("fonts"),
             materials: document.rules("materials"),
             scribbles: document.rules("scribbles"),
             maps: document.rules("maps"),

@@ -6,6 +6,7 @@ pub mod cell;
 pub mod dragonbones;
 pub mod dungeondraft;
 mod json;
+pub mod lettering;
 pub mod outlines;
 mod readers;
 pub mod reel;

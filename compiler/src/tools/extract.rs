@@ -42,7 +42,7 @@ pub fn extract<'a>(
     }
     Faults::check(faults)?;
     if names.is_empty() {
-        ids.extend(0..blob.count::<Sprite>());
+        ids = super::listed(blob, Sprite::TAG)?;
     }
 
     let files = ids.iter().map(|&id| Ok(format!("{}.png", blob.name_of::<Sprite>(id)?)));
@@ -50,7 +50,7 @@ pub fn extract<'a>(
     let outputs = target.into().claim(&files, |_, path| picture::MARK.is_on(path))?;
 
     let one = |decoder: &mut Decoder, (&id, output): (&Id, &Output)| {
-        let sprite: Sprite = blob.get(id)?;
+        let sprite = picture::sprite(blob, blob.name_of::<Sprite>(id)?, false)?;
         let png = picture::quick_png(&picture::of_tier(blob, &sprite, tier, decoder)?);
         Ok(output.write(&png)?)
     };

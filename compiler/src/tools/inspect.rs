@@ -39,7 +39,7 @@ pub fn inspect(blob: &Blob) -> Result<Value> {
     all.insert("format_version".into(), blob.header().version.into());
     all.insert("sheets".into(), blob.iter().map(sheet).collect::<Result<_>>()?);
     for kind in KINDS {
-        let entries = (0..blob.table(kind.tag).count()).into_par_iter().map(|id| (kind.entry)(blob, id));
+        let entries = super::listed(blob, kind.tag)?.into_par_iter().map(|id| (kind.entry)(blob, id));
         all.insert(plural(kind.tag), entries.collect::<Result<Vec<_>>>()?.into());
     }
     Ok(all.into())

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use deckle_runtime::format::{Image, Record, Rect, Stack, Storage};
 use deckle_runtime::pixels::Decoder;
-use deckle_runtime::{Blob, Id, Result, Sequence, Sprite};
+use deckle_runtime::{Blob, Font, Id, Result, Sequence, Sprite};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -35,6 +35,14 @@ impl Asset<'_> {
                     frames.iter().map(|&id| blob.name_of::<Sprite>(id)).collect::<Result<Vec<_>>>()?;
                 let timing = timing.map(|timing| hash::encode(&timing)).unwrap_or_default();
                 Ok(hash::of_bytes(&[hash::encode(&(fps, names)), timing].concat()))
+            }
+            Font::TAG => {
+                let mut all = blob.table(Font::TAG).bytes(self.id)?.to_vec();
+                for name in super::fonts::sprites(&blob.get(self.id)?) {
+                    let id = blob.id_of::<Sprite>(name)?.unwrap_or(Id::MAX);
+                    all.extend(Self { tag: Sprite::TAG, id, ..*self }.content(blob, decoder)?);
+                }
+                Ok(hash::of_bytes(&all))
             }
             tag => Ok(hash::of_bytes(blob.table(tag).bytes(self.id)?)),
         }

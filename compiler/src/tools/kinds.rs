@@ -1,7 +1,7 @@
 //! The kinds of asset that the tools know. A new kind is one row here and a module beside this one.
 
 use deckle_runtime::format::Tag;
-use deckle_runtime::{Blob, Id, Result};
+use deckle_runtime::{Blob, Id, Result, is_part};
 use serde_json::Value;
 
 use super::{Error, Query, cards, materials, sprites};
@@ -22,6 +22,7 @@ pub struct Kind {
 
 pub const KINDS: &[Kind] = &[
     cards::CARDS,
+    super::fonts::FONTS,
     super::maps::MAPS,
     materials::LEVELS,
     materials::MATERIALS,
@@ -31,3 +32,10 @@ pub const KINDS: &[Kind] = &[
     super::armatures::ARMATURES,
     super::armatures::POSES,
 ];
+
+/// The ids of a section's records, but for those that are parts of other assets.
+pub fn listed(blob: &Blob, tag: Tag) -> Result<Vec<Id>> {
+    let table = blob.table(tag);
+    let own = |id| table.decode(id).map(|name| (!is_part(name)).then_some(id)).transpose();
+    (0..table.count()).filter_map(own).collect()
+}

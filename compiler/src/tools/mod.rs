@@ -5,6 +5,7 @@ mod cards;
 mod diff;
 mod export;
 mod extract;
+mod fonts;
 mod inspect;
 mod inventory;
 mod kinds;
@@ -22,7 +23,7 @@ pub use export::{Format, PageImage, SAFE_SIDE, Style, export};
 pub use extract::extract;
 pub use inspect::{Query, inspect, inspect_asset};
 pub use inventory::digest;
-use kinds::{KINDS, Kind};
+use kinds::{KINDS, Kind, listed};
 pub use materials::trace;
 pub use names::{NAMES_MARK, rust_module};
 pub use target::Target;
@@ -63,6 +64,7 @@ fn unknown(
 ) -> crate::Fault {
     let tables = tags.iter().map(|&tag| blob.table(tag));
     let names = tables.flat_map(|table| (0..table.count()).filter_map(move |id| table.decode(id).ok()));
+    let names = names.filter(|name: &&str| !deckle_runtime::is_part(name));
     crate::Fault::new(name, format!("the blob has no {what} of this name"))
         .help("`deckle inspect FILE` lists what it holds")
         .suggest(name, names)

@@ -33,7 +33,8 @@ pub fn rust_module(blob: &Blob) -> Result<String> {
     let mut source = format!("{FIRST_LINE}\n");
     for kind in KINDS {
         let (table, mut root) = (blob.table(kind.tag), Module::default());
-        for id in 0..table.count() {
+        let ids = super::listed(blob, kind.tag)?;
+        for &id in &ids {
             let name: &str = table.decode(id)?;
             let mut parts: Vec<&str> = name.splitn(MAX_DEPTH, '/').collect();
             let last = parts.pop().unwrap_or(name);
@@ -43,7 +44,7 @@ pub fn rust_module(blob: &Blob) -> Result<String> {
                 .constants
                 .insert(last, name);
         }
-        if table.count() > 0 {
+        if !ids.is_empty() {
             source += "\n#[allow(dead_code, missing_docs, non_snake_case, non_upper_case_globals, clippy::all)]\n#[rustfmt::skip]\n";
             root.write(&plural(kind.tag), kind.rust_type, "", &mut source);
         }
@@ -116,7 +117,7 @@ fn started(text: String) -> String {
 mod tests {
     #[test]
     fn every_kind_names_a_type_that_the_runtime_has() {
-        use deckle_runtime::{Card, Name, Sequence, Sprite, armature, map, material, scribble};
+        use deckle_runtime::{Card, Font, Name, Sequence, Sprite, armature, map, material, scribble};
         macro_rules! real {
             ($($kind:ty),*) => { [$(Name::<$kind>::new(stringify!($kind)).to_string()),*] };
         }
@@ -124,6 +125,7 @@ mod tests {
             Sprite<'static>,
             Sequence<'static>,
             Card<'static>,
+            Font<'static>,
             armature::Armature,
             armature::Pose<'static>,
             material::Material<'static>,

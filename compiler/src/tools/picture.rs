@@ -3,12 +3,20 @@
 use deckle_runtime::format::{MAX_SIDE, Tier};
 use deckle_runtime::output::Mark;
 use deckle_runtime::pixels::Decoder;
-use deckle_runtime::{Blob, Error, Result, Sprite};
+use deckle_runtime::{Blob, Card, Error, Result, Sprite};
 use image::RgbaImage;
 use png::{DeflateCompression, Filter};
 
 /// That of each PNG that the tools write.
 pub const MARK: Mark = Mark::png(b"Software\0Deckle");
+
+/// The sprite that has the pixels of the card or other sprite `name`: with the row's own values in its live text,
+/// or, if it is to be `blank`, with nothing there.
+pub fn sprite<'a>(blob: &'a Blob, name: &str, blank: bool) -> Result<Sprite<'a>> {
+    let own = name.strip_suffix(&Card::without_figure("")).unwrap_or(name);
+    let card = if blank { blob.find::<Card>(own)? } else { None };
+    blob.require(card.map_or(name.into(), |card| card.blank(name)))
+}
 
 /// One tier of a sprite, or its smallest if it has fewer: untrimmed, with straight alpha.
 pub fn of_tier(blob: &Blob, sprite: &Sprite<'_>, tier: usize, decoder: &mut Decoder) -> Result<RgbaImage> {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::LiveText;
+
 /// What a game needs to know of a card. Its picture is the [`Sprite`](super::Sprite) of the same name.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -12,6 +14,8 @@ pub struct Card<'a> {
     pub fields: Vec<(&'a str, &'a str)>,
     /// The boxes that its template marks for the game to draw in, in the template's order.
     pub boxes: Vec<CardBox<'a>>,
+    /// The texts that a game can change. Its sprite has the row's own values there, and its [blank](Self::blank) nothing.
+    pub live: Vec<LiveText<'a>>,
 }
 
 /// A named place on a card, for something that changes in play.
@@ -28,6 +32,12 @@ impl<'a> Card<'a> {
     /// field `pose` and a box `figure`.
     pub fn without_figure(name: &str) -> String {
         format!("{name}#empty")
+    }
+
+    /// The name of the sprite that shows one of this card's pictures without its live text. `picture` is the
+    /// card's own name, or that [without its figure](Self::without_figure).
+    pub fn blank(&self, picture: &str) -> String {
+        format!("{}{picture}", if self.live.is_empty() { "" } else { ".live/" })
     }
 
     /// The cell in this column, whose name may be in any letter case; `None` if the table has no such column.

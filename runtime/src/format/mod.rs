@@ -11,6 +11,7 @@ mod atlas;
 mod blob;
 mod card;
 mod error;
+mod font;
 mod header;
 #[cfg(feature = "materials")]
 mod material;
@@ -32,6 +33,7 @@ pub use blob::Blob;
 pub(crate) use card::is_column;
 pub use card::{Card, CardBox};
 pub use error::{Error, Result};
+pub use font::{Align, Font, Glyph, LiveText, is_part};
 #[cfg(feature = "output")]
 pub(crate) use header::MAGIC;
 pub use header::{Header, PIXELS, Section, Tag, VERSION};

@@ -19,8 +19,8 @@ impl NearMisses {
     /// Up to three. Those of a clip or a skin are without their armature's name.
     pub fn names(&self) -> Vec<&str> {
         let tables = self.blobs.iter().map(|blob| blob.table(self.tag));
-        let all: Vec<&str> =
-            tables.flat_map(|table| (0..table.count()).map_while(move |id| table.decode(id).ok())).collect();
+        let all = tables.flat_map(|table| (0..table.count()).map_while(move |id| table.decode(id).ok()));
+        let all: Vec<&str> = all.filter(|name: &&str| !super::is_part(name)).collect();
         if let Some((armature, member)) = self.wanted.split_once('#') {
             let members = all.iter().filter_map(|name| name.strip_prefix(armature)?.strip_prefix('#'));
             if members.clone().next().is_some() {

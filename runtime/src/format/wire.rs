@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 #[cfg(feature = "materials")]
 pub use super::material::wire::*;
-use super::{CardBox, Codec, Encoding, Filter, Id, Rect, SheetFormat, Storage, Tier, Timing};
+use super::{
+    CardBox, Codec, Encoding, Filter, Glyph, Id, LiveText, Rect, SheetFormat, Storage, Tier, Timing,
+};
 
 /// Declares the stored form of the type of the same name in the module above, which is then read and
 /// written through it. Both are records, of the section and kind that come first.
@@ -54,6 +56,11 @@ pub fn later<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) ->
     Ok(T::deserialize(deserializer).ok())
 }
 
+/// The same for a list, which is then empty.
+fn later_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    later(deserializer).map(Option::unwrap_or_default)
+}
+
 /// Writes such a field, with `skip_serializing_if = "Option::is_none"`.
 pub fn bare<S: serde::Serializer, T: Serialize>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
     value.as_ref().ok_or_else(|| serde::ser::Error::custom("absent"))?.serialize(serializer)
@@ -84,6 +91,23 @@ wire!(b"CARD", "card", Card<'a> {
     fields: Vec<(&'a str, &'a str)>,
     #[serde(borrow)]
     boxes: Vec<CardBox<'a>>,
+    #[serde(borrow, deserialize_with = "later_list", skip_serializing_if = "Vec::is_empty")]
+    live: Vec<LiveText<'a>>,
+});
+
+wire!(b"FONT", "font", Font<'a> {
+    name: &'a str,
+    family: &'a str,
+    weight: u16,
+    italic: bool,
+    size: f32,
+    baseline: f32,
+    line_height: f32,
+    outline: f32,
+    outline_color: [u8; 4],
+    resolution: f32,
+    glyphs: Vec<Glyph>,
+    kerning: Vec<([u16; 2], i16)>,
 });
 
 wire!(b"SHET", "sheet", Sheet {

@@ -36,8 +36,8 @@ pub use wgpu;
 #[cfg(feature = "scribbles")]
 pub use crate::scene::ScribbleId;
 pub use crate::scene::{
-    Affine, Animation, Blend, BlobId, Bounds, Camera, CardFace, Color, Draw, Handle, Mark, Paint, Progress,
-    Scene, SpriteId, SpriteInfo, Stats, Vertex,
+    Affine, Align, Animation, Blend, BlobId, Bounds, Camera, CardFace, Color, Draw, Handle, Live, Mark,
+    Paint, Progress, Scene, SpriteId, SpriteInfo, Stats, TextStyle, Typeface, Vertex,
 };
 #[cfg(feature = "materials")]
 pub use crate::scene::{Coating, Terrain};

@@ -1,16 +1,55 @@
-//! A card that follows a reload, and the box under a point.
+//! A card that follows a reload, its live text, and the box under a point.
 
-use super::{Affine, Backend, Followed, Handle, Scene, SpriteId};
+use std::fmt::{Display, Write};
+
+use super::text::Ink;
+use super::{Affine, Backend, Color, Draw, Followed, Handle, Paint, Scene, SpriteId, Typeface};
 use crate::format::is_column;
-use crate::{Card, NameOf, Result};
+use crate::{Card, LiveText, NameOf, Result, Sprite};
 
-/// What a [`Card`] holds, with the handle of its picture.
+/// What a [`Card`] holds, with the handles of its pictures.
 #[derive(Clone, Debug)]
 pub struct CardFace {
-    /// Its picture.
+    /// Its picture, with the row's own values.
     pub sprite: SpriteId,
+    /// Its picture without its live text.
+    pub blank: SpriteId,
     fields: Vec<(String, String)>,
     boxes: Vec<(String, [f32; 4])>,
+    live: Vec<Slot>,
+}
+
+#[derive(Clone, Debug)]
+struct Slot {
+    parts: Vec<(String, String)>,
+    font: Handle<Typeface>,
+    /// Without its parts and its font.
+    text: LiveText<'static>,
+}
+
+/// What a game says about one live value of a card.
+#[derive(Clone, Copy)]
+pub struct Live<'a> {
+    name: &'a str,
+    value: Option<&'a dyn Display>,
+    color: Option<Color>,
+}
+
+impl<'a> Live<'a> {
+    /// Shows `value` in the place of the row's.
+    pub fn new(name: &'a str, value: &'a dyn Display) -> Self {
+        Self { name, value: Some(value), color: None }
+    }
+
+    /// Keeps the row's value, to give it only a [colour](Self::color).
+    pub fn own(name: &'a str) -> Self {
+        Self { name, value: None, color: None }
+    }
+
+    /// Fills the text that it is in with this colour, in the place of the template's.
+    pub fn color(self, color: Color) -> Self {
+        Self { color: Some(color), ..self }
+    }
 }
 
 impl CardFace {
@@ -28,14 +67,34 @@ impl CardFace {
     pub fn box_at(&self, matrix: Affine, point: [f32; 2]) -> Option<&str> {
         self.boxes.iter().rfind(|found| matrix.covers(found.1, point)).map(|found| found.0.as_str())
     }
+
+    /// The name of each live value that it shows, with what the row has there.
+    pub fn live(&self) -> impl Iterator<Item = (&str, &str)> {
+        let parts = self.live.iter().flat_map(|slot| &slot.parts).filter(|part| !part.0.is_empty());
+        parts.map(|(name, text)| (name.as_str(), text.as_str()))
+    }
 }
 
 impl Followed for CardFace {
     fn read<B: Backend>(scene: &mut Scene<B>, name: &str, _: &str) -> Result<Self> {
-        let card: Card = scene.require_blob_of::<Card>(name)?.require(name)?;
-        let fields = card.fields.iter().map(|&(column, cell)| (column.into(), cell.into())).collect();
-        let boxes = card.boxes.iter().map(|found| (found.name.into(), found.rect)).collect();
-        Ok(Self { sprite: scene.sprite(name)?, fields, boxes })
+        let blob = scene.require_blob_of::<Card>(name)?.clone();
+        let mut card: Card = blob.require(name)?;
+        let owned =
+            |pairs: &[(&str, &str)]| pairs.iter().map(|&(name, text)| (name.into(), text.into())).collect();
+        let (record, picture) = (scene.catalog.locate::<Card>(name)?, scene.catalog.locate::<Sprite>(name)?);
+        // A later blob may have put a plain picture in its place.
+        card.live.retain(|_| record.map(|found| found.0) == picture.map(|found| found.0));
+        let slot = |text: &LiveText<'_>| {
+            let (parts, font) = (owned(&text.parts), scene.font(text.font)?);
+            Ok(Slot { parts, font, text: LiveText { parts: Vec::new(), font: "", ..*text } })
+        };
+        Ok(Self {
+            live: card.live.iter().map(slot).collect::<Result<_>>()?,
+            sprite: scene.sprite(name)?,
+            blank: scene.sprite(card.blank(name))?,
+            fields: owned(&card.fields),
+            boxes: card.boxes.iter().map(|found| (found.name.into(), found.rect)).collect(),
+        })
     }
 }
 
@@ -43,5 +102,37 @@ impl<B: Backend> Scene<B> {
     /// The handle of the card with this name. It allocates only the first time.
     pub fn card(&mut self, name: impl NameOf<Card<'static>>) -> Result<Handle<CardFace>> {
         self.follow(name.text(), "")
+    }
+
+    /// Draws a card with these `values` in its live text. Any that is left out is the row's, and one that the
+    /// card does not show is passed over.
+    pub fn draw_card(&mut self, card: Handle<CardFace>, draw: Draw, values: &[Live<'_>]) {
+        let Ok(face) = self.get(card) else { return self.list.missing += 1 };
+        self.draw(face.blank, draw);
+        if let Some(matrix) = self.matrix(face.blank, draw) {
+            self.draw_live(&face, matrix, draw.paint, values);
+        }
+    }
+
+    /// Draws only a card's live text, for a game that puts something between that and its
+    /// [`blank`](CardFace::blank). `matrix` is that of the card's [draw](Self::matrix).
+    pub fn draw_live(&mut self, face: &CardFace, matrix: Affine, paint: Paint, values: &[Live<'_>]) {
+        for Slot { parts, font, text } in &face.live {
+            let Ok(font) = self.get(*font) else { return self.list.missing += 1 };
+            let mut fill = Color(text.color);
+            self.lettering.text.clear();
+            for (name, own) in parts {
+                let given =
+                    values.iter().rev().filter(|value| !name.is_empty() && is_column(name, value.name));
+                _ = write!(self.lettering.text, "{}", given.clone().find_map(|it| it.value).unwrap_or(own));
+                fill = given.clone().find_map(|it| it.color).unwrap_or(fill);
+            }
+            let (scale, [width, _]) = (text.size / font.size, self.set(&font, f32::INFINITY, text.align));
+            let fit = text.width.map_or(1.0, |room| (room / (width * scale)).min(1.0));
+            let shrunk = Affine::placing([0.0, text.middle * (fit - 1.0)], [scale * fit; 2]);
+            let outline = font.outline.and(Some(Color(text.outline_color)));
+            let ink = Ink { fill, outline, outline_on_top: text.outline_on_top };
+            self.draw_set(&font, matrix * text.matrix * shrunk, ink, &paint);
+        }
     }
 }

@@ -25,10 +25,11 @@ mod scribble;
 mod sequence;
 #[cfg(feature = "materials")]
 mod terrain;
+mod text;
 
 #[cfg(feature = "armatures")]
 pub use armature::{Costume, Figure};
-pub use card::CardFace;
+pub use card::{CardFace, Live};
 use catalog::Catalog;
 pub use catalog::{BlobId, SpriteId, SpriteInfo};
 pub use draw::{Color, Draw, Paint, Vertex};
@@ -42,10 +43,11 @@ pub use scribble::ScribbleId;
 pub use sequence::Animation;
 #[cfg(feature = "materials")]
 pub use terrain::{Coating, Terrain};
+pub use text::{TextStyle, Typeface};
 
 use crate::Result;
 #[doc(no_inline)]
-pub use crate::{Affine, Blend};
+pub use crate::{Affine, Align, Blend};
 
 /// What a [`Scene`] asks of its back end between frames. `()` is a back end that holds nothing.
 pub trait Backend {
@@ -76,6 +78,8 @@ pub struct Stats {
     pub waiting: u32,
     /// Images on screen that were given a smaller size, to stay within the budget.
     pub lowered: u32,
+    /// Characters that their font was baked without, and that are drawn as boxes.
+    pub unbaked: u32,
     /// Images that were uploaded.
     pub uploads: u32,
     /// Their bytes.
@@ -107,6 +111,7 @@ pub struct Scene<B> {
     /// Room for the posture of one figure.
     #[cfg(feature = "armatures")]
     frame: crate::armature::Frame,
+    lettering: text::Lettering,
     pub(crate) list: List,
     residency: Residency,
     #[cfg(feature = "scribbles")]
@@ -124,6 +129,7 @@ impl<B: Backend> Scene<B> {
             handles: Default::default(),
             #[cfg(feature = "armatures")]
             frame: Default::default(),
+            lettering: Default::default(),
             list: List::new(limits.table_len),
             residency: Residency::new(limits),
             #[cfg(feature = "scribbles")]
@@ -145,6 +151,7 @@ impl<B: Backend> Scene<B> {
     pub fn begin(&mut self, size: [u32; 2]) {
         self.list.clear(&mut self.catalog);
         self.list.begin(size);
+        self.lettering.unbaked = 0;
     }
 
     /// The place between what has been drawn in this frame and what will be.
@@ -182,6 +189,7 @@ impl<B: Backend> Scene<B> {
         self.stats.quads = self.list.items.len() as u32;
         self.stats.draw_calls = self.list.batches().count() as u32;
         self.stats.blank += self.list.missing + left_out;
+        self.stats.unbaked = self.lettering.unbaked;
     }
 
     /// The frame's draws.

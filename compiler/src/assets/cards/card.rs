@@ -6,17 +6,21 @@ use deckle_runtime::format::{Card, CardBox, wire};
 use rustc_hash::FxHashMap;
 
 use super::links::Pictures;
+use super::live;
+use crate::assets::fonts::unshaped;
 use crate::config::SpriteSettings;
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats::table::{Row, Table};
 use crate::formats::template::paint::{self, Painted};
-use crate::formats::template::{Filler, Slip, Template};
+use crate::formats::template::{Filler, Painting, Slip, Template};
 use crate::job::{Context, Shared, bake};
 use crate::picture::{Bitmap, Layer, Picture};
 
 /// What the rows of one rule share.
 pub struct Deck<'a> {
+    /// What comes before the id in a card's name.
+    pub name: String,
     pub settings: SpriteSettings<'a>,
     pub table: Table<'a>,
     /// By path, each with the rows that have chosen it.
@@ -48,6 +52,7 @@ impl Deck<'_> {
             links: &self.links,
             settings: &self.settings,
             muted: None,
+            hides_live: false,
         };
         let report = |slips: Vec<Slip>| slips.into_iter().for_each(|slip| cx.fault(self.fault(row, slip)));
 
@@ -56,8 +61,39 @@ impl Deck<'_> {
             file.fault(format!("makes a card that {cause}"))
                 .help("give the [[cards]] rule a smaller `height`")
         })?;
-        let Ok(layers) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
-        cx.sprite(name, &Layered { size: outline.size, tiers: tiers.clone(), layers }, &self.settings)?;
+        let Ok(mut painting) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
+        let (slots, [x, y]) =
+            (std::mem::take(&mut painting.slots), [0, 1].map(|axis| size[axis] as f32 / outline.size[axis]));
+        let needs = live::needs(&slots, &self.name, &file.path, [x, y], &self.settings);
+        if let Some(character) = needs.iter().find_map(live::Need::unshaped) {
+            let column = row.cells.iter().position(|cell| cell.contains(character));
+            return Err(self.fault(row, Slip { column, fault: unshaped(file.fault(""), character) }));
+        }
+        if !needs.is_empty() {
+            cx.memo(&needs);
+        }
+        let boxes = outline.boxes.iter().map(|(name, area)| CardBox {
+            name,
+            rect: [area.x() * x, area.y() * y, area.width() * x, area.height() * y],
+        });
+        let fields = self.table.columns.iter().zip(&row.cells).map(|(column, cell)| (&**column, &**cell));
+        let live = slots.iter().zip(&needs).map(|(slot, need)| live::record(slot, need, [x, y])).collect();
+        let card = Card::from(wire::Card { name, fields: fields.collect(), boxes: boxes.collect(), live });
+        cx.record(&card);
+
+        let bake = |name: &str, Painting { shown, blank, .. }: Painting| {
+            let pictures = [(name.to_owned(), shown), (card.blank(name), blank)];
+            pictures.into_iter().take(if card.live.is_empty() { 1 } else { 2 }).try_for_each(
+                |(name, layers)| {
+                    cx.sprite(
+                        &name,
+                        &Layered { size: outline.size, tiers: tiers.clone(), layers },
+                        &self.settings,
+                    )
+                },
+            )
+        };
+        bake(name, painting)?;
 
         // A game that plays a clip in the box `figure` needs the card without its pose.
         let has_stage = outline.boxes.iter().any(|(name, _)| name == "figure");
@@ -67,21 +103,9 @@ impl Deck<'_> {
             let mut cells = row.cells.clone();
             cells[pose].clear();
             let filler = Filler { cells: &cells, ..filler };
-            let Ok(layers) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
-            cx.sprite(
-                &Card::without_figure(name),
-                &Layered { size: outline.size, tiers, layers },
-                &self.settings,
-            )?;
+            let Ok(painting) = template.layers(&filler, &tiers).map_err(report) else { return Ok(()) };
+            bake(&Card::without_figure(name), painting)?;
         }
-
-        let [x, y] = [0, 1].map(|axis| size[axis] as f32 / outline.size[axis]);
-        let boxes = outline.boxes.iter().map(|(name, area)| CardBox {
-            name,
-            rect: [area.x() * x, area.y() * y, area.width() * x, area.height() * y],
-        });
-        let fields = self.table.columns.iter().zip(&row.cells).map(|(column, cell)| (&**column, &**cell));
-        cx.record(&wire::Card { name, fields: fields.collect(), boxes: boxes.collect() });
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod audit;
 mod card;
 mod links;
+pub mod live;
 
 use std::sync::Arc;
 
@@ -63,9 +64,10 @@ fn plan_rule<'a>(
         rows.push(index);
     }
     let links = Pictures::new(content, rule, rigs.clone(), plan)?;
-    let deck = Arc::new(Deck { settings: rule.settings(config), table, templates, links });
     let prefix = nfc(rule.name.as_deref().unwrap_or(file.name().trim_start_matches("../")).trim_matches('/'));
-    let common = hash::of_value(&(&deck.settings, &deck.table.columns, &rule.icons));
+    let deck =
+        Arc::new(Deck { name: prefix.to_string(), settings: rule.settings(config), table, templates, links });
+    let common = hash::of_value(&(&deck.name, &deck.settings, &deck.table.columns, &rule.icons));
     for (index, row) in deck.table.rows.iter().enumerate() {
         let Some(template) = chosen[index] else { continue };
         let id = &row.cells[deck.table.id];

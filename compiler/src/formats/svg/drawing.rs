@@ -92,6 +92,11 @@ impl Drawing {
         &self.tree
     }
 
+    /// The live spans, if it was loaded with those hidden.
+    pub fn marks(&self) -> &[super::text::live::Mark] {
+        &self.reader.fonts.marks
+    }
+
     /// The part of the tree that is the picture.
     pub fn frame(&self) -> Rect {
         self.frame

@@ -33,9 +33,7 @@ pub fn cut(
         let loader = Loader::new(cx, reading);
         add(
             name,
-            &loader
-                .drawing(file, &document, Some(node))
-                .map_err(|troubles| loader.report(&document, troubles))?,
+            &loader.drawing(&document, Some(node)).map_err(|troubles| loader.report(&document, troubles))?,
         )
     };
     chosen.par_iter().filter_map(|(name, node)| sprite(name, *node).err()).for_each(|fault| cx.fault(fault));

@@ -47,6 +47,8 @@ pub struct Loader<'a> {
     pub(super) reading: Reading,
     pub absent_family: AbsentFamily,
     pub special: Option<&'a Special<'a>>,
+    /// Whether live text is hidden, and [marked](Drawing::marks).
+    pub hides_live: bool,
     /// The files whose links led here, and the depth that they add.
     chain: Vec<&'a str>,
     pub(super) depth: usize,
@@ -57,15 +59,22 @@ pub struct Loader<'a> {
 impl<'a> Loader<'a> {
     pub fn new(cx: &'a Context<'a>, reading: Reading) -> Self {
         let (absent_family, loads) = (AbsentFamily::StandIn, Arc::default());
-        Self { cx, reading, absent_family, special: None, chain: Vec::new(), depth: 0, loads }
+        Self {
+            cx,
+            reading,
+            absent_family,
+            special: None,
+            hides_live: false,
+            chain: Vec::new(),
+            depth: 0,
+            loads,
+        }
     }
 
     pub(super) fn bytes(&self, file: &File, bytes: Vec<u8>) -> Result<Art, Fault> {
         let text = decode(file, bytes)?;
         let document = Document::parse(self.cx, &file.path, &text)?;
-        Ok(Box::new(
-            self.drawing(file, &document, None).map_err(|troubles| self.report(&document, troubles))?,
-        ))
+        Ok(Box::new(self.drawing(&document, None).map_err(|troubles| self.report(&document, troubles))?))
     }
 
     /// The last of the troubles is returned, and the job is told of the rest.
@@ -78,21 +87,25 @@ impl<'a> Loader<'a> {
 
     /// Loads SVG text that was made from `file`.
     pub fn excerpt(&self, file: &File, text: &str) -> Result<Drawing, Vec<Trouble>> {
-        let mut document = Document::parse(self.cx, &file.path, text).map_err(trouble)?;
+        self.made(&file.path, text)
+    }
+
+    /// Loads SVG text that was made from what is at `path`.
+    pub fn made(&self, path: &str, text: &str) -> Result<Drawing, Vec<Trouble>> {
+        let mut document = Document::parse(self.cx, path, text).map_err(trouble)?;
         document.has_places = false;
-        self.drawing(file, &document, None)
+        self.drawing(&document, None)
     }
 
     /// Loads all of a document, or `only` one element, which is then its own frame.
     pub(super) fn drawing(
         &self,
-        file: &File,
         document: &Document<'_>,
         only: Option<Node<'_, '_>>,
     ) -> Result<Drawing, Vec<Trouble>> {
         let Plain { text, pictures, fonts, cost, troubles, marks } =
             plain::write(self, document, only).map_err(trouble)?;
-        let reader = self.reader(&file.path, fonts);
+        let reader = self.reader(document.path, fonts);
         let tree = reader.read(&text, &pictures.images).map_err(trouble)?;
         let depends_on_scale = pictures.has_stand_ins || reader.fonts.have_bitmaps();
         let source = depends_on_scale.then_some(Source { text, links: pictures.art });

@@ -4,6 +4,7 @@ use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::cut::CLIP;
+use super::live::Source;
 use super::stencil::Op;
 use super::{BOX, Reader, Stencil, Tag, span_box};
 use crate::formats::svg::excerpt::{Role, Writer};
@@ -113,6 +114,7 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
                 self.inherit(&flow.measure);
                 self.stencil.needs.columns.extend(flow.styled_by());
                 self.stencil.needs.conditions.extend(flow.conditions().cloned());
+                self.stencil.has_live |= flow.has_live();
                 let may_spill = may_spill(node);
                 flow.printed().for_each(|column| self.prints(column, may_spill));
                 self.push(Op::Flow { flow: Box::new(flow), may_spill });
@@ -178,6 +180,29 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
             self.push(Op::Tag(if is_tiny { tag.with(SCALE, 0.01) } else { tag }));
         }
         name
+    }
+
+    fn words(&mut self, node: Node<'_, '_>, pattern: Pattern) {
+        for part in pattern.0 {
+            match part {
+                Part::Text(text) => markup::escape(&mut self.raw, &text),
+                Part::Cell(column) => {
+                    let spans =
+                        node.ancestors().filter(|&node| matches!(markup::tag(node), "text" | "tspan"));
+                    let x = spans
+                        .filter_map(|node| first_number(node.attribute("x")?))
+                        .next()
+                        .unwrap_or("0")
+                        .into();
+                    let (spacing, may_spill) = (LineHeight::of(self.reader, node).factor(), may_spill(node));
+                    self.prints(column, may_spill);
+                    if !may_spill && self.is_displayed_on_a_path(node) {
+                        self.push(Op::OnPath(column));
+                    }
+                    self.push(Op::Cell { column, x, spacing, may_spill });
+                }
+            }
+        }
     }
 
     fn shown(&mut self, node: Node<'a, 't>, role: Role, children: &mut dyn FnMut(&mut Self)) {
@@ -259,26 +284,13 @@ impl Writer for Builder<'_, '_, '_> {
 
     fn text(&mut self, node: Node<'_, '_>) {
         let Some((pattern, _)) = self.texts.remove(&node.id()) else { return };
-        for part in pattern.0 {
-            match part {
-                Part::Text(text) => markup::escape(&mut self.raw, &text),
-                Part::Cell(column) => {
-                    let spans =
-                        node.ancestors().filter(|&node| matches!(markup::tag(node), "text" | "tspan"));
-                    let x = spans
-                        .filter_map(|node| first_number(node.attribute("x")?))
-                        .next()
-                        .unwrap_or("0")
-                        .into();
-                    let (spacing, may_spill) = (LineHeight::of(self.reader, node).factor(), may_spill(node));
-                    self.prints(column, may_spill);
-                    if !may_spill && self.is_displayed_on_a_path(node) {
-                        self.push(Op::OnPath(column));
-                    }
-                    self.push(Op::Cell { column, x, spacing, may_spill });
-                }
-            }
-        }
+        let Some(source) = Source::new(self.reader, node, &pattern) else { return self.words(node, pattern) };
+        let (before, pattern, after) = pattern.trimmed();
+        self.stencil.has_live = true;
+        self.raw.push_str(if before { " " } else { "" });
+        self.push(Op::Live(source));
+        self.words(node, pattern);
+        self.raw.push_str(if after { "</tspan> " } else { "</tspan>" });
     }
 
     fn css(&mut self, css: &str) {

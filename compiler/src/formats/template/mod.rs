@@ -7,6 +7,7 @@ mod builder;
 pub mod condition;
 mod cut;
 pub mod icon;
+pub mod live;
 mod memo;
 pub mod paint;
 pub mod pattern;
@@ -26,6 +27,7 @@ use resvg::usvg::Node;
 
 pub use self::builder::Mode;
 use self::condition::Condition;
+use self::live::Slot;
 use self::memo::Memo;
 use self::paint::{Drawn, Painted};
 use self::pattern::Pattern;
@@ -69,17 +71,24 @@ pub struct Template {
     layers: Vec<Layer>,
     marks: Vec<Mark>,
     ids: BTreeSet<String>,
+    has_font_faces: bool,
     /// The bytes of drawn layers that are kept though few rows share them.
     kept: AtomicUsize,
 }
 
 enum Layer {
-    Plain(Memo<Drawn>),
+    /// With live text, it is drawn without that too.
+    Plain(Memo<Drawn>, Option<Memo<(Arc<Drawn>, Vec<Slot>)>>),
     /// A group with a clip or an opacity, which the matte has.
-    Group {
-        matte: Memo<Drawn>,
-        layers: Vec<Layer>,
-    },
+    Group { matte: Memo<Drawn>, layers: Vec<Layer> },
+}
+
+/// A card's layers with its live text, and without.
+#[derive(Default)]
+pub struct Painting {
+    pub shown: Vec<Painted>,
+    pub blank: Vec<Painted>,
+    pub slots: Vec<Slot>,
 }
 
 /// A card's size and named boxes, in the template's pixels.
@@ -128,6 +137,7 @@ impl Template {
         let mut reader = Reader::new(&document, table);
         reader.followers = text::followers(cx, &reader);
         reader.check_spelling();
+        live::check(&reader);
         let boxes: Vec<_> =
             root.descendants().filter(|node| node.has_attribute("data-box")).map(span_box::holder).collect();
         let template = Self {
@@ -136,6 +146,7 @@ impl Template {
             layers: layers(&reader, split::parts(&reader), rows),
             marks: table.marks.clone(),
             ids: document.ids().keys().cloned().collect(),
+            has_font_faces: !document.styles.font_faces.is_empty(),
             kept: AtomicUsize::new(0),
         };
         let mut faults = reader.finish();
@@ -149,9 +160,12 @@ impl Template {
     }
 
     /// The layers of a row's card, drawn at each of its `tiers`.
-    pub fn layers(&self, filler: &Filler<'_>, tiers: &[[u32; 2]]) -> Result<Vec<Painted>, Vec<Slip>> {
+    pub fn layers(&self, filler: &Filler<'_>, tiers: &[[u32; 2]]) -> Result<Painting, Vec<Slip>> {
         let mut slips = Vec::new();
-        let painted = paint(&self.layers, filler, tiers, &mut slips);
+        let mut painted = paint(&self.layers, filler, tiers, &mut slips);
+        for slot in painted.slots.iter_mut().filter(|_| self.has_font_faces) {
+            slot.lettering.faces_from = Some(filler.file.path.clone());
+        }
         if slips.is_empty() { Ok(painted) } else { Err(slips) }
     }
 }
@@ -159,7 +173,9 @@ impl Template {
 fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Row]) -> Vec<Layer> {
     let layer = |part| match part {
         Part::Run(nodes, _) => {
-            Layer::Plain(Memo::new(reader.stencil(&nodes, Mode::Layer), rows, &reader.table.marks))
+            let (stencil, marks) = (reader.stencil(&nodes, Mode::Layer), &reader.table.marks);
+            let blank = stencil.has_live.then(|| Memo::new(reader.stencil(&nodes, Mode::Layer), rows, marks));
+            Layer::Plain(Memo::new(stencil, rows, marks), blank)
         }
         Part::Group(node, parts) => Layer::Group {
             matte: Memo::new(reader.stencil(&[node], Mode::Matte(node.id())), rows, &reader.table.marks),
@@ -169,20 +185,38 @@ fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Ro
     parts.into_iter().map(layer).collect()
 }
 
-fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut Vec<Slip>) -> Vec<Painted> {
+fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut Vec<Slip>) -> Painting {
     let draw = |memo: &Memo<Drawn>, is_lowest: bool, slips: &mut Vec<Slip>| {
         let drawn =
             memo.get(filler, Drawn::bytes, |drawing| Drawn::new(drawing, tiers, is_lowest, filler.settings));
         drawn.map_err(|found| slips.extend(found)).ok()
     };
-    let painted = |(index, layer): (usize, &Layer)| match layer {
-        Layer::Plain(memo) => draw(memo, index == 0, slips).map(Painted::Layer),
-        Layer::Group { matte, layers } => {
-            let layers = paint(layers, filler, tiers, slips);
-            Some(Painted::Group { matte: draw(matte, true, slips)?, layers })
+    let mut all = Painting::default();
+    for (index, layer) in layers.iter().enumerate() {
+        match layer {
+            Layer::Plain(memo, blank) => {
+                let Some(shown) = draw(memo, index == 0, slips) else { continue };
+                let make = |drawing| {
+                    let slots = live::slots(&drawing, &filler.file.path)?;
+                    Ok((Arc::new(Drawn::new(drawing, tiers, index == 0, filler.settings)?), slots))
+                };
+                let hiding = Filler { hides_live: true, ..*filler };
+                let blank = blank.as_ref().map(|memo| memo.get(&hiding, |made| made.0.bytes(), make));
+                let blank = blank.and_then(|blank| blank.map_err(|found| slips.extend(found)).ok());
+                all.slots.extend(blank.iter().flat_map(|blank| &blank.1).cloned());
+                all.blank.push(Painted::Layer(blank.map_or(shown.clone(), |blank| blank.0.clone())));
+                all.shown.push(Painted::Layer(shown));
+            }
+            Layer::Group { matte, layers } => {
+                let Painting { shown, blank, slots } = paint(layers, filler, tiers, slips);
+                let Some(matte) = draw(matte, true, slips) else { continue };
+                all.slots.extend(slots.into_iter().map(|slot| slot.through(&matte, tiers[0])));
+                all.blank.push(Painted::Group { matte: matte.clone(), layers: blank });
+                all.shown.push(Painted::Group { matte, layers: shown });
+            }
         }
-    };
-    layers.iter().enumerate().filter_map(painted).collect()
+    }
+    all
 }
 
 fn outline(drawing: &Drawing, span_boxes: &[String]) -> Outline {

@@ -71,6 +71,22 @@ impl Pattern {
         self.0.iter().filter_map(|part| if let Part::Cell(column) = part { Some(*column) } else { None })
     }
 
+    /// Itself without the white space at its ends, between whether there was any before it and after it.
+    pub fn trimmed(&self) -> (bool, Self, bool) {
+        let mut parts = self.0.clone();
+        let trim = |part: Option<&mut Part>, trim: fn(&str) -> &str| match part {
+            Some(Part::Text(text)) => {
+                let rest = trim(text).to_owned();
+                std::mem::replace(text, rest) != *text
+            }
+            _ => false,
+        };
+        let before = trim(parts.first_mut(), str::trim_ascii_start);
+        let after = trim(parts.last_mut(), str::trim_ascii_end);
+        parts.retain(|part| *part != Part::Text(String::new()));
+        (before, Self(parts), after)
+    }
+
     pub fn fill(&self, cells: &[String]) -> String {
         self.fill_with(|column| &cells[column])
     }

@@ -18,10 +18,11 @@ use crate::formats::template::pattern::{self, Pattern};
 const ICON: &str = "icon-";
 
 /// The attributes that mean something in a template.
-const ATTRIBUTES: &[&str] = &["data-if", "data-box", "data-fit", "data-valign", "data-min-size"];
+const ATTRIBUTES: &[&str] =
+    &["data-if", "data-box", "data-fit", "data-valign", "data-min-size", "data-live", "data-characters"];
 
 /// Attributes that other programs write, though they are a letter away from those.
-const FOREIGN: &[&str] = &["data-id", "data-bbox"];
+const FOREIGN: &[&str] = &["data-id", "data-bbox", "data-line", "data-character"];
 
 pub struct Reader<'a, 't> {
     pub document: &'a Document<'t>,

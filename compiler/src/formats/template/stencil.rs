@@ -15,6 +15,7 @@ use crate::formats::svg::{AbsentFamily, Drawing, Loader, Trouble, markup};
 use crate::formats::template::Links;
 use crate::formats::template::Slip;
 use crate::formats::template::condition::Condition;
+use crate::formats::template::live::Source;
 use crate::formats::template::text::{Fit, Flow};
 use crate::job::Context;
 use crate::limits::PRINTED;
@@ -43,6 +44,8 @@ pub enum Op {
     },
     /// The start tag of a text that shrinks to a width.
     Fit(Box<Fit>),
+    /// The start tag of a span of live text.
+    Live(Source),
     /// The place for what is being measured.
     Hole,
 }
@@ -73,6 +76,7 @@ pub struct Stencil {
     /// The columns that it prints, and that must not be cut off.
     pub printed: BTreeSet<usize>,
     pub has_flow: bool,
+    pub has_live: bool,
 }
 
 /// A row, and all else that filling takes.
@@ -86,6 +90,8 @@ pub struct Filler<'a> {
     pub settings: &'a SpriteSettings<'a>,
     /// A column that is not printed, to find out which texts it is in.
     pub muted: Option<usize>,
+    /// Whether live text is left for a game to draw.
+    pub hides_live: bool,
 }
 
 #[derive(Default)]
@@ -177,6 +183,7 @@ impl Filler<'_> {
         let mut loader = Loader::new(self.cx, self.settings.reading());
         loader.absent_family = AbsentFamily::Refuse;
         loader.special = Some(&special);
+        loader.hides_live = self.hides_live;
         let slip = |Trouble { fault, about }| {
             let exact = filled.origins.iter().find(|(value, _)| *value == about);
             let origin = exact.or_else(|| filled.origins.iter().find(|(value, _)| value.contains(&about)));
@@ -206,6 +213,7 @@ impl Stencil {
                         Err(slip) => slips.push(slip),
                     }
                 }
+                Op::Live(source) => source.open(source.filled(filler.cells), &mut out.text),
                 Op::OnPath(column) if filler.cells[*column].is_empty() => {}
                 Op::OnPath(column) => out.on_path = Some(*column),
                 Op::Css(column) => {

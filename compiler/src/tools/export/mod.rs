@@ -13,7 +13,7 @@ mod webp;
 use std::path::{Path, PathBuf};
 
 use deckle_runtime::output::{Output, Staged};
-use deckle_runtime::{Blob, Sequence, Sprite};
+use deckle_runtime::{Blob, Record, Sequence, Sprite};
 use rayon::prelude::*;
 
 use super::{Error, Target};
@@ -80,8 +80,13 @@ pub fn export<'a>(
     style: impl Into<Style>,
 ) -> Result<Vec<PathBuf>, Error> {
     let (target, Style { format, image }) = (target.into(), style.into());
-    let sprites: Vec<Sprite> = blob.iter().collect::<Result<_, _>>()?;
-    let sequences: Vec<Sequence> = blob.iter().collect::<Result<_, _>>()?;
+    let ids = super::listed(blob, Sprite::TAG)?;
+    let sprites: Vec<Sprite> = ids.iter().map(|&id| blob.get(id)).collect::<Result<_, _>>()?;
+    let mut sequences: Vec<Sequence> = blob.iter().collect::<Result<_, _>>()?;
+    // From here on a frame is a place in `sprites`.
+    for frame in sequences.iter_mut().flat_map(|sequence| &mut sequence.frames) {
+        *frame = ids.binary_search(frame).unwrap_or(ids.len()) as u32;
+    }
     let atlas = Atlas::from(blob.get::<StoredAtlas>(0)?);
     if Path::new(name).file_name().is_none_or(|last| last != name) {
         return Err(Fault::new(name, "is not a plain file name").help("put any folder in `--output`").into());

@@ -78,7 +78,7 @@ impl Director {
         director.take_up(0, stage);
         match &options.show {
             Some(name) => {
-                let scene = (program.show)(stage, name, !options.is_headless())?;
+                let scene = (program.show)(stage, name, &options.set, !options.is_headless())?;
                 director.stack.push(Open { name: "show", scene, reloads: 0, stalled: None });
             }
             None => director.open(options.scene.as_deref().unwrap_or(director.home), stage)?,

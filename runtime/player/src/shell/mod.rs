@@ -23,9 +23,10 @@ mod window;
 use std::process::ExitCode;
 
 pub use self::console::warn;
-use self::options::{Options, Usage};
+use self::options::Options;
+pub use self::options::Usage;
 use self::player::Launch;
-pub use self::scene::{Entry, Program, Scene, Stress};
+pub use self::scene::{Entry, Program, Scene, Stress, Values};
 pub use self::stage::{Art, Offer, Route, Saving, Stage};
 
 /// Does what the command line says.

@@ -30,6 +30,9 @@ pub struct Options {
     /// Draw this asset alone, on a clear background, at its own size
     #[arg(long, value_name = "NAME", conflicts_with = "scene")]
     pub show: Option<String>,
+    /// Give the card that is shown a live value, as in health=3; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", requires = "show", value_parser = value)]
+    pub set: Vec<(String, String)>,
     /// Pixels for each logical pixel [default: 1, or the display's own scale]
     #[arg(long, value_name = "S", value_parser = scale)]
     pub scale: Option<f32>,
@@ -98,6 +101,11 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
     let size =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or_else(|| format!("a size is written as 1280x800, with sides from 1 to {MAX_SIDE}"))
+}
+
+fn value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("a value is written as health=3")?;
+    Ok((name.trim().into(), value.into()))
 }
 
 fn scale(text: &str) -> Result<f32, &'static str> {

@@ -14,7 +14,7 @@ pub struct Program {
     /// The scene that opens by default, and that Back leads to when there is no other.
     pub home: fn(&Stage) -> &'static str,
     /// The scene of `--show`, for this name, in a window or not.
-    pub show: fn(&mut Stage, &str, bool) -> Result<Box<dyn Scene>>,
+    pub show: Show,
 }
 
 pub struct Entry {
@@ -77,3 +77,8 @@ pub trait Scene {
         None
     }
 }
+
+type Show = fn(&mut Stage, &str, &Values, bool) -> Result<Box<dyn Scene>>;
+
+/// The live values of a card, each after its name.
+pub type Values = [(String, String)];

@@ -4,30 +4,34 @@ use anyhow::Result;
 use egui::{Color32, Rect, Ui, Vec2};
 
 use crate::look::backdrop::Backdrop;
-use crate::shell::{Scene, Stage};
+use crate::shell::{Scene, Stage, Values};
+use crate::viewer::kinds::card::CardView;
 use crate::viewer::kinds::{KINDS, View};
 
 struct Show {
     name: String,
+    values: Vec<(String, String)>,
     view: Box<dyn View>,
     /// A window cannot be clear, so it has squares behind the asset.
     in_window: bool,
 }
 
-pub fn show(stage: &mut Stage, name: &str, in_window: bool) -> Result<Box<dyn Scene>> {
-    Ok(Box::new(Show::new(stage, name, in_window)?))
+pub fn show(stage: &mut Stage, name: &str, values: &Values, in_window: bool) -> Result<Box<dyn Scene>> {
+    Ok(Box::new(Show::new(stage, name, values, in_window)?))
 }
 
 impl Show {
-    fn new(stage: &mut Stage, name: &str, in_window: bool) -> Result<Self> {
+    fn new(stage: &mut Stage, name: &str, values: &Values, in_window: bool) -> Result<Self> {
         let name: String = unicode_normalization::UnicodeNormalization::nfc(name).collect();
-        match KINDS.iter().find_map(|kind| (kind.open)(stage, &name).transpose()) {
+        let card = (!values.is_empty())
+            .then(|| Ok(Box::new(CardView::with(stage, &name, values)?) as Box<dyn View>));
+        match card.or_else(|| KINDS.iter().find_map(|kind| (kind.open)(stage, &name).transpose())) {
             Some(view) => {
                 let mut view = view?;
                 if !in_window {
                     view.play_once();
                 }
-                Ok(Self { name, view, in_window })
+                Ok(Self { name, values: values.into(), view, in_window })
             }
             None => {
                 Err(deckle_runtime::Error::NotFound { kind: "asset", name, near: Default::default() }.into())
@@ -54,7 +58,7 @@ impl Scene for Show {
     }
 
     fn reload(&mut self, stage: &mut Stage) -> Result<()> {
-        *self = Self::new(stage, &self.name, self.in_window)?;
+        *self = Self::new(stage, &self.name, &self.values, self.in_window)?;
         Ok(())
     }
 

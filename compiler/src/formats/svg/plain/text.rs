@@ -25,7 +25,8 @@ impl Writer<'_> {
         }
         let typesetter = match &mut self.typesetter {
             Some(typesetter) => typesetter,
-            none => none.insert(Typesetter::new(Library::of_document(cx, style.document)?)),
+            none => none
+                .insert(Typesetter::new(Library::of_document(cx, style.document)?, self.loader.hides_live)),
         };
         let is_card = self.loader.absent_family == AbsentFamily::Refuse;
         for finding in typesetter.set(xml.root_element(), style.units.view, &mut self.plain.text) {

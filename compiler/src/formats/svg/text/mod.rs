@@ -8,6 +8,7 @@
 mod face;
 mod font;
 mod letters;
+pub mod live;
 mod shape;
 mod style;
 mod write;
@@ -45,11 +46,13 @@ pub struct Typesetter {
     fonts: Vec<Font>,
     /// The font and the character of each cluster so far.
     glyphs: FxHashMap<Key, (usize, char)>,
+    /// The live spans so far, if they are to be hidden.
+    marks: Option<Vec<live::Mark>>,
 }
 
 impl Typesetter {
-    pub fn new(library: Arc<Library>) -> Self {
-        Self { library, fonts: Vec::new(), glyphs: FxHashMap::default() }
+    pub fn new(library: Arc<Library>, hides_live: bool) -> Self {
+        Self { library, fonts: Vec::new(), glyphs: FxHashMap::default(), marks: hides_live.then(Vec::new) }
     }
 
     /// Writes a `<text>` again for the [`Self::fonts`], less its end tag. It and its spans have their computed styles as
@@ -62,7 +65,8 @@ impl Typesetter {
     ) -> BTreeSet<Finding> {
         let (library, mut findings) = (self.library.clone(), BTreeSet::new());
         let text = Text::new(element, view, &library);
-        let clusters = shape::clusters(&text, &library, &mut findings);
+        let mut clusters = shape::clusters(&text, &library, &mut findings);
+        let marks = live::prepare(&text, &mut clusters, self.marks.as_mut());
         write::text(&text, &clusters, out, &mut |cluster| {
             let style = text.style(cluster.letter);
             let (key, advance) = Key::new(cluster, style);
@@ -73,7 +77,8 @@ impl Typesetter {
                 self.fonts.extend((index == self.fonts.len()).then(|| Font::new(face.clone(), cluster)));
                 (index, self.fonts[index].add(key, cluster, &text.string[cluster.text.clone()]))
             });
-            write::Glyph { font, character, advance }
+            let mark = marks[text.letters[cluster.letter].span].map_or(0, |place| place + 1);
+            write::Glyph { font: font | mark << live::MARK_SHIFT, character, advance }
         });
         findings
     }
@@ -84,6 +89,7 @@ impl Typesetter {
         Fonts {
             files: self.fonts.iter().map(Font::file).collect(),
             with_bitmaps: with_bitmaps.map(|(index, font)| (index, font.clone())).collect(),
+            marks: self.marks.clone().unwrap_or_default(),
         }
     }
 }
@@ -93,6 +99,7 @@ impl Typesetter {
 pub struct Fonts {
     files: Vec<FontData>,
     with_bitmaps: Vec<(usize, Font)>,
+    pub marks: Vec<live::Mark>,
 }
 
 impl Fonts {
@@ -104,7 +111,7 @@ impl Fonts {
     pub fn at_scale(&self, scale: f32) -> Self {
         let mut files = self.files.clone();
         self.with_bitmaps.iter().for_each(|(index, font)| files[*index] = font.shrunk(scale).file());
-        Self { files, with_bitmaps: Vec::new() }
+        Self { files, ..Self::default() }
     }
 }
 
@@ -126,7 +133,7 @@ impl FontResolver for Fonts {
     }
 
     fn load(&self, key: FontKey) -> Option<FontData> {
-        self.files.get(key.0 as usize).cloned()
+        self.files.get(key.0 as usize % (1 << live::MARK_SHIFT)).cloned()
     }
 }
 

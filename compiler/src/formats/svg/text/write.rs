@@ -66,6 +66,7 @@ pub fn text(
                 text.spans[span].style.look.size
             );
             fade(text.spans[span].node, out);
+            out.push_str(if font >> super::live::MARK_SHIFT == 0 { "" } else { " visibility='hidden'" });
             if index == 0 {
                 markup::attribute(out, "text-anchor", text.spans[first.span].style.anchor);
                 for (name, place) in ["x", "y"].into_iter().zip(first.place) {

@@ -13,6 +13,18 @@ pub struct Look {
     pub bold: bool,
     pub italic: bool,
     pub is_right_to_left: bool,
+    pub live: Option<Live>,
+}
+
+/// Says that a letter is part of a live value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Live {
+    /// The place of its segment.
+    pub segment: usize,
+    /// The column that names it, unless its segment does.
+    pub column: Option<usize>,
+    /// Whether it stands in for an empty cell.
+    pub is_stand_in: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +44,8 @@ struct Token {
     changes: [i32; 2],
 }
 
-/// Reads characters, each with its style. `icon` finds an icon by its name.
-pub fn parse(text: &[(char, usize)], icon: &mut dyn FnMut(&str) -> Option<usize>) -> Vec<Letter> {
+/// Reads characters, each with its look so far. `icon` finds an icon by its name.
+pub fn parse(text: &[(char, Look)], icon: &mut dyn FnMut(&str) -> Option<usize>) -> Vec<Letter> {
     let mut tokens = tokens(text, icon);
     pair_stars(&mut tokens);
     let mut depths = [0, 0];
@@ -45,11 +57,12 @@ pub fn parse(text: &[(char, usize)], icon: &mut dyn FnMut(&str) -> Option<usize>
     tokens.into_iter().filter_map(letter).collect()
 }
 
-fn tokens(mut text: &[(char, usize)], icon: &mut dyn FnMut(&str) -> Option<usize>) -> Vec<Token> {
+fn tokens(mut text: &[(char, Look)], icon: &mut dyn FnMut(&str) -> Option<usize>) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len());
-    while let [(first, style), rest @ ..] = text {
-        let mut letter =
-            Letter { character: *first, look: Look { style: *style, ..Look::default() }, icon: None };
+    while let [(first, look), rest @ ..] = text {
+        let mut letter = Letter { character: *first, look: *look, icon: None };
+        // A live value is never markup.
+        let first = if look.live.is_some() { &' ' } else { first };
         text = rest;
         if let ('\\', [(escaped @ ('*' | '['), _), after @ ..]) = (first, rest) {
             (letter.character, text) = (*escaped, after);
@@ -114,7 +127,7 @@ mod tests {
 
     /// Bold as capitals, italic followed by `/`, and the icon `mana` as `@`.
     fn shown(text: &str) -> String {
-        let text: Vec<_> = text.chars().map(|character| (character, 0)).collect();
+        let text: Vec<_> = text.chars().map(|character| (character, Look::default())).collect();
         let letter = |letter: Letter| {
             let character = if letter.icon.is_some() { '@' } else { letter.character };
             let character = if letter.look.bold { character.to_ascii_uppercase() } else { character };

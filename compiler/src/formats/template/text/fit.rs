@@ -9,6 +9,7 @@ use super::{MIDDLE, least_scale, measure};
 use crate::formats::svg::text::SCALE;
 use crate::formats::svg::{Drawing, geometry, markup};
 use crate::formats::template::Slip;
+use crate::formats::template::live::Source;
 use crate::formats::template::{Filled, Filler, Mode, Reader, Stencil, Tag};
 
 pub struct Fit {
@@ -18,13 +19,18 @@ pub struct Fit {
     pub measure: Stencil,
     /// There is one if the text is on a path.
     path: Option<Stencil>,
+    /// Whether all of it is live, so that a game shrinks it.
+    is_live: bool,
 }
 
 impl Fit {
     pub fn new<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>, tag: Tag) -> Self {
         let is_on_path = node.children().any(|child| markup::tag(child) == "textPath");
+        let fits =
+            |(node, pattern, _)| Source::new(reader, node, &pattern).is_some_and(|source| source.fits());
         Self {
             tag,
+            is_live: reader.texts(node).into_iter().any(fits),
             path: is_on_path.then(|| reader.stencil(&[node], Mode::Path(node.id()))),
             width: reader.number(node, "data-fit").unwrap_or(f32::INFINITY),
             min_size: reader.number(node, "data-min-size"),
@@ -34,7 +40,7 @@ impl Fit {
 
     /// Writes the text's start tag.
     pub fn write(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<(), Vec<Slip>> {
-        let written = match self.shrink(filler)? {
+        let written = match if self.is_live && filler.hides_live { None } else { self.shrink(filler)? } {
             None => self.tag.write(filler, "", out),
             // The path stays as it is, so only the letters shrink.
             Some((scale, _)) if self.path.is_some() => {

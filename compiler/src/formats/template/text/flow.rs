@@ -4,7 +4,7 @@ use resvg::tiny_skia::{PathBuilder, Rect};
 use roxmltree::Node;
 use unicode_bidi::Level;
 
-use super::emphasis::{self, Letter};
+use super::emphasis::{self, Letter, Live, Look};
 use super::lines::{Align, Setter};
 use super::measure::Metrics;
 use super::pieces::Paragraph;
@@ -16,7 +16,8 @@ use crate::formats::table::fold;
 use crate::formats::template::Slip;
 use crate::formats::template::condition::Condition;
 use crate::formats::template::icon::Icon;
-use crate::formats::template::pattern::{Part, Pattern};
+use crate::formats::template::live::{STAND_IN, Source};
+use crate::formats::template::pattern::{Part, Pattern, placeholders};
 use crate::formats::template::{Filled, Filler, Mode, Reader, Stencil, Tag};
 
 /// Attributes that place letters. An editor saves them for programs that cannot wrap text.
@@ -44,6 +45,8 @@ pub struct Flow {
     min_size: Option<f32>,
     /// The folded name and the id of each of the template's own icons.
     icons: Vec<(String, String)>,
+    /// The names of the table's columns, if it has live text.
+    columns: Vec<String>,
     pub measure: Stencil,
 }
 
@@ -61,7 +64,11 @@ struct Segment {
     starts_line: bool,
     /// Whether the template's own line breaks and runs of spaces count.
     keeps_space: bool,
+    live: Option<Source>,
 }
+
+/// Some words, whether they keep their spaces, and the live value that they are.
+type Run<'a> = (&'a str, bool, Option<Live>);
 
 /// A shape of `shape-subtract`, which the text keeps clear of on the cards that have it.
 pub(super) struct Obstacle {
@@ -132,9 +139,13 @@ impl Flow {
             area,
             min_size: reader.number(node, "data-min-size"),
             icons: reader.icon_ids(),
+            columns: Vec::new(),
             measure: reader.stencil(&[node], Mode::Flow(node.id())),
         };
         flow.read_segments(reader, node);
+        if flow.has_live() {
+            flow.columns = reader.table.columns.clone();
+        }
         flow
     }
 
@@ -165,6 +176,7 @@ impl Flow {
                 reader.styles.inherited(node, name).is_some_and(|value| value.starts_with(start))
             };
             self.segments.push(Segment {
+                live: Source::new(reader, node, &pattern),
                 pattern,
                 style: known.unwrap_or(self.styles.len() - 1),
                 conditions: around.iter().filter_map(|&span| reader.condition(span)).collect(),
@@ -186,7 +198,19 @@ impl Flow {
         self.segments.iter().flat_map(|segment| segment.pattern.columns())
     }
 
-    /// The columns in its attributes.
+    pub fn has_live(&self) -> bool {
+        self.segments.iter().any(|segment| segment.live.is_some())
+    }
+
+    /// Where a live value comes from, and its name.
+    pub(super) fn live(&self, Live { segment, column, .. }: Live) -> Option<(&Source, &str)> {
+        let source = self.segments[segment].live.as_ref()?;
+        let own =
+            source.parts.iter().find(|(_, part)| column.is_none_or(|column| *part == Part::Cell(column)));
+        Some((source, own.map(|(name, _)| name).or(column.map(|column| &self.columns[column]))?))
+    }
+
+    /// The columns in its attributes, and those that a live cell could name.
     pub fn styled_by(&self) -> impl Iterator<Item = usize> {
         let spans = self.styles.iter().flat_map(|style| &style.spans);
         let obstacles = self.obstacles.iter().map(|obstacle| &obstacle.tag);
@@ -196,6 +220,7 @@ impl Flow {
             .chain(obstacles)
             .flat_map(Tag::columns)
             .chain(self.direction.columns())
+            .chain(0..self.columns.len())
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
@@ -255,19 +280,17 @@ impl Flow {
     }
 
     /// The row's text, with the style of each character, and with no white space around it.
-    fn characters(&self, filler: &Filler<'_>, hole: &mut Filled) -> Result<Vec<(char, usize)>, Slip> {
-        let mut text: Vec<(char, usize)> = Vec::new();
+    fn characters(&self, filler: &Filler<'_>, hole: &mut Filled) -> Result<Vec<(char, Look)>, Slip> {
+        let mut text: Vec<(char, Look)> = Vec::new();
         let mut after_empty_cell = false;
-        for segment in &self.segments {
+        for (place, segment) in self.segments.iter().enumerate() {
+            let look = Look { style: segment.style, ..Look::default() };
             if !filler.meets(segment.conditions.iter().rev())? {
                 continue;
             }
-            text.extend(segment.starts_line.then_some(('\n', segment.style)));
-            for part in &segment.pattern.0 {
-                let (words, keeps_space) = match part {
-                    Part::Text(words) => (words.as_str(), segment.keeps_space),
-                    Part::Cell(column) => (filler.printed(*column, hole)?, true),
-                };
+            text.extend(segment.starts_line.then_some(('\n', look)));
+            for (words, keeps_space, live) in self.runs(place, filler, hole)? {
+                let look = Look { live, ..look };
                 for character in words.chars() {
                     // The stars of `*{{flavour}}*` go with an empty cell.
                     after_empty_cell =
@@ -278,13 +301,72 @@ impl Flow {
                     let collapses = character == ' '
                         && !keeps_space
                         && text.last().is_some_and(|last| matches!(last.0, ' ' | '\n'));
-                    text.extend((!after_empty_cell && !collapses).then_some((character, segment.style)));
+                    text.extend((!after_empty_cell && !collapses).then_some((character, look)));
                 }
                 after_empty_cell = words.is_empty();
             }
         }
         while text.pop_if(|last| last.0.is_whitespace()).is_some() {}
         Ok(text.into_iter().skip_while(|(character, _)| character.is_whitespace()).collect())
+    }
+
+    /// The words of a segment on one card.
+    fn runs<'a>(
+        &'a self,
+        place: usize,
+        filler: &'a Filler<'_>,
+        hole: &mut Filled,
+    ) -> Result<Vec<Run<'a>>, Slip> {
+        let (segment, mut runs) = (&self.segments[place], Vec::new());
+        let value = |column: Option<usize>, words: &'a str| {
+            let live = Live { segment: place, column, is_stand_in: words.is_empty() };
+            (if words.is_empty() { STAND_IN } else { words }, false, Some(live))
+        };
+        let is_value = segment.live.is_some() && segment.pattern.columns().next().is_none();
+        for part in &segment.pattern.0 {
+            match part {
+                Part::Text(words) if is_value => {
+                    let (before, after) = words.split_once(words.trim()).unwrap_or_default();
+                    runs.extend([(before, false, None), value(None, words.trim()), (after, false, None)]);
+                }
+                Part::Text(words) => runs.push((words.as_str(), segment.keeps_space, None)),
+                &Part::Cell(column) => {
+                    let (cell, mut done) = (filler.printed(column, hole)?, 0);
+                    let is_prose =
+                        cell.contains([' ', '\n', '[']) || cell.matches(char::is_alphabetic).count() > 1;
+                    let is_whole_box =
+                        self.segments.len() == 1 && segment.pattern.0.len() == 1 && cell.is_empty();
+                    if segment.live.is_some() && !is_prose && !is_whole_box {
+                        runs.push(value(Some(column), cell));
+                        continue;
+                    }
+                    for range in placeholders(cell).filter(|_| segment.live.is_some()) {
+                        let name = fold(&cell[range.start + 2..range.end - 2]);
+                        let Some(named) = self.columns.iter().position(|known| *known == name) else {
+                            let slip = filler.slip(
+                                Some(column),
+                                format!("the table has no column `{name:.80}`"),
+                                "",
+                            );
+                            let fault = slip
+                                .fault
+                                .help("a `{{column}}` in live rules text shows that cell of the row");
+                            return Err(Slip {
+                                fault: fault.suggest(&name, self.columns.iter().map(String::as_str)),
+                                ..slip
+                            });
+                        };
+                        runs.extend([
+                            (&cell[done..range.start], true, None),
+                            value(Some(named), filler.printed(named, hole)?),
+                        ]);
+                        done = range.end;
+                    }
+                    runs.push((&cell[done..], true, None));
+                }
+            }
+        }
+        Ok(runs)
     }
 
     fn region(&self, metrics: &Metrics<'_>, first: &Paragraph, starts_at_right: bool) -> Option<Region> {

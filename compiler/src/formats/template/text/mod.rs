@@ -25,7 +25,7 @@ use super::Reader;
 const LEAST_SCALE: f32 = 0.5;
 
 /// How far above the baseline the middle of capitals and digits is, in font sizes.
-const MIDDLE: f32 = 0.36;
+pub const MIDDLE: f32 = 0.36;
 
 /// How far text of `size` may shrink.
 fn least_scale(min_size: Option<f32>, size: f32) -> f32 {

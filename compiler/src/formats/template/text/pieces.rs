@@ -43,6 +43,7 @@ impl Paragraph {
         let mut pieces: Vec<Piece> = Vec::new();
         for ((at, character), letter) in text.char_indices().zip(letters) {
             let kind = match character {
+                _ if letter.look.live.is_some() => Kind::Word,
                 ' ' => Kind::Space,
                 SOFT_HYPHEN => Kind::Hyphen,
                 _ => letter.icon.map_or(Kind::Word, Kind::Icon),
@@ -52,7 +53,7 @@ impl Paragraph {
             let may_end_line = breaks.next_if_eq(&(at + character.len_utf8())).is_some();
             let joins = |last: &&mut Piece| {
                 kind == Kind::Word
-                    && !last.may_end_line
+                    && (!last.may_end_line || look.live.is_some())
                     && (last.kind, last.look, last.level) == (kind, look, level)
             };
             if let Some(last) = pieces.last_mut().filter(joins) {
@@ -65,6 +66,7 @@ impl Paragraph {
                     Kind::Word | Kind::Space => character,
                 };
                 let is_in_word = kind == Kind::Word
+                    && look.live.is_none()
                     && text[..at].trim_end_matches(SOFT_HYPHEN).ends_with(char::is_alphanumeric);
                 let text = format!("{}{shown}", if is_in_word { WORD_JOINER } else { "" });
                 pieces.push(Piece { text, look, kind, level, may_end_line });

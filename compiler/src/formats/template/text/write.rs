@@ -39,7 +39,15 @@ pub fn span(
         out.text,
         "<tspan x='{x}' y='{y}' style='white-space:pre;text-anchor:{anchor};direction:{direction}{bold}{italic}'>"
     );
-    markup::escape(&mut out.text, text);
+    match look.live.and_then(|live| flow.live(live)) {
+        Some((source, name)) => {
+            let text = if look.live.is_some_and(|live| live.is_stand_in) { "" } else { text };
+            source.open(vec![(name.into(), text.into())], &mut out.text);
+            markup::escape(&mut out.text, text);
+            markup::end_tag(&mut out.text, "tspan");
+        }
+        None => markup::escape(&mut out.text, text),
+    }
     (0..=spans.len()).for_each(|_| markup::end_tag(&mut out.text, "tspan"));
     Ok(())
 }

@@ -3,7 +3,8 @@
 
 pub mod actor;
 mod armature;
-mod card;
+pub mod card;
+mod font;
 pub mod map;
 mod material;
 mod scribble;
@@ -18,6 +19,7 @@ pub use self::view::{Kind, Opened, View, bytes};
 pub const KINDS: &[Kind] = &[
     sprite::KIND,
     card::KIND,
+    font::KIND,
     sequence::KIND,
     armature::ARMATURES,
     armature::POSES,

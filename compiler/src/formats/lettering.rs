@@ -1,0 +1,206 @@
+//! A style of letters that a game sets itself, and the picture of each. They are drawn as any SVG's text is.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use deckle_runtime::Font;
+use resvg::tiny_skia::{Rect, Transform};
+use resvg::usvg::{Node, Tree};
+use serde::{Deserialize, Serialize};
+use unicode_bidi::{BidiClass, bidi_class};
+use unicode_script::{Script, UnicodeScript};
+
+use super::svg::text::live::Metrics;
+use super::svg::{self, AbsentFamily, Document, Drawing, Library, Loader, geometry, markup, raster};
+use crate::config::SpriteSettings;
+use crate::faults::Fault;
+use crate::job::Context;
+use crate::limits::KERNED;
+use crate::picture::{Alpha, Bitmap, Picture};
+
+/// The box for a character that was not baked, and its advance, in hundredths of an em.
+const MISSING: (&str, f32) = ("M8 0V-70H54V0zM15-7H47V-63H15z", 62.0);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Lettering {
+    /// The attributes of a `<text>`, with `font-size` as a number.
+    pub style: BTreeMap<String, String>,
+    /// The `fill` and the `stroke` of a glyph's first layer, and of its outline.
+    pub paints: [Option<[String; 2]>; 2],
+    /// The gradients that those refer to.
+    pub definitions: String,
+    /// The file whose `@font-face` rules it may need.
+    pub faces_from: Option<String>,
+}
+
+/// All the glyphs of a font, ready to be drawn.
+pub struct Specimen {
+    pub metrics: Metrics,
+    drawing: Drawing,
+}
+
+/// One layer of one glyph.
+pub struct Letter<'a> {
+    /// The place of its character.
+    pub place: usize,
+    pub layer: usize,
+    /// In whole pixels, from its origin.
+    frame: Rect,
+    node: &'a Node,
+    drawing: &'a Drawing,
+}
+
+/// Whether a character's shape or place depends on its neighbours, so that one picture of it will not do.
+pub fn needs_shaping(character: char) -> bool {
+    use Script::*;
+    let is_reordered = matches!(bidi_class(character), BidiClass::R | BidiClass::AL | BidiClass::NSM);
+    let is_joined = [
+        Balinese, Bengali, Devanagari, Gujarati, Gurmukhi, Inherited, Javanese, Kannada, Khmer, Lao,
+        Malayalam, Mongolian, Myanmar, Oriya, Sinhala, Tamil, Telugu, Thai, Tibetan,
+    ];
+    is_reordered || !character.is_numeric() && is_joined.contains(&character.script())
+}
+
+/// The printable characters of Latin-1.
+pub fn latin() -> impl Iterator<Item = char> {
+    (' '..='~').chain('\u{a0}'..='ÿ').filter(|&character| character != '\u{ad}')
+}
+
+impl Lettering {
+    fn number(&self, name: &str) -> Option<f32> {
+        self.style.get(name)?.parse().ok()
+    }
+
+    /// How far the outline reaches beyond a letter, in ems.
+    pub fn outline(&self) -> f32 {
+        let own = self.number("stroke-width").unwrap_or(1.0) / self.number("font-size").unwrap_or(1.0);
+        if self.paints[1].is_some() { own / 2.0 } else { 0.0 }
+    }
+
+    /// Sets `characters`, of which the first is [`Font::MISSING`], with `em` pixels to the em. Faults name `path`.
+    pub fn specimen(
+        &self,
+        cx: &Context<'_>,
+        path: &str,
+        characters: &[char],
+        em: f32,
+    ) -> Result<Specimen, Fault> {
+        let mut svg = String::from("<svg xmlns='http://www.w3.org/2000/svg' width='1' height='1'>");
+        let mut library = Library::of(cx);
+        if let Some(file) = self.faces_from.as_ref().and_then(|path| cx.content().folder.get(path)) {
+            let text = svg::read(cx, file)?;
+            let document = Document::parse(cx, &file.path, &text)?;
+            library = Library::of_document(cx, &document)?;
+            let rules = document.styles.font_faces.iter().map(|rule| format!("@font-face{{{rule}}}"));
+            svg += "<style>";
+            markup::escape(&mut svg, &rules.collect::<String>());
+            svg += "</style>";
+        }
+        let own = self.style.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let own = own.filter(|(name, _)| *name != "font-variant-ligatures");
+        let style = own.chain([("font-variant-ligatures", "none"), ("white-space", "pre")]);
+        let mut start = String::new();
+        markup::start_tag(&mut start, "text", style.clone(), "");
+        let mut metrics = Metrics::new(&library, &start, characters, KERNED);
+        metrics.glyphs[0] = (MISSING.1 / 100.0, false);
+        metrics.kerning.retain(|(pair, _)| !pair.contains(&0));
+
+        // Not every property may be an attribute.
+        let declarations: String = style.map(|(name, value)| declaration(name, value)).collect();
+        let size = self.number("font-size").unwrap_or(1.0);
+        let missing = kurbo::BezPath::from_svg(MISSING.0).unwrap_or_default();
+        let missing = (kurbo::Affine::scale(f64::from(size) / 100.0) * missing).to_svg();
+        svg += &self.definitions;
+        for (layer, paints) in self.paints.iter().enumerate() {
+            let Some([fill, stroke]) = paints else { continue };
+            let style = format!("{declarations}fill:{fill};stroke:{stroke};");
+            for (place, &character) in characters.iter().enumerate() {
+                if character.is_whitespace() || layer > 0 && metrics.glyphs[place].1 {
+                    continue;
+                }
+                let _ = write!(svg, "<g id='{}' transform='scale({})'>", 2 * place + layer, em / size);
+                let tag = if character == Font::MISSING { "path" } else { "text" };
+                markup::start_tag(
+                    &mut svg,
+                    tag,
+                    (tag == "path").then_some(("d", &*missing)).into_iter(),
+                    &style,
+                );
+                markup::escape(&mut svg, character.encode_utf8(&mut [0; 4]));
+                let _ = write!(svg, "</{tag}></g>");
+            }
+        }
+        let mut loader = Loader::new(cx, Default::default());
+        loader.absent_family = AbsentFamily::Refuse;
+        let drawing = loader.made(path, &(svg + "</svg>")).map_err(|mut all| all.swap_remove(0).fault)?;
+        Ok(Specimen { metrics, drawing })
+    }
+}
+
+/// A computed value as CSS, where a length needs its unit.
+fn declaration(name: &str, value: &str) -> String {
+    let is_length =
+        matches!(name, "font-size" | "letter-spacing" | "word-spacing") && value.parse::<f32>().is_ok();
+    format!("{name}:{value}{};", if is_length { "px" } else { "" })
+}
+
+impl Specimen {
+    /// The tree that [`Self::letters`] takes.
+    pub fn tree(&self, settings: &SpriteSettings<'_>) -> Result<Cow<'_, Tree>, Fault> {
+        self.drawing.tree_at([settings.density; 2], settings)
+    }
+
+    /// Each layer that shows anything, with a clear `margin` round it.
+    pub fn letters<'a>(&'a self, tree: &'a Tree, margin: f32) -> Vec<Letter<'a>> {
+        let letter = |node: &'a Node| {
+            let (Node::Group(group), number) = (node, node.id().parse::<usize>().ok()?) else { return None };
+            let frame =
+                geometry::bounds(group, group.transform())?.outset(margin, margin)?.round_out()?.to_rect();
+            Some(Letter { place: number / 2, layer: number % 2, frame, node, drawing: &self.drawing })
+        };
+        tree.root().children().iter().filter_map(letter).collect()
+    }
+}
+
+impl Letter<'_> {
+    /// Its origin, in fractions of its size.
+    pub fn pivot(&self) -> [f32; 2] {
+        [-self.frame.x() / self.frame.width(), -self.frame.y() / self.frame.height()]
+    }
+
+    pub fn size(&self) -> [f32; 2] {
+        [self.frame.width(), self.frame.height()]
+    }
+
+    /// Its picture at each of `sizes`.
+    pub fn drawn(&self, sizes: &[[u32; 2]]) -> Result<impl Picture + use<>, Fault> {
+        let draw = |&size: &[u32; 2]| {
+            let [across, down] = [0, 1].map(|axis| size[axis] as f32 / self.size()[axis]);
+            let transform =
+                Transform::from_scale(across, down).pre_translate(-self.frame.x(), -self.frame.y());
+            let mut bitmap = Bitmap::clear(size, Alpha::Premultiplied);
+            self.drawing.guard(|| raster::node(self.node, transform, &mut bitmap)).map(|()| bitmap)
+        };
+        Ok(Tiers { size: self.size(), bitmaps: sizes.iter().map(draw).collect::<Result<_, _>>()? })
+    }
+}
+
+struct Tiers {
+    size: [f32; 2],
+    bitmaps: Vec<Bitmap>,
+}
+
+impl Picture for Tiers {
+    fn size(&self) -> [f32; 2] {
+        self.size
+    }
+
+    fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
+        self.bitmaps
+            .iter()
+            .find(|bitmap| bitmap.size == size)
+            .unwrap_or(&self.bitmaps[0])
+            .draw(size, settings)
+    }
+}

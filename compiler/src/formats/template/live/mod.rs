@@ -1,0 +1,177 @@
+//! `data-live`: text that a game sets itself.
+//!
+//! Each piece of such text is written in a span that carries its [`Value`]. A layer that has any is drawn a second
+//! time with those spans hidden, and their `slots` are read from where they were set.
+
+mod slots;
+
+use std::collections::BTreeSet;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use roxmltree::Node;
+use serde::{Deserialize, Serialize};
+
+pub use self::slots::{Slot, slots};
+use super::Reader;
+use super::pattern::{Part, Pattern};
+use super::text::{Flow, LineHeight};
+use crate::discover::hash;
+use crate::formats::svg::markup;
+use crate::formats::svg::text::live::{LIVE, ROOM};
+use crate::formats::{cell, table};
+
+/// Holds the place of a value that the row lacks.
+pub const STAND_IN: &str = "0";
+
+/// What one piece of live text says on one card, and how it may change.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Value {
+    /// As in the card's record.
+    pub parts: Vec<(String, String)>,
+    /// The value of `data-characters`.
+    pub characters: Option<String>,
+    /// In font sizes.
+    pub line_height: f32,
+    room: Room,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Room {
+    /// It is all of a text that shrinks to this width.
+    Fit(f32),
+    /// It keeps its width, which is at least this.
+    Slot(f32),
+    /// It grows where nothing stands beside it, and otherwise keeps its width.
+    Free,
+}
+
+/// A piece of live text in the template.
+#[derive(Clone)]
+pub struct Source {
+    /// Each with its name, which is empty for fixed words.
+    pub parts: Vec<(String, Part)>,
+    /// It has no parts yet.
+    value: Value,
+}
+
+/// The element that makes this text live, and the name that it gives, if any.
+fn holder<'a, 't>(node: Node<'a, 't>) -> Option<(Node<'a, 't>, Option<String>)> {
+    let (holder, name) = node.ancestors().find_map(|node| Some((node, node.attribute("data-live")?)))?;
+    let name = table::fold(name.trim().trim_matches(['{', '}']));
+    let is_name = cell::truth(&name).is_none() && !matches!(&*name, "" | "1" | "live" | "data-live");
+    (cell::truth(&name) != Some(false)).then(|| (holder, is_name.then_some(name)))
+}
+
+fn is_text(node: &Node<'_, '_>) -> bool {
+    matches!(markup::tag(*node), "text" | "flowRoot")
+}
+
+fn is_blank(pattern: &Pattern) -> bool {
+    pattern.0.iter().all(|part| matches!(part, Part::Text(text) if text.trim().is_empty()))
+}
+
+/// The patterns in the text that an element is or lies in, each with whether it is in that element.
+fn patterns(reader: &Reader<'_, '_>, element: Node<'_, '_>) -> Vec<(Pattern, bool)> {
+    let texts = reader.texts(element.ancestors().find(is_text).unwrap_or(element)).into_iter();
+    let texts = texts.filter(|(_, pattern, _)| !is_blank(pattern));
+    texts.map(|(node, pattern, _)| (pattern, node.ancestors().any(|node| node == element))).collect()
+}
+
+fn columns(patterns: &[(Pattern, bool)]) -> BTreeSet<usize> {
+    patterns.iter().filter(|(_, is_in)| *is_in).flat_map(|(pattern, _)| pattern.columns()).collect()
+}
+
+/// Reports each `data-live` that leaves a game nothing to set.
+pub fn check(reader: &Reader<'_, '_>) {
+    for node in reader.document.xml.descendants().filter(|node| node.has_attribute("data-live")) {
+        let fault = |cause: &str, help: &str| reader.fault(reader.document.fault(node, cause).help(help));
+        let Some((_, name)) = holder(node) else { continue };
+        if !node.ancestors().any(|node| is_text(&node)) {
+            fault("`data-live` means nothing here", "put it on a `<text>` or a `<tspan>`");
+            continue;
+        }
+        let patterns = patterns(reader, node);
+        let columns = columns(&patterns);
+        let is_column = |name: &String| columns.iter().any(|&column| reader.table.columns[column] == *name);
+        if columns.is_empty() && (name.is_none() || patterns.iter().filter(|(_, is_in)| *is_in).count() != 1)
+        {
+            let help = "put a `{{column}}` in it, or name it and give it a value, as in `<tspan data-live=\"damage\">6</tspan>`";
+            fault("this live text has no value that a game could set", help);
+        } else if let Some(name) = name.filter(|name| columns.len() > 1 && !is_column(name)) {
+            let cause = format!("this live text has several placeholders, and `{name}` is none of them");
+            fault(&cause, "write `data-live=\"\"`; a game sets each by the name of its column");
+        }
+    }
+}
+
+impl Source {
+    /// That of a text node with this `pattern`, if it is live and has a value.
+    pub fn new(reader: &Reader<'_, '_>, node: Node<'_, '_>, pattern: &Pattern) -> Option<Self> {
+        let (holder, name) = holder(node).filter(|_| !is_blank(pattern))?;
+        let (text, patterns) = (node.ancestors().find(is_text)?, patterns(reader, holder));
+        let (columns, is_flowed) = (columns(&patterns), Flow::is_flowed(reader, text));
+        if !columns.is_empty() && pattern.columns().next().is_none() {
+            return None;
+        }
+        let part = |part: &Part| match part {
+            Part::Text(words) => {
+                let spaced = words.split_inclusive(|c: char| c.is_ascii_whitespace()).enumerate();
+                let spaced = spaced.filter(|(at, word)| *at == 0 || !word.trim_ascii().is_empty());
+                let words = spaced.map(|(_, word)| word.replace(|c: char| c.is_ascii_whitespace(), " "));
+                (name.clone().filter(|_| columns.is_empty()).unwrap_or_default(), Part::Text(words.collect()))
+            }
+            &Part::Cell(column) => {
+                let own = name.clone().filter(|_| columns.len() == 1);
+                (own.unwrap_or_else(|| reader.table.columns[column].clone()), Part::Cell(column))
+            }
+        };
+        let spans = || node.ancestors().skip(1).take_while(|&node| node != text);
+        let room =
+            match (spans().find_map(|span| reader.number(span, "data-fit")), reader.number(text, "data-fit"))
+            {
+                (Some(width), _) if patterns.len() == 1 && !is_flowed => Room::Fit(width),
+                (Some(width), _) => Room::Slot(width),
+                (None, Some(width)) if patterns.len() == 1 && !is_flowed => Room::Fit(width),
+                (None, width) if is_flowed || width.is_some() => Room::Slot(0.0),
+                (None, _) => Room::Free,
+            };
+        let characters =
+            node.ancestors().find_map(|node| node.attribute("data-characters")).map(String::from);
+        let line_height = LineHeight::of(reader, node).factor();
+        Some(Self {
+            parts: pattern.trimmed().1.0.iter().map(part).collect(),
+            value: Value { parts: Vec::new(), characters, line_height, room },
+        })
+    }
+
+    /// Whether it is all of a text that shrinks.
+    pub fn fits(&self) -> bool {
+        matches!(self.value.room, Room::Fit(_))
+    }
+
+    /// Its parts on the card of a row.
+    pub fn filled(&self, cells: &[String]) -> Vec<(String, String)> {
+        let text = |part: &Part| match part {
+            Part::Text(text) => text.clone(),
+            &Part::Cell(column) => cells[column].clone(),
+        };
+        self.parts.iter().map(|(name, part)| (name.clone(), text(part))).collect()
+    }
+
+    /// Starts the span of a text with these parts. If they are empty, it holds a hidden digit.
+    pub fn open(&self, parts: Vec<(String, String)>, out: &mut String) {
+        let is_empty = parts.iter().all(|(_, text)| text.trim().is_empty());
+        let value = BASE64_STANDARD.encode(hash::encode(&Value { parts, ..self.value.clone() }));
+        let room = if let Room::Slot(width) = self.value.room { width } else { 0.0 };
+        markup::start_tag(out, "tspan", [(LIVE, &*value), (ROOM, &*room.to_string())].into_iter(), "");
+        if is_empty {
+            out.extend(["<tspan style='visibility:hidden'>", STAND_IN, "</tspan>"]);
+        }
+    }
+}
+
+impl Value {
+    fn decode(attribute: &str) -> Option<Self> {
+        postcard::from_bytes(&BASE64_STANDARD.decode(attribute).ok()?).ok()
+    }
+}
