@@ -40,7 +40,17 @@ impl<B: Backend> Scene<B> {
         let quad = quad(&entry, &draw, self.list.transform);
         match insets {
             Some(insets) => self.push_slices(&{ entry }, quad, size, insets, &{ draw.paint }),
-            None => self.push_quad(&entry, quad, &draw.paint),
+            None => {
+                // Most transforms scale evenly. The size on screen then need not wait for the sine.
+                let [a, b, c, d, ..] = self.list.transform.0;
+                let detail = if (a, b) == (d, -c) || (a, b) == (-d, c) {
+                    [0, 1].map(|i| (size[i] * draw.scale[i]).powi(2) * (a * a + b * b))
+                } else {
+                    std::hint::cold_path();
+                    quad.lengths_squared()
+                };
+                self.push_whole(&entry, quad, detail, &draw.paint);
+            }
         }
     }
 
@@ -151,17 +161,22 @@ impl<B: Backend> Scene<B> {
     /// Draws a whole sprite where `quad` takes the unit square.
     #[inline(always)]
     pub(super) fn push_quad(&mut self, entry: &Entry, quad: Affine, paint: &Paint) {
+        self.push_whole(entry, quad, quad.lengths_squared(), paint);
+    }
+
+    #[inline(always)]
+    fn push_whole(&mut self, entry: &Entry, quad: Affine, detail: [f32; 2], paint: &Paint) {
         if !quad.bounds().overlaps(&self.list.visible) {
             return;
         }
         let plain =
             paint.offset == [0; 4] && (!self.list.clipping || self.list.clip.contains(&quad.bounds()));
-        match self.catalog.sole_piece(entry, quad.lengths_squared(), is_smooth(entry, paint)) {
+        match self.catalog.sole_piece(entry, detail, is_smooth(entry, paint)) {
             Some(want) if plain => {
                 let word = self.list.style(entry, paint) | self.list.place(want, &mut self.catalog);
                 self.list.items.push(Item::quad(quad, paint, word));
             }
-            _ => self.push_part(&{ *entry }, quad, Bounds::UNIT, quad.lengths_squared(), &{ *paint }),
+            _ => self.push_part(&{ *entry }, quad, Bounds::UNIT, detail, &{ *paint }),
         }
     }
 

@@ -73,9 +73,9 @@ fn fills(texels: [u16; 2], detail: [f32; 2]) -> bool {
 #[inline(always)]
 fn halvings(texels: [u16; 2], detail: [f32; 2]) -> [u8; 2] {
     let along = |i: usize| {
-        let ratio = f32::from(texels[i]).powi(2) * ENLARGEMENT_SQUARED / detail[i].max(1.0);
-        // The exponent of a float is its logarithm.
-        ((ratio.to_bits() >> 23).saturating_sub(127) / 2).min(MAX_HALVINGS) as u8
+        // The bits of a float rise with it, by 2 to the 23rd for each doubling. Those of a square take two.
+        let has = (f32::from(texels[i]).powi(2) * ENLARGEMENT_SQUARED).to_bits();
+        (has.saturating_sub(detail[i].to_bits().max(1f32.to_bits())) >> 24).min(MAX_HALVINGS) as u8
     };
     [along(0), along(1)]
 }
