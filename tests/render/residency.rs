@@ -333,3 +333,22 @@ fn a_budget_too_small_for_anything_is_kept_and_the_blanks_are_counted() {
     let mut game = Game::within(3, &cards(3, "stream = true\ntiers = 3"));
     assert!((0..3).all(|_| game.frame(show_cards(0..3)).blank == 3));
 }
+
+#[test]
+fn pages_do_not_grow_for_their_gaps() {
+    // The dots stay, each at the start of a shelf that was made for one of the tall pictures.
+    let (project, count) = (Project::new(), 40);
+    for number in 0..count {
+        let colour = card_colour(number as usize);
+        project.png(&format!("tall/{number}x.png"), &solid(300, 60 + 6 * number, colour));
+        project.png(&format!("dot/{number}x.png"), &solid(2, 60 + 6 * number, colour));
+    }
+    let mut game = Game::new(&project.build(), Limits::USUAL);
+    for number in 0..count {
+        let [tall, dot] = ["tall", "dot"].map(|kind| format!("{kind}/{number}x"));
+        let stats = game.frame(|scene| [&tall, &dot].into_iter().for_each(|name| show(scene, name, 1.0)));
+        assert!(stats.is_sharp() && stats.gpu_bytes <= MIB, "{number}: {stats:?}");
+        let tall = game.scene.sprite(tall).unwrap();
+        game.scene.release(tall);
+    }
+}

@@ -74,6 +74,11 @@ impl SheetFormat {
         (u64::from(width) * u64::from(height)).saturating_mul(self.texture().pixel_len.into())
     }
 
+    /// Whether its images are stored as the GPU takes them.
+    pub(crate) const fn is_in_blocks(self) -> bool {
+        self.texture().block > 1
+    }
+
     /// Its row in the table of formats.
     #[doc(hidden)]
     pub const fn texture(self) -> Texture {
@@ -138,7 +143,7 @@ impl Encoding {
 
     /// Whether the pixels are blocks of a compressed texture, for the whole [cell](Image::cell).
     pub const fn is_in_blocks(self) -> bool {
-        self.format().texture().block > 1
+        self.format().is_in_blocks()
     }
 }
 

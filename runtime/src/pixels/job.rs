@@ -62,7 +62,7 @@ impl Job {
 
     /// Whether it is compressed blocks, and not RGBA.
     pub fn is_in_blocks(&self) -> bool {
-        self.format.texture().block > 1
+        self.format.is_in_blocks()
     }
 
     /// How many rows it has, of four bytes to a column. A row of blocks counts as one.

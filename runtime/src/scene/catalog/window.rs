@@ -44,7 +44,7 @@ impl Catalog {
         if want.halvings != [0; 2] {
             return (window, None);
         }
-        if piece.format.texture().block > 1 && limits.samples[piece.format as usize] && !wraps {
+        if piece.format.is_in_blocks() && limits.samples[piece.format as usize] && !wraps {
             let [before, after] = [[window.start, image.start], [image.end, window.end]];
             return (
                 image,

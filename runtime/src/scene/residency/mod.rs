@@ -18,7 +18,6 @@ use self::pages::{Pages, Patch, Room, State};
 pub(super) use self::placement::Placement;
 pub use self::shape::Shape;
 use super::catalog::{Catalog, Want};
-use crate::format::SheetFormat;
 use crate::pixels::Job;
 use crate::{Error, Result};
 
@@ -36,7 +35,7 @@ pub struct Limits {
     pub max_side: u32,
     /// The fewest and the most pages of one format.
     pub pages: [u32; 2],
-    /// Whether each [`SheetFormat`] can be sampled; one that cannot is decoded.
+    /// Whether each [`SheetFormat`](crate::format::SheetFormat) can be sampled; one that cannot is decoded.
     pub samples: [bool; 2],
     /// Whether compressed blocks can be copied from page to page; if not, they are loaded again.
     pub moves_blocks: bool,
@@ -60,7 +59,7 @@ impl Limits {
 /// What a back end has to do for a frame, in this order.
 #[derive(Debug, Default)]
 pub struct Changes {
-    /// The pages that there are now, by [`SheetFormat`].
+    /// The pages that there are now, by [`SheetFormat`](crate::format::SheetFormat).
     pub shapes: [Option<Shape>; 2],
     /// Which of them are new. The old ones are not written to again.
     pub fresh: [bool; 2],
@@ -309,6 +308,3 @@ impl Residency {
         Changes { shapes: self.pages.shapes(), fresh, moves, ..std::mem::take(&mut self.changes) }
     }
 }
-
-/// The formats, in the order that all pairs of things have them.
-const FORMATS: [SheetFormat; 2] = SheetFormat::ALL;

@@ -4,9 +4,9 @@
 
 use std::cmp::Reverse;
 
+use super::Limits;
 use super::shape::Shape;
 use super::shelves::Shelves;
-use super::{FORMATS, Limits};
 use crate::format::SheetFormat;
 
 /// The first pages are no smaller, so that tiny images do not have them grow again and again.
@@ -229,7 +229,7 @@ impl Pages {
         let (array, patches) = (&mut self.arrays[format], &self.patches);
         if !std::mem::replace(&mut array.has_victims, true) {
             let lies_here =
-                |id: &u32| patches[*id as usize].place.is_some_and(|at| at.format == FORMATS[format]);
+                |id: &u32| patches[*id as usize].place.is_some_and(|at| at.format as usize == format);
             array.victims.clear();
             array.victims.extend((0..patches.len() as u32).filter(lies_here));
             array.victims.sort_unstable_by_key(|&id| Reverse((patches[id as usize].wanted_in, id)));
@@ -277,7 +277,7 @@ impl Pages {
             let before = self.arrays[format].before.take().or_else(|| Some(ready.collect()));
             let pages = shape.iter().flat_map(|shape| (0..shape.pages).map(|_| Shelves::new(shape.size)));
             self.arrays[format] = Array { shape, pages: pages.collect(), before, ..Array::default() };
-            let can_move = FORMATS[format].texture().block == 1 || self.limits.moves_blocks;
+            let can_move = !SheetFormat::ALL[format].is_in_blocks() || self.limits.moves_blocks;
             for id in order {
                 let patch = &mut self.patches[id as usize];
                 let stays = can_move || patch.drawn_in == self.frame || due.contains(&id);
@@ -320,7 +320,8 @@ impl Pages {
         patch.place.is_some()
     }
 
-    /// Divides the budget between the formats. Those that are short of room grow by half, while they can.
+    /// Divides the budget between the formats. Those that are short of room grow by half, while they can,
+    /// unless they are mostly gaps, which laying them out again closes.
     fn reshape(&mut self, is_short: [bool; 2]) -> [Option<Shape>; 2] {
         // By format: the bytes and the largest sides of what this frame needs, and of all that is known.
         let (mut needed, mut known) = ([(0, [0; 2]); 2], [(0, [0; 2]); 2]);
@@ -335,11 +336,13 @@ impl Pages {
         }
         let (now, budget) = (self.shapes(), self.limits.budget);
         let held = now.map(|shape| shape.map_or(0, |shape| shape.bytes()));
+        let is_gappy = |i: usize| self.arrays[i].before.is_none() && known[i].0 * 2 < held[i];
+        let is_short = [0, 1].map(|i| is_short[i] && !is_gappy(i));
         let wanted = [0, 1].map(|i| match known[i] {
             (0, _) => 0,
             _ if !is_short[i] && held[i] > 0 => held[i],
             (bytes, largest) => {
-                let least = held[i] + FORMATS[i].bytes(largest) * u64::from(self.limits.pages[0]);
+                let least = held[i] + SheetFormat::ALL[i].bytes(largest) * u64::from(self.limits.pages[0]);
                 (bytes / 3 * 4).max(held[i] / 2 * 3).max(least).max(LEAST_BYTES)
             }
         });
@@ -352,7 +355,12 @@ impl Pages {
             }
             let share = (u128::from(budget) * weights[i] / (weights[0] + weights[1]).max(1)) as u64;
             let within = |largest| {
-                Shape::within(if takes_all { share } else { wanted[i] }, FORMATS[i], largest, &self.limits)
+                Shape::within(
+                    if takes_all { share } else { wanted[i] },
+                    SheetFormat::ALL[i],
+                    largest,
+                    &self.limits,
+                )
             };
             within(known[i].1).or_else(|| within(needed[i].1))
         });
