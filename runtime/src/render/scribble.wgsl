@@ -12,7 +12,7 @@ struct Scribble {
     start: vec4f,
     // The row of the delays; their columns and rows; the time; the time between two strokes.
     timing: vec4u,
-    // The strokes: their corner; side, and how many in a row; how many. Then the eraser's frame: corner; side.
+    // The strokes: their corner; side, and how many in a row; how many. Then the eraser's frame: corner; side, or 0.
     sheets: vec4u,
 }
 
@@ -41,7 +41,7 @@ fn scribble_of(effect: vec4u, grid: vec2f, to_uv: vec4f, uv: vec2f) -> Scribble 
     return Scribble(
         steps * grid.xyxy / STEPS, vec4f(start * grid, grid),
         vec4u(effect.y + 1u + 2u * SIZES, heading.x, effect.z & 0xffffffu, heading.y),
-        vec4u(strokes.x, strokes.y | (strokes.z << 16), strokes.w | (eraser.y << 16), rubbed),
+        vec4u(strokes.x, strokes.y | (strokes.z << 16), strokes.w | ((eraser.y * min(rubs, 1u)) << 16), rubbed),
     );
 }
 
@@ -69,6 +69,17 @@ fn scribble_mask(in: Scribble, at: vec2f) -> f32 {
 
     let inside = point - cell;
     let upright = (i32(cell.x + cell.y) & 1) != 0;
-    let drawn = masked(corner, shape.x, select(inside, inside.yx, upright));
-    return drawn * (1.0 - masked(halves(in.sheets.w), more.y, point / grid));
+    // The strokes, and then the eraser if it has begun.
+    var frame_at = vec3f(corner, shape.x);
+    var within = select(inside, inside.yx, upright);
+    var shown = -1.0;
+    loop {
+        let covered = masked(frame_at.xy, frame_at.z, within);
+        let is_last = shown >= 0.0 || more.y == 0.0;
+        shown = select(covered, shown * (1.0 - covered), shown >= 0.0);
+        if is_last { break; }
+        frame_at = vec3f(halves(in.sheets.w), more.y);
+        within = point / grid;
+    }
+    return shown;
 }

@@ -185,7 +185,15 @@ fn sprite_fragment(in: Fragment) -> @location(0) vec4f {
     let wrapped = select(place, place - floor(place), (vec2u(flags) & REPEAT) != vec2u());
     let middle = floor(wrapped * in.start.zw) * in.to_page.xy + in.to_page.zw;
     let spread = bitcast<vec2f>(in.sampling.xy);
-    let sum = tap(in, middle - spread) + tap(in, middle + spread);
+    // Two samples that would coincide are one. A software adapter saves by a loop, and not by a branch.
+    var sum = vec4f();
+    var way = -spread;
+    loop {
+        sum += tap(in, middle + way);
+        if way.x + way.y >= 0.0 { break; }
+        way = spread;
+    }
+    sum *= select(1.0, 2.0, spread.x + spread.y == 0.0);
     let alpha = select(sum.a * 0.5, 1.0, (flags & WHITE) != 0u);
 
     var shown = select(0.0, coverage(place.xyxy * in.steepness + in.edges, alpha) * in.at.z, is_within(at, in.clip));
