@@ -88,14 +88,18 @@ pub const WOFF_LEN: usize = 128 * MIB;
 
 // Cards.
 
-/// Bytes in a table.
+/// Bytes in a table, or in the cells of a workbook.
 pub const TABLE_LEN: usize = 64 * MIB;
+/// Bytes in a workbook, zipped or not.
+pub const WORKBOOK_LEN: usize = 256 * MIB;
 /// Rows of a table that are not empty.
 pub const TABLE_ROWS: usize = 100_000;
 /// Columns of a table, with or without a name: as many as a spreadsheet has.
 pub const TABLE_COLUMNS: usize = 16_384;
 /// Rows times named columns.
 pub const TABLE_CELLS: usize = 10_000_000;
+/// Languages of a rule.
+pub const LANGUAGES: usize = 100;
 /// Characters of a cell that a card prints.
 pub const PRINTED: usize = 4_000;
 /// Levels of brackets in a `data-if`.
@@ -170,7 +174,7 @@ mod tests {
             SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES, CSS_IMPORTS,
             LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,
             SCRATCH_PIXELS, LAYER_PIXELS, WOFF_LEN,
-            TABLE_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS, PRINTED, CONDITION_DEPTH,
+            TABLE_LEN, WORKBOOK_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS, LANGUAGES, PRINTED, CONDITION_DEPTH,
             RIG_LEN, JSON_DEPTH, ARMATURE_MEMBERS, MESH_ITEMS, CLIP_FRAMES, CURVE_FRAMES, IK_FRAMES,
             REGION_PIXELS, rig::MAX_DEPTH, rig::MAX_NESTED,
             Scribble::MAX_CELLS, SHEET_FRAMES,

@@ -1,7 +1,9 @@
 //! Cards, from templates and tables as people save them.
 
 mod conditions;
+mod drafts;
 mod fonts;
+mod languages;
 mod layers;
 mod live;
 mod rebuilds;
@@ -9,6 +11,7 @@ mod sharing;
 mod tables;
 mod templates;
 mod text;
+mod workbooks;
 
 use deckle_tests::Project;
 use deckle_tests::svg::svg;

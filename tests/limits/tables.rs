@@ -2,8 +2,9 @@
 
 use deckle_tests::Project;
 use deckle_tests::svg::svg;
+use deckle_tests::workbook::{workbook, zipped};
 
-use crate::{accepts, edge, limit, past, past_its_size, repeated, with};
+use crate::{accepts, edge, limit, past, past_its_size, refuses, repeated, with};
 
 fn cards(table: &str, body: &str) -> Project {
     let project = with("t.csv", table);
@@ -34,5 +35,46 @@ fn the_empty_rows_and_columns_of_a_whole_spreadsheet_cost_nothing() {
 fn a_card_prints_only_so_much() {
     edge("Characters that a card prints", "t.csv, row 2, column `text`", |count| {
         cards(&format!("id,text\na,{}", "i".repeat(count)), "<text overflow='visible'>{{text}}</text>")
+    });
+}
+
+#[test]
+fn a_workbook_is_bounded_as_it_unzips() {
+    let with = |extension: &str, bytes: Vec<u8>| {
+        let project = cards("", "");
+        project.file(&format!("t.{extension}"), bytes);
+        project.config(&format!("[[cards]]\ntable = 't.{extension}'\ntemplate = 'frame.svg'"));
+        project
+    };
+    let most = limit("Size of a workbook");
+    let blank = zipped(vec![("content.xml".into(), " ".repeat(most + 1))]);
+    for extension in ["xlsx", "ods"] {
+        refuses(
+            &with(extension, blank.clone()),
+            &[&format!("holds more than {} MiB once it is unzipped", most >> 20)],
+        );
+        past("Rows", &format!("t.{extension}, row 100002"), |rows| {
+            with(
+                extension,
+                workbook(extension, &[("a", &format!("id\n{}", repeated(rows, |n| format!("{n}\n"))))]),
+            )
+        });
+    }
+    let wide = format!(
+        "id\n<table:table-cell table:number-columns-repeated='16000'><text:p>{}</text:p></table:table-cell>",
+        "a".repeat(limit("Size of a table") / 16_000 + 1)
+    );
+    refuses(&with("ods", workbook("ods", &[("a", &wide)])), &["t.ods: holds more than 64 MiB of text"]);
+}
+
+#[test]
+fn a_rule_has_only_so_many_languages() {
+    past("`languages`", "deckle.toml", |count| {
+        let project = table(1, 1);
+        let languages = repeated(count, |n| format!("'l{n}',"));
+        project.config(&format!(
+            "[[cards]]\ntable = 't.csv'\ntemplate = 'frame.svg'\nlanguages = [{languages}]"
+        ));
+        project
     });
 }

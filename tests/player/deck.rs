@@ -156,3 +156,17 @@ fn the_stress_load_stays_within_a_small_budget_and_is_never_blank() {
         "{figures}"
     );
 }
+
+#[test]
+fn translations_are_no_further_cards() {
+    let project = deckle_tests::Project::new();
+    project.file("c.csv", "id,name,name_de,type\nimp,Imp,Kobold,unit\nowl,Owl,Eule,unit");
+    project.file("f.svg", deckle_tests::svg::svg(100, 140, "<text y='30'>{{name}}</text>"));
+    project.config("[[cards]]\ntable = 'c.csv'\ntemplate = 'f.svg'\nlanguages = ['de']").build();
+    for (flags, is_imp_first) in [("", true), ("--language de", false)] {
+        let printed = Play::new(&project.output(), &format!("--scene deck {flags}")).run("print");
+        assert!(!printed.contains("@de"), "{printed}");
+        assert_eq!(crate::place(&printed, "card:c/imp") < crate::place(&printed, "card:c/owl"), is_imp_first);
+    }
+    assert!(Play::new(&project.output(), "--language fr").fails("", 1).contains("it has `de`"));
+}

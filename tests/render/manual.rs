@@ -80,7 +80,7 @@ fn a_game() -> Outcome {
     let blob = Blob::open("art.deckle")?;
     first_frame()?;
     let mut renderer = Gpu::shared().renderer(&blob);
-    for example in [names, cards, text, armatures, scribbles, materials, maps, marks, reload] {
+    for example in [names, cards, text, translations, armatures, scribbles, materials, maps, marks, reload] {
         renderer.begin(SIZE);
         example(&mut renderer, &blob)?;
         renderer.prepare_sharp()?;
@@ -155,6 +155,32 @@ fn names(renderer: &mut Renderer, blob: &Blob) -> Outcome {
 
     assert_eq!(size, [256, 256]);
     renderer.draw(knight, Draw::at([0.0; 2]).pivot([0.0; 2]));
+    Ok(())
+}
+
+fn translations(renderer: &mut Renderer, blob: &Blob) -> Outcome {
+    let early = renderer.sprite("cards/spells/imp")?;
+    let shot = |renderer: &mut Renderer, sprite| {
+        Gpu::shared().shot(renderer, SIZE, CLEAR, |renderer| renderer.draw(sprite, Draw::at([640.0, 360.0])))
+    };
+    let original = shot(renderer, early);
+
+    renderer.set_language(Some("de"))?;
+    let imp = renderer.card("cards/spells/imp")?;
+
+    let german = blob.in_language("de")?;
+    let card: Card = german.require("cards/spells/imp")?;
+    assert_eq!(card.field("name"), Some("Glutkobold"));
+
+    let id = renderer.blobs().next().unwrap().0;
+    renderer.replace(id, blob.clone())?;
+    assert_eq!(renderer.get(imp)?.field("name"), Some("Glutkobold"));
+    let variant = renderer.sprite(card.name)?;
+    assert!(shot(renderer, early) == shot(renderer, variant) && shot(renderer, early) != original);
+    renderer.set_language(None)?;
+    assert!(shot(renderer, early) == original);
+    renderer.begin(SIZE);
+    renderer.draw(early, Draw::at([0.0; 2]));
     Ok(())
 }
 

@@ -11,5 +11,6 @@ pub mod mask;
 pub mod pictures;
 mod project;
 pub mod svg;
+pub mod workbook;
 
 pub use project::{Project, miniature, sample_content};

@@ -58,6 +58,8 @@ pub fn project() -> Project {
     project.file("cards/frame.svg", template.replace("</svg>", &(pose + "</svg>")));
     project.file("cards/caption.svg", svg(256, 64, &text));
     project.file("cards/core.csv", blocks("csv").concat());
+    let spells = "id,name,name_de,type,cost,text,text_de\nimp,Cinder Imp,Glutkobold,unit,2,Deal 1 damage.,Verursache 1 Schaden.";
+    project.file("cards/spells.xlsx", crate::workbook::workbook("xlsx", &[("Spells", spells)]));
 
     let square = svg(32, 32, "<rect x='4' y='4' width='24' height='24' fill='currentColor'/>");
     let tinted = square.replace("currentColor", "teal");

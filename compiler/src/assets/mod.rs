@@ -80,16 +80,24 @@ impl<'a> Plan<'a> {
             faults: Vec::new(),
         };
         let rigs = rigs::plan(content, &mut plan)?;
+        let is_whole = content.only.is_none();
+        plan.jobs.retain(|_| is_whole);
         cards::plan(content, &rigs, &mut plan);
-        materials::plan(content, &mut plan);
-        scribbles::plan(content, &mut plan);
-        maps::plan(content, &mut plan);
+        if is_whole {
+            materials::plan(content, &mut plan);
+            scribbles::plan(content, &mut plan);
+            maps::plan(content, &mut plan);
+        }
         let before = plan.runner.done().count();
         plan.runner.run(std::mem::take(&mut plan.jobs))?;
         cards::live::plan(content, before, &mut plan);
-        fonts::plan(content, &mut plan);
+        if is_whole {
+            fonts::plan(content, &mut plan);
+        }
         plan.runner.run(std::mem::take(&mut plan.jobs))?;
-        sprites::run(content, &mut plan)?;
+        if is_whole {
+            sprites::run(content, &mut plan)?;
+        }
         Ok(plan)
     }
 

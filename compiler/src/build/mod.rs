@@ -2,25 +2,28 @@
 
 mod budget;
 pub mod costs;
+mod remarks;
 mod report;
 mod shares;
 mod unused;
 mod watch;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use deckle_runtime::format::{self, Language};
 use deckle_runtime::output::{self, Draft, Mark, Output};
 pub use report::Report;
 
 use crate::assets::{Assets, Plan};
-use crate::config::Config;
+use crate::config::{Config, Globs, Patterns};
 use crate::discover::Folder;
 use crate::faults::{Fault, Faults, Level, Note};
 use crate::formats;
 use crate::job::{Content, Done, Progress, Runner};
 use crate::pack::Packing;
-use crate::store::{Held, Last, Store};
+use crate::store::{Held, Last, Store, Tables};
 use crate::write;
 
 /// A build of one content folder into one blob. It runs on the current rayon thread pool.
@@ -32,6 +35,8 @@ pub struct Build<'a> {
     clean: bool,
     strict: bool,
     force: bool,
+    draft: bool,
+    only: Vec<String>,
     progress: Box<dyn Fn(Progress) + Send + Sync + 'a>,
 }
 
@@ -46,6 +51,8 @@ impl<'a> Build<'a> {
             clean: false,
             strict: false,
             force: false,
+            draft: false,
+            only: Vec::new(),
             progress,
         }
     }
@@ -61,7 +68,7 @@ impl<'a> Build<'a> {
         Self { clean, ..self }
     }
 
-    /// Fails on any warning.
+    /// Fails on any warning, and for a draft.
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
     }
@@ -69,6 +76,23 @@ impl<'a> Build<'a> {
     /// Replaces the output whatever it holds. Otherwise it must be a blob, empty, or named `.deckle`.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
+    }
+
+    /// Draws a marked placeholder for missing art, text that does not fit and what cannot be drawn, and lists
+    /// them in the report. The blob is then a draft.
+    pub fn draft(self, draft: bool) -> Self {
+        Self { draft, ..self }
+    }
+
+    /// Builds nothing but the cards whose name or id matches this pattern, or that of another call. The blob is
+    /// then a draft.
+    pub fn only(mut self, pattern: impl Into<String>) -> Self {
+        self.only.push(pattern.into());
+        self
+    }
+
+    fn is_draft(&self) -> bool {
+        self.draft || !self.only.is_empty()
     }
 
     /// Calls `progress` after each job, from any thread.
@@ -82,23 +106,32 @@ impl<'a> Build<'a> {
     ///
     /// Every fault in the content and its settings. The last blob is then untouched.
     pub fn run(&self) -> Result<Report, Faults> {
-        self.run_with(&mut None)
+        self.run_with(&mut None, &|_| false)
     }
 
-    /// The same, leaving what it has listed in `listed`.
-    fn run_with(&self, listed: &mut Option<Content>) -> Result<Report, Faults> {
+    /// The same, leaving what it has listed in `listed`. It fails as soon as what it has read `is_stale`.
+    fn run_with(
+        &self,
+        listed: &mut Option<Content>,
+        is_stale: &(dyn Fn(&Folder) -> bool + Sync),
+    ) -> Result<Report, Faults> {
+        if self.strict && self.is_draft() {
+            let fault = Fault::new(self.dir.display(), "a strict build is never a draft");
+            return Err(fault.help("leave out `--strict`, or `--draft` and `--only`").into());
+        }
         let started = Instant::now();
         let output = Output::named(&self.output, self.force, is_blob)?;
         let mut faults = Vec::new();
         let open_last = || if self.clean { None } else { Last::open(output.path()) };
         let (content, last) = rayon::join(|| self.discover(&mut faults), open_last);
         let content = content.map_err(|fault| Faults([faults.as_slice(), &[fault]].concat()))?;
-        let content = listed.insert(content);
+        let content = &*listed.insert(content);
         let folder = output::folder_of(output.path());
         output::prepare_folder(folder)?;
 
         let store = Store::new(last, folder);
-        let (mut report, mut replacement) = self.compile(content, &store, &output, faults)?;
+        let (mut report, mut replacement) =
+            self.compile(content, &store, &output, faults, &|| is_stale(&content.folder))?;
         let written = replacement.as_mut().map(Draft::readable).transpose()?;
         Faults::check(budget::check(&content.config, &report, written.unwrap_or(&self.output)))?;
         // Windows replaces a file more simply if it is not mapped.
@@ -125,7 +158,20 @@ impl<'a> Build<'a> {
         let config = Config::load(&self.dir, self.config.as_deref(), faults)?;
         let folder = Folder::list(&self.dir, &config.linked_folders, faults)?;
         faults.extend(config.check_sprite_rules(&folder, formats::matter));
-        Ok(Content::new(folder, config))
+        let only = (!self.only.is_empty()).then(|| Globs::try_from(Patterns::Many(self.only.clone())));
+        let only = only.transpose().map_err(|cause| Fault::new("--only", cause))?;
+        Ok(Content::new(folder, config, self.draft, only))
+    }
+
+    /// What the blob says of itself.
+    fn edition(&self, config: &Config) -> Tables {
+        let mut tables = Tables::default();
+        let languages: BTreeSet<_> = config.cards.iter().flat_map(|rule| &rule.languages).collect();
+        languages.into_iter().for_each(|language| _ = tables.push(&Language(language)));
+        if self.is_draft() {
+            tables.push(&format::Draft { placeholders: self.draft, only: self.only.clone() });
+        }
+        tables
     }
 
     /// Everything up to the new blob, written beside the last; there is none if it would be the same.
@@ -135,11 +181,13 @@ impl<'a> Build<'a> {
         store: &Store,
         output: &Output,
         mut faults: Vec<Fault>,
+        is_stale: &(dyn Fn() -> bool + Sync),
     ) -> Result<(Report, Option<Draft>), Faults> {
-        let mut plan = Plan::run(content, Runner::new(content, store, &*self.progress))?;
+        let mut plan = Plan::run(content, Runner::new(content, store, &*self.progress, is_stale))?;
         faults.append(&mut plan.faults);
         let mut notes = std::mem::take(&mut plan.notes);
-        let unused = self.unused(content, &plan, &mut notes);
+        let unused =
+            if self.only.is_empty() { self.unused(content, &plan, &mut notes) } else { Default::default() };
 
         let done: Vec<&Done<'_>> = plan.runner.done().collect();
         faults.extend(done.iter().flat_map(|done| &done.product.faults).cloned());
@@ -161,7 +209,16 @@ impl<'a> Build<'a> {
         let chunks = chunks?.unwrap_or_default();
 
         let mut report = Report::new(&done, &assets, &packing, notes, unused);
-        let head = write::head(&content.config.atlas, &done, &assets, packing, &chunks).ok_or_else(|| {
+        report.draft = self.is_draft();
+        let head = write::head(
+            &content.config.atlas,
+            self.edition(&content.config),
+            &done,
+            &assets,
+            packing,
+            &chunks,
+        )
+        .ok_or_else(|| {
             Fault::new(self.output.display(), "would have a table of over 4 GiB").help("split the content")
         })?;
         report.bytes = head.len() as u64 + chunks.iter().map(|held| u64::from(held.len)).sum::<u64>();

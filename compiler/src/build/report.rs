@@ -50,6 +50,12 @@ pub struct Report {
     pub written: bool,
     /// Warnings, then hints.
     pub notes: Vec<Note>,
+    /// Whether the blob is a draft.
+    pub draft: bool,
+    /// Each asset that has a placeholder, with the fault that this stands for.
+    pub placeholders: Vec<(String, String)>,
+    /// Each card whose text shrank, with the percentage of its size that is left; the smallest first.
+    pub shrunk: Vec<(String, u8)>,
     /// The files that nothing used, counted by their extension in lower case.
     pub unused: BTreeMap<String, usize>,
     /// The files and folders in which a change calls for another build.
@@ -89,6 +95,7 @@ impl Report {
             unused,
             ..Self::default()
         }
+        .with_remarks(done)
     }
 
     /// For a build script: tells Cargo when to build again, and passes the warnings on to it.
@@ -101,7 +108,7 @@ impl Report {
         }
     }
 
-    /// The warnings and hints alone, a line for each; with `{:#}`, all of them in full.
+    /// The warnings, hints and placeholders alone, a line for each; with `{:#}`, all of them in full.
     pub fn notes_text(&self) -> impl fmt::Display {
         fmt::from_fn(|f| self.write_notes(f))
     }
@@ -140,7 +147,7 @@ impl Report {
         if alike.len() > most_notes {
             writeln!(f, "… and {} more; --verbose shows them all", alike.len() - most_notes)?;
         }
-        Ok(())
+        self.write_placeholders(f)
     }
 }
 
@@ -177,6 +184,7 @@ impl fmt::Display for Report {
             if self.written { "" } else { ", up to date" }
         )?;
         self.write_shares(f)?;
+        self.write_remarks(f)?;
         writeln!(f, "  reused     {} of {}", number(self.reused), number(self.jobs))?;
         if !self.unused.is_empty() {
             let mut kinds: Vec<_> = self.unused.iter().collect();

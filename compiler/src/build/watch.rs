@@ -6,6 +6,7 @@ use std::ffi::OsStr;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
@@ -13,7 +14,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Build, Report};
 use crate::config::FILE_NAME;
-use crate::discover::{is_litter, real_path};
+use crate::discover::{Folder, is_litter, real_path};
 use crate::faults::{Fault, Faults};
 use crate::formats::dragonbones::is_of_a_rig;
 
@@ -22,10 +23,13 @@ use crate::formats::dragonbones::is_of_a_rig;
 const QUIET: Duration = Duration::from_millis(8);
 /// How long changes that never stop can put a build off.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
+/// How long a build runs before a newer save may cancel it, so that a stream of saves starves no quick one.
+const GRACE: Duration = Duration::from_millis(200);
 
 impl Build<'_> {
     /// Builds now and after each change, until `each`, which gets every outcome, says to stop. A
-    /// build that fails leaves the last blob, and the watch goes on.
+    /// build that fails leaves the last blob, and the watch goes on. One that a newer save has overtaken
+    /// is cancelled, and has no outcome.
     ///
     /// # Errors
     ///
@@ -46,25 +50,33 @@ impl Build<'_> {
                 _ => Watch::new(sources).map_err(fault)?,
             };
             let mut content = None;
-            if each(self.run_with(&mut content)).is_break() {
+            let settings = self.config.as_deref().map(real_path);
+            let is_named =
+                |name: Option<&OsStr>, wanted| name.is_some_and(|name| name.eq_ignore_ascii_case(wanted));
+            let is_settings =
+                |path: &Path| settings.as_deref() == Some(path) || is_named(path.file_name(), FILE_NAME);
+            let (current, started) = (Mutex::new(current), Instant::now());
+            let outcome = self.run_with(&mut content, &|folder: &Folder| {
+                let was_read = |path: &Path| is_settings(path) || folder.has_read(path);
+                started.elapsed() > GRACE
+                    && current.try_lock().is_ok_and(|mut watch| watch.overtakes(&was_read))
+            });
+            let current = current.into_inner().unwrap_or_else(PoisonError::into_inner);
+            if !current.has_overtaken && each(outcome).is_break() {
                 return Ok(());
             }
-            let settings = self.config.as_deref().map(real_path);
             let unread: Option<FxHashSet<&Path>> =
                 content.as_ref().map(|content| content.folder.unread().collect());
             // The bytes of some files have no part in a build, such as the log that its summary goes to. A build
             // that could not list its folder has read only the settings.
             let is_idle = |path: &Path| {
-                let is_named =
-                    |name: Option<&OsStr>, wanted| name.is_some_and(|name| name.eq_ignore_ascii_case(wanted));
-                let is_settings = settings.as_deref() == Some(path) || is_named(path.file_name(), FILE_NAME);
                 let is_rig = || {
                     is_named(path.extension(), "json")
                         && std::fs::read(path).is_ok_and(|json| is_of_a_rig(&json))
                 };
                 unread.as_ref().is_none_or(|unread| unread.contains(path))
                     && path.is_file()
-                    && !is_settings
+                    && !is_settings(path)
                     && !is_rig()
             };
             watch.insert(current).wait(&real_path(&self.output), &is_idle);
@@ -79,6 +91,10 @@ struct Watch {
     /// Whether a source itself was replaced, so that the system may be watching the old one.
     stale: bool,
     events: Receiver<notify::Result<Event>>,
+    /// Those that came while a build ran.
+    early: Vec<notify::Result<Event>>,
+    /// Whether one of them has cancelled it.
+    has_overtaken: bool,
     _watcher: RecommendedWatcher,
 }
 
@@ -100,13 +116,37 @@ impl Watch {
                 watcher.watch(source, RecursiveMode::Recursive)?;
             }
         }
-        Ok(Self { sources, linked: OnceCell::new(), stale: false, events, _watcher: watcher })
+        Ok(Self {
+            sources,
+            linked: OnceCell::new(),
+            stale: false,
+            events,
+            early: Vec::new(),
+            has_overtaken: false,
+            _watcher: watcher,
+        })
+    }
+
+    /// Whether something has been saved that the running build `was_read` from.
+    fn overtakes(&mut self, was_read: &dyn Fn(&Path) -> bool) -> bool {
+        for event in self.events.try_iter() {
+            self.has_overtaken |= event
+                .iter()
+                .flat_map(|event| &event.paths)
+                .any(|path| self.is_inside(path) && was_read(path));
+            self.early.push(event);
+        }
+        self.has_overtaken
     }
 
     /// Returns once something that matters has changed, and has stopped changing.
     fn wait(&mut self, output: &Path, is_idle: &dyn Fn(&Path) -> bool) {
         self.linked.take();
-        while self.events.recv().is_ok_and(|event| !self.matters(event, output, is_idle)) {}
+        let mut has_changed = std::mem::take(&mut self.has_overtaken);
+        for event in std::mem::take(&mut self.early) {
+            has_changed |= self.matters(event, output, is_idle);
+        }
+        while !has_changed && self.events.recv().is_ok_and(|event| !self.matters(event, output, is_idle)) {}
         let started = Instant::now();
         while let Ok(event) = self.events.recv_timeout(QUIET) {
             self.matters(event, output, is_idle);

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use deckle::{Build, Faults, Report};
+use deckle::{Build, Fault, Faults, Report};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Replace, say};
@@ -16,7 +16,7 @@ const QUIET_START: Duration = Duration::from_millis(80);
 pub struct Arguments {
     /// The content folder
     dir: PathBuf,
-    /// The blob, which is also the cache [default: the folder's name with .deckle]
+    /// The blob, which is also the cache [default: the folder's name with .deckle, or for --only .draft.deckle]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Reuse nothing from the last blob
@@ -26,7 +26,7 @@ pub struct Arguments {
     #[arg(long)]
     watch: bool,
     /// Also write what `deckle names` does, after each build
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "only")]
     names: Option<PathBuf>,
     #[command(flatten)]
     options: Options,
@@ -38,7 +38,13 @@ pub struct Options {
     /// Settings to use in place of DIR/deckle.toml; their paths still start at DIR
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Fail on any warning
+    /// Draw a marked placeholder for missing art, text that does not fit and what cannot be drawn
+    #[arg(long)]
+    pub draft: bool,
+    /// Build nothing but the cards whose name or id matches; may be given several times
+    #[arg(long, value_name = "GLOB")]
+    pub only: Vec<String>,
+    /// Fail on any warning, and for a draft
     #[arg(long)]
     pub strict: bool,
     /// Show every warning and hint, with all of its files
@@ -50,8 +56,9 @@ pub struct Options {
 
 impl Arguments {
     pub fn run(&self) -> Result<(), Faults> {
+        let extension = if self.options.only.is_empty() { "deckle" } else { "draft.deckle" };
         let output =
-            self.output.clone().unwrap_or_else(|| format!("{}.deckle", folder_name(&self.dir)).into());
+            self.output.clone().unwrap_or_else(|| format!("{}.{extension}", folder_name(&self.dir)).into());
         let bar = progress_bar();
         let build =
             self.options.build(&self.dir, &output, &bar).clean(self.clean).force(self.options.replace.force);
@@ -79,13 +86,27 @@ impl Options {
     /// A build that moves `bar` along.
     pub fn build<'a>(&self, dir: &Path, output: &Path, bar: &'a ProgressBar) -> Build<'a> {
         let shown = !bar.is_hidden();
-        let build = Build::new(dir, output).strict(self.strict).on_progress(move |progress| {
-            if shown && bar.elapsed() > QUIET_START {
-                bar.set_length(progress.total as u64);
-                bar.set_position(progress.done as u64);
+        let build =
+            Build::new(dir, output).strict(self.strict).draft(self.draft).on_progress(move |progress| {
+                if shown && bar.elapsed() > QUIET_START {
+                    bar.set_length(progress.total as u64);
+                    bar.set_position(progress.done as u64);
+                }
+            });
+        self.config.iter().fold(self.only.iter().fold(build, Build::only), Build::config)
+    }
+
+    /// Warns of a blob that is a draft though none was asked for, or refuses it.
+    pub fn check_draft(&self, blob: &Path) -> Result<(), Faults> {
+        let is_asked_for = !self.strict && (self.draft || !self.only.is_empty());
+        if !is_asked_for && super::with_blob(blob, |blob| Ok(blob.is_draft()))? {
+            let fault = Fault::new(blob.display(), deckle::runtime::Error::Draft);
+            if self.strict {
+                return Err(fault.into());
             }
-        });
-        self.config.iter().fold(build, Build::config)
+            say(format!("warning: {fault}"));
+        }
+        Ok(())
     }
 
     pub fn text(&self, value: &impl std::fmt::Display) -> String {

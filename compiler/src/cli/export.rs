@@ -46,6 +46,7 @@ impl Arguments {
     }
 
     fn export(&self, blob: &Path, name: &str) -> Result<(), Faults> {
+        self.options.check_draft(blob)?;
         let name = self.name.as_deref().unwrap_or(name);
         let target = Target { dir: &self.output, force: self.options.replace.force };
         let files = with_blob(blob, |blob| tools::export(blob, target, name, self.style))?;

@@ -8,10 +8,15 @@ use serde_json::Value;
 const MAX_WIDTH: usize = 100;
 
 pub fn blob(blob: &Blob, all: &Value) -> String {
-    let mut lines =
-        vec![format!("format {}, {}", all["format_version"], DecimalBytes(blob.as_bytes().len() as u64))];
+    let (len, draft) =
+        (DecimalBytes(blob.as_bytes().len() as u64), if blob.is_draft() { ", a draft" } else { "" });
+    let mut lines = vec![format!("format {}, {len}{draft}", all["format_version"])];
     for (kind, entries) in all.as_object().into_iter().flatten() {
         let Some(entries) = entries.as_array().filter(|entries| !entries.is_empty()) else { continue };
+        if kind == "languages" {
+            lines.push(format!("\nlanguages: {}", entries.iter().map(plain).collect::<Vec<_>>().join(", ")));
+            continue;
+        }
         if kind == "sheets" {
             let shared: Vec<&Value> = entries.iter().filter(|sheet| sheet["streamed"] == false).collect();
             lines.push(format!(

@@ -188,8 +188,9 @@ impl Command {
 fn diff(old: &Path, new: &Path, page: Option<Output>) -> Result<ExitCode, Faults> {
     let open = |file: &Path| with_blob(file, |blob| Ok(blob.clone()));
     let (before, after) = (open(old)?, open(new)?);
-    let damaged =
-        |cause| Fault::new(if tools::verify(&before).is_empty() { new } else { old }.display(), cause);
+    let is_sound =
+        || tools::verify(&before).iter().all(|fault| matches!(fault, deckle::runtime::Error::Draft));
+    let damaged = |cause| Fault::new(if is_sound() { new } else { old }.display(), cause);
     let diff = tools::diff(&before, &after).map_err(damaged)?;
     print(&diff.to_string())?;
     if let Some(page) = page {

@@ -1,18 +1,31 @@
 //! `[[cards]]` rules. `docs/cards.md` explains the keys.
 
+use std::collections::BTreeMap;
+
 use deckle_runtime::Filter;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use super::baking::rule_that_bakes;
 use super::sprites::{color, pivot};
 use super::{Config, SpriteSettings};
+use crate::limits::LANGUAGES;
 
 rule_that_bakes! {
     pub struct CardRule {
         pub table: String,
+        /// In a workbook; by default the only one that has the id column.
+        pub worksheet: Option<String>,
         pub template: String,
         pub id: Option<String>,
         pub name: Option<String>,
         pub icons: Option<String>,
+        /// With `de`, a column `text_de` replaces `text`, in the card `NAME@de`.
+        #[serde(default, deserialize_with = "languages")]
+        pub languages: Vec<String>,
+        /// For each of these columns, what an empty cell stands for.
+        #[serde(default)]
+        pub defaults: BTreeMap<String, Cell>,
         #[serde(default, deserialize_with = "color")]
         #[schemars(with = "Option<String>")]
         color: Option<[u8; 4]>,
@@ -23,6 +36,45 @@ rule_that_bakes! {
         pivot: Option<[f32; 2]>,
         #[schemars(with = "Option<super::schema::Filter>")]
         filter: Option<Filter>,
+    }
+}
+
+fn languages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let languages = Vec::<String>::deserialize(deserializer)?;
+    if languages.len() > LANGUAGES {
+        return Err(D::Error::custom(format!("has more than {LANGUAGES} languages")));
+    }
+    for (at, language) in languages.iter().enumerate() {
+        if !language
+            .split(['-', '_'])
+            .all(|part| !part.is_empty() && part.bytes().all(|it| it.is_ascii_alphanumeric()))
+        {
+            return Err(D::Error::custom(format!(
+                "{language:?} is not a language's code, such as \"de\" or \"pt-BR\""
+            )));
+        } else if languages[..at].iter().any(|earlier| earlier.eq_ignore_ascii_case(language)) {
+            return Err(D::Error::custom(format!("has {language:?} twice")));
+        }
+    }
+    Ok(languages)
+}
+
+/// A cell, as the settings write it.
+#[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
+#[serde(untagged, expecting = "must be text in quotes, a number, or true or false")]
+pub enum Cell {
+    Text(String),
+    Number(f64),
+    Flag(bool),
+}
+
+impl Cell {
+    pub fn text(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Number(number) => number.to_string(),
+            Self::Flag(flag) => flag.to_string(),
+        }
     }
 }
 

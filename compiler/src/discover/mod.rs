@@ -60,7 +60,6 @@ impl Folder {
             .map_err(|fault| Fault { file: root.display().to_string(), ..fault })?;
         let outside = exported::take_pages(&mut files);
         let pages = outside.iter().map(|page| page.path.clone()).collect();
-        let tidy = |absolute: &Path| links::join("", absolute.to_string_lossy().trim_start_matches(r"\\?\"));
         let mut folder =
             Self { files, outside, backups, pages, absolute: tidy(&allowed[0]), namesakes: OnceLock::new() };
         for (written, real) in linked.iter().zip(&allowed[1..]) {
@@ -93,6 +92,11 @@ impl Folder {
         self.files.iter().chain(&self.outside).filter_map(File::if_unread)
     }
 
+    /// Whether the file at this real path has been read.
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.get(&self.relative(&tidy(path))).is_some_and(|file| file.if_unread().is_none())
+    }
+
     /// The files in a folder and the folders below it, sorted by path.
     pub fn files_under(&self, folder: &str) -> &[File] {
         let folder = links::join("", folder);
@@ -119,4 +123,9 @@ impl Folder {
             files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &files[index])
         })
     }
+}
+
+/// An absolute path in the form of [`File::path`].
+fn tidy(absolute: &Path) -> String {
+    links::join("", absolute.to_string_lossy().trim_start_matches(r"\\?\"))
 }

@@ -21,6 +21,10 @@ pub enum Format {
     Json,
     BinaryRig,
     Dungeondraft,
+    Xlsx,
+    Ods,
+    /// One that has no reader. Any other file that a rule names as its table is CSV.
+    OtherWorkbook,
     /// Art in a format that has no reader.
     Unread,
 }
@@ -54,6 +58,9 @@ const READERS: &[Reader] = &[
     Reader { format: Format::Json, extensions: &["json"], picture: None },
     Reader { format: Format::BinaryRig, extensions: &["dbbin"], picture: None },
     Reader { format: Format::Dungeondraft, extensions: &["dungeondraft_map"], picture: None },
+    Reader { format: Format::Xlsx, extensions: &["xlsx", "xlsm"], picture: None },
+    Reader { format: Format::Ods, extensions: &["ods"], picture: None },
+    Reader { format: Format::OtherWorkbook, extensions: &["xls", "xlsb", "fods", "numbers"], picture: None },
     Reader { format: Format::Unread, extensions: UNREAD, picture: None },
 ];
 

@@ -8,12 +8,12 @@ use deckle_runtime::format::Named;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Content, Job, bake};
+use super::{Content, DRAFT, Job, OnFault, bake};
 use crate::config::SpriteSettings;
 use crate::discover::{File, hash};
 use crate::faults::{Fault, Level, Note};
 use crate::picture::Picture;
-use crate::store::{BakedSprite, Encoded, Input, Product, Store};
+use crate::store::{BakedSprite, Encoded, Input, Product, Remark, Store};
 
 /// Shared between the threads that work on one job.
 pub struct Context<'a> {
@@ -120,6 +120,7 @@ impl<'a> Context<'a> {
         let mut product = self.product();
         product.inputs.extend_from_slice(&made.inputs);
         product.notes.extend_from_slice(&made.notes);
+        product.remarks.extend_from_slice(&made.remarks);
         product.faults.extend_from_slice(&made.faults);
     }
 
@@ -172,6 +173,24 @@ impl<'a> Context<'a> {
         self.product().notes.push(Note { level, message: message.into(), file: file.into() });
     }
 
+    /// Whether a placeholder may stand in for a fault. A job that never has to ask serves a draft and a full
+    /// build alike.
+    pub fn is_draft(&self) -> bool {
+        self.fact(DRAFT, "");
+        // A job that may fail makes nothing, in a draft too.
+        self.content.draft && self.job.on_fault == OnFault::Fail
+    }
+
+    /// Lists a fault that a draft has a placeholder for.
+    pub fn placeholder(&self, fault: &Fault) {
+        self.product().remarks.push(Remark::Placeholder(format!("{}: {}", fault.file, fault.cause)));
+    }
+
+    /// Says that a cell's text is set at this part of its size.
+    pub fn shrunk(&self, scale: f32) {
+        self.product().remarks.extend((scale < 1.0).then(|| Remark::Shrunk((scale * 100.0) as u8)));
+    }
+
     pub(super) fn into_product(self) -> Product {
         let mut product = self.product.into_inner().unwrap_or_else(PoisonError::into_inner);
         product.inputs.sort();
@@ -180,6 +199,8 @@ impl<'a> Context<'a> {
         product.records.sort_by(|a, b| (a.tag, &a.name).cmp(&(b.tag, &b.name)));
         product.notes.sort();
         product.notes.dedup();
+        product.remarks.sort();
+        product.remarks.dedup();
         product
     }
 

@@ -12,21 +12,28 @@ use serde::Serialize;
 pub use context::{Context, Shared};
 pub use run::{Done, Progress, Runner};
 
-use crate::config::Config;
+use crate::config::{Config, Globs};
 use crate::discover::Folder;
 use crate::discover::hash::{self, Hash};
 use crate::faults::Fault;
+
+/// The topic of the fact that a build is a draft.
+const DRAFT: &str = "draft";
 
 /// What a build starts from.
 pub struct Content {
     pub folder: Folder,
     pub config: Config,
+    /// Whether placeholders may stand in.
+    pub draft: bool,
+    /// The cards to build, if nothing else is wanted.
+    pub only: Option<Globs>,
     common: context::Common,
 }
 
 impl Content {
-    pub fn new(folder: Folder, config: Config) -> Self {
-        Self { folder, config, common: Default::default() }
+    pub fn new(folder: Folder, config: Config, draft: bool, only: Option<Globs>) -> Self {
+        Self { folder, config, draft, only, common: Default::default() }
     }
 }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::{Content, Context, Job, OnFault};
+use super::{Content, Context, DRAFT, Job, OnFault};
 use crate::discover::hash::{self, Hash};
 use crate::faults::{Fault, Level, Note};
 use crate::store::{Input, Key, Product, Store, runs};
@@ -65,21 +65,31 @@ pub struct Runner<'a> {
     content: &'a Content,
     store: &'a Store,
     progress: &'a (dyn Fn(Progress) + Sync),
+    /// Whether the build has been overtaken, and is to stop.
+    is_stale: &'a (dyn Fn() -> bool + Sync),
     topics: FxHashMap<String, Topic<'a>>,
     finished: AtomicUsize,
     segments: Vec<Vec<Done<'a>>>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(content: &'a Content, store: &'a Store, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        Self {
+    pub fn new(
+        content: &'a Content,
+        store: &'a Store,
+        progress: &'a (dyn Fn(Progress) + Sync),
+        is_stale: &'a (dyn Fn() -> bool + Sync),
+    ) -> Self {
+        let mut runner = Self {
             content,
             store,
             progress,
+            is_stale,
             topics: FxHashMap::default(),
             finished: AtomicUsize::new(0),
             segments: Vec::new(),
-        }
+        };
+        runner.know(DRAFT, |_| content.draft);
+        runner
     }
 
     /// Lets jobs depend on what `answer` says to a question; see [`Context::fact`].
@@ -98,8 +108,12 @@ impl<'a> Runner<'a> {
             .into_iter()
             .par_bridge()
             .map(|(index, jobs)| {
+                let one = |job: Job<'a>| match (self.is_stale)() {
+                    true => Err(job.fault("was overtaken by a newer save")),
+                    false => Ok(self.one(job, total)),
+                };
                 let mut done: Vec<Done<'a>> =
-                    jobs.into_par_iter().with_max_len(1).map(|job| self.one(job, total)).collect();
+                    jobs.into_par_iter().with_max_len(1).map(one).collect::<Result<_, _>>()?;
                 let mut products: Vec<_> = done.iter_mut().map(|done| &mut done.product).collect();
                 self.store.add_runs(index, &mut products)?;
                 Ok((index, done))

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use zstd::zstd_safe::get_frame_content_size;
 
-use super::{BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier, Encoded, Held, Input, Key, Product};
+use super::{
+    BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier, Encoded, Held, Input, Key, Product, Remark,
+};
 use crate::discover::hash::{self, Hash};
 use crate::faults::Note;
 
@@ -40,6 +42,7 @@ pub struct Item {
     pub records: Vec<(Tag, Id)>,
     pub memo: Vec<u8>,
     pub notes: Vec<Note>,
+    pub remarks: Vec<Remark>,
 }
 
 impl Item {
@@ -140,6 +143,7 @@ impl Last {
             inputs: item.inputs.clone(),
             memo: item.memo.clone(),
             notes: item.notes.clone(),
+            remarks: item.remarks.clone(),
             faults: Vec::new(),
         };
         Some((product, item.hash))

@@ -23,7 +23,7 @@ pub use baked::{BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier};
 use deckle_runtime::format::{Chunk, Codec, Id, checksum};
 use fingerprint::fingerprint;
 pub use last::{Cache, Item, Last, Source};
-pub use product::{Encoded, Input, Product};
+pub use product::{Encoded, Input, Product, Remark};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

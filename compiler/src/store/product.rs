@@ -24,6 +24,15 @@ pub enum Input {
     Processor,
 }
 
+/// What a build's summary says of one job's assets.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Remark {
+    /// A draft has a placeholder in the place of this fault.
+    Placeholder(String),
+    /// A cell's text has shrunk to so many percent of its size.
+    Shrunk(u8),
+}
+
 /// A named record other than a sprite, as postcard bytes. It refers to other assets by name, never
 /// by id, so that a later build can copy it as it is.
 #[derive(Clone, Debug)]
@@ -48,6 +57,7 @@ pub struct Product {
     /// What it found out for the planning of later jobs, as postcard bytes.
     pub memo: Vec<u8>,
     pub notes: Vec<Note>,
+    pub remarks: Vec<Remark>,
     pub faults: Vec<Fault>,
 }
 

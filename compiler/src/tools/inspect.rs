@@ -1,6 +1,6 @@
 //! What a blob holds, as JSON.
 
-use deckle_runtime::format::Sheet;
+use deckle_runtime::format::{Draft, Sheet};
 use deckle_runtime::{Blob, Result};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
@@ -38,6 +38,10 @@ pub fn inspect(blob: &Blob) -> Result<Value> {
     let mut all: Map<String, Value> = LISTS.iter().map(|list| (list.to_string(), json!([]))).collect();
     all.insert("format_version".into(), blob.header().version.into());
     all.insert("sheets".into(), blob.iter().map(sheet).collect::<Result<_>>()?);
+    all.extend(
+        Some(blob.languages()?).filter(|all| !all.is_empty()).map(|all| ("languages".into(), json!(all))),
+    );
+    all.extend(blob.iter::<Draft>().next().transpose()?.map(|draft| ("draft".into(), json!(draft))));
     for kind in KINDS {
         let entries = super::listed(blob, kind.tag)?.into_par_iter().map(|id| (kind.entry)(blob, id));
         all.insert(plural(kind.tag), entries.collect::<Result<Vec<_>>>()?.into());

@@ -36,6 +36,9 @@ pub fn rust_module(blob: &Blob) -> Result<String> {
         let ids = super::listed(blob, kind.tag)?;
         for &id in &ids {
             let name: &str = table.decode(id)?;
+            if blob.is_translation(name)? {
+                continue;
+            }
             let mut parts: Vec<&str> = name.splitn(MAX_DEPTH, '/').collect();
             let last = parts.pop().unwrap_or(name);
             parts

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::{KINDS, Kind};
 
-/// Checks every checksum, decompresses every chunk and follows every reference. The blob is sound
-/// if the list of faults is empty.
+/// Checks every checksum, decompresses every chunk and follows every reference. The blob is sound,
+/// and no draft, if the list of faults is empty.
 #[must_use]
 pub fn verify(blob: &Blob) -> Vec<Error> {
     let each = |count: u32, check: &(dyn Fn(Id) -> Result<()> + Sync)| -> Vec<Error> {
@@ -29,6 +29,7 @@ pub fn verify(blob: &Blob) -> Vec<Error> {
     }
     faults.extend(each(blob.count::<Sheet>(), &|id| sheet(blob, id)));
     faults.extend(pixels(blob).unwrap_or_else(|fault| vec![fault]));
+    faults.extend(blob.is_draft().then_some(Error::Draft));
     faults
 }
 

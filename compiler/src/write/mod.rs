@@ -14,6 +14,7 @@ use crate::store::{BakedImage, BakedLayer, BakedTier, Cache, Held, Item, Tables,
 /// outgrows the format.
 pub fn head<'a>(
     atlas: &Atlas,
+    edition: Tables,
     done: &[&Done<'_>],
     assets: &Assets<'a>,
     packing: Packing<'a>,
@@ -24,6 +25,7 @@ pub fn head<'a>(
         || (asset_tables(assets), items(done, assets)),
     );
     tables.extend(others);
+    tables.extend(edition);
     tables.push(&Cache::new(items, chunks));
     tables.push(&StoredAtlas::from(*atlas));
 
@@ -115,6 +117,7 @@ fn items(done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item> {
             .collect(),
         memo: product.memo.clone(),
         notes: product.notes.clone(),
+        remarks: product.remarks.clone(),
     };
     done.par_iter().map(|done| item(done)).collect()
 }

@@ -13,7 +13,7 @@ use crate::{Error, NameOf, Result};
 
 /// An open blob. Clones are cheap and share its bytes.
 #[derive(Clone)]
-pub struct Blob(Arc<Inner>);
+pub struct Blob(Arc<Inner>, Option<Arc<str>>);
 
 struct Inner {
     source: Source,
@@ -66,7 +66,16 @@ impl Blob {
             at - section.len
         };
         let starts = header.sections.iter().map(next).collect();
-        Ok(Self(Arc::new(Inner { source, header, starts })))
+        Ok(Self(Arc::new(Inner { source, header, starts }), None))
+    }
+
+    /// The language that [`in_language`](Self::in_language) has chosen.
+    pub fn language(&self) -> Option<&str> {
+        self.1.as_deref()
+    }
+
+    pub(crate) fn speaking(&self, language: Option<Arc<str>>) -> Self {
+        Self(self.0.clone(), language)
     }
 
     /// The asset of kind `T` that has this name, or an error that says there is none.
@@ -87,6 +96,10 @@ impl Blob {
     /// As [`Self::id_of`], for tools that know a kind only by its section.
     #[doc(hidden)]
     pub fn id_in(&self, tag: Tag, name: &str) -> Result<Option<Id>> {
+        self.translated_id(tag, name)?.map_or_else(|| self.exact_id(tag, name), |id| Ok(Some(id)))
+    }
+
+    pub(super) fn exact_id(&self, tag: Tag, name: &str) -> Result<Option<Id>> {
         let (index, table) = (self.table(Bucket::TAG), self.table(tag));
         if index.count() == 0 {
             return Ok(None);

@@ -53,6 +53,9 @@ pub enum Error {
     /// A checksum fails, or records contradict each other.
     #[error("the blob is damaged ({0}); copy or build it again")]
     Damaged(String),
+    /// The blob is sound, but was built with `--draft` or `--only`.
+    #[error("the blob is a draft; build it without `--draft` and `--only`")]
+    Draft,
     /// A blob was used after it was removed from its renderer.
     #[error("that blob is no longer in the renderer; add it again")]
     Removed,

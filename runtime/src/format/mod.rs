@@ -10,6 +10,7 @@
 mod atlas;
 mod blob;
 mod card;
+mod edition;
 mod error;
 mod font;
 mod header;
@@ -32,6 +33,7 @@ pub use blob::Blob;
 #[cfg(feature = "scene")]
 pub(crate) use card::is_column;
 pub use card::{Card, CardBox};
+pub use edition::{Draft, Language};
 pub use error::{Error, Result};
 pub use font::{Align, Font, Glyph, LiveText, is_part};
 #[cfg(feature = "output")]

@@ -15,7 +15,7 @@ impl<B: Backend> Scene<B> {
     /// If the device cannot draw, or the record of a sprite that has a handle is damaged.
     pub fn add(&mut self, blob: Blob) -> Result<BlobId> {
         self.backend.check()?;
-        let serial = self.next_serial();
+        let (serial, blob) = (self.next_serial(), self.translated(blob));
         self.catalog.sources.push(Source { id: BlobId(serial), serial, blob });
         if let Err(error) = self.relink() {
             self.remove(BlobId(serial))?;
@@ -27,7 +27,7 @@ impl<B: Backend> Scene<B> {
     /// Puts `blob` in the place of another, as for live reload. Handles follow their names. After an
     /// error the old blob is still in use.
     pub fn replace(&mut self, id: BlobId, blob: Blob) -> Result<()> {
-        let (index, serial) = (self.catalog.index_of(id)?, self.next_serial());
+        let (index, serial, blob) = (self.catalog.index_of(id)?, self.next_serial(), self.translated(blob));
         let old = std::mem::replace(&mut self.catalog.sources[index], Source { id, serial, blob });
         if let Err(error) = self.relink() {
             self.catalog.sources[index] = old;
@@ -45,6 +45,20 @@ impl<B: Backend> Scene<B> {
             self.free();
         }
         self.relink()
+    }
+
+    /// Has plain names stand for their [translations](Blob::in_language), in every blob now and later. Handles
+    /// follow. What lacks the language stays as it was written, and so does everything with `None`.
+    pub fn set_language(&mut self, language: Option<&str>) -> Result<()> {
+        self.catalog.language = language.map(Into::into);
+        for source in &mut self.catalog.sources {
+            source.blob = source.blob.speaking(self.catalog.language.clone());
+        }
+        self.relink()
+    }
+
+    fn translated(&self, blob: Blob) -> Blob {
+        if self.catalog.language.is_some() { blob.speaking(self.catalog.language.clone()) } else { blob }
     }
 
     /// The blobs, first to last.
@@ -109,7 +123,8 @@ impl<B: Backend> Scene<B> {
         let (index, mut pieces) = (self.catalog.index_of(blob)?, Vec::new());
         let blob = self.catalog.sources[index].blob.clone();
         for (id, sprite) in (0..).zip(blob.iter::<Sprite>()) {
-            if sprite?.stand_in.is_none() {
+            let sprite = sprite?;
+            if sprite.stand_in.is_none() && !blob.is_translation(sprite.name)? {
                 let sprite = self.catalog.numbered(index, id)?;
                 pieces.extend(self.catalog.tiers_of(sprite).iter().flat_map(|tier| tier.pieces()));
             }

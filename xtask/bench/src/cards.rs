@@ -8,8 +8,11 @@ use std::fmt::Write;
 use std::fs;
 use std::hint::black_box;
 use std::path::Path;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use deckle_runtime::LiveFile;
 use rayon::prelude::*;
 use resvg::{tiny_skia, usvg};
 
@@ -73,6 +76,75 @@ fn edit(bench: &mut Bench) -> Result<()> {
     bench.report.figure("2,000 cards: cold build", cold, "s");
     bench.report.figure("2,000 cards: one row edited", again, "s");
     bench.report.at_most("2,000 cards: one row edited, of the cold build", 100.0 * again / cold, 5.0, "%");
+    Ok(())
+}
+
+/// Reading is timed from above: as all of a build of one card, which has to read every row to find it.
+pub fn workbook(bench: &mut Bench) -> Result<()> {
+    let scratch = bench.scratch("cards")?;
+    let content = scratch.join("content");
+    lay_out(bench, &content, 10_000)?;
+    let table = fs::read_to_string(content.join("core.csv"))?;
+    let mut cold = None;
+    for extension in ["xlsx", "ods"] {
+        write(
+            &content.join(format!("core.{extension}")),
+            deckle_tests::workbook::workbook(extension, &[("Core", &table)]),
+        )?;
+        write(&content.join("deckle.toml"), RULE.replace("csv", extension))?;
+        let mut build = bench.build(&content, &scratch.join("cards.deckle"));
+        // The cards are the same from both.
+        let cold =
+            *cold.insert(cold.map_or_else(|| measure::process(&build).map(|usage| usage.seconds), Ok)?);
+        build.args(["--clean", "--only", "c9999"]);
+        let read = measure::median_of(3, || Ok(measure::process(&build)?.seconds))?;
+        bench.report.figure(
+            &format!("10,000 rows of .{extension}: read, where the build takes {cold:.1} s"),
+            read,
+            "s",
+        );
+        bench.report.at_most(
+            &format!("10,000 rows of .{extension}: read, of the build"),
+            100.0 * read / cold,
+            10.0,
+            "%",
+        );
+    }
+    Ok(())
+}
+
+/// From saving the template until the blob of ten cards among 400 has changed.
+pub fn draft(bench: &mut Bench) -> Result<()> {
+    let scratch = bench.scratch("cards")?;
+    let (content, path) = (scratch.join("content"), scratch.join("cards.deckle"));
+    lay_out(bench, &content, 400)?;
+    let mut build = bench.build(&content, &path);
+    measure::process(build.args(["--only", "c1?"]))?;
+    let (mut live, _) = LiveFile::open(&path)?;
+    let mut watcher = build.arg("--watch").stderr(Stdio::null()).spawn()?;
+    let mut width = 0;
+    let seconds = measure::median_of(11, || {
+        std::thread::sleep(Duration::from_millis(300));
+        width += 1;
+        let started = Instant::now();
+        write(
+            &content.join("frame.svg"),
+            TEMPLATE.replace("</svg>", &format!("<rect width='{width}' height='9'/></svg>")),
+        )?;
+        while live.poll().is_none() {
+            ensure!(started.elapsed().as_secs() < 10, "the save never showed");
+            std::thread::sleep(Duration::from_millis(8));
+        }
+        Ok(started.elapsed().as_secs_f64())
+    });
+    watcher.kill()?;
+    watcher.wait()?;
+    bench.report.at_most(
+        "ten cards with --watch --only: template saved to new blob",
+        seconds? * 1e3,
+        1000.0,
+        "ms",
+    );
     Ok(())
 }
 

@@ -41,6 +41,8 @@ const AREAS: &[Area] = &[
     ("groups", groups::run),
     ("sheets", sheets::run),
     ("cards", cards::run),
+    ("workbook", cards::workbook),
+    ("draft", cards::draft),
     ("storage", storage::run),
     ("open", runtime::open),
     ("decode", runtime::decode),

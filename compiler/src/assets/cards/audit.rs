@@ -8,7 +8,7 @@ use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats::cell;
 use crate::formats::table::{Table, fold};
-use crate::formats::template::Template;
+use crate::formats::template::Survey;
 use crate::formats::template::condition::{Test, is_same};
 use crate::limits::FAULTS_OF_A_KIND;
 
@@ -18,8 +18,10 @@ use crate::limits::FAULTS_OF_A_KIND;
 pub struct Audit<'a>(BTreeMap<(&'a str, String, String), Option<String>>);
 
 impl<'a> Audit<'a> {
-    pub fn add(&mut self, template: &'a File, table: &Table<'_>, faults: &mut Vec<Fault>) {
-        let (conditions, mut holds_text) = Template::conditions(template, table);
+    pub fn add(&mut self, template: &'a File, survey: &Survey, table: &Table<'_>, faults: &mut Vec<Fault>) {
+        let conditions = survey.conditions(table);
+        let mut holds_text: BTreeSet<usize> =
+            (0..table.columns.len()).filter(|&at| survey.fills(&table.columns[at])).collect();
         let (mut flags, mut values) = (BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
         for (column, test) in conditions.iter().flat_map(|condition| condition.tests()) {
             match test {

@@ -53,6 +53,7 @@ impl Deck<'_> {
             settings: &self.settings,
             muted: None,
             hides_live: false,
+            misfits: &[],
         };
         let report = |slips: Vec<Slip>| slips.into_iter().for_each(|slip| cx.fault(self.fault(row, slip)));
 
@@ -67,7 +68,7 @@ impl Deck<'_> {
         let needs = live::needs(&slots, &self.name, &file.path, [x, y], &self.settings);
         if let Some(character) = needs.iter().find_map(live::Need::unshaped) {
             let column = row.cells.iter().position(|cell| cell.contains(character));
-            return Err(self.fault(row, Slip { column, fault: unshaped(file.fault(""), character) }));
+            return Err(self.fault(row, Slip { column, fault: unshaped(file.fault(""), character), is_misfit: false }));
         }
         if !needs.is_empty() {
             cx.memo(&needs);
@@ -109,7 +110,7 @@ impl Deck<'_> {
         Ok(())
     }
 
-    fn fault(&self, row: &Row, Slip { column, fault }: Slip) -> Fault {
+    fn fault(&self, row: &Row, Slip { column, fault, .. }: Slip) -> Fault {
         let Some(column) = column else { return fault };
         let cause = Fault { help: None, ..fault.clone() };
         Fault { help: fault.help, ..self.table.fault(row, column, cause) }

@@ -23,6 +23,7 @@ fn meant<'i>(icons: &'i Icons<'_>, name: &str) -> Option<&'i str> {
     own.or_else(|| icon::nearest(name, icons.keys().map(String::as_str)))
 }
 
+#[derive(Clone)]
 pub struct Pictures<'a> {
     content: &'a Content,
     rigs: Arc<Rigs>,

@@ -2,9 +2,11 @@
 
 mod audit;
 mod card;
+mod languages;
 mod links;
 pub mod live;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -19,68 +21,102 @@ use crate::discover::hash;
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
 use crate::formats::table::{self, Table};
-use crate::formats::template::Template;
 use crate::formats::template::pattern::{self, Pattern};
+use crate::formats::template::{Survey, Template};
 use crate::formats::{Format, cell};
 use crate::job::{Content, Context, Job, Shared};
 
 pub fn plan<'a>(content: &'a Content, rigs: &Arc<Rigs>, plan: &mut Plan<'a>) {
-    let mut audit = Audit::default();
+    let (mut audit, mut known) = (Audit::default(), Vec::new());
     for rule in &content.config.cards {
-        if let Err(fault) = plan_rule(content, rule, rigs, &mut audit, plan) {
+        if let Err(fault) = plan_rule(content, rule, rigs, &mut audit, &mut known, plan) {
             plan.faults.push(fault);
         }
     }
     audit.report(plan);
+    let known = || known.iter().map(String::as_str);
+    for pattern in content.only.iter().flat_map(|only| only.idle(known())) {
+        let fault = Fault::new("--only", format!("`{pattern}` matches no card"));
+        plan.faults.push(
+            fault
+                .help("give a card's id, or its whole name; `*` stays within a folder")
+                .suggest(pattern, known()),
+        );
+    }
 }
 
+/// Adds to `known` the names and ids that `--only` has to choose from.
 fn plan_rule<'a>(
     content: &'a Content,
     rule: &'a Rule<CardRule>,
     rigs: &Arc<Rigs>,
     audit: &mut Audit<'a>,
+    known: &mut Vec<String>,
     plan: &mut Plan<'a>,
 ) -> Result<(), Fault> {
     let config = &content.config;
     let file = find(content, rule, "table", &rule.table)?;
     plan.consumed.insert(&file.path);
-    let table = Table::read(file, rule.id.as_deref().unwrap_or("id"), &mut plan.faults)?;
+    let id = rule.id.as_deref().unwrap_or("id");
+    let mut table = Table::read(file, id, rule.worksheet.as_deref(), &mut plan.faults)?;
+    for (name, value) in &rule.defaults {
+        table.fill(table.column(name).map_err(|fault| in_rule(content, rule, fault))?, &value.text());
+    }
     if table.rows.is_empty() {
         plan.warn(&file.path, "the table has a header, but no cards");
     }
     if let Some(warning) = table.failed_formula() {
         plan.warn(&file.path, warning);
     }
+    let prefix = nfc(rule.name.as_deref().unwrap_or(file.name().trim_start_matches("../")).trim_matches('/'));
+    let name = |id: &str| if prefix.is_empty() { id.to_owned() } else { format!("{prefix}/{id}") };
+    if let Some(only) = &content.only {
+        table.rows.retain(|row| {
+            let own = [name(&row.cells[table.id]), row.cells[table.id].clone()];
+            known.extend_from_slice(&own);
+            only.matches_any(&[&own[0], &own[1]])
+        });
+    }
+    let names: Vec<String> = table.rows.iter().map(|row| name(&row.cells[table.id])).collect();
     let chosen = choose_templates(content, rule, &table, &mut plan.faults)?;
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
     consume_spare_templates(content, rule, plan);
 
-    let mut templates = FxHashMap::<_, (Vec<_>, Shared<_>)>::default();
+    let mut users = BTreeMap::<&str, (Survey, &File, Vec<usize>)>::new();
     for (index, file) in chosen.iter().enumerate().filter_map(|(index, file)| Some((index, (*file)?))) {
-        let (rows, _) = templates.entry(file.path.as_str()).or_default();
-        if rows.is_empty() {
-            audit.add(file, &table, &mut plan.faults);
-        }
-        rows.push(index);
+        users.entry(&file.path).or_insert_with(|| (Survey::new(file), file, Vec::new())).2.push(index);
+    }
+    let surveys: Vec<&Survey> = users.values().map(|(survey, ..)| survey).collect();
+    table.count(|name| surveys.iter().any(|survey| survey.mentions(name)));
+    // Some rows say nothing of a whole column.
+    for (survey, file, _) in users.values().filter(|_| content.only.is_none()) {
+        audit.add(file, survey, &table, &mut plan.faults);
     }
     let links = Pictures::new(content, rule, rigs.clone(), plan)?;
-    let prefix = nfc(rule.name.as_deref().unwrap_or(file.name().trim_start_matches("../")).trim_matches('/'));
-    let deck =
-        Arc::new(Deck { name: prefix.to_string(), settings: rule.settings(config), table, templates, links });
-    let common = hash::of_value(&(&deck.name, &deck.settings, &deck.table.columns, &rule.icons));
-    for (index, row) in deck.table.rows.iter().enumerate() {
-        let Some(template) = chosen[index] else { continue };
-        let id = &row.cells[deck.table.id];
-        let name = if prefix.is_empty() { id.clone() } else { format!("{prefix}/{id}") };
-        let (shared, own_name) = (deck.clone(), name.clone());
-        let work = move |cx: &Context<'_>| shared.card(cx, &own_name, index, template);
-        let marks = row.cells.iter().zip(&deck.table.marks).filter(|(cell, _)| cell::has_mark(cell));
-        let marks: Vec<_> = marks.map(|(_, mark)| mark).collect();
-        let mut job = Job::new(name, &file.path, &(common, &template.path, &row.cells, marks), work);
-        job.place = Some(format!("row {}", row.number));
-        plan.jobs.push(job);
+    for (language, table) in languages::tables(content, rule, table, &names, &surveys, plan) {
+        let templates =
+            users.iter().map(|(&path, (.., rows))| (path, (rows.clone(), Shared::default()))).collect();
+        let deck = Arc::new(Deck { name: prefix.to_string(), settings: rule.settings(config), table, templates, links: links.clone() });
+        let common =
+            hash::of_value(&(&deck.name, &deck.settings, &deck.table.columns, &deck.table.originals, &rule.icons));
+        for (index, row) in deck.table.rows.iter().enumerate() {
+            let Some(template) = chosen[index] else { continue };
+            let name = language.map_or_else(|| names[index].clone(), |language| language.of(&names[index]));
+            let (shared, own_name) = (deck.clone(), name.clone());
+            let work = move |cx: &Context<'_>| shared.card(cx, &own_name, index, template);
+            let marks = row.cells.iter().zip(&deck.table.marks).filter(|(cell, _)| cell::has_mark(cell));
+            let marks: Vec<_> = marks.map(|(_, mark)| mark).collect();
+            let mut job = Job::new(name, &file.path, &(common, &template.path, &row.cells, marks), work);
+            job.place = Some(format!("row {}", row.number));
+            plan.jobs.push(job);
+        }
     }
     Ok(())
+}
+
+/// A fault of the table's, for which the rule is to blame.
+fn in_rule(content: &Content, rule: &Rule<CardRule>, fault: Fault) -> Fault {
+    Fault { file: content.config.file.clone(), ..fault }.at(rule.place())
 }
 
 /// The file that the rule's `key` names.
@@ -123,7 +159,7 @@ fn choose_templates<'a>(
         table.column(name).map_err(|fault| unknown.push(fault)).ok()
     });
     if let Some(fault) = unknown.pop() {
-        return Err(Fault { file: content.config.file.clone(), ..fault }.at(rule.place()));
+        return Err(in_rule(content, rule, fault));
     }
     let template = |path: &str| {
         let file = find(content, rule, "template", path)?;

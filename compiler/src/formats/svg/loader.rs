@@ -12,7 +12,7 @@ use roxmltree::Node;
 use super::drawing::{Reader, Source};
 use super::plain::{self, MARK, Plain, placing};
 use super::text::Fonts;
-use super::{Document, Drawing, decode, geometry};
+use super::{Document, Drawing, decode, geometry, placeholder};
 use crate::config::Reading;
 use crate::discover::File;
 use crate::faults::Fault;
@@ -49,6 +49,8 @@ pub struct Loader<'a> {
     pub special: Option<&'a Special<'a>>,
     /// Whether live text is hidden, and [marked](Drawing::marks).
     pub hides_live: bool,
+    /// Whether a draft's placeholders are drawn and listed. They would upset a measurement.
+    pub draws_placeholders: bool,
     /// The files whose links led here, and the depth that they add.
     chain: Vec<&'a str>,
     pub(super) depth: usize,
@@ -65,6 +67,7 @@ impl<'a> Loader<'a> {
             absent_family,
             special: None,
             hides_live: false,
+            draws_placeholders: true,
             chain: Vec::new(),
             depth: 0,
             loads,
@@ -103,8 +106,31 @@ impl<'a> Loader<'a> {
         document: &Document<'_>,
         only: Option<Node<'_, '_>>,
     ) -> Result<Drawing, Vec<Trouble>> {
-        let Plain { text, pictures, fonts, cost, troubles, marks } =
+        let (drawing, troubles) = self.attempt(document, only, None)?;
+        if troubles.is_empty() {
+            return Ok(drawing);
+        } else if !self.cx.is_draft() {
+            return Err(troubles);
+        } else if !self.draws_placeholders {
+            return Ok(drawing);
+        }
+        let faults = troubles.iter().map(|trouble| &trouble.fault).filter(|fault| !fault.cause.is_empty());
+        faults.take(FAULTS_OF_A_KIND).for_each(|fault| self.cx.placeholder(fault));
+        Ok(self.attempt(document, only, Some(&drawing))?.0)
+    }
+
+    /// The drawing and what is wrong in it, which is marked if there is an `earlier` one to say where.
+    fn attempt(
+        &self,
+        document: &Document<'_>,
+        only: Option<Node<'_, '_>>,
+        earlier: Option<&Drawing>,
+    ) -> Result<(Drawing, Vec<Trouble>), Vec<Trouble>> {
+        let Plain { mut text, pictures, fonts, cost, troubles, marks } =
             plain::write(self, document, only).map_err(trouble)?;
+        if let Some(earlier) = earlier {
+            text = placeholder::marked(&text, earlier);
+        }
         let reader = self.reader(document.path, fonts);
         let tree = reader.read(&text, &pictures.images).map_err(trouble)?;
         let depends_on_scale = pictures.has_stand_ins || reader.fonts.have_bitmaps();
@@ -118,7 +144,10 @@ impl<'a> Loader<'a> {
                 .filter(|area| area.width() > 0.0 && area.height() > 0.0)
                 .or(Rect::from_xywh(0.0, 0.0, 1.0, 1.0))
         };
-        if let Some(frame) = if only.is_some() { own() } else { extent(root, &drawing) } {
+        if let Some(frame) = earlier
+            .map(Drawing::frame)
+            .or_else(|| if only.is_some() { own() } else { extent(root, &drawing) })
+        {
             drawing.reframe(frame);
         }
         let mut found = shown(&drawing, &troubles, &marks);
@@ -128,7 +157,7 @@ impl<'a> Loader<'a> {
         if drawing.depends_on_processor() {
             self.cx.depend_on_processor();
         }
-        if found.is_empty() { Ok(drawing) } else { Err(found) }
+        Ok((drawing, found))
     }
 
     pub(super) fn reader(&self, path: &str, fonts: Fonts) -> Reader {

@@ -20,6 +20,7 @@ mod html;
 mod image;
 mod loader;
 pub mod markup;
+pub mod placeholder;
 mod plain;
 pub mod raster;
 mod rounding;

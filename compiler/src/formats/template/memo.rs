@@ -57,7 +57,7 @@ impl<T> Memo<T> {
     ) -> Made<T> {
         let make = |filler: &Filler<'_>| {
             let drawing = self.stencil.drawing(filler)?;
-            make(drawing).map(Arc::new).map_err(|fault| vec![Slip { column: None, fault }])
+            make(drawing).map(Arc::new).map_err(|fault| vec![Slip { column: None, fault, is_misfit: false }])
         };
         let Some(entry) = self.shared.get(&self.stencil.needs.key(filler.cells, &filler.template.marks))
         else {

@@ -15,6 +15,7 @@ mod reader;
 mod span_box;
 mod split;
 mod stencil;
+mod survey;
 mod tag;
 mod text;
 
@@ -26,14 +27,13 @@ use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::Node;
 
 pub use self::builder::Mode;
-use self::condition::Condition;
 use self::live::Slot;
 use self::memo::Memo;
 use self::paint::{Drawn, Painted};
-use self::pattern::Pattern;
 pub use self::reader::Reader;
 use self::split::Part;
 pub use self::stencil::{Filled, Filler, Stencil};
+pub use self::survey::Survey;
 pub use self::tag::Tag;
 use super::cell::Mark;
 use super::table::{Row, Table};
@@ -58,6 +58,8 @@ pub struct Slip {
     /// The column at fault; `None` if it is the template alone.
     pub column: Option<usize>,
     pub fault: Fault,
+    /// Whether it is text that does not fit, which a draft sets all the same.
+    pub is_misfit: bool,
 }
 
 /// Starts the id of the group around a named box.
@@ -102,26 +104,6 @@ impl Template {
     pub fn is_one(file: &File) -> bool {
         let text = file.read().and_then(|bytes| svg::decode(file, bytes)).unwrap_or_default();
         pattern::placeholders(&pattern::with_braces(&text)).next().is_some()
-    }
-
-    /// The conditions in `file` that can be read, and the columns that it has placeholders for.
-    pub fn conditions(file: &File, table: &Table<'_>) -> (Vec<Condition>, BTreeSet<usize>) {
-        let text = file.read().and_then(|bytes| svg::decode(file, bytes)).unwrap_or_default();
-        let (mut conditions, mut filled) = (Vec::new(), BTreeSet::new());
-        let Some(xml) = text.contains("data-if").then(|| svg::peek(file, &text)).flatten() else {
-            return (conditions, filled);
-        };
-        let columns = &mut |name: &str| table.column(name).ok();
-        for node in xml.descendants() {
-            for (name, value) in svg::markup::attributes(node).chain(node.text().map(|text| ("", text))) {
-                match name {
-                    "data-if" => conditions.extend(Condition::parse(value, columns).ok().flatten()),
-                    _ if value.contains("{{") => filled.extend(Pattern::parse(value, columns).columns()),
-                    _ => {}
-                }
-            }
-        }
-        (conditions, filled)
     }
 
     /// Reads `file`, for these `rows` of `table`.

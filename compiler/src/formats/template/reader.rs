@@ -124,17 +124,18 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     pub fn pattern(&self, node: Node<'_, '_>, text: &str) -> Pattern {
-        Pattern::parse(text, &mut |name| self.column(node, name))
+        Pattern::parse(text, &mut |name| self.column(node, name).map(|column| self.table.placed(column)))
     }
 
     pub fn condition(&self, node: Node<'_, '_>) -> Option<Condition> {
         let text = node.attribute("data-if")?;
-        Condition::parse(text, &mut |name| self.column(node, name)).unwrap_or_else(|cause| {
-            let fault =
-                self.document.fault(node, format!("the condition `{text:.80}` cannot be read: {cause}"));
-            self.fault(fault.help(condition::HELP));
-            None
-        })
+        Condition::parse(text, &mut |name| self.column(node, name).map(|column| self.table.original(column)))
+            .unwrap_or_else(|cause| {
+                let fault =
+                    self.document.fault(node, format!("the condition `{text:.80}` cannot be read: {cause}"));
+                self.fault(fault.help(condition::HELP));
+                None
+            })
     }
 
     /// The declarations that show an element which is hidden in the editor, if `data-if` decides on it, and

@@ -11,7 +11,7 @@ use crate::config::SpriteSettings;
 use crate::discover::File;
 use crate::formats;
 use crate::formats::cell::{self, Mark};
-use crate::formats::svg::{AbsentFamily, Drawing, Loader, Trouble, markup};
+use crate::formats::svg::{AbsentFamily, Drawing, Loader, Trouble, markup, placeholder};
 use crate::formats::template::Links;
 use crate::formats::template::Slip;
 use crate::formats::template::condition::Condition;
@@ -92,6 +92,8 @@ pub struct Filler<'a> {
     pub muted: Option<usize>,
     /// Whether live text is left for a game to draw.
     pub hides_live: bool,
+    /// In a draft, the columns whose text does not fit, and is marked; `None` is the template's own text.
+    pub misfits: &'a [Option<usize>],
 }
 
 #[derive(Default)]
@@ -107,7 +109,29 @@ pub struct Filled {
 
 impl Filler<'_> {
     pub fn slip(&self, column: Option<usize>, cause: impl Display, help: impl Display) -> Slip {
-        Slip { column, fault: self.file.fault(cause).help(help) }
+        Slip { column, fault: self.file.fault(cause).help(help), is_misfit: false }
+    }
+
+    /// The fault of text that does not fit.
+    pub fn misfit(&self, column: Option<usize>, cause: impl Display, help: &str) -> Vec<Slip> {
+        vec![Slip { is_misfit: true, ..self.slip(column, cause, help) }]
+    }
+
+    /// Writes an element round what `inside` writes, if that is to be marked.
+    fn flag<T>(
+        &self,
+        name: &str,
+        is_misfit: bool,
+        out: &mut Filled,
+        inside: impl FnOnce(&mut Filled) -> T,
+    ) -> T {
+        if !is_misfit {
+            return inside(out);
+        }
+        _ = write!(out.text, "<{name} {}=''>", placeholder::FLAG);
+        let value = inside(out);
+        markup::end_tag(&mut out.text, name);
+        value
     }
 
     /// A cell that is to be printed.
@@ -170,7 +194,12 @@ impl Filler<'_> {
         }
     }
 
+    /// Loads what is to be measured.
     pub fn load(&self, filled: &Filled) -> Result<Drawing, Vec<Slip>> {
+        self.load_with(filled, false)
+    }
+
+    fn load_with(&self, filled: &Filled, draws_placeholders: bool) -> Result<Drawing, Vec<Slip>> {
         let special = |cx: &Context<'_>, link: &str| {
             let stray = |cx: &Context<'_>| {
                 let file = cx.link(&self.file.path, self.file.folder(), link)?;
@@ -184,10 +213,15 @@ impl Filler<'_> {
         loader.absent_family = AbsentFamily::Refuse;
         loader.special = Some(&special);
         loader.hides_live = self.hides_live;
+        loader.draws_placeholders = draws_placeholders;
         let slip = |Trouble { fault, about }| {
             let exact = filled.origins.iter().find(|(value, _)| *value == about);
             let origin = exact.or_else(|| filled.origins.iter().find(|(value, _)| value.contains(&about)));
-            Slip { column: origin.filter(|_| !about.is_empty()).map(|(_, column)| *column), fault }
+            Slip {
+                column: origin.filter(|_| !about.is_empty()).map(|(_, column)| *column),
+                fault,
+                is_misfit: false,
+            }
         };
         let loaded = loader.excerpt(self.file, &filled.text);
         loaded.map_err(|troubles| troubles.into_iter().map(slip).collect())
@@ -209,7 +243,12 @@ impl Stencil {
                 Op::Tag(tag) => slips.extend(tag.write(filler, "", &mut out).err()),
                 Op::Cell { column, x, spacing, may_spill } => {
                     match printer(*may_spill).printed(*column, &mut out) {
-                        Ok(cell) => lines(&mut out.text, cell, x, *spacing),
+                        Ok(cell) => {
+                            let is_misfit = filler.misfits.contains(&Some(*column));
+                            filler.flag("tspan", is_misfit, &mut out, |out| {
+                                lines(&mut out.text, cell, x, *spacing)
+                            });
+                        }
                         Err(slip) => slips.push(slip),
                     }
                 }
@@ -231,7 +270,10 @@ impl Stencil {
                     }
                 }
                 Op::Flow { flow, may_spill } => {
-                    slips.extend(flow.write(&printer(*may_spill), &mut out).err().into_iter().flatten())
+                    let is_misfit = filler.misfits.contains(&flow.longest(filler.cells));
+                    let written =
+                        filler.flag("g", is_misfit, &mut out, |out| flow.write(&printer(*may_spill), out));
+                    slips.extend(written.err().into_iter().flatten())
                 }
                 Op::Fit(fit) => slips.extend(fit.write(&unmuted, &mut out).err().into_iter().flatten()),
             }
@@ -240,12 +282,29 @@ impl Stencil {
     }
 
     pub fn drawing(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<Slip>> {
+        let is_new_misfit = |slip: &Slip| slip.is_misfit && !filler.misfits.contains(&slip.column);
+        match self.checked(filler) {
+            Err(slips) if slips.iter().all(is_new_misfit) && filler.cx.is_draft() => {
+                slips.iter().for_each(|slip| filler.cx.placeholder(&slip.fault));
+                let misfits: Vec<_> =
+                    slips.iter().map(|slip| slip.column).chain(filler.misfits.iter().copied()).collect();
+                self.drawing(&Filler { misfits: &misfits, ..*filler })
+            }
+            drawing => drawing,
+        }
+    }
+
+    /// The drawing, if all of its text shows whole.
+    fn checked(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<Slip>> {
         let load = |filler: &Filler<'_>| filler.load(&self.fill(filler, &Filled::default())?);
         let filled = self.fill(filler, &Filled::default())?;
-        let drawing = filler.load(&filled)?;
-        if filled.on_path.is_some() && !cut::has_text_on_a_path(&drawing) {
+        let drawing = filler.load_with(&filled, true)?;
+        if filled.on_path.is_some()
+            && !filler.misfits.contains(&filled.on_path)
+            && !cut::has_text_on_a_path(&drawing)
+        {
             let help = "check the `href`, `startOffset` and `text-anchor` of the `<textPath>`";
-            return Err(vec![filler.slip(filled.on_path, "none of the text falls on its path", help)]);
+            return Err(filler.misfit(filled.on_path, "none of the text falls on its path", help));
         }
         let cuts = if self.printed.is_empty() { Vec::new() } else { cut::texts(&drawing) };
         if cuts.is_empty() {
@@ -253,6 +312,7 @@ impl Stencil {
         }
         // A cell is in a text that is cut off if, without the cell, that text is no longer the same.
         let mut columns: Vec<usize> = self.printed.iter().copied().collect();
+        columns.retain(|&column| !filler.misfits.contains(&Some(column)));
         columns.sort_by_key(|&column| Reverse(filler.cells[column].len()));
         for column in columns.into_iter().filter(|&column| !filler.cells[column].is_empty()) {
             let others = cut::texts(&load(&Filler { muted: Some(column), ..*filler })?);
@@ -260,7 +320,7 @@ impl Stencil {
             if let Some(cut) = cuts.iter().find(|cut| count(&others, cut) < count(&cuts, cut)) {
                 let help = "shorten it, or let it shrink with `data-fit` or wrap with `shape-inside`; \
                             `overflow=\"visible\"` on the text allows the cut";
-                return Err(vec![filler.slip(Some(column), cut.cause, help)]);
+                return Err(filler.misfit(Some(column), cut.cause, help));
             }
         }
         Ok(drawing)

@@ -33,6 +33,9 @@ pub struct Options {
     /// Give the card that is shown a live value, as in health=3; may be repeated
     #[arg(long, value_name = "NAME=VALUE", requires = "show", value_parser = value)]
     pub set: Vec<(String, String)>,
+    /// Show cards in this language
+    #[arg(long, value_name = "CODE")]
+    pub language: Option<String>,
     /// Pixels for each logical pixel [default: 1, or the display's own scale]
     #[arg(long, value_name = "S", value_parser = scale)]
     pub scale: Option<f32>,

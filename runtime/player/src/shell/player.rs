@@ -98,6 +98,11 @@ impl Player {
         settings.see_through = options.show.is_some();
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings);
         let files = Files::new(&options.files, blobs, &mut renderer)?;
+        if let Some(language) = &options.language {
+            // One blob that has it is enough.
+            renderer.blobs().map(|(_, blob)| blob.in_language(language)).reduce(Result::or).transpose()?;
+            renderer.set_language(Some(language))?;
+        }
         let mut stage = Stage::new(renderer, options.saving());
         let mut director = Director::new(program, &options, &mut stage)?;
         let own_size = director.scene().and_then(|scene| scene.size());

@@ -105,7 +105,7 @@ impl Stage {
         Ok(self.renderer.blob_of::<T>(name)?.cloned())
     }
 
-    /// Every asset of kind `T` that no later blob overrides.
+    /// Every asset of kind `T` that no later blob overrides, and that is no translation.
     pub fn all<'a, T: Named<'a>>(&'a self) -> Result<Vec<T>> {
         let mut assets = Vec::new();
         for blob in self.blobs() {
@@ -113,7 +113,10 @@ impl Stage {
             earlier.try_for_each(|asset: T| {
                 blob.id_of::<T>(asset.name()).map(|over| assets.extend(over.is_none().then_some(asset)))
             })?;
-            blob.iter::<T>().try_for_each(|asset| asset.map(|asset| assets.push(asset)))?;
+            for asset in blob.iter::<T>() {
+                let asset = asset?;
+                assets.extend((!blob.is_translation(asset.name())?).then_some(asset));
+            }
         }
         Ok(assets)
     }

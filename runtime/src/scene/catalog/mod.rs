@@ -76,6 +76,8 @@ pub(crate) struct Note {
 pub(crate) struct Catalog {
     /// The blobs, first to last.
     pub sources: Vec<Source>,
+    /// The one that all of them are read in, if the game has set one.
+    pub language: Option<Arc<str>>,
     /// How many blobs there have been.
     pub serials: u32,
     entries: Vec<Option<Entry>>,

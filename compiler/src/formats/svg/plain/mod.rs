@@ -20,11 +20,12 @@ pub use self::links::Pictures;
 use super::css::Style;
 use super::html::{self, Conic};
 use super::text::{Fonts, Typesetter};
-use super::{Document, Loader, Trouble, filters, markup};
+use super::{Document, Loader, Trouble, filters, markup, placeholder};
 use crate::faults::{Fault, Level};
 use crate::limits::{LINE_CHARACTERS, LINE_SPANS, SVG_DEPTH, SVG_ELEMENTS, SVG_LEN};
 
-/// Starts the id of a group around something that is wrongly drawn, before its place in [`Plain::marks`].
+/// Starts the id of a group around something that is wrongly drawn, before its place in [`Plain::marks`]. A comment
+/// with that number follows the group.
 pub const MARK: &str = "deckle-mark-";
 
 /// What drawing something takes.
@@ -231,7 +232,14 @@ impl Writer<'_> {
             let help = "in Figma, remove the background blur; in Inkscape, use a blend mode or Edit > Make a Bitmap Copy";
             self.lack(style, format_args!("takes the filter input `{input}`"), help);
         }
-        tag.map(|tag| self.link(style, tag)).transpose()
+        if node.has_attribute(placeholder::FLAG) && self.loader.cx.is_draft() {
+            self.trouble(style, Fault::new(style.document.path, ""), "", false);
+        }
+        let linked = tag.map(|tag| self.link(style, tag)).transpose()?;
+        if matches!(linked, Some(("rect", _))) && markup::tag(node) != "rect" {
+            style.set("fill", Some(placeholder::PAPER.into()));
+        }
+        Ok(linked)
     }
 
     /// Puts a mark around the element that was written from `start`, if it has troubles past the first `before`.
@@ -249,7 +257,7 @@ impl Writer<'_> {
             self.unmarked.truncate(before);
         } else if is_placed && !self.is_copy && self.level > 0 {
             self.plain.text.insert_str(start, &format!("<g id='{MARK}{}'>", self.plain.marks.len()));
-            self.plain.text.push_str("</g>");
+            self.plain.text += &format!("</g><!--{}-->", self.plain.marks.len());
             self.plain.marks.push(self.unmarked.split_off(before));
         }
     }

@@ -5,7 +5,7 @@ use resvg::tiny_skia::{PathSegment, Transform};
 use resvg::usvg::{TextAnchor, TextFlow};
 use roxmltree::Node;
 
-use super::{MIDDLE, least_scale, measure};
+use super::{DRAFT_SCALE, MIDDLE, least_scale, measure};
 use crate::formats::svg::text::SCALE;
 use crate::formats::svg::{Drawing, geometry, markup};
 use crate::formats::template::Slip;
@@ -66,13 +66,14 @@ impl Fit {
         if scale >= 1.0 {
             return Ok(None);
         }
-        if scale < least_scale(self.min_size, size) {
-            let column =
-                self.measure.printed.iter().copied().max_by_key(|&column| filler.cells[column].len());
+        let column = self.measure.printed.iter().copied().max_by_key(|&column| filler.cells[column].len());
+        if scale < least_scale(self.min_size, size) && !filler.misfits.contains(&column) {
             let cause =
                 format!("the text is too long: to be {width:.0} wide, its size would be {:.1}", scale * size);
-            return Err(vec![filler.slip(column, cause, "shorten it, or lower the text's `data-min-size`")]);
+            return Err(filler.misfit(column, cause, "shorten it, or lower the text's `data-min-size`"));
         }
+        let scale = scale.max(DRAFT_SCALE.min(least_scale(self.min_size, size)));
+        column.into_iter().for_each(|_| filler.cx.shrunk(scale));
         Ok(Some((scale, [chunk.x().unwrap_or(0.0), chunk.y().unwrap_or(0.0) - MIDDLE * size])))
     }
 }

@@ -10,7 +10,7 @@ use super::measure::Metrics;
 use super::pieces::Paragraph;
 use super::region::Region;
 use super::write::Block;
-use super::{LineHeight, least_scale};
+use super::{DRAFT_SCALE, LineHeight, least_scale};
 use crate::formats::svg::markup;
 use crate::formats::table::fold;
 use crate::formats::template::Slip;
@@ -198,6 +198,11 @@ impl Flow {
         self.segments.iter().flat_map(|segment| segment.pattern.columns())
     }
 
+    /// The one among those that is to blame if it does not fit.
+    pub fn longest(&self, cells: &[String]) -> Option<usize> {
+        self.printed().max_by_key(|&column| cells[column].len())
+    }
+
     pub fn has_live(&self) -> bool {
         self.segments.iter().any(|segment| segment.live.is_some())
     }
@@ -256,7 +261,9 @@ impl Flow {
         let paragraphs: Vec<_> = paragraphs.map(|letters| Paragraph::new(letters, direction)).collect();
         let Some(metrics) = Metrics::new(self, filler, &paragraphs, &icons, hole)? else { return Ok(()) };
 
-        let least = least_scale(self.min_size, metrics.size());
+        let column = self.longest(filler.cells);
+        let is_misfit = filler.misfits.contains(&column);
+        let least = if is_misfit { DRAFT_SCALE } else { least_scale(self.min_size, metrics.size()) };
         let region = self.region(&metrics, &paragraphs[0], direction.is_some_and(|level| level.is_rtl()));
         let setter = |region| Setter {
             paragraphs: &paragraphs,
@@ -266,14 +273,17 @@ impl Flow {
             drop: self.drop,
         };
         let Some((scale, placed)) = region.as_ref().and_then(|region| setter(region).fit(least)) else {
-            let column = self.printed().max_by_key(|&column| filler.cells[column].len());
+            if is_misfit {
+                return Ok(());
+            }
             let cause = format!("the text does not fit its box, even at size {:.1}", least * metrics.size());
-            return Err(vec![filler.slip(
+            return Err(filler.misfit(
                 column,
                 cause,
                 "shorten it, enlarge the box, or lower its `data-min-size`",
-            )]);
+            ));
         };
+        column.into_iter().for_each(|_| filler.cx.shrunk(scale));
         Block { placed: &placed, metrics: &metrics, icons: &icons, scale }
             .write(self, filler, out)
             .map_err(|slip| vec![slip])

@@ -71,6 +71,7 @@ fn reach<'a>(cx: &Context<'_>, reader: &Reader<'a, '_>, typed: &[Node<'a, '_>]) 
         markup::end_tag(&mut svg, "tspan");
     }
     let mut loader = Loader::new(cx, Reading { color: None, allow_unsupported: true });
+    loader.draws_placeholders = false;
     loader.absent_family = AbsentFamily::Refuse;
     let drawing =
         loader.excerpt(cx.content().folder.get(reader.document.path)?, &(svg + "</text></svg>")).ok()?;

@@ -24,6 +24,9 @@ use super::Reader;
 /// The smallest that text shrinks to, as a part of its size, unless `data-min-size` says otherwise.
 const LEAST_SCALE: f32 = 0.5;
 
+/// The same for text that does not fit, in a draft.
+const DRAFT_SCALE: f32 = 0.05;
+
 /// How far above the baseline the middle of capitals and digits is, in font sizes.
 pub const MIDDLE: f32 = 0.36;
 

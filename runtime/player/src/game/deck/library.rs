@@ -18,8 +18,12 @@ const PORTRAIT: (Vec2, f32) = (vec2(0.5, 0.37), 0.62);
 pub fn collect(stage: &Stage, record: &Record) -> Result<Collection> {
     let (mut rows, mut glossary) = (Vec::new(), Vec::new());
     for card in stage.all::<CardRecord>()? {
-        let [name, kind, cost, rarity, limit, text] = ["name", "type", "cost", "rarity", "limit", "text"]
-            .map(|column| card.field(column).unwrap_or_default());
+        // The rules go by the original, and the words are those on the picture.
+        let shown = stage.find::<CardRecord>(card.name)?;
+        let [name, text] =
+            ["name", "text"].map(|column| shown.as_ref().and_then(|it| it.field(column)).unwrap_or_default());
+        let [kind, cost, rarity, limit] =
+            ["type", "cost", "rarity", "limit"].map(|column| card.field(column).unwrap_or_default());
         if !is_collected(card.name) {
             let id = card.name.rsplit('/').next().unwrap_or_default();
             glossary.push(Keyword {

@@ -1,18 +1,25 @@
-//! A CSV table, as spreadsheets save it.
+//! The table of a `[[cards]]` rule: CSV, or a worksheet of a workbook.
+
+mod csv;
+mod language;
+mod ods;
+mod shape;
+mod workbook;
+mod xlsx;
 
 use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 
+use self::language::Original;
+use super::Format;
 use super::cell::{self, Mark};
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
-use crate::limits::{TABLE_CELLS, TABLE_COLUMNS, TABLE_LEN, TABLE_ROWS};
+use crate::limits::{TABLE_CELLS, TABLE_COLUMNS, TABLE_ROWS};
 
 /// How many rows of titles and notes may stand above the header.
 const MAX_TITLE_ROWS: usize = 50;
-
-const SEPARATORS: &[u8] = b",;\t|";
 
 pub struct Table<'a> {
     pub file: &'a File,
@@ -24,12 +31,19 @@ pub struct Table<'a> {
     pub rows: Vec<Row>,
     /// Of each column.
     pub marks: Vec<Mark>,
+    /// In a translation, the cells that it has replaced. They follow those of the `columns`.
+    pub originals: Vec<Original>,
     header_row: usize,
+    /// How many cards it was read with.
+    total: usize,
 }
 
+#[derive(Clone, Default)]
 pub struct Row {
     /// As a spreadsheet counts: from 1, with a cell of several lines in one row.
     pub number: usize,
+    /// Its place among the cards, from 1.
+    serial: usize,
     /// Without white space around them.
     pub cells: Vec<String>,
     /// The first cell whose quotes do not pair up.
@@ -43,32 +57,33 @@ pub fn fold(name: &str) -> String {
 
 impl<'a> Table<'a> {
     /// Reads `file`, whose header is the row that has the column `id`. Rows at fault are left out.
-    pub fn read(file: &'a File, id: &str, faults: &mut Vec<Fault>) -> Result<Self, Fault> {
-        let (text, misencoded) = text(file)?;
+    pub fn read(
+        file: &'a File,
+        id: &str,
+        worksheet: Option<&str>,
+        faults: &mut Vec<Fault>,
+    ) -> Result<Self, Fault> {
         let id = fold(id);
-        let headers = SEPARATORS.iter().filter_map(|&separator| {
-            let mut top = rows(&text, separator).take(MAX_TITLE_ROWS);
-            Some((separator, top.find(|row| row.cells.iter().any(|cell| fold(cell) == id))?))
-        });
-        let Some((separator, header)) =
-            headers.min_by_key(|(_, row)| (row.number, usize::MAX - row.cells.len()))
-        else {
-            misencoded.map_or(Ok(()), Err)?;
-            let top: Vec<Row> =
-                SEPARATORS.iter().flat_map(|&separator| rows(&text, separator).take(3)).collect();
-            let fault = file.fault(format!("has no column `{id}` to name its cards"));
-            let fault = fault.help("add one, or give the rule another column, as in `id = \"name\"`");
-            return Err(fault.suggest(&id, top.iter().flat_map(|row| &row.cells).map(String::as_str)));
-        };
-
-        if let Some(mut fault) = misencoded {
-            let cell = rows(&text, separator).find_map(|row| {
-                let column = row.cells.iter().position(|cell| cell.contains(char::REPLACEMENT_CHARACTER))?;
-                Some(format!(", first in row {}, column `{}`", row.number, header.cells.get(column)?))
-            });
-            fault.cause.extend(cell);
-            return Err(fault);
+        if Format::Xlsx.has(file) || Format::Ods.has(file) {
+            workbook::read(file, &id, worksheet, faults)
+        } else if Format::OtherWorkbook.has(file) {
+            Err(file.fault("is a workbook of a kind that is not read").help("save it as .xlsx or .ods"))
+        } else if worksheet.is_some() {
+            Err(file.fault("is text, and has no worksheets").help("take `worksheet` out of its rule"))
+        } else {
+            csv::read(file, &id, faults)
         }
+    }
+
+    /// The `separator` tells which decimal mark to expect.
+    fn new(
+        file: &'a File,
+        id: &str,
+        header: &Row,
+        rows: impl Iterator<Item = Row>,
+        separator: u8,
+        faults: &mut Vec<Fault>,
+    ) -> Result<Self, Fault> {
         if header.cells.len() > TABLE_COLUMNS {
             let fault =
                 file.fault(format!("has more than {TABLE_COLUMNS} columns")).help("remove some of them");
@@ -85,33 +100,28 @@ impl<'a> Table<'a> {
         }
         let mut table = Self {
             file,
-            id: seen[&id],
+            id: seen[id],
             columns,
             rows: Vec::new(),
             marks: Vec::new(),
             header_row: header.number,
+            total: 0,
+            originals: Vec::new(),
         };
         let mut ids = FxHashMap::default();
-        let (most, mut refused) = (TABLE_ROWS.min(TABLE_CELLS / table.columns.len()), Vec::new());
-        for row in
-            rows(&text, separator).filter(|row| row.number > header.number && row.cells != header.cells)
-        {
+        let mut refused = Vec::new();
+        for row in rows.filter(|row| row.cells != header.cells) {
             let number = row.number;
             match table.tidy(row, &names, &mut ids) {
                 Ok(row) => table.rows.extend(row),
                 Err(fault) => refused.push(fault),
             }
-            if table.rows.len() + refused.len() > most {
-                let fault =
-                    file.fault(format!("has more than {TABLE_ROWS} rows, or more than {TABLE_CELLS} cells"));
-                return Err(fault
-                    .at(format!("row {number}"))
-                    .help("split it, with a [[cards]] rule for each part"));
-            }
+            check_size(file, number, table.rows.len() + refused.len(), table.columns.len())?;
         }
         let mark =
             |column: usize| Mark::of(separator, table.rows.iter().map(|row| row.cells[column].as_str()));
         table.marks = (0..table.columns.len()).map(mark).collect();
+        table.total = table.rows.len();
         faults.append(&mut refused);
         Ok(table)
     }
@@ -146,6 +156,7 @@ impl<'a> Table<'a> {
             return Ok(None);
         }
         row.cells.resize(self.columns.len(), String::new());
+        row.serial = self.rows.len() + 1;
         let id = &row.cells[self.id];
         let fault = |cause: String| self.fault(&row, self.id, cause);
         if id.is_empty() {
@@ -161,6 +172,24 @@ impl<'a> Table<'a> {
             first if first == row.number => Ok(Some(row)),
             first => {
                 Err(fault(format!("the id `{id}` is also in row {first}")).help("give each card its own"))
+            }
+        }
+    }
+
+    /// Puts `value` in the empty cells of a column.
+    pub fn fill(&mut self, column: usize, value: &str) {
+        let cells = self.rows.iter_mut().map(|row| &mut row.cells[column]);
+        cells.filter(|cell| cell.is_empty()).for_each(|cell| *cell = nfc(value.trim()).into());
+    }
+
+    /// Adds the columns of each card's number and of the total, if they are `wanted`. Every card depends on
+    /// all of its cells, so a new row would otherwise have the others drawn again.
+    pub fn count(&mut self, wanted: impl Fn(&str) -> bool) {
+        for (name, total) in [("card.number", None), ("card.total", Some(self.total))] {
+            if wanted(name) && !self.columns.iter().any(|column| column == name) {
+                self.columns.push(name.into());
+                self.marks.push(Mark::Point);
+                self.rows.iter_mut().for_each(|row| row.cells.push(total.unwrap_or(row.serial).to_string()));
             }
         }
     }
@@ -191,54 +220,22 @@ impl<'a> Table<'a> {
     }
 
     pub fn fault(&self, row: &Row, column: usize, cause: impl Display) -> Fault {
-        self.file.fault(cause).at(format!("row {}, column `{}`", row.number, self.columns[column]))
+        self.file.fault(cause).at(format!("row {}, column `{}`", row.number, self.heading(row, column)))
     }
 }
 
-/// The file's text, with `\n` between lines, and the fault if it is in another encoding.
-fn text(file: &File) -> Result<(String, Option<Fault>), Fault> {
-    let bytes = file.read_within(TABLE_LEN)?;
-    let (text, fault) = match crate::discover::text(&file.path, &bytes) {
-        Ok(text) => (text, None),
-        Err(fault) => (
-            String::from_utf8_lossy(&bytes),
-            Some(fault.help("save it from the spreadsheet as \"CSV UTF-8\"")),
-        ),
-    };
-    Ok((text.replace("\r\n", "\n").replace('\r', "\n"), fault))
+/// The fault of a table that has these cells at its `top`, and no header.
+fn no_id<'c>(file: &File, id: &str, top: impl Iterator<Item = &'c String>) -> Fault {
+    let fault = file.fault(format!("has no column `{id}` to name its cards"));
+    let fault = fault.help("add one, or give the rule another column, as in `id = \"name\"`");
+    fault.suggest(id, top.map(String::as_str))
 }
 
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
-    let reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    let mut number = 0;
-    // Text in memory, read with no fixed length of row, has no errors.
-    reader.into_records().map_while(Result::ok).map(move |record| {
-        let rest = text.get(record.position().map_or(0, |at| at.byte() as usize)..).unwrap_or_default();
-        let raw = rest.trim_start_matches('\n');
-        number += 1 + rest.len() - raw.len();
-        let cells = record.iter().take(TABLE_COLUMNS + 1).map(|cell| nfc(cell.trim()).into_owned()).collect();
-        Row { number, cells, misquoted: misquoted(raw, &record) }
-    })
-}
-
-/// The CSV reader makes what it can of a stray quote, even if that swallows the rows after it. A cell
-/// was sound if quoting it again gives the text that it came from.
-fn misquoted(mut raw: &str, record: &csv::StringRecord) -> Option<usize> {
-    record.iter().position(|cell| {
-        let after = match raw.strip_prefix('"') {
-            Some(inside) => {
-                inside.strip_prefix(&cell.replace('"', "\"\"")).and_then(|rest| rest.strip_prefix('"'))
-            }
-            None => raw.get(cell.len()..),
-        };
-        // Spaces after the closing quote do no harm.
-        let padded = || raw.get(1..)?.strip_prefix(&cell.trim_end().replace('"', "\"\""))?.strip_prefix('"');
-        let after = after.or_else(|| padded().map(|rest| rest.trim_start_matches(' ')));
-        raw = after.and_then(|rest| rest.get(1..)).unwrap_or_default();
-        after.is_none()
-    })
+/// Holds a table to its limits, once the row with this `number` has brought it to so many `rows`.
+fn check_size(file: &File, number: usize, rows: usize, columns: usize) -> Result<(), Fault> {
+    if rows <= TABLE_ROWS.min(TABLE_CELLS / columns) {
+        return Ok(());
+    }
+    let fault = file.fault(format!("has more than {TABLE_ROWS} rows, or more than {TABLE_CELLS} cells"));
+    Err(fault.at(format!("row {number}")).help("split it, with a [[cards]] rule for each part"))
 }

@@ -1,0 +1,112 @@
+//! What an Excel cell shows: its value, in its number format.
+
+use std::borrow::Cow;
+
+use calamine::{DataRef, Style};
+use ssfmt::{FormatOptions, NumberFormat};
+
+/// Excel takes no longer code.
+const MAX_LEN: usize = 255;
+
+// ssfmt drops a `General` that follows text, and takes an empty section for one. These stand in for the two.
+const NUMBER: char = '\u{1}';
+const NOTHING: char = '\u{2}';
+
+/// A style's number format, unless that is General.
+pub struct Shape(Option<NumberFormat>);
+
+impl Shape {
+    pub const GENERAL: Self = Self(None);
+
+    pub fn new(style: &Style) -> Self {
+        let code = style.number_format.as_ref().map(|format| match format.format_id {
+            // These follow the reader's own system, which a file does not state.
+            Some(14) => "m/d/yyyy",
+            Some(22) => "m/d/yyyy h:mm",
+            _ => &format.format_code,
+        });
+        let is_own = |code: &&str| !matches!(*code, "" | "@" | "General") && code.chars().count() <= MAX_LEN;
+        Self(code.filter(is_own).and_then(|code| NumberFormat::parse(&spelled_out(code)).ok()))
+    }
+
+    pub fn show<'v>(&self, value: &'v DataRef<'_>, options: &FormatOptions) -> Cow<'v, str> {
+        let text = |text: &'v str| match &self.0 {
+            Some(format) => {
+                format.format_text(text, options).replace(NOTHING, "").replace(NUMBER, text).into()
+            }
+            None => text.into(),
+        };
+        match value {
+            DataRef::Int(value) => self.number(*value as f64, options).into(),
+            DataRef::Float(value) => self.number(*value, options).into(),
+            DataRef::DateTime(date) if self.0.is_none() => {
+                Self(NumberFormat::parse("yyyy-mm-dd").ok()).number(date.as_f64(), options).into()
+            }
+            DataRef::DateTime(date) => self.number(date.as_f64(), options).into(),
+            DataRef::SharedString(words) => text(words),
+            DataRef::String(words) | DataRef::DateTimeIso(words) | DataRef::DurationIso(words) => text(words),
+            DataRef::Bool(flag) => if *flag { "TRUE" } else { "FALSE" }.into(),
+            DataRef::Error(error) => error.to_string().into(),
+            DataRef::Empty => "".into(),
+        }
+    }
+
+    fn number(&self, number: f64, options: &FormatOptions) -> String {
+        // A spreadsheet works to 15 digits: 0.1 + 0.2 is 0.3, and 1.005 rounds up.
+        let number: f64 = format!("{number:.14e}").parse().unwrap_or(number);
+        let general = |number: f64| match (1e-9..1e15).contains(&number.abs()) {
+            true => number.to_string(),
+            false => ssfmt::format(number, "General", options).unwrap_or_default(),
+        };
+        let Some(format) = self.0.as_ref().filter(|_| number.abs() < 1e15) else { return general(number) };
+        let nudged = if number.fract() == 0.0 { number } else { number * (1.0 + 2.0 * f64::EPSILON) };
+        let shown = format.format(nudged, options);
+        if shown.is_empty() {
+            return general(number);
+        }
+        let own = if format.sections().len() > 1 { number.abs() } else { number };
+        let shown = match shown.contains(NUMBER) && format.sections().len() == 1 {
+            true => shown.trim_start_matches('-'),
+            false => &shown,
+        };
+        let shown = shown.replace(NOTHING, "").replace(NUMBER, &general(own));
+        shown
+            .strip_prefix('-')
+            .filter(|rest| rest.starts_with('0') && !rest.contains(|c| matches!(c, '1'..='9')))
+            .map_or(shown.clone(), Into::into)
+    }
+}
+
+/// `code` with the stand-ins, and with its section for text in the fourth place.
+fn spelled_out(code: &str) -> String {
+    let (mut sections, mut rest, mut is_for_text) = (vec![String::new()], code, false);
+    while let Some(first) = rest.chars().next() {
+        let through = |end: char| rest[1..].find(end).map_or(rest.len(), |at| at + 2);
+        let is_general = rest.get(..7).is_some_and(|word| word.eq_ignore_ascii_case("general"));
+        let len = match first {
+            '"' => through('"'),
+            '[' => through(']'),
+            '\\' | '_' | '*' => rest.chars().take(2).map(char::len_utf8).sum(),
+            _ if is_general => 7,
+            _ => first.len_utf8(),
+        };
+        is_for_text |= first == '@';
+        match sections.last_mut().filter(|_| first != ';') {
+            Some(last) if is_general => last.extend(['"', NUMBER, '"']),
+            Some(last) => last.push_str(&rest[..len]),
+            None => sections.push(String::new()),
+        }
+        rest = &rest[len..];
+    }
+    if is_for_text && sections.len() < 4 {
+        let text = sections.pop().unwrap_or_default();
+        let first = sections.first().cloned().unwrap_or(format!("\"{NUMBER}\""));
+        let usual = [first.clone(), format!("-{first}"), first, text];
+        sections.extend_from_slice(&usual[sections.len()..]);
+    }
+    sections
+        .iter_mut()
+        .filter(|section| section.is_empty())
+        .for_each(|section| section.extend(['"', NOTHING, '"']));
+    sections.join(";")
+}

@@ -1,0 +1,75 @@
+//! An Excel workbook. It stores values, which their number formats turn into what a cell shows.
+
+use std::io::{Cursor, read_to_string};
+
+use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
+use ssfmt::{DateSystem, FormatOptions};
+
+use super::shape::Shape;
+use super::workbook::{Book, Outcome, Zip};
+
+type Workbook<'z> = Xlsx<Cursor<&'z [u8]>>;
+
+pub fn read(mut zip: Zip<'_>, book: &mut Book<'_>) -> Outcome {
+    // A script cannot work formulas out. It may store 0 for them, and ask the spreadsheet to.
+    let settings = zip.by_name("xl/workbook.xml").ok().map(read_to_string).transpose()?;
+    let is_uncalculated = settings.is_some_and(|xml| xml.contains("fullCalcOnLoad=\"1\""));
+    let mut workbook: Workbook<'_> = Xlsx::new(zip.into_inner())?;
+    let mut formats = None;
+    for sheet in workbook.sheets_metadata().to_vec() {
+        if sheet.typ != SheetType::WorkSheet || !book.open(&sheet.name) {
+            continue;
+        }
+        let has_gaps = cells(&mut workbook, &sheet.name, &mut formats, book)?;
+        // calamine gives a cell with its style or with its formula, and not both.
+        if book.has_header() && (has_gaps || is_uncalculated) {
+            let mut cells = workbook.worksheet_cells_reader(&sheet.name)?;
+            while let Some(cell) = cells.next_cell_with_formula_metadata()? {
+                let is_blank =
+                    cell.value == DataRef::Empty || is_uncalculated && cell.value == DataRef::Float(0.0);
+                if is_blank && cell.formula.is_some() {
+                    book.unsaved(cell.pos.0 as usize, cell.pos.1 as usize);
+                }
+            }
+        }
+        if book.has_header() {
+            for area in workbook.merge_cells_by_sheet_name(&sheet.name)? {
+                book.merge(area.start.0 as usize..area.end.0 as usize + 1, area.start.1 as usize)?;
+            }
+        }
+        book.close();
+    }
+    Ok(())
+}
+
+/// Hands a worksheet's cells to `book`, and says whether any had no value.
+fn cells(
+    workbook: &mut Workbook<'_>,
+    name: &str,
+    formats: &mut Option<Vec<Shape>>,
+    book: &mut Book<'_>,
+) -> Outcome<bool> {
+    let date_system = if workbook.has_1904_epoch() { DateSystem::Date1904 } else { DateSystem::Date1900 };
+    let options = FormatOptions { date_system, ..FormatOptions::default() };
+    let mut cells = match workbook.worksheet_cells_reader(name) {
+        Err(XlsxError::NotAWorksheet(_)) => return Ok(false),
+        cells => cells?,
+    };
+    let formats = formats.get_or_insert_with(|| cells.styles().iter().map(Shape::new).collect());
+    let (mut last, mut has_gaps) = (0, false);
+    while let Some((cell, style)) = cells.next_cell_with_style_id()? {
+        let (row, column) = (cell.get_position().0 as usize, cell.get_position().1 as usize);
+        if row != last {
+            book.row(last..last + 1);
+            last = row;
+            if !book.wants_more() {
+                break;
+            }
+        }
+        has_gaps |= *cell.get_value() == DataRef::Empty;
+        let shape = formats.get(style).unwrap_or(&Shape::GENERAL);
+        book.cell(column..column + 1, &shape.show(cell.get_value(), &options))?;
+    }
+    book.row(last..last + 1);
+    Ok(has_gaps)
+}

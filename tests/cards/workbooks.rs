@@ -1,0 +1,154 @@
+//! Tables in `.xlsx` and `.ods` files, defaults, and the numbers of cards.
+
+use deckle_runtime::{Blob, Card};
+use deckle_tests::Project;
+use deckle_tests::svg::assert_says;
+use deckle_tests::workbook::{workbook, xlsx, zipped};
+
+use crate::{RULE, project};
+
+const KINDS: [&str; 2] = ["xlsx", "ods"];
+
+fn with(extension: &str, bytes: impl AsRef<[u8]>, keys: &str) -> Project {
+    let project = project("", "");
+    project.remove("t.csv").file(&format!("t.{extension}"), bytes);
+    project.config(&format!("{}{keys}", RULE.replace("csv", extension)));
+    project
+}
+
+fn names(blob: &Blob) -> Vec<&str> {
+    blob.iter::<Card>().map(|card| card.unwrap().name).collect()
+}
+
+/// Each has a sheet of notes, a title, and an empty row and column. Its column `shows` has as text what
+/// LibreOffice shows in the column `value`.
+#[test]
+fn a_cell_is_what_the_spreadsheet_shows() {
+    let files: [(&str, &[u8], usize); 3] = [
+        ("xlsx", include_bytes!("workbooks/openpyxl.xlsx"), 30),
+        ("xlsx", include_bytes!("workbooks/libreoffice.xlsx"), 34),
+        ("ods", include_bytes!("workbooks/libreoffice.ods"), 34),
+    ];
+    for (extension, bytes, count) in files {
+        let blob = with(extension, bytes, "").build();
+        assert_eq!(blob.count::<Card>() as usize, count);
+        for card in blob.iter::<Card>().map(Result::unwrap) {
+            assert_eq!(card.field("value"), card.field("shows"), "{} in {extension}", card.name);
+        }
+        assert_eq!(blob.require::<Card>("t/zeros").unwrap().field("value"), Some("007"));
+    }
+}
+
+#[test]
+fn a_workbook_gives_the_cards_of_the_same_csv() {
+    let table = "Core set\n\n,ID,name,,cost\n,imp, Imp ,a note,2.5\n\n,spy,é &amp; co,,\n,,,another,";
+    let csv = project("", table.replace("&amp;", "&")).build();
+    for extension in KINDS {
+        let blob =
+            with(extension, workbook(extension, &[("Notes", "Ideas\nmore imps"), ("Core", table)]), "")
+                .build();
+        assert_eq!(deckle::tools::digest(&blob).unwrap(), deckle::tools::digest(&csv).unwrap());
+    }
+}
+
+#[test]
+fn the_rule_names_a_worksheet_if_several_have_cards() {
+    for extension in KINDS {
+        let bytes = workbook(extension, &[("Core", "id\na"), ("Extra", "id\nb\nb2"), ("Blank", "id")]);
+        assert_says(
+            &with(extension, &bytes, "").faults(),
+            &["`Core`, `Extra` each have", "worksheet = \"Core\""],
+        );
+        assert_eq!(names(&with(extension, &bytes, "worksheet = 'extra'").build()), ["t/b", "t/b2"]);
+        assert_says(&with(extension, &bytes, "worksheet = 'Cor'").faults(), &["did you mean `Core`?"]);
+        assert_says(
+            &with(extension, &bytes, "id = 'ids'").faults(),
+            &["no column `ids`", "did you mean `id`?"],
+        );
+        let twice = workbook(extension, &[("Core", "Title\nid\n\na\na")]);
+        assert_says(
+            &with(extension, twice, "").faults(),
+            &["row 5, column `id`: the id `a` is also in row 4"],
+        );
+    }
+    assert_says(&with("csv", "id\na", "worksheet = 'Core'").faults(), &["has no worksheets"]);
+}
+
+#[test]
+fn a_formula_with_no_stored_result_is_an_error_where_a_card_has_it() {
+    for (extension, formula) in
+        [("xlsx", "<c><f>1+1</f><v/></c>"), ("ods", "<table:table-cell table:formula='of:=1+1'/>")]
+    {
+        let book = |table: &str| {
+            let sheets = [("Notes", formula), ("Core", &table.replace('=', formula))];
+            with(extension, workbook(extension, &sheets), "")
+        };
+        assert_says(
+            &book("id,cost\na,1\nb,=").faults(),
+            &["row 3, column `cost`: the formula has no", "save the file"],
+        );
+        assert_says(&book("id,cost\n=").faults(), &["row 2, column `id`: the formula has no"]);
+        assert_eq!(names(&book("=\nid,cost\na,1,=").build()), ["t/a"]);
+    }
+    // XlsxWriter stores 0.
+    let mut entries = xlsx(&[("Core", "id,cost\na,<c><f>1+1</f><v>0</v></c>")]);
+    with("xlsx", zipped(entries.clone()), "").build();
+    entries
+        .iter_mut()
+        .for_each(|(_, xml)| *xml = xml.replace("</sheets>", "</sheets><calcPr fullCalcOnLoad=\"1\"/>"));
+    assert_says(&with("xlsx", zipped(entries), "").faults(), &["row 2, column `cost`: the formula has no"]);
+}
+
+#[test]
+fn a_point_that_parts_thousands_is_no_fraction() {
+    let cell = "<table:table-cell office:value-type='float' office:value='1500'><text:p>1.500</text:p></table:table-cell>";
+    let project = with("ods", workbook("ods", &[("a", &format!("id,cost\na,{cell}"))]), "");
+    project
+        .file("frame.svg", deckle_tests::svg::svg(9, 9, "<rect data-if='cost > 2' width='1' height='1'/>"));
+    assert_says(&project.faults(), &["compares `1.500`, which is not plainly a number"]);
+}
+
+#[test]
+fn a_damaged_workbook_says_what_to_do() {
+    for extension in KINDS {
+        let bytes = workbook(extension, &[("Core", "id\na")]);
+        let other = workbook(if extension == "ods" { "xlsx" } else { "ods" }, &[("Core", "id\na")]);
+        for bytes in [&bytes[..bytes.len() / 2], b"id\na", b"", &other] {
+            assert_says(
+                &with(extension, bytes, "").faults(),
+                &["cannot be read as a workbook", "save it again"],
+            );
+        }
+    }
+    assert_says(&with("xls", "", "").faults(), &["save it as .xlsx or .ods"]);
+}
+
+#[test]
+fn a_default_stands_for_an_empty_cell() {
+    let project =
+        project("<rect data-box='free' data-if='cost = 0' width='1' height='1'/>", "id,Cost\na,\nb,2");
+    let blob = project.config(&format!("{RULE}defaults = {{ cost = 0 }}")).build();
+    let cards = ["t/a", "t/b"].map(|name| blob.require::<Card>(name).unwrap());
+    assert_eq!(cards.map(|card| (card.field("cost"), card.boxes.len())), [(Some("0"), 1), (Some("2"), 0)]);
+    project.config(&format!("{RULE}defaults = {{ cots = 0 }}"));
+    assert_says(
+        &project.faults(),
+        &["deckle.toml, line 1: there is no column `cots`", "did you mean `cost`?"],
+    );
+}
+
+#[test]
+fn a_card_knows_its_number_and_the_total() {
+    let project = project("<text y='30'>{{card.<tspan>Number}}</tspan></text>", "id\nb\n\na");
+    project.build();
+    assert_eq!(project.picture("t/a", 0), crate::card("<text y='30'>{{text}}</text>", "2"));
+    assert_eq!(project.file("t.csv", "id\nb\n\na\nc").rebuild_equals_clean().reused, 2);
+
+    let project = crate::project("<text y='30'>{{card.number}}/{{card.total}}</text>", "id\nb\na");
+    project.build();
+    project.file("t.csv", "id\nb\na\nc").rebuild_equals_clean();
+    let expected = crate::card("<text y='30'>{{text}}</text>", "2/3");
+    assert_eq!(project.picture("t/a", 0), expected);
+    project.builder().only("a").run().unwrap();
+    assert_eq!(project.picture("t/a", 0), expected);
+}
