@@ -7,6 +7,7 @@ mod languages;
 mod layers;
 mod live;
 mod rebuilds;
+mod recipes;
 mod sharing;
 mod tables;
 mod templates;

@@ -58,7 +58,7 @@ pub fn project() -> Project {
     project.file("cards/frame.svg", template.replace("</svg>", &(pose + "</svg>")));
     project.file("cards/caption.svg", svg(256, 64, &text));
     project.file("cards/core.csv", blocks("csv").concat());
-    let spells = "id,name,name_de,type,cost,text,text_de\nimp,Cinder Imp,Glutkobold,unit,2,Deal 1 damage.,Verursache 1 Schaden.";
+    let spells = "id,name,name_de,type,health,text,text_de\nimp,Cinder Imp,Glutkobold,unit,3,Deal 1 damage.,Verursache 1 Schaden.";
     project.file("cards/spells.xlsx", crate::workbook::workbook("xlsx", &[("Spells", spells)]));
 
     let square = svg(32, 32, "<rect x='4' y='4' width='24' height='24' fill='currentColor'/>");
@@ -76,6 +76,7 @@ pub fn project() -> Project {
         svg(9, 9, &ids.map(|id| format!("<rect id='{id}' width='1' height='9'/>")).concat()),
     );
 
+    add_recipes(&project);
     add_rigs(&project);
     project.file("rigs/knight_skins/paladin/head.svg", svg(192, 208, "<circle cx='96' cy='104' r='80'/>"));
 
@@ -100,6 +101,34 @@ pub fn project() -> Project {
     project.file("world/places.svg", svg(512, 512, "<g id='firs'><circle cx='300' cy='300' r='4'/></g>"));
     project.png("world/cave.png", &solid(16, 16, RED)).png("world/fir.png", &solid(8, 16, GREEN));
     project
+}
+
+/// The files of `docs/recipes.md`, in the folder `recipes`.
+pub fn add_recipes(project: &Project) {
+    let (_, page) = pages().into_iter().find(|(name, _)| name == "docs/recipes.md").unwrap();
+    let blocks = page.split("```svg\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let [mana, art, words, footer, user] = <[&str; 5]>::try_from(Vec::from_iter(blocks)).unwrap();
+    for (kind, edge) in [("item", "#b5562f"), ("spell", "#3f6fa8")] {
+        let paper = format!(
+            "<rect x='6' y='6' width='500' height='704' rx='22' fill='#f4eedd' stroke='{edge}' stroke-width='12'/>"
+        );
+        let body = format!("<g font-family='DejaVu Serif'>{paper}{art}{mana}{words}{user}</g>");
+        project.file(&format!("recipes/{kind}.svg"), svg(512, 716, &body));
+    }
+    project.file("recipes/parts.svg", svg(448, 40, footer));
+    let fire = "<circle cx='50' cy='50' r='50' fill='#e8632b'/><path d='M52 14c2 20 22 28 22 48a24 24 0 0 1-48 0c0-10 6-16 10-22 2 6 4 8 7 9 0-14 2-26 9-35z' fill='#ffe9a8'/>";
+    project.file("recipes/icons/fire.svg", svg(100, 100, fire));
+    for id in ["lantern", "lightning", "fireball"] {
+        let art = fs::read(sample_content().join(format!("cards/art/{id}.svg"))).unwrap();
+        project.file(&format!("recipes/art/{id}.svg"), art);
+    }
+    project.file(
+        "recipes/set.csv",
+        "id,type,name,mana,zoom,pan_x,pan_y,rules,flavour,artist
+lantern,item,Lantern,[fire],,,,Pay [fire]: look at the top card.,Some things are better left in the dark.,the margin
+lightning,spell,Lightning,[2][fire][fire][fire][fire],1.5,0,30,**Chain.** Deal 3 damage to a unit and 2 to each of its neighbours. Pay [2][fire]: do it once more at the end of the turn.,It never strikes twice in one place. By then there is no place.,the margin
+fireball,spell,Fireball,[2][fire],1.2,,,Deal 4 damage to a unit.,,",
+    );
 }
 
 /// The sample game's hero as `rigs/knight`, and three rigs of one slot.

@@ -68,7 +68,8 @@ impl Deck<'_> {
         let needs = live::needs(&slots, &self.name, &file.path, [x, y], &self.settings);
         if let Some(character) = needs.iter().find_map(live::Need::unshaped) {
             let column = row.cells.iter().position(|cell| cell.contains(character));
-            return Err(self.fault(row, Slip { column, fault: unshaped(file.fault(""), character), is_misfit: false }));
+            return Err(self
+                .fault(row, Slip { column, fault: unshaped(file.fault(""), character), is_misfit: false }));
         }
         if !needs.is_empty() {
             cx.memo(&needs);

@@ -84,7 +84,11 @@ fn plan_rule<'a>(
 
     let mut users = BTreeMap::<&str, (Survey, &File, Vec<usize>)>::new();
     for (index, file) in chosen.iter().enumerate().filter_map(|(index, file)| Some((index, (*file)?))) {
-        users.entry(&file.path).or_insert_with(|| (Survey::new(file), file, Vec::new())).2.push(index);
+        users
+            .entry(&file.path)
+            .or_insert_with(|| (Survey::new(file, &content.folder), file, Vec::new()))
+            .2
+            .push(index);
     }
     let surveys: Vec<&Survey> = users.values().map(|(survey, ..)| survey).collect();
     table.count(|name| surveys.iter().any(|survey| survey.mentions(name)));
@@ -96,9 +100,20 @@ fn plan_rule<'a>(
     for (language, table) in languages::tables(content, rule, table, &names, &surveys, plan) {
         let templates =
             users.iter().map(|(&path, (.., rows))| (path, (rows.clone(), Shared::default()))).collect();
-        let deck = Arc::new(Deck { name: prefix.to_string(), settings: rule.settings(config), table, templates, links: links.clone() });
-        let common =
-            hash::of_value(&(&deck.name, &deck.settings, &deck.table.columns, &deck.table.originals, &rule.icons));
+        let deck = Arc::new(Deck {
+            name: prefix.to_string(),
+            settings: rule.settings(config),
+            table,
+            templates,
+            links: links.clone(),
+        });
+        let common = hash::of_value(&(
+            &deck.name,
+            &deck.settings,
+            &deck.table.columns,
+            &deck.table.originals,
+            &rule.icons,
+        ));
         for (index, row) in deck.table.rows.iter().enumerate() {
             let Some(template) = chosen[index] else { continue };
             let name = language.map_or_else(|| names[index].clone(), |language| language.of(&names[index]));

@@ -10,6 +10,7 @@ pub mod icon;
 pub mod live;
 mod memo;
 pub mod paint;
+mod parts;
 pub mod pattern;
 mod reader;
 mod span_box;
@@ -108,7 +109,10 @@ impl Template {
 
     /// Reads `file`, for these `rows` of `table`.
     pub fn read(cx: &Context<'_>, file: &File, table: &Table<'_>, rows: &[&Row]) -> Result<Self, Fault> {
-        let text = svg::read(cx, file)?;
+        let text = parts::with_parts(file, svg::read(cx, file)?, |link| {
+            let lender = cx.link(&file.path, file.folder(), link).ok()?;
+            Some((lender, svg::read(cx, lender).ok()?))
+        });
         let document = Document::parse(cx, &file.path, &text)?;
         let root = document.xml.root_element();
         let is_given = |side| root.attribute(side).is_some_and(|length| !length.contains('%'));

@@ -18,7 +18,7 @@ use crate::formats::template::pattern::{self, Pattern};
 const ICON: &str = "icon-";
 
 /// The attributes that mean something in a template.
-const ATTRIBUTES: &[&str] =
+pub const ATTRIBUTES: &[&str] =
     &["data-if", "data-box", "data-fit", "data-valign", "data-min-size", "data-live", "data-characters"];
 
 /// Attributes that other programs write, though they are a letter away from those.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::condition::Condition;
+use super::parts::with_parts;
 use super::pattern::{placeholders, with_braces};
-use crate::discover::File;
+use crate::discover::{File, Folder};
 use crate::formats::svg::{self, markup};
 use crate::formats::table::{Table, fold};
 
@@ -19,8 +20,11 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(file: &File) -> Self {
-        let text = file.read().and_then(|bytes| svg::decode(file, bytes)).unwrap_or_default();
+    pub fn new(file: &File, folder: &Folder) -> Self {
+        let read = |file: &File| file.read().and_then(|bytes| svg::decode(file, bytes)).unwrap_or_default();
+        let text = with_parts(file, read(file), |link| {
+            folder.find(file.folder(), link, |_| ()).ok().map(|lender| (lender, read(lender)))
+        });
         let mut survey = Self::default();
         let Some(xml) = svg::peek(file, &text) else { return survey };
         let names = |text: &str| {

@@ -1,0 +1,64 @@
+//! The manual's recipes, and the parts that templates share.
+
+use deckle_runtime::{Card, Sprite};
+use deckle_tests::svg::{BLUE, GREEN, RED, assert_says, svg};
+use deckle_tests::{Project, golden, manual};
+use image::{RgbaImage, imageops};
+
+use crate::{RULE, card, one_row, project};
+
+#[test]
+fn the_recipes_look_as_they_should() {
+    let project = Project::new();
+    manual::add_recipes(&project);
+    project.config(manual::blocks("toml").iter().find(|rule| rule.contains("recipes/")).unwrap()).build();
+    let mut row = RgbaImage::new(3 * 264 - 8, 358);
+    for (at, id) in (0..).zip(["lantern", "lightning", "fireball"]) {
+        imageops::replace(&mut row, &project.picture(&format!("recipes/set/{id}"), 1), at * 264, 0);
+    }
+    golden::check("cards/recipes", &row, golden::CPU);
+}
+
+#[test]
+fn a_part_is_filled_in_as_though_it_stood_in_the_template() {
+    let project = project("<use href='parts.svg#foot' x='10' y='20' fill='red'/>", one_row("Hello"));
+    let part = "<g id='foot'><text y='9'>{{text}}</text><rect data-box='b' width='4' height='5'/></g>";
+    let blob = project.file("parts.svg", svg(9, 9, part)).build();
+    assert_eq!(project.picture("t/a", 0), card("<text x='10' y='29' fill='red'>{{text}}</text>", "Hello"));
+    assert_eq!(blob.require::<Card>("t/a").unwrap().rect("b"), Some([10.0, 20.0, 4.0, 5.0]));
+    assert_eq!(blob.count::<Sprite>(), 1, "the part's file is no sprite");
+
+    project.file("parts.svg", svg(9, 9, &part.replace("{{text}}", "{{card.number}}"))).rebuild_equals_clean();
+    assert_eq!(project.picture("t/a", 0), card("<text x='10' y='29' fill='red'>{{text}}</text>", "1"));
+    let faults = project.file("parts.svg", svg(9, 9, &part.replace("{{text}}", "{{txet}}"))).faults();
+    assert_says(&faults, &["frame.svg, line 2", "no column `txet`"]);
+}
+
+#[test]
+fn a_part_keeps_its_own_ids_styles_and_links() {
+    let paint = |colour| format!("<linearGradient id='ink'><stop stop-color='{colour}'/></linearGradient>");
+    let square = |x: u32, more: &str| format!("<rect x='{x}' width='9' height='9' {more}/>");
+    let part = format!(
+        "<style>.a {{ fill: blue }}</style>{}<defs>{}</defs><g id='p'>{}{}<image href='{{{{text}}}}.svg' x='20' width='9' height='9'/>\
+         <use href='#gem-{{{{text}}}}'/></g><symbol id='s' viewBox='0 0 1 1'><rect width='1' height='1' fill='{{{{text}}}}'/></symbol>",
+        paint("lime"),
+        square(30, "id='gem-red' fill='red'"),
+        square(0, "fill='url(#ink)'"),
+        square(10, "class='a'"),
+    );
+    let own = format!(
+        "<style>.a {{ fill: red }}</style>{}{}{}<use href='../parts/p.svg#p'/><use href='../parts/p.svg#s' x='60' width='9' height='9'/>",
+        paint("red"),
+        square(40, "fill='url(#ink)'"),
+        square(50, "class='a'")
+    );
+    let project = project("", one_row("red"));
+    project.file("frames/f.svg", svg(99, 9, &own)).file("parts/p.svg", svg(9, 9, &part));
+    project.file("parts/red.svg", svg(9, 9, &square(0, "fill='red'")));
+    project.config(&RULE.replace("frame.svg", "frames/f.svg")).build();
+    let picture = project.picture("t/a", 0);
+    assert_eq!(
+        [4, 14, 24, 34, 44, 54, 64].map(|x| picture[(x, 4)].0),
+        [GREEN, BLUE, RED, RED, RED, RED, RED]
+    );
+}
