@@ -104,9 +104,11 @@ fn only_builds_some_cards_into_a_blob_of_its_own() {
 #[test]
 fn a_draft_says_so_and_passes_neither_strict_nor_verify() {
     let project = project("", "id\na");
+    let digest = deckle::tools::digest(&project.build()).unwrap();
     for flags in ["--draft", "--only a"] {
         assert!(deckle(&project, &format!("build art -o art.deckle {flags}")).0);
         assert!(matches!(deckle::tools::verify(&project.blob())[..], [Error::Draft]));
+        assert_eq!(deckle::tools::digest(&project.blob()).unwrap(), digest);
         assert_says(&deckle(&project, "inspect art.deckle").1, &["a draft"]);
         for words in
             ["verify art.deckle", "export art.deckle -o out --strict", &format!("build art --strict {flags}")]

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use deckle_runtime::format::{Bucket, Chunk, Image, PIXELS, Record, Sheet, SheetFormat, Stack, Storage, Tag};
+use deckle_runtime::format::{
+    Bucket, Chunk, Draft, Image, Language, PIXELS, Record, Sheet, SheetFormat, Stack, Storage, Tag,
+};
 use deckle_runtime::{Blob, Font, Id, Result, Sprite, is_part};
 use rayon::prelude::*;
 
@@ -10,8 +12,18 @@ use crate::config::StoredAtlas;
 use crate::store::Cache;
 
 /// The sections that hold no assets. In all others, each record starts with a name.
-const STRUCTURE: [Tag; 8] =
-    [StoredAtlas::TAG, Stack::TAG, Bucket::TAG, Chunk::TAG, Cache::TAG, Image::TAG, PIXELS, Sheet::TAG];
+const STRUCTURE: [Tag; 10] = [
+    StoredAtlas::TAG,
+    Stack::TAG,
+    Bucket::TAG,
+    Chunk::TAG,
+    Cache::TAG,
+    Image::TAG,
+    PIXELS,
+    Sheet::TAG,
+    Draft::TAG,
+    Language::TAG,
+];
 
 /// Room, in bytes. Pixels that several sprites share count in full for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -19,7 +19,8 @@ pub fn with_parts<'f>(
     text: String,
     read: impl Fn(&str) -> Option<(&'f File, String)>,
 ) -> String {
-    let Some(xml) = text.contains("use").then(|| svg::peek(file, &text)).flatten() else { return text };
+    let has_use = text.split("use").skip(1).any(|rest| rest.starts_with(char::is_whitespace));
+    let Some(xml) = has_use.then(|| svg::peek(file, &text)).flatten() else { return text };
     let mut users = BTreeMap::<_, Vec<_>>::new();
     for node in xml.descendants().filter(|&node| markup::tag(node) == "use") {
         let link = markup::href(node).and_then(|link| link.trim().rsplit_once('#'));
