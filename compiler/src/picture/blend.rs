@@ -1,7 +1,6 @@
 //! Lays premultiplied pixels over each other.
 
-use deckle_runtime::pixels::faded;
-pub use deckle_runtime::pixels::{Pixel, over};
+pub use deckle_runtime::pixels::{Pixel, faded, over};
 
 use super::Bitmap;
 
@@ -30,6 +29,7 @@ impl Bitmap {
 }
 
 /// Lays `color` over all of `target`.
+#[inline]
 pub fn flood(target: &mut [Pixel], color: Pixel) {
     match color[3] {
         255 => target.fill(color),
@@ -37,20 +37,7 @@ pub fn flood(target: &mut [Pixel], color: Pixel) {
     }
 }
 
-/// Lays `color` over each pixel, as far as byte `row` of its column of `coverage` says.
-pub fn cover(target: &mut [Pixel], color: Pixel, coverage: &[[u8; 4]], row: usize) {
-    let level = |column: &[u8; 4]| (u32::from_le_bytes(*column) >> (row * 8)) & 255;
-    let covered = |pixel: Pixel, column: &[u8; 4]| under(pixel, faded(color, level(column)));
-    // Most rows are four or eight pixels long, so only a fixed length becomes vector code.
-    let (fours, rest) = target.as_chunks_mut::<4>();
-    for (four, columns) in fours.iter_mut().zip(coverage.as_chunks::<4>().0) {
-        *four = std::array::from_fn(|at| covered(four[at], &columns[at]));
-    }
-    for (pixel, column) in rest.iter_mut().zip(&coverage[fours.len() * 4..]) {
-        *pixel = covered(*pixel, column);
-    }
-}
-
+#[inline]
 pub fn fade(target: &mut [Pixel], alpha: u8) {
     if alpha != 255 {
         target.iter_mut().for_each(|pixel| *pixel = faded(*pixel, alpha.into()));
@@ -58,7 +45,8 @@ pub fn fade(target: &mut [Pixel], alpha: u8) {
 }
 
 /// `pixel` with `top` over it. No channel of `top` exceeds its alpha, so none overflows.
-fn under(pixel: Pixel, top: Pixel) -> Pixel {
+#[inline]
+pub fn under(pixel: Pixel, top: Pixel) -> Pixel {
     let top = u32::from_le_bytes(top);
     u32::from_le_bytes(faded(pixel, 255 - (top >> 24))).wrapping_add(top).to_le_bytes()
 }
@@ -82,6 +70,17 @@ pub fn on_rim(target: &mut [Pixel], matte: &[Pixel]) {
     for (pixel, matte) in target.iter_mut().zip(matte) {
         *pixel = faded(*pixel, (u32::from_le_bytes(*matte) >> 24) % 255);
     }
+}
+
+/// The share of white's light that an sRGB level of up to 255 gives.
+pub fn light(level: f32) -> f32 {
+    let level = level / 255.0;
+    if level <= 0.04045 { level / 12.92 } else { libm::powf((level + 0.055) / 1.055, 2.4) }
+}
+
+/// Undoes [`light`].
+pub fn from_light(light: f32) -> f32 {
+    255.0 * if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
 }
 
 /// The product of two fractions of 255, to the nearest.

@@ -128,13 +128,17 @@ impl Bitmap {
 
     /// Resamples each channel by itself, which is right for data and for premultiplied colour.
     pub fn resized(&self, size: [u32; 2], algorithm: ResizeAlg) -> Self {
+        self.resized_with(size, ResizeOptions::new().resize_alg(algorithm))
+    }
+
+    /// The same, of the part that `options` may name, which lies within the bitmap.
+    pub fn resized_with(&self, size: [u32; 2], options: ResizeOptions) -> Self {
         const SOUND: &str = "a bitmap has four bytes for each pixel";
         let mut result = Self::clear(size, self.alpha);
         let source = ImageRef::new(self.size[0], self.size[1], &self.pixels, PixelType::U8x4).expect(SOUND);
         let mut target =
             Image::from_slice_u8(size[0], size[1], &mut result.pixels, PixelType::U8x4).expect(SOUND);
-        let options = ResizeOptions::new().resize_alg(algorithm).use_alpha(false);
-        Resizer::new().resize(&source, &mut target, &options).expect(SOUND);
+        Resizer::new().resize(&source, &mut target, &options.use_alpha(false)).expect(SOUND);
         result
     }
 }

@@ -2,47 +2,40 @@
 
 use deckle_runtime::format::Rect;
 use resvg::tiny_skia::{self, Transform};
-use resvg::usvg::{Group, Node, Tree};
+use resvg::usvg::{Group, Node};
 
-use crate::formats::svg::raster::{self, FRINGE, can_part};
+use crate::config::SpriteSettings;
+use crate::faults::Fault;
+use crate::formats::svg::Drawing;
+use crate::formats::svg::raster::FRINGE;
 use crate::picture::{Alpha, Bitmap};
 
 pub struct Painter<'t> {
-    /// What can be drawn by itself, in order, with its parent's transform and its bounds. `None` if
-    /// the tree can only be drawn whole.
-    shapes: Option<Vec<(&'t Node, Transform, tiny_skia::Rect)>>,
-    tree: &'t Tree,
-    transform: Transform,
+    /// What can be drawn by itself, in order, with its parent's transform and its bounds.
+    shapes: Vec<(&'t Node, Transform, tiny_skia::Rect)>,
+    drawing: &'t Drawing,
     side: u32,
 }
 
 impl<'t> Painter<'t> {
     /// `side` is that of the parts that will be asked for.
-    pub fn new(tree: &'t Tree, transform: Transform, side: u32) -> Self {
+    pub fn new(drawing: &'t Drawing, transform: Transform, side: u32) -> Self {
         let mut shapes = Vec::new();
-        let parted = can_part(tree.root());
-        if parted {
-            gather(tree.root(), transform, &mut shapes);
-        }
-        Self { shapes: parted.then_some(shapes), tree, transform, side }
+        gather(drawing.tree().root(), transform, &mut shapes);
+        Self { shapes, drawing, side }
     }
 
-    pub fn paint(&self, part: Rect) -> Bitmap {
+    pub fn paint(&self, part: Rect, settings: &SpriteSettings<'_>) -> Result<Bitmap, Fault> {
         // How far a filter reads depends on the size of the target, so a narrow part gets a full one.
         let mut bitmap = Bitmap::clear(part.size().map(|side| side.max(self.side)), Alpha::Premultiplied);
         let [left, top, width, height] = [part.x, part.y, part.width, part.height].map(|n| n as f32);
-        let Some(shapes) = &self.shapes else {
-            raster::tree(self.tree, self.transform.post_translate(-left, -top), &mut bitmap);
-            return bitmap;
-        };
         let reaches = |bounds: &tiny_skia::Rect| {
             (bounds.left() - FRINGE < left + width && bounds.right() + FRINGE > left)
                 && (bounds.top() - FRINGE < top + height && bounds.bottom() + FRINGE > top)
         };
-        for (node, transform, _) in shapes.iter().filter(|shape| reaches(&shape.2)) {
-            raster::node(node, transform.post_translate(-left, -top), &mut bitmap);
-        }
-        bitmap
+        let shapes = self.shapes.iter().filter(|shape| reaches(&shape.2));
+        let nodes = shapes.map(|&(node, transform, _)| (node, transform.post_translate(-left, -top)));
+        self.drawing.render_nodes(nodes, &mut bitmap, settings).map(|()| bitmap)
     }
 }
 
@@ -53,7 +46,7 @@ fn gather<'t>(
 ) {
     for node in group.children() {
         let bounds = match node {
-            Node::Group(inner) if !inner.should_isolate() && can_part(inner) => {
+            Node::Group(inner) if !inner.should_isolate() => {
                 gather(inner, transform.pre_concat(inner.transform()), shapes);
                 continue;
             }

@@ -120,10 +120,9 @@ impl Cutting {
             let frame = drawing.frame();
             let scale = [size[0] as f32 / frame.width(), size[1] as f32 / frame.height()];
             drawing.check_memory(scale, [blocks.side as f32; 2])?;
-            let tree = drawing.tree_at(scale, settings)?;
             let transform = Transform::from_scale(scale[0], scale[1]).pre_translate(-frame.x(), -frame.y());
-            let painter = Painter::new(&tree, transform, blocks.side);
-            tiler.tier(size, blocks, |block| drawing.guard(|| painter.paint(block)))
+            let painter = Painter::new(drawing, transform, blocks.side);
+            tiler.tier(size, blocks, |block| painter.paint(block, settings))
         };
         let (drawn, rest) = rayon::join(
             || large.map(tier).collect::<Result<Vec<_>, Fault>>(),

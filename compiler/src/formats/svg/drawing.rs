@@ -4,18 +4,16 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use resvg::tiny_skia::{Rect, Transform};
-use resvg::usvg::{self, ImageKind, ImageRendering, Node};
+use resvg::usvg::{self, ImageKind, Node};
 
 use super::plain::Cost;
+use super::raster::{FILTER_REACH, Painter};
 use super::text::Fonts;
-use super::{document, geometry, guard, image, raster, rounding};
+use super::{document, geometry, guard, image, rounding};
 use crate::config::SpriteSettings;
 use crate::faults::Fault;
 use crate::limits::{LAYER_PIXELS, SCRATCH_PIXELS, SHAPE_SIDE};
 use crate::picture::{Alpha, Bitmap, Picture};
-
-/// resvg cuts a filter's region down to this many times the picture's width and height.
-const FILTER_REACH: f32 = 5.0;
 
 /// All but the text and the images that usvg needs to read a document.
 pub struct Reader {
@@ -46,12 +44,6 @@ impl Reader {
     }
 }
 
-/// What it takes to read a document again, with its linked pictures made ready for one scale.
-pub struct Source {
-    pub text: String,
-    pub links: Vec<Arc<dyn Picture>>,
-}
-
 /// The largest sizes in a drawing, at scale 1, of the things that have a limit as they are drawn.
 #[derive(Default)]
 struct Demands {
@@ -60,10 +52,6 @@ struct Demands {
     shape_side: f32,
     /// Whether its pixels depend on the processor.
     varies: bool,
-    /// The scale of each link; `None` if it is drawn as hard pixels.
-    links: Vec<Option<[f32; 2]>>,
-    /// The scale of the glyphs that are bitmaps.
-    glyphs: f32,
 }
 
 pub struct Drawing {
@@ -71,22 +59,21 @@ pub struct Drawing {
     tree: usvg::Tree,
     frame: Rect,
     pub(super) cost: Cost,
-    /// There is one if the tree has stand-ins, or glyphs that are bitmaps.
-    source: Option<Source>,
+    /// The pictures that the tree has stand-ins for.
+    pub(super) links: Vec<Arc<dyn Picture>>,
     demands: Demands,
     bounds: OnceLock<Option<Rect>>,
 }
 
 impl Drawing {
-    pub(super) fn new(reader: Reader, tree: usvg::Tree, cost: Cost, source: Option<Source>) -> Self {
-        let links = vec![Some([0.0; 2]); source.as_ref().map_or(0, |source| source.links.len())];
-        let mut demands = Demands { links, ..Demands::default() };
-        demands.add(tree.root(), Transform::identity());
+    pub(super) fn new(reader: Reader, tree: usvg::Tree, cost: Cost, links: Vec<Arc<dyn Picture>>) -> Self {
+        let mut demands = Demands::default();
+        demands.add(tree.root(), &links, Transform::identity());
         let frame = tree.size().to_non_zero_rect(0.0, 0.0).to_rect();
-        Self { reader, tree, frame, cost, source, demands, bounds: OnceLock::new() }
+        Self { reader, tree, frame, cost, links, demands, bounds: OnceLock::new() }
     }
 
-    /// The tree, to read shapes from. Linked bitmaps are empty stand-ins in it, so draw through
+    /// The tree, to read shapes from. Linked pictures are empty stand-ins in it, so draw through
     /// [`Drawing::render`] or as a [`Picture`].
     pub fn tree(&self) -> &usvg::Tree {
         &self.tree
@@ -115,10 +102,6 @@ impl Drawing {
         self.demands.varies
     }
 
-    pub(super) fn depends_on_scale(&self) -> bool {
-        self.source.is_some()
-    }
-
     /// Draws the tree over `target`.
     pub fn render(
         &self,
@@ -126,15 +109,21 @@ impl Drawing {
         target: &mut Bitmap,
         settings: &SpriteSettings<'_>,
     ) -> Result<(), Fault> {
-        let scale = geometry::stretch(transform);
-        self.check_memory(scale, target.size.map(|side| side as f32))?;
-        let tree = self.tree_at(scale, settings)?;
-        self.guard(|| raster::tree(&tree, transform, target))
+        self.check_memory(geometry::stretch(transform), target.size.map(|side| side as f32))?;
+        self.render_nodes(self.tree.root().children().iter().map(|node| (node, transform)), target, settings)
     }
 
-    /// Runs `draw`, which has resvg draw the tree. What resvg leaves out is a fault, and so is a panic.
-    pub fn guard<T>(&self, draw: impl FnOnce() -> T) -> Result<T, Fault> {
-        guard::guard(&self.reader.file, self.reader.allow_unsupported, draw)
+    /// Draws some of the tree's nodes, each with its parent's transform, after a [`Self::check_memory`].
+    /// What a filter leaves out is a fault, and so is a panic.
+    pub fn render_nodes<'n>(
+        &self,
+        mut nodes: impl Iterator<Item = (&'n Node, Transform)>,
+        target: &mut Bitmap,
+        settings: &SpriteSettings<'_>,
+    ) -> Result<(), Fault> {
+        let painter = Painter::new(&self.reader.file, &self.links, settings, target.size);
+        let draw = || nodes.try_for_each(|(node, transform)| painter.node(node, transform, target));
+        guard::guard(&self.reader.file, self.reader.allow_unsupported, draw)?
     }
 
     /// Refuses a drawing whose groups, filters or patterns would take too much memory on a target of `size`,
@@ -172,25 +161,10 @@ impl Drawing {
             format!("{what} covers {:.0} million pixels, and the most is {:.0}", pixels / 1e6, limit / 1e6);
         Err(Fault::new(&self.reader.file, cause).help("give it a smaller `width` and `height`"))
     }
-
-    /// The tree with real pictures in the place of stand-ins.
-    pub fn tree_at(
-        &self,
-        scale: [f32; 2],
-        settings: &SpriteSettings<'_>,
-    ) -> Result<Cow<'_, usvg::Tree>, Fault> {
-        let Some(source) = &self.source else { return Ok(Cow::Borrowed(&self.tree)) };
-        let images = source.links.iter().zip(&self.demands.links).map(|(art, own)| {
-            image::at_scale(&**art, own.map(|own| [own[0] * scale[0], own[1] * scale[1]]), settings)
-        });
-        let fonts = self.reader.fonts.at_scale(self.demands.glyphs * scale[0].max(scale[1]));
-        let reader = Reader { file: self.reader.file.clone(), fonts, ..self.reader };
-        Ok(Cow::Owned(reader.read(&source.text, &images.collect::<Result<Vec<_>, _>>()?)?))
-    }
 }
 
 impl Demands {
-    fn add(&mut self, root: &usvg::Group, transform: Transform) {
+    fn add(&mut self, root: &usvg::Group, links: &[Arc<dyn Picture>], transform: Transform) {
         geometry::walk(root, transform, &mut |node, transform| match node {
             Node::Group(group) => {
                 self.varies |= rounding::varies(group);
@@ -211,26 +185,14 @@ impl Demands {
                         self.tile_pixels.max(tile.rect().width() * x * tile.rect().height() * y);
                 }
             }
-            Node::Image(shown) => match (image::stand_in_index(shown), shown.kind()) {
-                (Some(index), _) => {
-                    self.add_link(index, shown.rendering_mode(), geometry::stretch(transform))
+            Node::Image(shown) => {
+                let art = image::stand_in_index(shown).and_then(|index| links.get(index));
+                if let Some(linked) = art.and_then(|art| art.as_a::<Drawing>()) {
+                    self.add(linked.tree.root(), &linked.links, transform);
                 }
-                (None, ImageKind::SVG(tree)) => self.add(tree.root(), transform),
-                (None, _) => {
-                    self.glyphs = geometry::stretch(transform).into_iter().fold(self.glyphs, f32::max)
-                }
-            },
+            }
             Node::Text(_) => {}
         });
-    }
-
-    fn add_link(&mut self, index: usize, mode: ImageRendering, [x, y]: [f32; 2]) {
-        use ImageRendering::{CrispEdges, OptimizeSpeed, Pixelated};
-        // Inkscape marks every bitmap `optimizeSpeed`, and a photograph that shrinks must still be smooth.
-        let hard = matches!(mode, CrispEdges | Pixelated) || mode == OptimizeSpeed && x.min(y) >= 1.0;
-        if let Some(scale) = self.links.get_mut(index) {
-            *scale = scale.filter(|_| !hard).map(|[most_x, most_y]| [most_x.max(x), most_y.max(y)]);
-        }
     }
 }
 

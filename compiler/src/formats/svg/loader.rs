@@ -9,7 +9,8 @@ use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg;
 use roxmltree::Node;
 
-use super::drawing::{Reader, Source};
+use super::drawing::Reader;
+use super::image::Linked;
 use super::plain::{self, MARK, Plain, placing};
 use super::text::Fonts;
 use super::{Document, Drawing, decode, geometry, placeholder};
@@ -19,7 +20,7 @@ use crate::faults::Fault;
 use crate::formats::{Format, bitmap};
 use crate::job::Context;
 use crate::limits::{FAULTS_OF_A_KIND, LINKED_PICTURES, LINKED_PIXELS};
-use crate::picture::{Art, Picture};
+use crate::picture::{Art, Bitmap, Picture};
 
 /// What a linked file adds to the depth of its elements, for the deeper calls that it takes.
 const LINK_DEPTH: usize = 16;
@@ -133,9 +134,7 @@ impl<'a> Loader<'a> {
         }
         let reader = self.reader(document.path, fonts);
         let tree = reader.read(&text, &pictures.images).map_err(trouble)?;
-        let depends_on_scale = pictures.has_stand_ins || reader.fonts.have_bitmaps();
-        let source = depends_on_scale.then_some(Source { text, links: pictures.art });
-        let mut drawing = Drawing::new(reader, tree, cost, source);
+        let mut drawing = Drawing::new(reader, tree, cost, pictures.art);
         let root = document.xml.root_element();
         // An element that draws nothing keeps its name, as one clear pixel.
         let own = || {
@@ -195,7 +194,7 @@ impl<'a> Loader<'a> {
             || bytes.starts_with(&[0x1f, 0x8b]);
         let art = match self.cx.content().folder.get(from.path).filter(|_| is_svg) {
             Some(file) => inner.bytes(file, bytes),
-            None => inner.bitmap(from.path, &bytes),
+            None => inner.bitmap(from.path, &bytes).map(|bitmap| Box::new(Linked::new(&bitmap, None)) as Art),
         };
         art.map(Arc::from).map_err(|fault| match fault.file == from.path {
             true => Fault { place: None, cause: format!("embeds a picture that {}", fault.cause), ..fault },
@@ -223,16 +222,16 @@ impl<'a> Loader<'a> {
             self.count(1, first.size().map(|side| side as u64).iter().product(), LINKED_PIXELS, "pixels")?;
             first
         } else {
-            self.bitmap(&file.path, &self.cx.read(file)?)?
+            Box::new(self.bitmap(&file.path, &self.cx.read(file)?)?)
         };
         Ok(super::linked(self.cx, file, art))
     }
 
-    fn bitmap(&self, path: &str, bytes: &[u8]) -> Result<Art, Fault> {
+    fn bitmap(&self, path: &str, bytes: &[u8]) -> Result<Bitmap, Fault> {
         let [width, height] =
             bitmap::size(bytes).unwrap_or_default().map(|side| u64::from(side.min(MAX_SIDE)));
         self.count(1, width * height, LINKED_PIXELS, "pixels")?;
-        Ok(Box::new(bitmap::decode(self.cx, path, bytes)?))
+        bitmap::decode(self.cx, path, bytes)
     }
 
     /// Holds one of the `loads` to its limit.

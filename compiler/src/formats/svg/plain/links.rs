@@ -28,16 +28,14 @@ self_cell::self_cell!(
 #[derive(Default)]
 pub struct Pictures {
     pub art: Vec<Arc<dyn Picture>>,
-    /// What resvg is first given for each.
+    /// What usvg is given for each.
     pub images: Vec<Option<ImageKind>>,
-    pub has_stand_ins: bool,
 }
 
 impl Pictures {
     pub(super) fn add(&mut self, art: Arc<dyn Picture>) -> usize {
-        let (fixed, number) = (image::fixed(&*art), self.art.len());
-        self.has_stand_ins |= fixed.is_none();
-        self.images.push(fixed.or_else(|| image::stand_in(&*art, number)));
+        let number = self.art.len();
+        self.images.push(image::stand_in(&*art, number));
         self.art.push(art);
         number
     }

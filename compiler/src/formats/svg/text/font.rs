@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use deckle_runtime::Filter;
 use kurbo::{Affine, BezPath, CubicBez, Diagonal2, Join, PathEl, Point};
 use resvg::usvg::FontData;
 use skrifa::GlyphId;
@@ -12,8 +10,6 @@ use skrifa::raw::types::F48Dot16;
 use super::Face;
 use super::shape::Cluster;
 use super::style::Style;
-use crate::formats::bitmap;
-use crate::formats::svg::image;
 
 /// How far each edge moves to make a bold, in ems.
 const THICKENING: f64 = 1.0 / 56.0;
@@ -26,9 +22,6 @@ const SLANT: f64 = 0.25;
 const BLANK: u32 = 0x4_0000;
 const SIDEWAYS: u32 = 0x5_0000;
 const UPRIGHT: u32 = 0xf_0000;
-
-/// Starts the data of a bitmap in a glyph's picture.
-const BITMAP: &str = "data:image/png;base64,";
 
 /// Whether a character of a text that has been set draws nothing, as a space.
 pub fn is_blank(character: char) -> bool {
@@ -66,7 +59,6 @@ impl Key {
     }
 }
 
-#[derive(Clone)]
 pub struct Font {
     /// The face whose metrics it has.
     face: Arc<Face>,
@@ -140,30 +132,6 @@ impl Font {
             true => SIDEWAYS,
         };
         char::from_u32(plane + u32::from(glyph)).expect("those planes have no surrogates")
-    }
-
-    pub fn has_bitmaps(&self) -> bool {
-        self.pictures.iter().any(|(_, picture)| picture.contains(BITMAP))
-    }
-
-    /// The same, with the bitmaps among its glyphs shrunk by `scale`.
-    pub fn shrunk(&self, scale: f32) -> Self {
-        let shrunk = |picture: &str| {
-            let (before, rest) = picture.split_once(BITMAP)?;
-            let (data, after) = rest.split_once('"')?;
-            let bitmap = bitmap::samples("", &BASE64_STANDARD.decode(data.trim()).ok()?).ok()?;
-            let size = bitmap.size.map(|side| ((side as f32 * scale).round() as u32).clamp(1, side));
-            let png = image::encode(bitmap.scaled(size, Filter::Linear, false).into_owned())?;
-            Some(format!(
-                "{before}{BITMAP}{}\" preserveAspectRatio='none'{after}",
-                BASE64_STANDARD.encode(png)
-            ))
-        };
-        let pictures = self
-            .pictures
-            .iter()
-            .map(|(glyph, picture)| (*glyph, shrunk(picture).unwrap_or_else(|| picture.clone())));
-        Self { pictures: pictures.collect(), ..self.clone() }
     }
 
     pub fn file(&self) -> FontData {

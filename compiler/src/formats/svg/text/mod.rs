@@ -85,12 +85,7 @@ impl Typesetter {
 
     /// The fonts of the texts so far.
     pub fn fonts(&self) -> Fonts {
-        let with_bitmaps = self.fonts.iter().enumerate().filter(|(_, font)| font.has_bitmaps());
-        Fonts {
-            files: self.fonts.iter().map(Font::file).collect(),
-            with_bitmaps: with_bitmaps.map(|(index, font)| (index, font.clone())).collect(),
-            marks: self.marks.clone().unwrap_or_default(),
-        }
+        Fonts { files: self.fonts.iter().map(Font::file).collect(), marks: self.marks.clone().unwrap_or_default() }
     }
 }
 
@@ -98,21 +93,7 @@ impl Typesetter {
 #[derive(Default)]
 pub struct Fonts {
     files: Vec<FontData>,
-    with_bitmaps: Vec<(usize, Font)>,
     pub marks: Vec<live::Mark>,
-}
-
-impl Fonts {
-    pub fn have_bitmaps(&self) -> bool {
-        !self.with_bitmaps.is_empty()
-    }
-
-    /// The fonts for drawing their bitmaps at `scale`, which resvg would do by skipping pixels.
-    pub fn at_scale(&self, scale: f32) -> Self {
-        let mut files = self.files.clone();
-        self.with_bitmaps.iter().for_each(|(index, font)| files[*index] = font.shrunk(scale).file());
-        Self { files, ..Self::default() }
-    }
 }
 
 fn number(font: &usvg::Font) -> FontKey {
