@@ -40,6 +40,14 @@ function build(folder, files) {
   }
 }
 
+/** The width in pixels that the root of a file states, or else that of its view box. */
+function ownWidth(file) {
+  const root = readFileSync(file, "latin1").match(/<(svg:)?svg\s[^>]*>/)?.[0] ?? "";
+  const [, number, unit] = root.match(/\swidth=["']([\d.]+)(\w*)["']/) ?? [];
+  const pixels = { mm: 96 / 25.4, cm: 96 / 2.54, in: 96, pt: 96 / 72, pc: 16 }[unit] ?? 1;
+  return number * pixels || Number(root.match(/viewBox=["']([^"']*)/)?.[1].trim().split(/[\s,]+/)[2]);
+}
+
 /** Has Chromium draw the pictures that it has not drawn in an earlier run, many on a page. */
 async function draw(page, pictures) {
   const missing = pictures.filter(({ kept }) => !existsSync(kept)).sort((a, b) => a.ours.height - b.ours.height);
@@ -52,7 +60,10 @@ async function draw(page, pictures) {
       // Chromium unzips only what a server sends.
       if (path.endsWith("z")) writeFileSync(`svg/unzipped-${index}.svg`, gunzipSync(readFileSync(path)));
       const link = pathToFileURL(path.endsWith("z") ? `svg/unzipped-${index}.svg` : path);
-      return `<img src="${link}" width=${WIDTH} height=${ours.height} style="position:absolute;left:${left}px;top:${top}px">`;
+      // A rule scales the whole picture, with its non-scaling strokes, and the size of an `<img>` does not.
+      const scale = readFileSync(link).includes("non-scaling-stroke") ? WIDTH / ownWidth(link) : 1;
+      const size = `width:${WIDTH / scale}px;height:${ours.height / scale}px;scale:${scale};transform-origin:0 0`;
+      return `<img src="${link}" style="position:absolute;left:${left}px;top:${top}px;${size}">`;
     });
     writeFileSync("svg/page.html", `<!doctype html>${tags.join("")}`);
     await page.setViewportSize({ width: COLUMNS * WIDTH, height: place(some.length - 1)[1] + rowHeight });
@@ -90,7 +101,7 @@ for (const folder of ["svg/chromium", "svg/differ"]) mkdirSync(folder, { recursi
 const browser = await chromium.launch({ executablePath, args: ["--force-color-profile=srgb", "--disable-gpu"] });
 const page = await (await browser.newContext({ offline: true })).newPage();
 page.setDefaultTimeout(0);
-const total = { files: 0, refused: 0, "differ with a message": 0, "differ without": 0, "that Chromium cannot open": 0 };
+const total = { files: 0, refused: 0, "differ with a message": 0, "differ without": 0, "with no size": 0, "that Chromium cannot open": 0 };
 for (const folder of folders.map((folder) => resolve(folder))) {
   const files = readdirSync(folder, { recursive: true }).filter((file) => /\.svgz?$/.test(file));
   if (files.length === 0) continue;
@@ -103,10 +114,12 @@ for (const folder of folders.map((folder) => resolve(folder))) {
   });
   await draw(page, pictures);
   const warnings = said.split(/^hint:/m)[0];
-  for (const { file, ours, kept } of pictures) {
+  for (const { file, path, ours, kept } of pictures) {
     const data = readFileSync(kept);
     const share = data.length && Math.max(strays(ours.data, data), strays(data, ours.data));
     if (data.length === 0) total["that Chromium cannot open"]++;
+    // Deckle shows all of such a drawing, and a browser what fits its window.
+    else if (share > SHARE && !path.endsWith("z") && !ownWidth(path)) total["with no size"]++;
     else if (share > SHARE && warnings.includes(file)) total["differ with a message"]++;
     else if (share > SHARE) {
       total["differ without"]++;

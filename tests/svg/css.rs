@@ -78,6 +78,31 @@ fn the_strongest_declaration_wins() {
 }
 
 #[test]
+fn layers_nest_and_important_declarations_turn_their_order_round() {
+    assert_sheets_make_red(&[
+        "@layer a{rect{fill:red!important}} rect{fill:blue!important}",
+        "@layer{.a{fill:blue}} @layer{rect{fill:red}}",
+        "@layer a{rect{fill:red} @layer b{.a{fill:blue}}} @layer a.c{.a{fill:blue}}",
+    ]);
+}
+
+#[test]
+fn escapes_capitals_aliases_and_all_are_read() {
+    assert_red(&[
+        r"<rect SIZE style='f\69ll:r\65 d;fill:blue\9'/>",
+        r"<style>@m\65 dia all{rect{fill:red}}</style><rect SIZE/>",
+        "<rect SIZE style='--a:red;fill:VAR(--a)'/>",
+        "<rect SIZE fill='red'/><rect SIZE style='-webkit-opacity:0'/>",
+        "<rect SIZE fill='red' style='display:none;display:table-cell'/>",
+        "<g fill='red'><polygon points='0 0 9 0 0 9' fill='blue' opacity='.5' style='all:unset'/></g>",
+        "<svg width='1' height='1' style='overflow-x:visible'><rect SIZE fill='red'/></svg>",
+        "<style title='a'>rect{fill:red}</style><style title='b'>rect{fill:blue}</style><rect SIZE/>",
+        "<link xmlns='http://www.w3.org/1999/xhtml' rel='stylesheet' href='css/red.css'/><rect SIZE/>",
+        "<style>rect:lang(de){fill:red}</style><g xml:lang='de-AT'><rect SIZE/></g>",
+    ]);
+}
+
+#[test]
 fn selectors_of_every_level_match() {
     assert_sheets_make_red(&[
         ":root .b{fill:red}",
@@ -86,7 +111,9 @@ fn selectors_of_every_level_match() {
         ":is(.x, .a){fill:red} rect:hover, rect::before{fill:blue}",
         "[class^=a]{fill:red}",
         "#g{fill:blue; .a{fill:red} &amp;:hover{opacity:0}}",
-        "rect{fill:red} rect, ?{fill:blue}",
+        "rect{fill:red} rect, ?{fill:blue} rect, :shiny{fill:blue} rect, ::-moz-a{fill:blue}",
+        "@namespace h url(http://www.w3.org/1999/xhtml); rect{fill:red} h|rect{fill:blue}",
+        "rect{fill:red} @scope (.x){rect{fill:blue}} @container (width){rect{cursor:wait}}",
     ]);
 }
 
@@ -114,6 +141,7 @@ fn an_animation_is_not_run_and_the_build_says_so() {
     for body in [
         "<rect SIZE fill='red'><set attributeName='fill' to='blue'/></rect>",
         "<rect SIZE fill='red' style='animation:a 1s'/>",
+        "<rect id='a' SIZE fill='red'/><defs><set href='#a' attributeName='fill' to='blue' begin='a.click;0s'/></defs>",
     ] {
         assert_says(&warnings_of_red(body), &["Warning: its animations are not run"]);
     }

@@ -115,3 +115,41 @@ fn image_rendering_is_an_attribute_too() {
     );
     assert_eq!([picture[(7, 4)].0, picture[(8, 4)].0], [RED, BLUE]);
 }
+
+#[test]
+fn a_copy_turns_about_its_original_and_is_clipped_where_it_stands() {
+    let right = draw(svg(16, 16, "<rect x='8' y='8' width='4' height='4' fill='red'/>"));
+    let symbol = |more: &str| {
+        format!(
+            "<clipPath id='c'><rect width='4' height='4'/></clipPath>
+             <symbol id='a' {more}><rect width='9' height='9' fill='red'/></symbol>"
+        )
+    };
+    for body in [
+        "<defs><rect id='a' width='4' height='4' fill='red'/></defs>
+         <use href='#a' x='8' y='-8' style='transform-box:fill-box;transform-origin:center;rotate:90deg'/>"
+            .into(),
+        symbol("") + "<use href='#a' x='8' y='8' clip-path='url(#c)'/>",
+        symbol("overflow='visible'") + "<use href='#a' transform='translate(8 8)' clip-path='url(#c)'/>",
+        symbol("transform='scale(2)'") + "<use href='#a' width='2' height='2' style='x:8px;y:50%'/>",
+    ] {
+        assert!(draw(svg(16, 16, &body)) == right, "{body}");
+    }
+}
+
+#[test]
+fn the_background_fills_the_picture_beyond_the_view_box() {
+    for more in ["viewBox='0 0 2 8' style='background:red none no-repeat'", "style='background:red;scale:.5'"]
+    {
+        let picture = draw(format!("<svg xmlns='http://www.w3.org/2000/svg' width='8' height='8' {more}/>"));
+        assert!(picture.pixels().all(|pixel| pixel.0 == RED), "{more}");
+    }
+}
+
+#[test]
+fn an_underline_has_the_colour_of_its_text_and_a_tenth_of_its_size() {
+    let text = "<text y='30' font-size='40' fill='red' style='text-decoration:UNDERLINE blue'>H</text>";
+    let picture = draw(svg(30, 40, text));
+    let rows: Vec<u32> = (30..40).filter(|&y| picture[(14, y)].0 == RED).collect();
+    assert_eq!(rows, [32, 33, 34, 35]);
+}

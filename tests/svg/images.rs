@@ -81,6 +81,22 @@ fn a_bitmap_that_shrinks_is_averaged_at_each_tier() {
 }
 
 #[test]
+fn a_bitmap_may_be_turned_flipped_and_cut_by_the_page() {
+    use image::imageops::{crop_imm, flip_horizontal, rotate90};
+    let (project, art) = (Project::new(), noise(8, 8, 1));
+    project.png("b.png", &art);
+    let moved = |transform: &str| {
+        draw_in(&project, showing("b.png").replace("<image", &format!("<image transform='{transform}'")))
+    };
+    assert_eq!(moved("matrix(0 1 -1 0 8 0)"), rotate90(&art));
+    assert_eq!(moved("matrix(-1 0 0 1 8 0)"), flip_horizontal(&art));
+    assert_eq!(
+        crop_imm(&moved("translate(-3 2)"), 0, 2, 5, 6).to_image(),
+        crop_imm(&art, 3, 0, 5, 6).to_image()
+    );
+}
+
+#[test]
 fn pixel_art_stays_hard() {
     let pair = RgbaImage::from_fn(2, 2, |x, _| Rgba([RED, BLUE][x as usize]));
     let hard = showing("b.png").replace("<image", "<image style='image-rendering:pixelated'");

@@ -1,4 +1,4 @@
-//! Shapes in plain colours, which are not drawn by resvg, against resvg at a larger size.
+//! Shapes, paints and layers, against resvg at a larger size.
 
 use deckle_runtime::pixels::premultiply;
 use deckle_tests::svg::{BLUE, CLEAR, RED, svg};
@@ -6,7 +6,6 @@ use resvg::{tiny_skia, usvg};
 
 use crate::draw;
 
-/// Neither side is a whole number of tiles.
 const SIZE: [u32; 2] = [45, 38];
 const SAMPLES: u32 = 8;
 
@@ -82,6 +81,50 @@ fn shapes_strokes_opacity_and_clips_match_the_reference() {
 }
 
 #[test]
+fn gradients_patterns_masks_and_filters_match_the_reference() {
+    let stops =
+        "<stop stop-color='red'/><stop offset='.4' stop-color='lime' stop-opacity='.5'/><stop offset='1'/>";
+    let disc = |more: &str| format!("<circle cx='22' cy='19' r='17.3' fill='url(#a)' {more}/>");
+    let gradient = |kind: &str, more: &str| format!("<{kind}Gradient id='a' {more}>{stops}</{kind}Gradient>");
+    let mask = |more: &str| {
+        let inside = "<rect width='45' height='30' fill='url(#a)'/>";
+        gradient("linear", "")
+            + &format!("<mask id='m' x='.2' {more}>{inside}</mask>")
+            + &disc("mask='url(#m)'")
+    };
+    for body in [
+        gradient("linear", "x1='.2' y2='.7'") + &disc("fill-opacity='.6'"),
+        gradient("linear", "x2='0'") + &disc(""),
+        gradient("linear", "x1='.3' x2='.8' spreadMethod='reflect' color-interpolation='linearRGB'") + &disc(""),
+        gradient("linear", "x1='.5' y1='.5' x2='1' y2='.9' spreadMethod='repeat'") + &disc(""),
+        gradient("radial", "gradientTransform='skewX(20)'") + &disc("stroke='url(#a)' stroke-width='3'"),
+        gradient("radial", "fx='.3' fr='.1'") + &disc(""),
+        gradient("radial", "fx='1.2' r='.4'") + &disc(""),
+        "<pattern id='a' width='20' height='20' patternUnits='userSpaceOnUse' x='3'><rect width='9' height='14'/></pattern>"
+            .to_owned()
+            + &disc("opacity='.5'"),
+        mask(""),
+        mask("mask-type='alpha'"),
+        mask("color-interpolation='linearRGB'"),
+        "<filter id='f' x='-1' y='-1' width='3' height='3'><feGaussianBlur stdDeviation='3 1'/></filter>
+         <rect x='14' y='12' width='16' height='12' filter='url(#f)' transform='rotate(30 22 19)'/>"
+            .into(),
+        "<circle cx='22' cy='100020' r='100000'/>".into(),
+    ] {
+        let (mean, _) = error(&body);
+        assert!(mean < 1.0, "{mean} levels off: {body}");
+    }
+}
+
+#[test]
+fn a_shape_that_is_drawn_some_rows_at_a_time_is_whole() {
+    for halves in ["M0 0H2000V300H0z", "M0 0H900.5V300H0z M2000 0H900.5V300H2000z"] {
+        let picture = draw(svg(2000, 300, &format!("<path d='{halves}' fill='red'/>")));
+        assert!(picture.pixels().all(|pixel| pixel.0 == RED), "{halves}");
+    }
+}
+
+#[test]
 fn random_curves_match_the_reference() {
     let mut random = fastrand::Rng::with_seed(9);
     for _ in 0..20 {
@@ -94,7 +137,7 @@ fn random_curves_match_the_reference() {
 }
 
 #[test]
-fn sides_that_lie_between_tiles_but_for_a_rounding_error_match_the_reference() {
+fn sides_that_lie_between_pixels_but_for_a_rounding_error_match_the_reference() {
     for (corner, radius) in [2, 4, 6].into_iter().flat_map(|corner| [4, 8, 12].map(|radius| (corner, radius)))
     {
         let frame = format!(

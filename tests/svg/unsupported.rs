@@ -41,6 +41,42 @@ const CASES: &[(&str, &str)] = &[
         "<text x='4' font-size='8' style='writing-mode:vertical-rl;text-orientation:upright'>Hi</text>",
         "`text-orientation: upright`",
     ),
+    (
+        "<style>@scope (.s){rect{fill:blue}}</style><g class='s'><rect width='8' height='8'/></g>",
+        "`@scope (.s)`",
+    ),
+    (
+        "<style>@container (width){.c{fill:blue}}</style><rect class='c' width='8' height='8'/>",
+        "`@container (width)`",
+    ),
+    (
+        "<style>@supports (a:b){.u{fill:blue}}</style><rect class='u' width='8' height='8'/>",
+        "`@supports (a:b)`",
+    ),
+    ("<style>@property --p{}</style><rect width='8' height='8' fill='var(--p, red)'/>", "`@property --p`"),
+    ("<rect width='8' height='8' style='clip-path:fill-box'/>", "`clip-path: fill-box`"),
+    ("<rect width='8' height='8' style='mask:url(#a), url(#b)'/>", "`mask: url(#a), url(#b)`"),
+    ("<rect width='8' height='8' style='opacity:calc(sin(9deg))'/>", "`opacity: calc(sin(9deg))`"),
+    ("<rect width='8' height='8' style='width:1lh'/>", "`width: 1lh`"),
+    ("<g style='display:contents'><rect width='8' height='8'/></g>", "`display: contents`"),
+    (
+        "<filter id='twin' href='#paint'><feFlood/></filter><rect width='8' height='8' filter='url(#twin)'/>",
+        "`twin` takes after another filter",
+    ),
+    ("<text y='8' style='text-decoration:underline wavy'>Hi</text>", "`text-decoration: underline wavy`"),
+    (
+        "<text y='8' text-decoration='underline' style='text-decoration-style:dotted'>Hi</text>",
+        "style: dotted`",
+    ),
+    (
+        "<clipPath id='cut'/><text y='8'>H<tspan clip-path='url(#cut)'>i</tspan></text>",
+        "a `<tspan>` has `clip-path",
+    ),
+    (
+        "<switch><foreignObject><div xmlns='http://www.w3.org/1999/xhtml'>H<b>i</b></div></foreignObject>
+         <text y='8' font-size='8'>Hi</text></switch>",
+        "has a label in HTML",
+    ),
 ];
 
 #[test]
@@ -76,8 +112,18 @@ fn what_does_not_show_is_neither_an_error_nor_a_warning() {
 
 #[test]
 fn a_property_that_has_no_effect_where_it_stands_is_no_error() {
-    let style = "text-shadow:1px 1px blue;background:linear-gradient(red, blue);outline:medium none";
+    let style = "text-shadow:1px 1px blue;background:linear-gradient(red, blue);outline:medium none;\
+                 padding:4px;text-decoration-style:wavy;block-size:4px";
     assert_eq!(crate::draw(svg(8, 8, &format!("<g style='{style}'>{PAGE}</g>"))), solid(8, 8, RED));
+}
+
+#[test]
+fn what_would_move_or_frame_the_whole_picture_is_an_error() {
+    let root = |style: &str| svg(8, 8, PAGE).replacen("<svg", &format!("<svg style='{style}'"), 1);
+    for style in ["padding: 2px", "border: 1px solid", "background-image: url(a.png)"] {
+        assert_says(&faults(root(style)), &[style]);
+    }
+    assert_eq!(crate::draw(root("margin:0 auto;border:0;left:2px;background:none")), solid(8, 8, RED));
 }
 
 #[test]

@@ -49,19 +49,22 @@ pub fn check(path: &str, text: &str) -> Result<(), Fault> {
         tag.len() > 4 * SVG_ATTRIBUTES
             && tag.matches("=\"").chain(tag.matches("='")).nth(SVG_ATTRIBUTES).is_some()
     };
-    let values = text
-        .split("<!ENTITY")
-        .skip(1)
-        .filter_map(|rest| rest.split(rest.matches(['"', '\'']).next()?).nth(1));
+    let declarations =
+        memchr::memmem::find_iter(text.as_bytes(), "<!ENTITY").take(SVG_ENTITIES + 1).map(|at| &text[at..]);
+    let values = declarations.filter_map(|rest| rest.split(rest.matches(['"', '\'']).next()?).nth(1));
+    let (mut start, mut tags) = (0, 0);
+    let mut ends = memchr::memchr_iter(b'<', text.as_bytes()).inspect(|_| tags += 1).chain([text.len()]);
     let entities: Vec<_> = values.collect();
-    if entities.len() > SVG_ENTITIES || text.split('<').any(is_crowded) {
+    if entities.len() > SVG_ENTITIES
+        || ends.any(|end| is_crowded(&text[std::mem::replace(&mut start, end)..end]))
+    {
         let cause = format!(
             "has more than {SVG_ENTITIES} entities, or an element with more than {SVG_ATTRIBUTES} attributes"
         );
         return Err(Fault::new(path, cause).help("export it as plain SVG"));
     }
     // An element has two tags, and comments have some.
-    if text.matches('<').nth(4 * SVG_ELEMENTS).is_some() {
+    if tags > 4 * SVG_ELEMENTS {
         let fault = Fault::new(path, format!("has more than {SVG_ELEMENTS} elements"));
         return Err(fault.help("simplify it, or export it as a bitmap"));
     }
@@ -90,6 +93,8 @@ pub struct Document<'t> {
     pub styles: Styles,
     /// Whether its lines are those of the file.
     pub has_places: bool,
+    /// Whether it has an element that animates another.
+    pub has_animations: bool,
     ids: OnceLock<FxHashMap<String, NodeId>>,
     has_blends: OnceLock<bool>,
     /// Where each line but the last ends.
@@ -106,6 +111,7 @@ impl<'t> Document<'t> {
             css: String::new(),
             styles: Styles::default(),
             has_places: true,
+            has_animations: false,
             ids: OnceLock::new(),
             has_blends: OnceLock::new(),
             line_ends: OnceLock::new(),
@@ -116,7 +122,8 @@ impl<'t> Document<'t> {
             let help = format!("an SVG file is one `<svg xmlns=\"{}\">` element", markup::NAMESPACE);
             return Err(document.fault(root, cause).help(help));
         }
-        let (mut css, mut imports, mut open) = (String::new(), 0, Vec::new());
+        let (mut css, mut imports, mut open, mut title) = (String::new(), 0, Vec::new(), None);
+        let mut has_animations = false;
         for node in document.xml.descendants() {
             while open.pop_if(|outer| Some(*outer) != node.parent()).is_some() {}
             open.push(node);
@@ -126,6 +133,8 @@ impl<'t> Document<'t> {
             let mut import = |css: &mut String, link: &str, media: &str| {
                 document.import(cx, css, &[path], (link, media), &mut imports)
             };
+            let name = node.tag_name().name();
+            has_animations |= markup::is_animation(name);
             if let Some(value) = node.pi().filter(|pi| pi.target == "xml-stylesheet").and_then(|pi| pi.value)
             {
                 let word = |name: &str| value.split_once(name)?.1.split(['"', '\'']).nth(1);
@@ -134,7 +143,12 @@ impl<'t> Document<'t> {
                 word("href")
                     .filter(|_| is_css)
                     .map_or(Ok(()), |link| import(&mut css, link, word("media").unwrap_or_default()))?;
-            } else if node.has_tag_name("style")
+            } else if name == "link" && node.attribute("rel") == Some("stylesheet") {
+                let [link, media] = ["href", "media"].map(|name| node.attribute(name).unwrap_or_default());
+                import(&mut css, link, media)?;
+            } else if name == "style"
+                // Sheets with another title than the first are alternatives to it.
+                && node.attribute("title").is_none_or(|own| own.is_empty() || *title.get_or_insert(own) == own)
                 && node
                     .attribute("type")
                     .is_none_or(|kind| kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
@@ -144,6 +158,7 @@ impl<'t> Document<'t> {
                 css::gather(&mut css, (&sheet, node.attribute("media").unwrap_or_default()), &mut import)?;
             }
         }
+        document.has_animations = has_animations;
         if !css.is_empty() {
             (document.styles, document.css) = (Styles::new(&css, placing::viewport(root, None, None).0), css);
         }

@@ -23,8 +23,30 @@ pub fn letters(node: Node<'_, '_>) -> String {
     texts.flat_map(str::split_whitespace).collect()
 }
 
+/// Whether a `<text>` that stands in for a label of draw.io shows the same. It has one line, in the style of
+/// the three boxes around the label.
+pub fn is_shown_by(object: Node<'_, '_>, text: Node<'_, '_>) -> bool {
+    let is_bare = |node: Node<'_, '_>| {
+        let is_box = node.has_tag_name("div") && node.ancestors().take(4).any(|outer| outer == object);
+        matches!(node.tag_name().name(), "" | "br" | "div" | "span")
+            && (is_box || node.attributes().len() == 0)
+    };
+    let runs = object
+        .descendants()
+        .filter(|node| node.is_text() && node.text().is_some_and(|run| !run.trim().is_empty()));
+    letters(object) == letters(text)
+        && runs.count() <= 1
+        && object.descendants().skip(1).all(is_bare)
+        && !paints(object)
+}
+
 /// Whether nothing in a `<foreignObject>` paints.
 pub fn is_blank(object: Node<'_, '_>) -> bool {
+    letters(object).is_empty() && !paints(object)
+}
+
+/// Whether it shows anything but letters.
+fn paints(object: Node<'_, '_>) -> bool {
     let is_first = |node: Node<'_, '_>| {
         matches!(markup::tag(node), "foreignObject" | "g" | "svg")
             && !node.prev_siblings().skip(1).any(markup::is_graphic)
@@ -41,7 +63,7 @@ pub fn is_blank(object: Node<'_, '_>) -> bool {
                 paints(found.name) && !matches!(found.value, "none" | "transparent" | "blur(0px)")
             })
     };
-    letters(object).is_empty() && !object.descendants().skip(1).any(paints)
+    object.descendants().skip(1).any(paints)
 }
 
 pub struct Conic {

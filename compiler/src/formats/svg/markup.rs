@@ -34,9 +34,13 @@ pub fn is_graphic(node: Node<'_, '_>) -> bool {
     ) && node.attribute("requiredExtensions").is_none_or(|name| name.ends_with("xhtml"))
 }
 
+pub fn is_animation(tag: &str) -> bool {
+    tag == "set" || tag.starts_with("animate")
+}
+
 /// Whether CSS can set the element's place and size.
-pub fn has_geometry(node: Node<'_, '_>) -> bool {
-    matches!(tag(node), "circle" | "ellipse" | "foreignObject" | "image" | "path" | "rect")
+pub fn has_geometry(tag: &str) -> bool {
+    matches!(tag, "circle" | "ellipse" | "foreignObject" | "image" | "path" | "rect" | "use")
 }
 
 /// An element in a message: its tag, and its own id or the nearest.
@@ -125,7 +129,9 @@ pub fn escape(out: &mut String, text: &str) {
 
 /// Appends ` name="value"`.
 pub fn attribute(out: &mut String, name: &str, value: &str) {
-    out.extend([" ", name, "=\""]);
+    out.push(' ');
+    out.push_str(name);
+    out.push_str("=\"");
     escape(out, value);
     out.push('"');
 }

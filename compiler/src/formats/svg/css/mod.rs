@@ -4,6 +4,7 @@
 pub mod color;
 mod selector;
 mod sheet;
+mod shorthands;
 mod style;
 pub mod syntax;
 pub mod transform;

@@ -4,19 +4,40 @@ use std::fmt;
 
 use cssparser::{ParseError, ToCss};
 use roxmltree::{Node, NodeId};
+use rustc_hash::FxHashMap;
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
 use selectors::context::{MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode};
 use selectors::matching::{ElementSelectorFlags, MatchingContext, SelectorCaches};
 use selectors::parser::{self, ParseRelative, SelectorParseErrorKind};
 use selectors::{OpaqueElement, SelectorList};
 
+use crate::formats::svg::markup::NAMESPACE;
+
 pub type Selector = parser::Selector<Xml>;
 pub type Selectors = SelectorList<Xml>;
 
+/// By their prefixes. The default one has none.
+#[derive(Default)]
+pub struct Namespaces(pub FxHashMap<String, Name>);
+
+/// The pseudo-classes that a browser knows and the `selectors` crate does not. Any other voids its rule.
+const STATES: &str = "active any-link autofill checked default defined dir disabled enabled focus focus-visible \
+    focus-within fullscreen hover in-range indeterminate invalid lang link modal open optional out-of-range \
+    placeholder-shown popover-open read-only read-write required state target valid visited";
+
+fn state(name: &str, argument: &str) -> Parsed {
+    let is_known = STATES.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+    is_known.then(|| Name(format!("{name} {argument}").to_ascii_lowercase())).ok_or_else(unknown)
+}
+
+fn unknown() -> ParseError<SelectorParseErrorKind> {
+    ParseError::custom(SelectorParseErrorKind::UnsupportedPseudoClassOrElement)
+}
+
 /// The selectors in `text`, for a rule that may be nested in another.
-pub fn parse(text: &str, outer: Option<&Selectors>) -> Option<Selectors> {
+pub fn parse(text: &str, outer: Option<&Selectors>, namespaces: &Namespaces) -> Option<Selectors> {
     let relative = if outer.is_some() { ParseRelative::ForNesting } else { ParseRelative::No };
-    let list = Selectors::parse(&Xml, &mut cssparser::Parser::new(text), relative).ok()?;
+    let list = Selectors::parse(namespaces, &mut cssparser::Parser::new(text), relative).ok()?;
     Some(outer.map(|outer| list.replace_parent_selector(outer)).unwrap_or(list))
 }
 
@@ -47,6 +68,17 @@ impl<'a, 't> Element<'a, 't> {
     fn around(self, other: Option<Node<'a, 't>>) -> Option<Self> {
         other.filter(|_| self.1 != Some(self.0.id())).map(|other| Self(other, self.1))
     }
+
+    /// Whether it has one of the [`STATES`].
+    fn is_in(self, state: &str) -> bool {
+        let mut attributes = self.0.ancestors().flat_map(|node| node.attributes());
+        match state.split_once(' ') {
+            Some(("lang", wanted)) => attributes.find(|own| own.name() == "lang").is_some_and(|own| {
+                format!("{}-", own.value().to_ascii_lowercase()).starts_with(&format!("{wanted}-"))
+            }),
+            _ => matches!(state, "defined " | "dir ltr"),
+        }
+    }
 }
 
 type Parsed = Result<Name, ParseError<SelectorParseErrorKind>>;
@@ -73,21 +105,23 @@ mod traits {
         type NonTSPseudoClass = Name; type PseudoElement = Name;
     }
 
-    impl parser::Parser<'_> for Xml {
-        type Impl = Self;
+    impl parser::Parser<'_> for Namespaces {
+        type Impl = Xml;
         type Error = SelectorParseErrorKind;
         fn parse_nth_child_of(&self) -> bool { true }
         fn parse_is_and_where(&self) -> bool { true }
         fn parse_has(&self) -> bool { true }
         fn parse_host(&self) -> bool { true }
         fn parse_parent_selector(&self) -> bool { true }
-        fn parse_non_ts_pseudo_class(&self, name: &str) -> Parsed { Ok(name.into()) }
+        fn parse_non_ts_pseudo_class(&self, name: &str) -> Parsed { state(name, "") }
         fn parse_non_ts_functional_pseudo_class(&self, name: &str, rest: &mut cssparser::Parser<'_>, _: bool) -> Parsed {
+            let start = rest.position();
             while rest.next().is_ok() {}
-            Ok(name.into())
+            state(name, rest.slice_from(start).trim())
         }
-        fn parse_pseudo_element(&self, name: &str) -> Parsed { Ok(name.into()) }
-        fn namespace_for_prefix(&self, prefix: &Name) -> Option<Name> { Some(prefix.clone()) }
+        fn parse_pseudo_element(&self, name: &str) -> Parsed { if name.starts_with("-m") { Err(unknown()) } else { Ok(name.into()) } }
+        fn default_namespace(&self) -> Option<Name> { self.0.get("").cloned() }
+        fn namespace_for_prefix(&self, prefix: &Name) -> Option<Name> { self.0.get(&prefix.0).cloned() }
     }
 
     impl selectors::Element for Element<'_, '_> {
@@ -104,7 +138,7 @@ mod traits {
         fn is_empty(&self) -> bool { !self.0.has_children() }
         fn is_same_type(&self, other: &Self) -> bool { self.0.tag_name() == other.0.tag_name() }
         fn has_local_name(&self, name: &Name) -> bool { self.0.tag_name().name() == name.0 }
-        fn has_namespace(&self, _: &Name) -> bool { true }
+        fn has_namespace(&self, name: &Name) -> bool { self.0.tag_name().namespace().unwrap_or(NAMESPACE) == name.0 }
         fn has_id(&self, id: &Name, _: CaseSensitivity) -> bool { self.0.attribute("id") == Some(&id.0) }
         fn has_class(&self, name: &Name, _: CaseSensitivity) -> bool {
             self.0.attribute("class").is_some_and(|list| list.split_ascii_whitespace().any(|class| class == name.0))
@@ -112,7 +146,7 @@ mod traits {
         fn attr_matches(&self, _: &NamespaceConstraint<&Name>, name: &Name, test: &AttrSelectorOperation<&Name>) -> bool {
             self.0.attributes().any(|attribute| attribute.name() == name.0 && test.eval_str(attribute.value()))
         }
-        fn match_non_ts_pseudo_class(&self, _: &Name, _: &mut MatchingContext<'_, Xml>) -> bool { false }
+        fn match_non_ts_pseudo_class(&self, state: &Name, _: &mut MatchingContext<'_, Xml>) -> bool { self.is_in(&state.0) }
         fn match_pseudo_element(&self, _: &Name, _: &mut MatchingContext<'_, Xml>) -> bool { false }
         fn parent_node_is_shadow_root(&self) -> bool { false }
         fn containing_shadow_host(&self) -> Option<Self> { None }

@@ -1,12 +1,16 @@
 //! The style sheets of a document, and the declarations that they give an element.
 
+use std::cell::Cell;
+use std::cmp::Reverse;
+
 use cssparser::Token;
 use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 use selectors::matching::SelectorCaches;
 use selectors::parser::Component;
 
-use super::selector::{self, Selector, Selectors};
+use super::selector::{self, Name, Namespaces, Selector, Selectors};
+use super::shorthands::is_known;
 use super::syntax::{self, Declaration, Part, holds, list, parts, span};
 use super::values::{self, Units};
 use crate::faults::Fault;
@@ -48,17 +52,38 @@ pub fn gather(
     Ok(())
 }
 
+/// The name of the declaration that stands for those under an at-rule that cannot be followed.
+pub const UNSURE: &str = "@";
+
+/// The media features that a browser knows, and that cannot be decided here.
+const FEATURES: &str = "aspect-ratio color color-index device-aspect-ratio display-mode dynamic-range grid monochrome \
+                        any-hover any-pointer overflow-block overflow-inline update prefers-reduced-transparency";
+
+/// What the rules in a block are inside.
+#[derive(Clone, Default)]
+struct Nest {
+    selectors: Option<Selectors>,
+    /// The rank of each layer, outermost first.
+    layers: Vec<usize>,
+    /// The start of an at-rule that cannot be followed.
+    unsure: Option<String>,
+}
+
 /// Looks up the declarations of elements.
 #[derive(Default)]
 pub struct Styles {
-    /// Each with the rank of its layer, and its place in `blocks`.
-    rules: Vec<(Selector, usize, usize)>,
+    /// Each with the ranks of its layers, and its place in `blocks`.
+    rules: Vec<(Selector, Vec<usize>, usize)>,
     /// Names and values, and whether they are important.
     blocks: Vec<Vec<(String, String, bool)>>,
     /// The rules that can only match in or on an element with some class or id, by that name.
     keyed: FxHashMap<String, Vec<usize>>,
     others: Vec<usize>,
-    layers: FxHashMap<String, usize>,
+    /// By the layers around them, and their names.
+    layers: FxHashMap<(Vec<usize>, String), usize>,
+    namespaces: Namespaces,
+    /// The custom properties that an `@property` gives rules of their own.
+    pub registered: Vec<String>,
     screen: [f32; 2],
     /// What is in the braces of each `@font-face`.
     pub font_faces: Vec<String>,
@@ -68,22 +93,22 @@ impl Styles {
     /// Media conditions are those of a light screen of the size `screen`.
     pub fn new(css: &str, screen: [f32; 2]) -> Self {
         let mut styles = Self { screen, ..Self::default() };
-        styles.block(css, None, usize::MAX);
+        styles.block(css, &Nest::default());
         styles
     }
 
-    fn block(&mut self, text: &str, outer: Option<&Selectors>, layer: usize) {
+    fn block(&mut self, text: &str, nest: &Nest) {
         let (parts, mut own) = (parts(text), Vec::new());
         let mut start = 0;
         for (at, part) in parts.iter().enumerate() {
             let before = &parts[start..at];
             let is_at_rule = matches!(parts[start].token, Token::AtKeyword(_));
             if part.is_block() {
-                self.add(outer, layer, std::mem::take(&mut own));
-                self.rule(before, part.inner, outer, layer);
+                self.add(nest, std::mem::take(&mut own));
+                self.rule(before, part.inner, nest);
             } else if part.is(";") && is_at_rule {
-                self.rule(before, "", outer, layer);
-            } else if outer.is_some() && (part.is(";") || at + 1 == parts.len()) {
+                self.rule(before, "", nest);
+            } else if nest.selectors.is_some() && (part.is(";") || at + 1 == parts.len()) {
                 let found = syntax::declaration(if part.is(";") { before } else { &parts[start..] });
                 own.extend(found.map(|found| (found.name.into(), found.value.into(), found.important)));
             } else {
@@ -91,40 +116,70 @@ impl Styles {
             }
             start = at + 1;
         }
-        self.add(outer, layer, own);
+        self.add(nest, own);
     }
 
-    fn rule(&mut self, prelude: &[Part<'_>], body: &str, outer: Option<&Selectors>, mut layer: usize) {
+    fn rule(&mut self, prelude: &[Part<'_>], body: &str, outer: &Nest) {
+        let (mut nest, is_unsure) = (outer.clone(), Cell::new(false));
+        let doubts = |is_doubtful: bool| is_unsure.set(is_unsure.get() || is_doubtful);
+        let select = |text: &str| selector::parse(text, outer.selectors.as_ref(), &self.namespaces);
         let applies = match prelude {
             [name, queries @ ..] if name.is("@media") => {
-                queries.is_empty() || list(queries).any(|query| holds(query, &|term| self.is_true(term)))
+                let is_true = |term: &[Part<'_>]| {
+                    let is_open = |part: &Part<'_>| {
+                        let name = part.text.trim_start_matches("min-").trim_start_matches("max-");
+                        FEATURES.split(' ').any(|known| known == name)
+                    };
+                    let is_true = self.is_true(term);
+                    doubts(!is_true && term.iter().any(is_open));
+                    is_true
+                };
+                queries.is_empty() || list(queries).any(|query| holds(query, &is_true))
             }
             [name, condition @ ..] if name.is("@supports") => holds(condition, &|term| {
                 syntax::declaration(term).is_none_or(|term| {
-                    !term.name.starts_with("-m") && values::is_valid(term.name, term.value) != Some(false)
+                    let (is_foreign, is_valid) =
+                        (term.name.starts_with("-m"), values::is_valid(term.name, term.value));
+                    doubts(!is_foreign && !term.name.starts_with("--") && is_valid.is_none());
+                    !is_foreign && is_valid != Some(false)
                 })
             }),
+            [name, ..] if name.is("@container") => (doubts(true), true).1,
+            [name, limits @ ..] if name.is("@scope") => {
+                let start = limits.first().map(|start| start.inner).filter(|start| !start.is_empty());
+                (nest.selectors, nest.unsure) = (select(start.unwrap_or("*")), Some(span(prelude).into()));
+                return self.block(&body.replace(":scope", "&"), &nest);
+            }
             [name] if name.is("@font-face") => return self.font_faces.push(body.into()),
+            [name, property] if name.is("@property") => return self.registered.push(property.text.into()),
+            [name, prefix @ .., link] if name.is("@namespace") => {
+                return self.namespaces.0.extend(link.link().map(|link| (span(prefix).into(), Name(link))));
+            }
             [name, layers @ ..] if name.is("@layer") => {
-                for name in list(layers) {
-                    let next = self.layers.len();
-                    layer = *self.layers.entry(span(name).into()).or_insert(next);
+                for path in list(layers) {
+                    nest.layers.clone_from(&outer.layers);
+                    for name in span(path).split('.') {
+                        let next = self.layers.len();
+                        let name = if name.is_empty() { next.to_string() } else { name.into() };
+                        nest.layers.push(*self.layers.entry((nest.layers.clone(), name)).or_insert(next));
+                    }
                 }
                 true
             }
             _ => {
-                let Some(selectors) = selector::parse(span(prelude), outer) else { return };
-                return self.block(body, Some(&selectors), layer);
+                nest.selectors = select(span(prelude));
+                nest.selectors.is_some()
             }
         };
-        if applies {
-            self.block(body, outer, layer);
+        nest.unsure = nest.unsure.or_else(|| is_unsure.get().then(|| span(prelude).into()));
+        if applies || is_unsure.get() {
+            self.block(body, &nest);
         }
     }
 
     /// Whether a media type or feature is the screen's.
     fn is_true(&self, term: &[Part<'_>]) -> bool {
-        const WORDS: &str = "all screen color hover pointer prefers-color-scheme prefers-color-scheme:light \
+        const WORDS: &str = "all screen width height resolution color hover pointer prefers-color-scheme prefers-color-scheme:light \
             prefers-reduced-motion:no-preference prefers-contrast:no-preference forced-colors:none hover:hover \
             pointer:fine color-gamut:srgb scripting:none";
         let words: String = term.iter().map(|part| part.text.to_ascii_lowercase()).collect();
@@ -171,8 +226,15 @@ impl Styles {
         }
     }
 
-    fn add(&mut self, selectors: Option<&Selectors>, layer: usize, block: Vec<(String, String, bool)>) {
-        let Some(selectors) = selectors.filter(|_| !block.is_empty()) else { return };
+    fn add(&mut self, nest: &Nest, mut block: Vec<(String, String, bool)>) {
+        let Some(selectors) = nest.selectors.as_ref().filter(|_| !block.is_empty()) else { return };
+        if let Some(rule) = &nest.unsure {
+            let counts = |name: &str| name.starts_with("--") || is_known(name);
+            block.retain(|(name, ..)| counts(name));
+            block.iter_mut().for_each(|own| *own = (UNSURE.into(), rule.clone(), false));
+        }
+        // What is in a layer itself comes after the layers in that.
+        let layers = [&nest.layers[..], &[usize::MAX]].concat();
         for selector in selectors.slice() {
             let is_sibling =
                 |part: &&Component<_>| matches!(part, Component::Combinator(way) if way.is_sibling());
@@ -183,7 +245,7 @@ impl Styles {
                 }
             });
             key.map_or(&mut self.others, |key| self.keyed.entry(key).or_default()).push(self.rules.len());
-            self.rules.push((selector.clone(), layer, self.blocks.len()));
+            self.rules.push((selector.clone(), layers.clone(), self.blocks.len()));
         }
         self.blocks.push(block);
     }
@@ -203,14 +265,19 @@ impl Styles {
             let mut caches = SelectorCaches::default();
             let rules = candidates.map(|&index| &self.rules[index]);
             let rules = rules.filter(|rule| selector::matches(&rule.0, node, top, &mut caches));
-            let mut rules: Vec<_> = rules.map(|rule| (rule.1, rule.0.specificity(), rule.2)).collect();
+            let mut rules: Vec<_> = rules.map(|rule| (&rule.1, rule.0.specificity(), rule.2)).collect();
             rules.sort_unstable();
-            let all = rules.iter().flat_map(|rule| &self.blocks[rule.2]);
-            found.extend(all.map(|(name, value, important)| Declaration {
-                name,
-                value,
-                important: *important,
-            }));
+            for is_important in [false, true] {
+                let all =
+                    rules.iter().flat_map(|rule| &self.blocks[rule.2]).filter(|own| own.2 == is_important);
+                found.extend(all.map(|(name, value, _)| Declaration {
+                    name,
+                    value,
+                    important: is_important,
+                }));
+                // Of important declarations, those of an earlier layer win.
+                rules.sort_by_key(|rule| Reverse(rule.0));
+            }
         }
         found.extend(node.attribute("style").map(syntax::declarations).unwrap_or_default());
         found.sort_by_key(|declaration| declaration.important);

@@ -7,7 +7,9 @@ use resvg::tiny_skia::Transform;
 use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 
-use super::syntax::{Part, list, parts, span};
+use super::sheet::UNSURE;
+use super::shorthands;
+use super::syntax::{self, list, parts, span};
 use super::values::{self, Kind, Property, Units};
 use crate::formats::svg::{Document, markup};
 
@@ -19,6 +21,9 @@ pub struct Style<'s> {
     pub parent: Option<&'s Style<'s>>,
     pub document: &'s Document<'s>,
     pub node: Node<'s, 's>,
+    pub tag: &'s str,
+    /// The attributes that set no property.
+    pub others: Vec<(&'s str, &'s str)>,
     /// The outermost element of the copy that it is in. Selectors see nothing around that.
     top: Option<NodeId>,
     pub own: Vec<(&'static Property, Cow<'s, str>)>,
@@ -27,7 +32,7 @@ pub struct Style<'s> {
     pub units: Units,
     /// From its content to the file's pixels, but for any shift.
     pub stretch: Transform,
-    /// The declarations that would change the picture, and cannot be drawn.
+    /// The names and the values of what cannot be drawn. An at-rule has no name.
     pub undrawn: Vec<(&'static str, String)>,
     pub warnings: Vec<String>,
 }
@@ -40,8 +45,7 @@ impl<'s> Style<'s> {
         node: Node<'s, 's>,
         color: Option<&'s str>,
     ) -> Self {
-        let top = parent
-            .and_then(|parent| if markup::tag(parent.node) == "use" { Some(node.id()) } else { parent.top });
+        let top = parent.and_then(|parent| if parent.tag == "use" { Some(node.id()) } else { parent.top });
         let declared = document.styles.declared(node, top);
         let variables =
             declared.iter().filter(|found| found.name.starts_with("--") && found.value != "inherit");
@@ -49,6 +53,8 @@ impl<'s> Style<'s> {
             parent,
             document,
             node,
+            tag: markup::tag(node),
+            others: Vec::new(),
             top,
             own: Vec::new(),
             variables: variables.map(|found| (found.name, found.value)).collect(),
@@ -57,31 +63,56 @@ impl<'s> Style<'s> {
             undrawn: Vec::new(),
             warnings: Vec::new(),
         };
-        let has_geometry = markup::has_geometry(node);
+        let has_geometry = markup::has_geometry(style.tag);
         let applies = |property: &&Property| has_geometry || !is_geometry(property);
         let mut all = Vec::new();
-        for (name, value) in
-            markup::attributes(node).chain(color.filter(|_| parent.is_none()).map(|color| ("color", color)))
-        {
-            match values::property(name).filter(|property| property.is_attribute).filter(applies) {
+        for (name, value) in markup::attributes(node) {
+            match values::property(name) {
                 // An attribute has a syntax of its own, with no units.
                 Some(property) if name == "transform" => style
                     .own
                     .extend(value.parse::<svgtypes::Transform>().is_ok().then_some((property, value.into()))),
-                Some(property) => all.push((property, Cow::from(value.trim()))),
-                None => {}
+                Some(property) if property.is_attribute && applies(&property) => {
+                    all.push((property, Cow::from(value.trim())))
+                }
+                Some(property) if !is_geometry(property) && property.kind != Kind::Transform => {}
+                _ => style.others.push((name, value)),
             }
         }
+        all.extend(
+            color
+                .filter(|_| parent.is_none())
+                .and_then(|color| Some((values::property("color")?, color.into()))),
+        );
         for found in &declared {
-            let name = match found.name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-                true => Cow::from(found.name.to_ascii_lowercase()),
-                false => found.name.into(),
+            let name = match found.name.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b'\\') {
+                true => {
+                    syntax::unescaped(found.name).as_deref().unwrap_or(found.name).to_ascii_lowercase().into()
+                }
+                false => Cow::from(found.name),
             };
             match values::property(&name) {
-                Some(property) => {
-                    all.extend(Some(property).filter(applies).map(|property| (property, found.value.into())))
+                Some(property) => all.extend(applies(&property).then(|| (property, found.value.into()))),
+                None if name == UNSURE => style.undrawn.push(("", found.value.into())),
+                None if name.starts_with("--") => {}
+                None => {
+                    let whole = matches!(&*name, "font" | "background") && style.is_indirect(found.value);
+                    let value = whole.then(|| style.substitute(found.value).unwrap_or_default());
+                    let mut set = |names: &str, value: &str| {
+                        let properties = names.split(' ').filter_map(values::property).filter(applies);
+                        all.extend(properties.map(|property| (property, value.to_owned().into())));
+                    };
+                    if shorthands::expand(&name, value.as_deref().unwrap_or(found.value), &mut set).is_none()
+                    {
+                        style.undrawn.push(("font", found.value.into()));
+                    }
                 }
-                None => style.expand(&name, found.value, &mut all),
+            }
+        }
+        for name in &document.styles.registered {
+            let values = all.iter().map(|(_, value)| &**value).chain(style.variables.values().copied());
+            if values.flat_map(|value| value.split(['(', ')', ',', ' '])).any(|word| word == name) {
+                style.undrawn.push(("", format!("@property {name}")));
             }
         }
         // The others may be measured in the font's size, or name the colour, which may depend on the scheme.
@@ -91,61 +122,18 @@ impl<'s> Style<'s> {
             _ => 2,
         });
         all.into_iter().for_each(|(property, value)| style.declare(property, value));
-        style
-    }
-
-    /// Adds what a shorthand or an alias stands for.
-    fn expand(&self, name: &str, value: &str, all: &mut Vec<(&'static Property, Cow<'s, str>)>) {
-        let mut set = |names: &str, value: &str| {
-            all.extend(
-                names
-                    .split(' ')
-                    .filter_map(values::property)
-                    .map(|property| (property, value.to_owned().into())),
-            );
-        };
-        match name {
-            "marker" => set("marker-start marker-mid marker-end", value),
-            "animation-name" => set("animation", value),
-            "background" => set("background-color", value),
-            "text-decoration-line" => set("text-decoration", value),
-            "mask-image" | "-webkit-mask" | "-webkit-mask-image" => set("mask", value),
-            "-webkit-transform" | "-webkit-transform-origin" | "-webkit-filter" | "-webkit-clip-path" => {
-                set(&name["-webkit-".len()..], value)
-            }
-            "font" => {
-                let value = self.substitute(value).unwrap_or_default();
-                let all = parts(&value);
-                let is_size = |part: &Part<'_>| {
-                    !matches!(part.token, Token::Number { .. })
-                        && values::is_valid("font-size", part.text) == Some(true)
-                };
-                let Some(at) = all.iter().position(is_size) else { return };
-                set("font-style font-variant font-weight font-stretch line-height", "normal");
-                for word in all[..at].iter().filter(|word| !word.is("normal")) {
-                    let name = match word.text {
-                        "italic" | "oblique" => "font-style",
-                        "small-caps" => "font-variant",
-                        text if text.ends_with("condensed") || text.ends_with("expanded") => "font-stretch",
-                        _ => "font-weight",
-                    };
-                    set(name, word.text);
-                }
-                set("font-size", all[at].text);
-                match &all[at + 1..] {
-                    [slash, height, family @ ..] if slash.is("/") => {
-                        _ = (set("line-height", height.text), set("font-family", span(family)))
-                    }
-                    family => set("font-family", span(family)),
-                }
-            }
-            _ => {}
+        if parent.is_none() && style.is_dark() && style.own("color").is_none() {
+            style.set("color", Some("white".into()));
         }
+        style
     }
 
     /// Sets a property, unless the value is not understood: that leaves the one before it in force.
     fn declare(&mut self, property: &'static Property, mut value: Cow<'s, str>) {
         let (name, around) = (property.name, self.parent);
+        if !matches!(property.kind, Kind::PathData | Kind::Families) {
+            value = syntax::unescaped(&value).map_or(value, Cow::from);
+        }
         let written = (property.kind != Kind::PathData && self.is_indirect(&value)).then(|| value.clone());
         if written.is_some() {
             value = self.substitute(&value).unwrap_or_default().into();
@@ -161,8 +149,9 @@ impl<'s> Style<'s> {
         } else {
             let em = around.map_or(16.0, |around| around.units.em);
             let units = if name == "font-size" { Units { em, ..self.units } } else { self.units };
-            let current =
-                if value.contains("urrent") { self.get("color").unwrap_or("black") } else { "black" };
+            let names_color =
+                property.kind != Kind::PathData && value.len() >= 12 && value.contains("urrent");
+            let current = if names_color { self.get("color").unwrap_or("black") } else { "black" };
             let computed = match &value {
                 Cow::Borrowed(value) => values::compute(property, value, units, current),
                 Cow::Owned(value) => {
@@ -171,7 +160,7 @@ impl<'s> Style<'s> {
             };
             if computed.as_ref().map_or_else(
                 || values::is_advanced(property, &value),
-                |value| property.kind == Kind::Undrawn && value != "none",
+                |value| matches!(property.kind, Kind::Undrawn(_)) && value != "none",
             ) {
                 return self.undrawn.push((name, value.into()));
             }
@@ -202,9 +191,10 @@ impl<'s> Style<'s> {
     }
 
     /// Gives the element a value of its own, or none.
+    #[inline]
     pub fn set(&mut self, name: &str, value: Option<Cow<'s, str>>) {
         self.own.retain(|(property, _)| property.name != name);
-        self.own.extend(values::property(name).zip(value));
+        self.own.extend(value.and_then(|value| Some((values::property(name)?, value))));
     }
 
     /// Makes all that it inherits its own, but for references, which stay with the file that makes them.
@@ -230,6 +220,7 @@ impl<'s> Style<'s> {
     }
 
     /// The value of a property, inherited if it can be.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&str> {
         let around = self.chain().skip(1).flat_map(|holder| &holder.own);
         let mut inherited = around.filter(|(property, _)| property.initial.is_some());
@@ -238,7 +229,14 @@ impl<'s> Style<'s> {
 
     /// Whether `value` has a `var()`, or a `light-dark()` of which the dark colour counts.
     fn is_indirect(&self, value: &str) -> bool {
-        value.contains('(') && (value.contains("var(") || value.contains("light-dark(") && self.is_dark())
+        let ends = |at: usize, name: &str| {
+            value.as_bytes()[..at]
+                .rchunks(name.len())
+                .next()
+                .is_some_and(|end| end.eq_ignore_ascii_case(name.as_bytes()))
+        };
+        let mut brackets = value.bytes().enumerate().filter(|(_, byte)| *byte == b'(');
+        brackets.any(|(at, _)| ends(at, "var") || ends(at, "light-dark") && self.is_dark())
     }
 
     fn is_dark(&self) -> bool {

@@ -23,6 +23,9 @@ pub struct Declaration<'a> {
 
 /// The parts of `text`, less white space and comments.
 pub fn parts(text: &str) -> Vec<Part<'_>> {
+    if let Some(link) = bare_link(text) {
+        return vec![Part { token: Token::UnquotedUrl(link.into()), text, inner: "", rest: text }];
+    }
     use Token::{CurlyBracketBlock, Function, ParenthesisBlock, SquareBracketBlock};
     let (mut parser, mut parts) = (Parser::new(text), Vec::new());
     loop {
@@ -54,6 +57,24 @@ pub fn span<'a>(parts: &[Part<'a>]) -> &'a str {
     &first.rest[..first.rest.len() - last.rest.len() + last.text.len()]
 }
 
+/// `text` with each word as it reads, if it has escapes.
+pub fn unescaped(text: &str) -> Option<String> {
+    let read = |part: &Part<'_>| match &part.token {
+        Token::Ident(word) => word.to_string(),
+        _ => part.text.into(),
+    };
+    text.contains('\\').then(|| parts(text).iter().map(read).collect::<Vec<_>>().join(" "))
+}
+
+/// What a value points to if it is one `url()` that needs no tokens, as most are.
+pub fn bare_link(value: &str) -> Option<&str> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | matches!(byte, b'#' | b'-' | b'_' | b'.');
+    value
+        .strip_prefix("url(")?
+        .strip_suffix(')')
+        .filter(|link| link.bytes().fold(true, |all, byte| all & is_plain(byte)))
+}
+
 /// The items of a list with commas.
 pub fn list<'p, 'a>(parts: &'p [Part<'a>]) -> impl Iterator<Item = &'p [Part<'a>]> {
     parts.split(|part| part.token == Token::Comma)
@@ -61,7 +82,14 @@ pub fn list<'p, 'a>(parts: &'p [Part<'a>]) -> impl Iterator<Item = &'p [Part<'a>
 
 impl Part<'_> {
     pub fn is(&self, word: &str) -> bool {
-        self.text.eq_ignore_ascii_case(word)
+        match (&self.token, word.strip_prefix('@')) {
+            (Token::AtKeyword(name), Some(word)) => name.eq_ignore_ascii_case(word),
+            _ => self.text.eq_ignore_ascii_case(word),
+        }
+    }
+
+    pub fn is_length(&self) -> bool {
+        matches!(self.token, Token::Dimension { .. } | Token::Percentage { .. })
     }
 
     /// The name of a function, in lower case.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use cssparser::Token;
 use rustc_hash::FxHashMap;
 
-use super::syntax::{Part, list, parts, span};
+use super::syntax::{self, Part, list, parts, span};
 use super::{color, transform};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +17,10 @@ pub enum Kind {
     /// Lengths, or one of these words. A percentage is of this axis, or of the diagonal.
     Lengths(&'static str, Option<usize>),
     Number,
+    /// One of these words. A browser also knows those after a `|`, which cannot be drawn.
     Words(&'static str),
+    /// The same, for any number of them.
+    Phrase(&'static str),
     Link,
     Filters,
     Transform,
@@ -28,8 +31,17 @@ pub enum Kind {
     Families,
     /// Handed on as it is.
     Any,
-    /// Only the initial value can be drawn.
-    Undrawn,
+    /// Only a value that changes nothing can be drawn, where the property has an effect.
+    Undrawn(Effect),
+}
+
+/// What a property that cannot be drawn has an effect on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    All,
+    /// The outermost `<svg>`, which is a box of CSS.
+    Root,
+    Letters,
 }
 
 pub struct Property {
@@ -47,7 +59,7 @@ const BLENDS: &str = "normal multiply screen overlay darken lighten color-dodge 
 /// Names, their kind, and their initial value if they are inherited. A `*` marks those that are no attribute.
 #[rustfmt::skip]
 const PROPERTIES: &[(&str, Kind, &str)] = {
-    use Kind::*;
+    use {Effect::*, Kind::*};
     &[
         ("fill", Paint, "black"), ("stroke", Paint, "none"), ("color", Color, "black"),
         ("stop-color flood-color lighting-color *background-color", Color, ""),
@@ -57,11 +69,12 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
         ("stroke-dashoffset", Lengths("", None), "0"), ("stroke-dasharray", Lengths("none", None), "none"),
         ("stroke-linecap", Words("butt round square"), "butt"),
         ("stroke-linejoin", Words("miter miter-clip round bevel"), "miter"),
-        ("paint-order", Any, "normal"), ("*animation", Any, ""), ("vector-effect", Words("none non-scaling-stroke"), ""),
+        ("paint-order", Phrase("normal fill stroke markers"), "normal"), ("*animation", Any, ""), ("vector-effect", Words("none non-scaling-stroke"), ""),
         ("marker-start marker-mid marker-end", Link, "none"), ("clip-path mask", Link, ""), ("filter", Filters, ""),
         ("mask-type", Words("luminance alpha"), ""), ("*mix-blend-mode", Words(BLENDS), ""),
         ("*isolation", Words("auto isolate"), ""), ("enable-background", Any, ""),
-        ("display", Words("none inline block inline-block flex inline-flex grid table list-item flow-root contents"), ""),
+        ("display", Words("none inline block inline-block flex inline-flex grid inline-grid table inline-table \
+                           table-row table-cell list-item flow-root -webkit-box | contents"), ""),
         ("visibility", Words("visible hidden collapse"), "visible"),
         ("overflow", Words("visible hidden scroll auto clip"), ""),
         ("color-interpolation", Words("sRGB linearRGB auto"), "sRGB"),
@@ -74,24 +87,58 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
         ("x cx rx width", Lengths("auto", Some(0)), ""), ("y cy ry height", Lengths("auto", Some(1)), ""),
         ("r", Lengths("", None), ""), ("d", PathData, ""),
         ("font-size", FontSize, "16"), ("font-weight", FontWeight, "400"), ("font-family", Families, "sans-serif"),
-        ("font-style font-stretch font-variant *font-variation-settings *font-feature-settings \
+        ("font-style", Phrase("normal italic oblique"), "normal"),
+        ("font-stretch font-variant *font-variation-settings *font-feature-settings \
           *font-variant-caps *font-variant-numeric *font-variant-ligatures *font-variant-position \
-          *font-variant-east-asian *font-variant-emoji *white-space *line-height *color-scheme", Any, "normal"),
+          *font-variant-east-asian *font-variant-emoji *line-height *color-scheme", Any, "normal"),
         ("letter-spacing word-spacing", Lengths("normal", None), "normal"),
         ("*font-synthesis", Any, "weight style small-caps"),
+        ("*font-synthesis-weight *font-synthesis-style *font-synthesis-small-caps", Words("auto | none"), ""),
         ("*font-kerning *font-optical-sizing kerning dominant-baseline", Any, "auto"),
+        ("*white-space", Words("normal nowrap pre pre-line pre-wrap break-spaces"), "normal"),
         ("text-anchor", Words("start middle end"), "start"), ("*text-align", Any, "start"),
-        ("direction", Words("ltr rtl"), "ltr"), ("writing-mode", Any, "horizontal-tb"),
-        ("*text-transform", Any, "none"), ("xml:space", Any, "default"),
-        ("text-decoration baseline-shift alignment-baseline unicode-bidi *shape-inside *shape-subtract \
+        ("direction", Words("ltr rtl"), "ltr"), 
+        ("writing-mode", Words("horizontal-tb lr lr-tb rl rl-tb tb tb-rl vertical-rl vertical-lr | sideways-rl sideways-lr"),
+         "horizontal-tb"),
+        ("*text-transform", Words("none capitalize uppercase lowercase"), "none"), ("xml:space", Any, "default"),
+        ("text-decoration", Phrase("none underline overline line-through blink solid auto | wavy dotted dashed double"), ""),
+        ("*text-decoration-style", Words("solid | wavy dotted dashed double"), ""),
+        ("baseline-shift alignment-baseline unicode-bidi *shape-inside *shape-subtract \
           *shape-padding *inline-size", Any, ""),
-        ("*backdrop-filter *offset-path *text-shadow *mask-mode *outline *text-orientation", Undrawn, ""),
+        ("*backdrop-filter *offset-path *mask-mode *outline *content-visibility *block-size", Undrawn(All), ""),
+        ("*background-image *border *border-radius *box-shadow *margin *padding *inset", Undrawn(Root), ""),
+        ("*text-shadow *text-orientation *text-decoration-thickness *-webkit-text-security", Undrawn(Letters), ""),
     ]
 };
 
-/// The functions that a browser knows, which a value that cannot be read here must not lose in silence.
-const ADVANCED: &str = "circle ellipse inset polygon path rect xywh shape linear-gradient radial-gradient \
-                        conic-gradient perspective rotate3d color-mix";
+/// The words of a value that changes nothing, for a property that cannot be drawn.
+const IDLE: &str = "0 0px 0% auto blur(0px) match-source mixed static transparent visible";
+
+/// The functions, the units and the words in sums that a browser knows. A value that has one and cannot be read
+/// here must not be lost in silence.
+const ADVANCED: &str = "circle( ellipse( inset( polygon( path( rect( xywh( shape( perspective( rotate3d( color-mix( \
+    contrast-color( linear-gradient( radial-gradient( conic-gradient( repeating-linear-gradient( \
+    repeating-radial-gradient( repeating-conic-gradient( image-set( cross-fade( env( attr( if( round( mod( rem( abs( \
+    sign( sin( cos( tan( asin( acos( atan( atan2( pow( sqrt( hypot( log( exp( progress( sibling-index( sibling-count( \
+    cap ic lh rcap rch rex ric rlh vb vi dvw dvh dvmin dvmax svw svh svmin svmax lvw lvh lvmin lvmax cqw cqh cqi cqb \
+    cqmin cqmax e pi infinity revert-layer";
+
+/// The boxes that a clip or a mask can name, and how else a mask can be used.
+const MASKING: &str = "fill-box stroke-box view-box content-box padding-box border-box margin-box alpha luminance \
+                       subtract intersect exclude";
+
+/// The one of the `words`, up to any `|`, that is `text` in some letter case.
+fn word(words: &'static str, text: &str) -> Option<&'static str> {
+    words
+        .split_ascii_whitespace()
+        .take_while(|word| *word != "|")
+        .find(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// The name of each property.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    PROPERTIES.iter().flat_map(|row| row.0.split(' ')).map(|name| name.trim_start_matches('*'))
+}
 
 pub fn property(name: &str) -> Option<&'static Property> {
     static BY_NAME: LazyLock<FxHashMap<&str, Property>> = LazyLock::new(|| {
@@ -114,32 +161,45 @@ pub fn is_valid(name: &str, value: &str) -> Option<bool> {
 
 /// Whether a browser may draw a value that [`compute`] refuses.
 pub fn is_advanced(property: &Property, value: &str) -> bool {
-    let is_advanced = |part: &Part<'_>| {
-        let has_sums = matches!(property.kind, Kind::Paint | Kind::Color)
-            && (part.inner.contains("calc(") || part.inner.contains("from "));
-        has_sums || part.function().is_some_and(|name| ADVANCED.split(' ').any(|known| known == name))
+    fn is_known(part: &Part<'_>) -> bool {
+        let name = match (&part.token, part.function()) {
+            (_, Some(name)) => name + "(",
+            (Token::Dimension { unit: name, .. } | Token::Ident(name), _) => name.to_string(),
+            _ => String::new(),
+        };
+        name.starts_with("--") && name.ends_with('(')
+            || word(ADVANCED, &name).is_some()
+            || parts(part.inner).iter().any(is_known)
+    }
+    let all = parts(value);
+    let is_its_own = |part: &Part<'_>| match property.kind {
+        Kind::Paint | Kind::Color => part.inner.contains("calc(") || part.inner.contains("from "),
+        Kind::Link => word(MASKING, part.text).is_some() || part.is(",") && property.name == "mask",
+        Kind::Transform => property.name == "rotate" && all.len() > 1,
+        Kind::Phrase(_) if property.name == "text-decoration" && part.is_length() => true,
+        Kind::Words(words) | Kind::Phrase(words) => {
+            words.split_once('|').is_some_and(|(_, undrawn)| word(undrawn, part.text).is_some())
+        }
+        _ => false,
     };
-    parts(value).iter().any(is_advanced)
+    all.iter().any(|part| is_known(part) || is_its_own(part))
 }
 
 /// `None` if the value is not understood. `current` is the value of `currentColor`.
 pub fn compute<'v>(property: &Property, value: &'v str, units: Units, current: &str) -> Option<Cow<'v, str>> {
-    let word =
-        |words: &'static str| words.split(' ').find(|word| word.eq_ignore_ascii_case(value)).map(Cow::from);
+    let one_of = |words: &'static str| word(words, value).map(Cow::from);
     let is_number = || value.parse::<f32>().is_ok_and(f32::is_finite) && !value.ends_with('.');
     // Most values need no tokens.
     match property.kind {
         _ if value.is_empty() => return None,
-        Kind::Words(words) => return word(words),
-        Kind::Undrawn
-            if value.split(' ').any(|word| word == "none")
-                || word("0 0px blur(0px) match-source luminance mixed").is_some() =>
-        {
-            return Some("none".into());
+        Kind::Words(words) => return one_of(words),
+        Kind::Undrawn(_) => {
+            let words = || value.split_ascii_whitespace();
+            let is_idle = words().any(|own| own == "none") || words().all(|own| word(IDLE, own).is_some());
+            return Some(if is_idle { "none" } else { value }.into());
         }
-        Kind::Undrawn => return Some(value.into()),
         _ if property.name == "stroke-width" && value.starts_with('-') => return None,
-        Kind::Any if property.name == "paint-order" => return Some(value.to_ascii_lowercase().into()),
+        Kind::Any if value.contains('(') && is_advanced(property, value) => return None,
         Kind::Any => return Some(value.into()),
         Kind::Lengths(..) | Kind::Number if is_number() => return Some(value.into()),
         Kind::Paint | Kind::Color if matches!(value.as_bytes(), [b'#', digits @ ..] if matches!(digits.len(), 3 | 6) && digits.iter().all(u8::is_ascii_hexdigit)) =>
@@ -149,14 +209,23 @@ pub fn compute<'v>(property: &Property, value: &'v str, units: Units, current: &
         Kind::Paint | Kind::Link | Kind::Filters | Kind::PathData if value.eq_ignore_ascii_case("none") => {
             return Some("none".into());
         }
+        Kind::Paint | Kind::Link | Kind::Filters if syntax::bare_link(value).is_some() => {
+            return Some(value.into());
+        }
         Kind::PathData if !value.starts_with("path(") => return Some(value.into()),
         _ => {}
     }
     let all = parts(value);
     let color = |color: &[Part<'_>]| match color {
-        [only] if only.is("currentColor") && property.name != "color" => Some("currentColor".into()),
+        [only] if only.is("currentColor") && !matches!(property.name, "color" | "background-color") => {
+            Some("currentColor".into())
+        }
         // Inkscape follows a colour with its value in a profile for print.
-        [first] | [first, Part { token: Token::Function(_), .. }] => {
+        [first, rest @ ..]
+            if rest
+                .iter()
+                .all(|part| ["icc-", "device-"].iter().any(|start| part.text.starts_with(start))) =>
+        {
             let write = if property.name == "stop-color" && color::has_own_space(first) {
                 color::oklab
             } else {
@@ -170,11 +239,20 @@ pub fn compute<'v>(property: &Property, value: &'v str, units: Units, current: &
         (Kind::Paint, [link, rest @ ..]) if link.link().is_some() && !link.text.starts_with(['"', '\'']) => {
             format!("{} {}", link.text, color(rest).as_deref().unwrap_or("none")).into()
         }
-        (Kind::Paint, _) => word("context-fill context-stroke").or_else(|| color(&all).map(Cow::from))?,
+        (Kind::Paint, _) => one_of("context-fill context-stroke").or_else(|| color(&all).map(Cow::from))?,
         (Kind::Color, _) => color(&all)?.into(),
-        (Kind::Link, [link, ..]) => link.link().and(Some(link.text))?.into(),
+        (Kind::Link, [link, ..]) if !is_advanced(property, value) => link.link().and(Some(link.text))?.into(),
+        (Kind::Phrase(words), _) => {
+            // A browser draws a line in its text's colour, and slants a face by one angle.
+            let is_idle = |part: &&Part<'_>| match property.name {
+                "text-decoration" => color::parse(part, current).is_some(),
+                name => name == "font-style" && units.angle(part).is_some(),
+            };
+            let known = all.iter().filter(|part| !is_idle(part)).map(|part| word(words, part.text));
+            known.collect::<Option<Vec<_>>>()?.join(" ").into()
+        }
         (Kind::Number, [number]) => Units { whole: 1.0, ..units }.number(number)?.to_string().into(),
-        (Kind::Lengths(words, _), [_]) if let Some(word) = word(words) => word,
+        (Kind::Lengths(words, _), [_]) if let Some(word) = one_of(words) => word,
         (Kind::Lengths(_, axis), _) if all.len() == 1 || property.name == "stroke-dasharray" => {
             let lengths = all.iter().filter(|part| !part.is(",")).map(|part| match part.token {
                 Token::Percentage { .. } => Some(part.text.into()),
@@ -202,7 +280,9 @@ pub fn compute<'v>(property: &Property, value: &'v str, units: Units, current: &
                 .to_string()
                 .into()
         }
-        (Kind::FontWeight, _) => word("normal bold bolder lighter").or(is_number().then_some(value.into()))?,
+        (Kind::FontWeight, _) => {
+            one_of("normal bold bolder lighter").or(is_number().then_some(value.into()))?
+        }
         (Kind::Families, _) => list(&all).filter_map(family).collect::<Vec<_>>().join(",").into(),
         (Kind::PathData, [path]) => parts(path.inner).last()?.link()?.into(),
         (Kind::Origin, _) => transform::position(&all, units, [1.0; 2]).and(Some(value))?.into(),

@@ -1,5 +1,7 @@
 //! The tags of an element, with its style as attributes.
 
+use std::borrow::Cow;
+
 use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::Group;
 use roxmltree::Node;
@@ -18,8 +20,9 @@ const PAINTS: [&str; 5] = ["fill", "stroke", "marker-start", "marker-mid", "mark
 pub struct Open<'t> {
     tag: &'t str,
     matrix: Transform,
-    /// Where it starts in the text.
+    /// Where its start tag starts and ends in the text.
     start: usize,
+    end: usize,
     /// Whether its effects need its size.
     is_measured: bool,
 }
@@ -36,10 +39,11 @@ impl Writer<'_> {
             .own("filter")
             .is_some_and(|value| value != "none" && parts(value).iter().any(|part| part.link().is_none()));
         // These take a transform from CSS, and not from an attribute of that name.
-        if (tag == "pattern" || tag.ends_with("Gradient"))
-            && style.own("transform") == style.node.attribute("transform")
-        {
-            style.set("transform", None);
+        let is_paint = tag == "pattern" || tag.ends_with("Gradient");
+        if is_paint && style.own("transform") == style.node.attribute("transform") {
+            let own =
+                style.others.iter().find(|(name, _)| name.ends_with("Transform")).map(|(_, value)| *value);
+            style.set("transform", own.filter(|_| style.own("transform-origin").is_some()).map(Cow::from));
         }
         let is_measured =
             has_functions || style.own("transform-box").is_some_and(|value| value != "view-box");
@@ -52,53 +56,64 @@ impl Writer<'_> {
         {
             tag = self.keep_stroke(style, tag, &mut matrix);
         }
-        let (node, mut start) = (style.node, String::with_capacity(192 + style.own("d").map_or(0, str::len)));
-        if self.plain.text.is_empty() && tag == "svg" {
-            markup::attribute(&mut start, "xmlns", markup::NAMESPACE);
-        }
-        for (name, value) in [("id", id.or(node.attribute("id"))), ("href", link)] {
+        let mut start = String::with_capacity(192 + style.own("d").map_or(0, str::len));
+        let own_id = || style.others.iter().find(|(name, _)| *name == "id").map(|(_, id)| *id);
+        for (name, value) in [("id", id.or_else(own_id)), ("href", link)] {
             value.into_iter().for_each(|value| markup::attribute(&mut start, name, value));
         }
-        if markup::tag(node) == "foreignObject" {
+        if style.tag == "foreignObject" {
             markup::attribute(&mut start, "preserveAspectRatio", "none");
         }
-        for (name, value) in markup::attributes(node).filter(|(name, _)| is_kept(node, name)) {
-            if !(name.ends_with("Transform") && style.own("transform").is_some()) {
+        // usvg cuts off an inner `<svg>` only if it states both sides, and hands those of a `<use>` too far down.
+        let is_inner = tag == "svg" && style.parent.is_some();
+        for side in ["width", "height"].into_iter().filter(|_| is_inner) {
+            let stated =
+                placing::user(style).into_iter().chain([style.node]).find_map(|node| node.attribute(side));
+            let value = stated.filter(|value| *value != "auto").unwrap_or("100%");
+            markup::attribute(&mut start, side, resolved(style, side, value).as_deref().unwrap_or(value));
+        }
+        for &(name, value) in &style.others {
+            let is_spent = match name {
+                "id" | "href" | "class" | "style" | "systemLanguage" | "requiredExtensions"
+                | "requiredFeatures" => true,
+                "width" | "height" => is_inner,
+                "gradientTransform" | "patternTransform" => style.own("transform").is_some(),
+                _ => false,
+            };
+            if !is_spent {
                 markup::attribute(&mut start, name, resolved(style, name, value).as_deref().unwrap_or(value));
             }
-        }
-        // usvg cuts off an inner `<svg>` only if it states both sides.
-        for side in ["width", "height"]
-            .into_iter()
-            .filter(|side| tag == "svg" && style.parent.is_some() && !node.has_attribute(*side))
-        {
-            markup::attribute(&mut start, side, "100%");
         }
         self.properties(style, tag, &mut start)?;
         if !is_measured {
             start += &self.effects(style, matrix, None)?;
         }
-        let open = Open { tag, matrix, start: self.plain.text.len(), is_measured };
+        let before = self.plain.text.len();
         self.plain.text.extend(["<", tag, &start, ">"]);
-        Ok(open)
+        Ok(Open { tag, matrix, start: before, end: self.plain.text.len(), is_measured })
     }
 
     pub(super) fn close(
         &mut self,
         style: &Style<'_>,
-        Open { tag, matrix, start, is_measured }: Open<'_>,
+        Open { tag, matrix, start, end, is_measured }: Open<'_>,
     ) -> Result<(), Fault> {
         if tag == "text" {
             self.set_text(style, start)?;
         }
         if is_measured {
             let start = start + 1 + tag.len();
-            let name = if matches!(tag, "svg" | "symbol") { "g" } else { tag };
+            let name = if tag == "svg" { "g" } else { tag };
             let tree = self.measure(style, &format!("<{name}{}</{name}>", &self.plain.text[start..]));
             let effects = self.effects(style, matrix, tree.as_ref().map(|tree| tree.root()))?;
             self.plain.text.insert_str(start, &effects);
         }
-        markup::end_tag(&mut self.plain.text, tag);
+        if self.plain.text.len() == end && !is_measured && self.level > 0 && tag != "text" {
+            self.plain.text.pop();
+            self.plain.text.push_str("/>");
+        } else {
+            markup::end_tag(&mut self.plain.text, tag);
+        }
         Ok(())
     }
 
@@ -109,7 +124,7 @@ impl Writer<'_> {
                     continue;
                 }
                 ("display" | "filter" | "transform-origin" | "mix-blend-mode" | "isolation", _) => continue,
-                (_, "auto") if css::is_geometry(property) => continue,
+                _ if css::is_geometry(property) && (value == "auto" || tag == "use") => continue,
                 ("color-interpolation" | "color-interpolation-filters", "auto") => "sRGB",
                 ("clip-path" | "mask" | "shape-inside" | "shape-subtract", _) => {
                     &self.references(style, style, property.name, value)?
@@ -166,6 +181,9 @@ impl Writer<'_> {
             let id = self.follow(holder, &link, &mut |writer, document, node| {
                 let is_zero = |name: &str| user.get(name).is_some_and(|value| value.parse() == Ok(0.0));
                 let times = match (name, markup::tag(node)) {
+                    ("fill" | "stroke", "linearGradient" | "radialGradient") if is_flattened(node) => {
+                        return Ok(None);
+                    }
                     ("fill" | "stroke", "linearGradient" | "radialGradient" | "pattern") => 1,
                     ("fill", _) if is_zero("fill-opacity") => return Ok(None),
                     ("stroke", _) if is_zero("stroke-opacity") || is_zero("stroke-width") => return Ok(None),
@@ -216,7 +234,7 @@ impl Writer<'_> {
         });
         let (mut out, matrix) = (String::new(), area.map_or(matrix, |area| placing::matrix(style, area)));
         if !matrix.is_identity() {
-            let name = match markup::tag(style.node) {
+            let name = match style.tag {
                 "linearGradient" | "radialGradient" => "gradientTransform",
                 "pattern" => "patternTransform",
                 _ => "transform",
@@ -258,13 +276,10 @@ impl Writer<'_> {
         // usvg reads these only from a `style`.
         let names = ["mix-blend-mode", "isolation", "font-kerning", "image-rendering"];
         let values = [blend.as_deref(), isolation, style.own(names[2]), style.own(names[3])];
-        let declarations: String = names
-            .iter()
-            .zip(values)
-            .filter_map(|(name, value)| Some(format!("{name}:{};", value?)))
-            .collect();
-        if !declarations.is_empty() {
-            markup::attribute(&mut out, "style", &declarations);
+        if values.iter().any(Option::is_some) {
+            let declared =
+                names.iter().zip(values).filter_map(|(name, value)| Some(format!("{name}:{};", value?)));
+            markup::attribute(&mut out, "style", &declared.collect::<String>());
         }
         Ok(out)
     }
@@ -283,6 +298,9 @@ impl Writer<'_> {
 
 /// The value of an attribute that is no property, if it has a custom property, a sum or a unit that usvg lacks.
 fn resolved(style: &Style<'_>, name: &str, value: &str) -> Option<String> {
+    if value.bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'.' | b'-')) {
+        return None;
+    }
     let substituted = value.contains("var(").then(|| style.substitute(value)).flatten();
     let text = substituted.as_deref().unwrap_or(value);
     let axis = match name {
@@ -297,14 +315,9 @@ fn resolved(style: &Style<'_>, name: &str, value: &str) -> Option<String> {
     pixels.map(|pixels| pixels.to_string()).or(substituted)
 }
 
-/// Whether an attribute goes to usvg as it is.
-fn is_kept(node: Node<'_, '_>, name: &str) -> bool {
-    match values::property(name) {
-        Some(property) if css::is_geometry(property) => !markup::has_geometry(node),
-        Some(_) => matches!(name, "rotate" | "scale"),
-        None => {
-            !matches!(name, "id" | "href" | "class" | "style" | "systemLanguage")
-                && !name.starts_with("required")
-        }
-    }
+/// Whether the transform of a gradient leaves nothing of it. Only a 0 does that in a file that an editor saved.
+fn is_flattened(gradient: Node<'_, '_>) -> bool {
+    let has_zero = |text: &&str| text.contains("(0") || text.contains(" 0)");
+    let matrix = gradient.attribute("gradientTransform").filter(has_zero).and_then(|text| text.parse().ok());
+    matrix.is_some_and(|svgtypes::Transform { a, b, c, d, .. }| a * d == b * c)
 }

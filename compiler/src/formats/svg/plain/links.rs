@@ -120,7 +120,8 @@ impl<'w> Writer<'w> {
         style: &Style<'_>,
         tag: &'t str,
     ) -> Result<(&'t str, Option<String>), Fault> {
-        let Some(own) = markup::href(style.node).map(str::trim).filter(|own| !own.is_empty()) else {
+        let own = style.others.iter().find(|(name, _)| *name == "href");
+        let Some(own) = own.map(|(_, link)| link.trim()).filter(|own| !own.is_empty()) else {
             return Ok((tag, None));
         };
         let mut link = None;
@@ -199,7 +200,8 @@ impl<'w> Writer<'w> {
             let (was_copy, before, level) =
                 (std::mem::replace(&mut self.is_copy, true), self.unmarked.len(), self.level);
             (self.plain.cost.depth, self.level) = (level, level + node.ancestors().count() + 2);
-            in_place(document, node.id(), self.color, &mut |mut style| {
+            let root = user.chain().last().filter(|root| std::ptr::eq(root.document, document));
+            in_place(document, root, node.id(), self.color, &mut |mut style| {
                 (style.units.view, style.stretch) = (user.units.view, user.stretch);
                 style.set("display", None);
                 style.inherit_all();
@@ -220,16 +222,20 @@ impl<'w> Writer<'w> {
     }
 }
 
-/// Calls `then` with the style that an element has where it stands.
+/// Calls `then` with the style that an element has where it stands. That of the `root` may be known.
 fn in_place(
     document: &Document<'_>,
+    root: Option<&Style<'_>>,
     id: NodeId,
     color: Option<&str>,
     then: &mut dyn FnMut(Style<'_>) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     let Some(node) = document.xml.get_node(id) else { return Ok(()) };
     match node.parent_element() {
-        Some(parent) => in_place(document, parent.id(), color, &mut |outer| {
+        Some(parent) if root.is_some_and(|root| root.node.id() == parent.id()) => {
+            then(Style::new(root, document, node, None))
+        }
+        Some(parent) => in_place(document, root, parent.id(), color, &mut |outer| {
             then(Style::new(Some(&outer), document, node, None))
         }),
         None => then(Style::new(None, document, node, color)),

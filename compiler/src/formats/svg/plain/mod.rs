@@ -5,6 +5,7 @@
 //! copy, references lead to ids that are made here, and the `href` of a picture is its number.
 
 mod attributes;
+mod lacks;
 mod links;
 pub mod placing;
 mod stops;
@@ -21,7 +22,7 @@ use super::css::Style;
 use super::html::{self, Conic};
 use super::text::{Fonts, Typesetter};
 use super::{Document, Loader, Trouble, filters, markup, placeholder};
-use crate::faults::{Fault, Level};
+use crate::faults::Fault;
 use crate::limits::{LINE_CHARACTERS, LINE_SPANS, SVG_DEPTH, SVG_ELEMENTS, SVG_LEN};
 
 /// Starts the id of a group around something that is wrongly drawn, before its place in [`Plain::marks`]. A comment
@@ -91,7 +92,9 @@ pub fn write(
     } else {
         0
     });
-    writer.element(&mut Style::new(None, document, document.xml.root_element(), color), None)?;
+    let mut root = Style::new(None, document, document.xml.root_element(), color);
+    writer.element(&mut root, None)?;
+    placing::spread_background(&root, &mut writer.plain.text);
     writer.plain.fonts = writer.fonts();
     let Writer { mut plain, links, unmarked, .. } = writer;
     unmarked.iter().for_each(|&index| plain.troubles[index].1 = false);
@@ -106,36 +109,31 @@ pub fn unsupported(fault: Fault, help: &str) -> Fault {
 }
 
 /// Whether a browser that is set to English draws the element.
-fn is_chosen(node: Node<'_, '_>) -> bool {
-    let is_english =
+fn is_english(node: Node<'_, '_>) -> bool {
+    let has_english =
         |list: &str| list.split(',').any(|language| language.trim().split('-').next() == Some("en"));
-    markup::is_graphic(node) && node.attribute("systemLanguage").is_none_or(is_english)
+    node.attribute("systemLanguage").is_none_or(has_english)
+}
+
+fn is_chosen(node: Node<'_, '_>) -> bool {
+    markup::is_graphic(node) && is_english(node)
 }
 
 /// Whether `child` takes part in drawing an element with this tag.
 fn belongs(child: Node<'_, '_>, tag: &str) -> bool {
-    match (tag, markup::tag(child)) {
-        ("text", own) => matches!(own, "a" | "textPath" | "tref" | "tspan"),
-        ("flowRoot", own) => own == "flowRegion",
-        ("a" | "clipPath" | "flowRegion" | "g" | "marker" | "mask" | "pattern" | "svg" | "symbol", _) => {
+    match tag {
+        _ if !child.is_element() => false,
+        "text" => matches!(markup::tag(child), "a" | "textPath" | "tref" | "tspan") && is_english(child),
+        "flowRoot" => markup::tag(child) == "flowRegion",
+        "a" | "clipPath" | "flowRegion" | "g" | "marker" | "mask" | "pattern" | "svg" | "symbol" => {
             is_chosen(child)
         }
-        (_, own) => {
+        _ => {
             (tag == "filter" || tag.starts_with("fe"))
-                && own.starts_with("fe")
+                && markup::tag(child).starts_with("fe")
                 && filters::blend(child).is_none()
         }
     }
-}
-
-/// Whether a browser would change the element by itself, with no click.
-fn is_animated(style: &Style<'_>) -> bool {
-    let starts = |child: Node<'_, '_>| {
-        (markup::tag(child) == "set" || markup::tag(child).starts_with("animate"))
-            && child.attribute("begin").is_none_or(|begin| !begin.starts_with(char::is_alphabetic))
-    };
-    style.node.children().any(starts)
-        || style.own("animation").is_some_and(|value| !value.starts_with("none"))
 }
 
 fn is_hidden(style: &Style<'_>) -> bool {
@@ -175,35 +173,15 @@ impl Writer<'_> {
             return Ok(None);
         }
         self.count(style, Cost { depth: 1, elements: 1 })?;
-        for warning in &style.warnings {
-            self.loader.cx.note(Level::Warning, style.document.path, warning);
-        }
-        if is_animated(style) {
-            let warning = "its animations are not run, so it is drawn as an editor shows it";
-            self.loader.cx.note(Level::Warning, style.document.path, warning);
-        }
-        let is_felt = |name: &str| match name {
-            "text-shadow" => !html::letters(node).is_empty(),
-            "background-color" => style.parent.is_none(),
-            "text-orientation" => {
-                let is_vertical = |mode: &str| mode.starts_with("vertical") || mode.starts_with("tb");
-                style.get("writing-mode").is_some_and(is_vertical) && !html::letters(node).is_empty()
-            }
-            _ => true,
-        };
-        for (name, value) in style.undrawn.iter().filter(|(name, _)| is_felt(name)) {
-            self.lack(
-                style,
-                format_args!("has `{name}: {value:.60}`"),
-                "export it from an editor, as plain SVG",
-            );
-        }
-        let tag = match markup::tag(node) {
+        self.report(style);
+        let tag = match style.tag {
             "symbol" if is_wanted && node.has_attribute("viewBox") => {
                 return self.symbol(style).map(|()| None);
             }
             "svg" => Some("svg"),
             _ if is_on_way && !(is_wanted && markup::is_graphic(node)) => Some("g"),
+            // usvg puts the clip and the filters of a `<use>` of a symbol in the wrong place.
+            "symbol" => Some("svg"),
             "switch" | "flowRegion" => Some("g"),
             "tref" => Some("tspan"),
             "foreignObject" if html::is_blank(node) => None,
@@ -228,10 +206,6 @@ impl Writer<'_> {
             }
             tag => Some(tag),
         };
-        if let Some(input) = filters::lacking_input(node) {
-            let help = "in Figma, remove the background blur; in Inkscape, use a blend mode or Edit > Make a Bitmap Copy";
-            self.lack(style, format_args!("takes the filter input `{input}`"), help);
-        }
         if node.has_attribute(placeholder::FLAG) && self.loader.cx.is_draft() {
             self.trouble(style, Fault::new(style.document.path, ""), "", false);
         }
@@ -263,7 +237,7 @@ impl Writer<'_> {
     }
 
     fn children(&mut self, style: &Style<'_>, is_on_way: bool, link: Option<&str>) -> Result<(), Fault> {
-        let (node, tag) = (style.node, markup::tag(style.node));
+        let (node, tag) = (style.node, style.tag);
         let next = self.way.get(self.level).filter(|_| is_on_way);
         let only = match tag {
             _ if is_hidden(style) => return Ok(()),
@@ -300,7 +274,7 @@ impl Writer<'_> {
         let Some(other) = options.next().filter(|_| markup::tag(first) == "foreignObject") else {
             return Some(first);
         };
-        if markup::tag(other) == "text" && html::letters(other) != html::letters(first) {
+        if markup::tag(other) == "text" && !html::is_shown_by(first, other) {
             if html::is_blank(first) {
                 return None;
             }

@@ -8,7 +8,7 @@ use roxmltree::Node;
 
 use super::Writer;
 use crate::formats::svg::css::syntax::parts;
-use crate::formats::svg::css::values::Units;
+use crate::formats::svg::css::values::{Kind, Units};
 use crate::formats::svg::css::{self, Style, transform};
 use crate::formats::svg::{geometry, markup};
 
@@ -39,17 +39,32 @@ pub fn viewport(
     (size, view.unwrap_or(size))
 }
 
+/// usvg gives the background to the view box, and a browser to the whole picture. Where those differ, this puts
+/// the `text` of the `root` in an `<svg>` that has no view box.
+pub fn spread_background(root: &Style<'_>, text: &mut String) {
+    let Some(color) = root.own("background-color") else { return };
+    let ([width, height], view) = viewport(root.node, None, None);
+    let is_moved = root.own.iter().any(|(property, _)| property.kind == Kind::Transform);
+    if is_moved || (width * view[1] / (height * view[0]) - 1.0).abs() > 1e-3 {
+        *text = format!("<svg width='{width}' height='{height}' background-color='{color}'>{text}</svg>");
+    }
+}
+
 /// The size of a `<foreignObject>`.
 pub fn size(style: &Style<'_>) -> [f32; 2] {
     [0, 1].map(|axis| side(style.node, axis, Some(style.units.view)).unwrap_or(1.0))
 }
 
+/// The `<use>` that copies the element.
+pub fn user<'s>(style: &Style<'s>) -> Option<Node<'s, 's>> {
+    style.parent.filter(|parent| parent.tag == "use").map(|parent| parent.node)
+}
+
 /// Gives `style` the view and the stretch that its content has, and returns its transform.
 pub fn enter(style: &mut Style<'_>, tag: &str) -> Transform {
     let (mut outer, mut scale) = (style.units.view, [1.0; 2]);
-    if matches!(tag, "svg" | "symbol") {
-        let user = style.parent.map(|parent| parent.node).filter(|&node| markup::tag(node) == "use");
-        let (size, view) = viewport(style.node, user, style.parent.map(|_| outer));
+    if tag == "svg" {
+        let (size, view) = viewport(style.node, user(style), style.parent.map(|_| outer));
         let [x, y] = [0, 1].map(|axis| size[axis] / view[axis]);
         scale = match style.node.attribute("preserveAspectRatio").unwrap_or_default() {
             fit if fit.contains("none") => [x, y],
@@ -64,8 +79,18 @@ pub fn enter(style: &mut Style<'_>, tag: &str) -> Transform {
     own
 }
 
-/// The element's transform, with its origin and its percentages in `area`.
+/// The element's transform, with its origin and its percentages in `area`. A `<use>` first moves to its place.
 pub fn matrix(style: &Style<'_>, area: Rect) -> Transform {
+    let [x, y] = [(0, "x"), (1, "y")].map(|(axis, name)| {
+        style.units.along(Some(axis)).number(parts(style.own(name).filter(|_| style.tag == "use")?).first()?)
+    });
+    own_matrix(style, area).pre_translate(x.unwrap_or(0.0), y.unwrap_or(0.0))
+}
+
+fn own_matrix(style: &Style<'_>, area: Rect) -> Transform {
+    if !style.own.iter().any(|(property, _)| property.kind == Kind::Transform) {
+        return Transform::identity();
+    }
     let size = [area.width(), area.height()];
     let steps = ["translate", "rotate", "scale", "transform"].into_iter().filter_map(|name| {
         let value = style.own(name)?;
@@ -109,7 +134,7 @@ impl Writer<'_> {
     ) -> &'t str {
         let stretch = Transform { tx: 0.0, ty: 0.0, ..style.stretch };
         let scale = (stretch.sx * stretch.sy - stretch.kx * stretch.ky).abs().sqrt();
-        if matches!(tag, "a" | "g" | "svg" | "symbol" | "use") || !scale.is_normal() {
+        if matches!(tag, "a" | "g" | "svg" | "use") || !scale.is_normal() {
             return tag;
         }
         if geometry::stretch(stretch).iter().any(|side| (side / scale - 1.0).abs() > 0.02) {

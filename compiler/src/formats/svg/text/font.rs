@@ -136,7 +136,7 @@ impl Font {
 
     pub fn file(&self) -> FontData {
         let face = &self.face;
-        let (metrics, style) = (face.font.metrics(), face.font.style_metrics());
+        let metrics = face.font.metrics();
         let scaled = |length: Option<F48Dot16>, usual: f32| {
             let ems = length.map(|length| length.to_f32() / f32::from(face.font.units_per_em()));
             (ems.unwrap_or(usual) * self.em).round() as i16 as u16
@@ -145,18 +145,10 @@ impl Font {
         let [above, below] =
             [scaled(line.map(|line| line.ascender), 0.8), scaled(line.map(|line| line.descender), -0.2)];
         // Only the fields that usvg reads are set, by their offsets.
-        let os2 = [
-            (0, 2),
-            (16, scaled(style.subscript.map(|script| script.y_offset), 0.2)),
-            (24, scaled(style.superscript.map(|script| script.y_offset), 0.33)),
-            (28, scaled(style.strike_through.map(|line| line.position), 0.25)),
-            (86, scaled(metrics.x_height, 0.0)),
-        ];
-        let post = [
-            (0, 3),
-            (8, scaled(style.underline.map(|line| line.position), -0.11)),
-            (10, scaled(style.underline.map(|line| line.thickness), 0.08)),
-        ];
+        // Lines and scripts lie where Chromium puts them, whatever the face says.
+        let script = ((f32::from(above as i16) - f32::from(below as i16)) / 2.0) as u16;
+        let os2 = [(0, 2), (16, script), (24, script), (28, above / 3), (86, scaled(metrics.x_height, 0.0))];
+        let post = [(0, 3), (8, scaled(None, -0.1)), (10, scaled(None, 0.1))];
         let planes = [BLANK, SIDEWAYS, UPRIGHT].map(|plane| [plane + 1, plane + 0xfff0, 1]);
         let cmap = words([0, 1, 3, 10, 0, 12, 12, 0]).chain(longs([52, 0, 3])).chain(longs(planes.concat()));
         let tables: [(&[u8; 4], &[u8]); 10] = [

@@ -2,6 +2,7 @@
 //! wherever the look or the direction changes.
 
 use unicode_bidi::{Level, ParagraphBidiInfo};
+use unicode_joining_type::{JoiningType, get_joining_type};
 
 use super::emphasis::{Letter, Look};
 
@@ -9,6 +10,9 @@ const SOFT_HYPHEN: char = '\u{ad}';
 
 /// Starts a piece that is the rest of a word, so that `text-transform` does not take it for a new one.
 const WORD_JOINER: &str = "\u{2060}";
+
+/// Ends and starts two pieces whose letters join, as those of an Arabic word do.
+const LETTER_JOINER: &str = "\u{200d}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -68,10 +72,25 @@ impl Paragraph {
                 let is_in_word = kind == Kind::Word
                     && look.live.is_none()
                     && text[..at].trim_end_matches(SOFT_HYPHEN).ends_with(char::is_alphanumeric);
-                let text = format!("{}{shown}", if is_in_word { WORD_JOINER } else { "" });
+                let tie =
+                    if kind == Kind::Word && letters_join(text.split_at(at)) { LETTER_JOINER } else { "" };
+                if let Some(before) = pieces.iter_mut().rev().take(2).find(|piece| piece.kind == Kind::Word) {
+                    before.text.push_str(tie);
+                }
+                let text = format!("{}{tie}{shown}", if is_in_word { WORD_JOINER } else { "" });
                 pieces.push(Piece { text, look, kind, level, may_end_line });
             }
         }
         Self { pieces, is_right_to_left: directions.paragraph_level.is_rtl() }
     }
+}
+
+/// Whether the last letter of one text joins the first of the next. Accents have no say.
+fn letters_join((before, after): (&str, &str)) -> bool {
+    use JoiningType::{DualJoining, JoinCausing, LeftJoining, RightJoining, Transparent};
+    let nearest = |characters: &mut dyn Iterator<Item = char>| {
+        characters.take(32).map(get_joining_type).find(|kind| *kind != Transparent)
+    };
+    matches!(nearest(&mut before.chars().rev()), Some(DualJoining | JoinCausing | LeftJoining))
+        && matches!(nearest(&mut after.chars()), Some(DualJoining | JoinCausing | RightJoining))
 }
