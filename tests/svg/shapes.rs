@@ -95,6 +95,9 @@ fn gradients_patterns_masks_and_filters_match_the_reference() {
     for body in [
         gradient("linear", "x1='.2' y2='.7'") + &disc("fill-opacity='.6'"),
         gradient("linear", "x2='0'") + &disc(""),
+        "<linearGradient id='a' x2='0' spreadMethod='repeat'><stop stop-color='red'/><stop offset='1'/></linearGradient>"
+            .to_owned()
+            + &disc(""),
         gradient("linear", "x1='.3' x2='.8' spreadMethod='reflect' color-interpolation='linearRGB'") + &disc(""),
         gradient("linear", "x1='.5' y1='.5' x2='1' y2='.9' spreadMethod='repeat'") + &disc(""),
         gradient("radial", "gradientTransform='skewX(20)'") + &disc("stroke='url(#a)' stroke-width='3'"),

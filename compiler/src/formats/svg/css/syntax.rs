@@ -60,7 +60,7 @@ pub fn span<'a>(parts: &[Part<'a>]) -> &'a str {
 /// `text` with each word as it reads, if it has escapes.
 pub fn unescaped(text: &str) -> Option<String> {
     let read = |part: &Part<'_>| match &part.token {
-        Token::Ident(word) => word.to_string(),
+        Token::Ident(word) if !word.contains(char::is_whitespace) => word.to_string(),
         _ => part.text.into(),
     };
     text.contains('\\').then(|| parts(text).iter().map(read).collect::<Vec<_>>().join(" "))

@@ -36,12 +36,16 @@ impl<'a> Gradient<'a> {
         let [x, y] = [gradient.x2() - gradient.x1(), gradient.y2() - gradient.y1()];
         let space = Transform::from_row(x, y, -y, x, gradient.x1(), gradient.y1());
         Self::new(gradient, Shape::Line, space, opacity, transform).or_else(|| {
-            // One with no length has its last colour.
-            let last = Self::new(gradient, Shape::Line, Transform::identity(), opacity, transform)?;
-            Some(Self {
-                back: Transform::from_row(0.0, 0.0, 0.0, 0.0, 1.0 - 0.6 / last.steps as f32, 0.0),
-                ..last
-            })
+            // One with no length has its last colour, or the mean of them all if it repeats.
+            let mut flat = Self::new(gradient, Shape::Line, Transform::identity(), opacity, transform)?;
+            let place = |at: u8| {
+                if gradient.spread_method() == SpreadMethod::Pad { 1.0 } else { f32::from(at) / 255.0 }
+            };
+            let colors: Vec<Pixel> = (0..=255).map(|at| color_at(gradient, place(at), opacity)).collect();
+            let mean =
+                |channel: usize| colors.iter().map(|color| u32::from(color[channel])).sum::<u32>() / 256;
+            flat.colors.fill(std::array::from_fn(|channel| mean(channel) as u8));
+            Some(flat)
         })
     }
 
