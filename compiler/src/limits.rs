@@ -76,7 +76,7 @@ pub const LINE_SPANS: usize = 1_000;
 pub const LINKED_PICTURES: usize = 10_000;
 /// Pixels in the bitmaps that one file links to or embeds, which are all held at once.
 pub const LINKED_PIXELS: u64 = 2 * PICTURE;
-/// Pixels across one shape. From about five times that, tiny-skia draws it wrongly or not at all.
+/// Pixels across one shape. Its points are 32-bit numbers, which by then are several pixels apart.
 pub const SHAPE_SIDE: f32 = 1e8;
 /// Pixels in a filter's region or a pattern's tile, unless the picture has over half as many.
 pub const SCRATCH_PIXELS: f32 = 64e6;

@@ -206,9 +206,9 @@ fn arabic_joins_across_emphasis_in_a_flowed_box() {
     let style = "font-size:40px;direction:rtl";
     // The second letter of the second word does not join the next, and an accent has no say.
     for [before, bold, after] in [["س", "لم", "ى"], ["با", "ب", "ل"], ["بَ", "ب", ""]] {
-        let flowed = format!("<text x='200' y='50' style='{style};inline-size:200px'>{{{{text}}}}</text>");
+        let flowed = format!("<text x='180' y='50' style='{style};inline-size:170px'>{{{{text}}}}</text>");
         let spans = format!("{before}<tspan font-weight='bold'>{bold}</tspan>{after}");
-        let line = plain(&format!("<text x='200' y='50' style='{style}'>{spans}</text>"));
+        let line = plain(&format!("<text x='180' y='50' style='{style}'>{spans}</text>"));
         assert!(
             max_difference(&card(&flowed, &format!("{before}**{bold}**{after}")), &line) <= 64,
             "{spans}"

@@ -212,6 +212,8 @@ fn a_reference_means_the_first_of_its_id_and_one_to_nothing_is_passed_over() {
         &format!("{}<rect SIZE fill='url(#%C3%A9)'/>", ink("é", "red")),
         &format!("{}<rect SIZE fill='url(\"#a b\")'/>", ink("a b", "red")),
         "<rect SIZE fill='red' filter='url(#gone)' clip-path='url(#gone)'/><rect SIZE fill='url(#gone)'/>",
+        "<linearGradient id='g'/><rect SIZE fill='red'/><rect SIZE fill='url(#g) blue'/>",
+        "<clipPath id='c' display='none'/><rect SIZE fill='red' clip-path='url(#c)' filter='brightness(-1)'/>",
         "<g id='g'/><rect SIZE fill='red' mask='url(#g)' filter='url(#g)'/>",
         "<g id='g'><rect SIZE fill='red'/><use href='#g'/></g>",
     ]);

@@ -153,3 +153,17 @@ fn an_underline_has_the_colour_of_its_text_and_a_tenth_of_its_size() {
     let rows: Vec<u32> = (30..40).filter(|&y| picture[(14, y)].0 == RED).collect();
     assert_eq!(rows, [32, 33, 34, 35]);
 }
+
+#[test]
+fn a_blend_reaches_out_of_a_symbol_and_ends_at_its_edge() {
+    let body = "<symbol id='a'><rect width='8' height='8' fill='yellow' style='mix-blend-mode:multiply'/></symbol>
+        <rect width='8' height='8' fill='cyan'/><use href='#a' width='4' height='8'/><use href='#a' x='4' width='0'/>";
+    let picture = draw(svg(8, 8, body));
+    assert_eq!([picture[(3, 4)].0, picture[(4, 4)].0], [GREEN, [0, 255, 255, 255]]);
+}
+
+#[test]
+fn turkish_capitals_keep_their_dots() {
+    let text = |more: &str, words: &str| draw(svg(30, 30, &format!("<text y='20' {more}>{words}</text>")));
+    assert!(text("xml:lang='tr' style='text-transform:uppercase'", "iı") == text("", "İI"));
+}

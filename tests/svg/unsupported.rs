@@ -57,6 +57,10 @@ const CASES: &[(&str, &str)] = &[
     ("<rect width='8' height='8' style='clip-path:fill-box'/>", "`clip-path: fill-box`"),
     ("<rect width='8' height='8' style='mask:url(#a), url(#b)'/>", "`mask: url(#a), url(#b)`"),
     ("<rect width='8' height='8' style='opacity:calc(sin(9deg))'/>", "`opacity: calc(sin(9deg))`"),
+    (
+        "<filter id='fat'><feMorphology radius='0 2'/></filter><rect width='8' height='8' filter='url(#fat)'/>",
+        "a `<feMorphology>` in `fat` has a `radius`",
+    ),
     ("<rect width='8' height='8' style='width:1lh'/>", "`width: 1lh`"),
     ("<g style='display:contents'><rect width='8' height='8'/></g>", "`display: contents`"),
     (

@@ -58,6 +58,16 @@ pub fn within(target: &mut [Pixel], matte: &[Pixel]) {
     }
 }
 
+/// Keeps what [`within`] does not.
+pub fn outside(target: &mut [Pixel], matte: &[Pixel]) {
+    target.iter_mut().zip(matte).for_each(|(pixel, matte)| *pixel = faded(*pixel, u32::from(!matte[3])));
+}
+
+pub fn add(target: &mut [Pixel], other: &[Pixel]) {
+    let levels = target.as_flattened_mut().iter_mut().zip(other.as_flattened());
+    levels.for_each(|(level, more)| *level = level.saturating_add(*more));
+}
+
 /// Keeps the pixels where the matte is wholly opaque.
 pub fn well_within(target: &mut [Pixel], matte: &[Pixel]) {
     for (pixel, matte) in target.iter_mut().zip(matte) {

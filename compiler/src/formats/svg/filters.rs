@@ -30,7 +30,7 @@ pub fn function(part: &Part<'_>, units: Units, current: &str, pixel: f32) -> Opt
         };
     }
     let amount = arguments.first().map_or(Some(1.0), |part| Units { whole: 1.0, ..units }.number(part))?;
-    let share = amount.min(1.0);
+    let share = Some(amount.min(1.0)).filter(|share| *share >= 0.0 || name == "hue-rotate")?;
     let matrix =
         |kind, values: &dyn std::fmt::Display| format!("<feColorMatrix type='{kind}' values='{values}'/>");
     let linear = |k: f32, add: f32, alpha: f32| {
@@ -62,8 +62,29 @@ pub fn blend<'a>(primitive: Node<'a, '_>) -> Option<&'a str> {
     is_blend.then(|| primitive.attribute("mode").unwrap_or("normal"))
 }
 
-/// An input of a primitive that resvg does not have.
+/// An input of a primitive that filtra does not have.
 pub fn lacking_input<'a>(primitive: Node<'a, '_>) -> Option<&'a str> {
     let mut inputs = ["in", "in2"].into_iter().filter_map(|name| primitive.attribute(name));
     inputs.find(|input| matches!(*input, "BackgroundImage" | "BackgroundAlpha" | "FillPaint" | "StrokePaint"))
+}
+
+/// An attribute of a primitive for which usvg leaves the primitive out, and a browser does not.
+pub fn odd_attribute(tag: &str, primitive: Node<'_, '_>) -> Option<&'static str> {
+    let numbers = |name: &str| -> Vec<f64> {
+        svgtypes::NumberListParser::from(primitive.attribute(name).unwrap_or_default())
+            .map_while(Result::ok)
+            .collect()
+    };
+    match tag {
+        "feMorphology" => {
+            matches!(numbers("radius")[..], [x, y] if (x == 0.0) != (y == 0.0)).then_some("radius")
+        }
+        "feConvolveMatrix" => {
+            let order = numbers("order");
+            let [across, down] =
+                [order.first(), order.last()].map(|side| side.map_or(3.0, |side| side.trunc()));
+            (numbers("kernelMatrix").len() as f64 != across * down).then_some("kernelMatrix")
+        }
+        _ => None,
+    }
 }

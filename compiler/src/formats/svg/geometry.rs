@@ -130,8 +130,14 @@ pub fn outline(path: &tiny_skia::Path, transform: Transform) -> BezPath {
 pub fn blends(group: &Group) -> bool {
     group.children().iter().any(|node| match node {
         Node::Group(inner) => {
-            inner.blend_mode() != BlendMode::Normal || !inner.should_isolate() && blends(inner)
+            inner.blend_mode() != BlendMode::Normal
+                || (!inner.should_isolate() || is_viewport(inner)) && blends(inner)
         }
         _ => false,
     })
+}
+
+/// Whether a group only cuts off an inner `<svg>` or a symbol. That clip, which usvg names, holds no blend in.
+pub fn is_viewport(group: &Group) -> bool {
+    group.clip_path().is_some_and(|clip| clip.id().starts_with("clipPath"))
 }

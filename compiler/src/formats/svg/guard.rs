@@ -1,4 +1,4 @@
-//! Catches what usvg and resvg leave out, which they tell only to `log`, and their panics.
+//! Catches what usvg and filtra leave out, which they tell only to `log`, and their panics.
 
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
@@ -28,7 +28,7 @@ impl log::Log for Listener {
 
     fn log(&self, record: &log::Record<'_>) {
         if record.level() <= log::Level::Warn
-            && ["usvg", "resvg", "filtra"].iter().any(|name| record.target().starts_with(name))
+            && ["usvg", "filtra"].iter().any(|name| record.target().starts_with(name))
         {
             HEARD.with_borrow_mut(|heard| heard.as_mut().map(|heard| heard.push(record.args().to_string())));
         }
@@ -37,7 +37,7 @@ impl log::Log for Listener {
     fn flush(&self) {}
 }
 
-/// Runs `work`, which has usvg or resvg read or draw `file`. A program with a logger of its own gets their
+/// Runs `work`, which reads or draws `file`. A program with a logger of its own gets their
 /// messages there instead.
 pub fn guard<T>(file: &str, allow_unsupported: bool, work: impl FnOnce() -> T) -> Result<T, Fault> {
     static LISTEN: Once = Once::new();
@@ -85,7 +85,7 @@ mod tests {
         let panic = guard("a.svg", true, || panic!("index {}", 3)).unwrap_err();
         assert!(panic.file == "a.svg" && panic.cause.ends_with("index 3"), "{panic:?}");
         let warn =
-            |allow, message: &str| guard("a.svg", allow, || log::warn!(target: "resvg::image", "{message}"));
+            |allow, message: &str| guard("a.svg", allow, || log::warn!(target: "usvg::image", "{message}"));
         assert!(warn(false, "Failed to decode a PNG image.").unwrap_err().cause.contains("PNG"));
         assert!(warn(true, "Failed to decode a PNG image.").is_ok());
         assert!(warn(false, "Rect '' has an invalid 'width' value. Skipped.").is_ok());

@@ -1,4 +1,4 @@
-//! SVG and SVGZ, through usvg and resvg, with nothing left to vanish in silence.
+//! SVG and SVGZ, through usvg, with nothing left to vanish in silence.
 //!
 //! [`load`] is the way in for other modules. A file becomes a [`Document`], whose `css` and references are
 //! resolved as it is written again as `plain` SVG, with its `text` set in the `fonts`. The [`Loader`] has

@@ -1,4 +1,4 @@
-//! The few things that resvg draws a level or two apart on different processors.
+//! The few things that tiny-skia and filtra draw a level or two apart on different processors.
 
 use resvg::usvg::filtra_types::{self, ColorMatrix, CompositeOperator, Primitive};
 use resvg::usvg::{BlendMode, Group};

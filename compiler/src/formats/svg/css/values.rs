@@ -94,7 +94,9 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
         ("letter-spacing word-spacing", Lengths("normal", None), "normal"),
         ("*font-synthesis", Any, "weight style small-caps"),
         ("*font-synthesis-weight *font-synthesis-style *font-synthesis-small-caps", Words("auto | none"), ""),
-        ("*font-kerning *font-optical-sizing kerning dominant-baseline", Any, "auto"),
+        ("*font-kerning *font-optical-sizing kerning", Any, "auto"),
+        ("dominant-baseline", Words("auto alphabetic central hanging ideographic mathematical middle no-change reset-size \
+                                     text-after-edge text-before-edge use-script"), "auto"),
         ("*white-space", Words("normal nowrap pre pre-line pre-wrap break-spaces"), "normal"),
         ("text-anchor", Words("start middle end"), "start"), ("*text-align", Any, "start"),
         ("direction", Words("ltr rtl"), "ltr"), 

@@ -77,6 +77,7 @@ impl Writer<'_> {
                 "id" | "href" | "class" | "style" | "systemLanguage" | "requiredExtensions"
                 | "requiredFeatures" => true,
                 "width" | "height" => is_inner,
+                "x" | "y" => style.parent.is_none(),
                 "gradientTransform" | "patternTransform" => style.own("transform").is_some(),
                 _ => false,
             };
@@ -125,6 +126,7 @@ impl Writer<'_> {
                 }
                 ("display" | "filter" | "transform-origin" | "mix-blend-mode" | "isolation", _) => continue,
                 _ if css::is_geometry(property) && (value == "auto" || tag == "use") => continue,
+                ("mask", _) if tag == "mask" => continue,
                 ("color-interpolation" | "color-interpolation-filters", "auto") => "sRGB",
                 ("clip-path" | "mask" | "shape-inside" | "shape-subtract", _) => {
                     &self.references(style, style, property.name, value)?
@@ -172,7 +174,7 @@ impl Writer<'_> {
         name: &str,
         value: &str,
     ) -> Result<String, Fault> {
-        let (mut found, mut rest) = (String::new(), "none");
+        let (mut found, mut rest, mut paints_nothing) = (String::new(), "none", false);
         for part in parts(value) {
             let Some(link) = part.link() else {
                 rest = part.text;
@@ -181,7 +183,11 @@ impl Writer<'_> {
             let id = self.follow(holder, &link, &mut |writer, document, node| {
                 let is_zero = |name: &str| user.get(name).is_some_and(|value| value.parse() == Ok(0.0));
                 let times = match (name, markup::tag(node)) {
-                    ("fill" | "stroke", "linearGradient" | "radialGradient") if is_flattened(node) => {
+                    ("fill" | "stroke", "linearGradient" | "radialGradient" | "pattern") if is_void(node) => {
+                        paints_nothing = true;
+                        return Ok(None);
+                    }
+                    ("clip-path", _) if document.styles.own(node, "display") == Some("none") => {
                         return Ok(None);
                     }
                     ("fill" | "stroke", "linearGradient" | "radialGradient" | "pattern") => 1,
@@ -214,6 +220,7 @@ impl Writer<'_> {
             found.extend(id.map(|id| format!("url(#{id}) ")));
         }
         Ok(match found.trim_end() {
+            _ if paints_nothing => "none".into(),
             "" => rest.into(),
             found if rest == "none" => found.into(),
             found => format!("{found} {rest}"),
@@ -315,9 +322,12 @@ fn resolved(style: &Style<'_>, name: &str, value: &str) -> Option<String> {
     pixels.map(|pixels| pixels.to_string()).or(substituted)
 }
 
-/// Whether the transform of a gradient leaves nothing of it. Only a 0 does that in a file that an editor saved.
-fn is_flattened(gradient: Node<'_, '_>) -> bool {
-    let has_zero = |text: &&str| text.contains("(0") || text.contains(" 0)");
-    let matrix = gradient.attribute("gradientTransform").filter(has_zero).and_then(|text| text.parse().ok());
-    matrix.is_some_and(|svgtypes::Transform { a, b, c, d, .. }| a * d == b * c)
+/// Whether a paint is a gradient with no stops, or has a transform that leaves nothing of it.
+fn is_void(paint: Node<'_, '_>) -> bool {
+    let is_empty = !paint.has_children() && markup::tag(paint) != "pattern" && markup::href(paint).is_none();
+    let text = paint.attributes().find(|own| own.name().ends_with("Transform")).map(|own| own.value());
+    // Only a 0 flattens one, and most need not be read.
+    let matrix =
+        text.filter(|text| text.contains("(0") || text.contains(" 0)")).and_then(|text| text.parse().ok());
+    is_empty || matrix.is_some_and(|svgtypes::Transform { a, b, c, d, .. }| a * d == b * c)
 }

@@ -28,6 +28,12 @@ impl Writer<'_> {
         }
         if style.tag == "filter" && markup::href(style.node).is_some() {
             self.lack(style, "takes after another filter", "copy that filter's content into it");
+        } else if let Some(name) = filters::odd_attribute(style.tag, style.node) {
+            self.lack(
+                style,
+                format_args!("has a `{name}` with a side missing"),
+                "correct it, or remove the filter",
+            );
         } else if let Some(input) =
             style.tag.starts_with("fe").then(|| filters::lacking_input(style.node)).flatten()
         {
@@ -88,11 +94,12 @@ fn is_misplaced(style: &Style<'_>, name: &str, value: &str) -> bool {
     };
     match (style.tag, name) {
         ("tspan" | "textPath" | "marker", "clip-path" | "filter" | "mask") => leads(),
+        ("tspan" | "textPath", "mix-blend-mode") => value != "normal",
         ("marker", "opacity") => value.parse() != Ok(1.0),
         ("text", "baseline-shift") => {
             value != "baseline" && value.trim_end_matches(['%', 'p', 'x']).parse() != Ok(0.0)
         }
-        ("svg", "clip-path" | "mask") => style.parent.is_none() && leads() && is_scaled(),
+        ("svg", "clip-path" | "filter" | "mask") => style.parent.is_none() && leads() && is_scaled(),
         _ => false,
     }
 }

@@ -178,6 +178,7 @@ impl Writer<'_> {
             "symbol" if is_wanted && node.has_attribute("viewBox") => {
                 return self.symbol(style).map(|()| None);
             }
+            "svg" | "symbol" if !is_on_way && style.parent.is_some() && placing::is_shut(style) => None,
             "svg" => Some("svg"),
             _ if is_on_way && !(is_wanted && markup::is_graphic(node)) => Some("g"),
             // usvg puts the clip and the filters of a `<use>` of a symbol in the wrong place.
@@ -258,7 +259,10 @@ impl Writer<'_> {
             || tag == "a" && node.ancestors().any(|node| markup::tag(node) == "text");
         for child in node.children().take(if only.is_some() { 0 } else { usize::MAX }).chain(only) {
             if is_text && child.is_text() {
-                markup::escape(&mut self.plain.text, child.text().unwrap_or_default());
+                markup::escape(
+                    &mut self.plain.text,
+                    &text::for_language(style, child.text().unwrap_or_default()),
+                );
             } else if only.is_some() || belongs(child, if is_text { "text" } else { tag }) {
                 self.element(&mut Style::new(Some(style), style.document, child, None), None)?;
             }

@@ -55,6 +55,13 @@ pub fn size(style: &Style<'_>) -> [f32; 2] {
     [0, 1].map(|axis| side(style.node, axis, Some(style.units.view)).unwrap_or(1.0))
 }
 
+/// Whether an inner `<svg>` or a `<symbol>` has a size or a view of 0, and so shows nothing.
+pub fn is_shut(style: &Style<'_>) -> bool {
+    let view = style.node.attribute("viewBox").into_iter().flat_map(svgtypes::NumberListParser::from);
+    viewport(style.node, user(style), Some(style.units.view)).0.contains(&0.0)
+        || view.skip(2).flatten().any(|side| side == 0.0)
+}
+
 /// The `<use>` that copies the element.
 pub fn user<'s>(style: &Style<'s>) -> Option<Node<'s, 's>> {
     style.parent.filter(|parent| parent.tag == "use").map(|parent| parent.node)

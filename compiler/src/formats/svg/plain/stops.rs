@@ -1,5 +1,5 @@
 //! The stops of a gradient. A browser blends them in Oklab if any is in a colour space of its own, as
-//! those of Figma's Display P3 files are. resvg blends in sRGB, so it is given stops in between.
+//! those of Figma's Display P3 files are. usvg knows only sRGB, so it is given stops in between.
 
 use color::{ColorSpaceTag, HueDirection};
 

@@ -1,5 +1,7 @@
 //! Has each `<text>` set as soon as it is written, and says what the fonts lack for it.
 
+use std::borrow::Cow;
+
 use roxmltree::Node;
 
 use super::{Writer, unsupported};
@@ -69,6 +71,19 @@ impl Writer<'_> {
     /// The fonts of all that has been written.
     pub(super) fn fonts(&self) -> Fonts {
         self.typesetter.as_ref().map(Typesetter::fonts).unwrap_or_default()
+    }
+}
+
+/// Turkish and Azeri keep the dot of an `i`, or the lack of one, where `text-transform` changes its case.
+pub fn for_language<'t>(style: &Style<'_>, words: &'t str) -> Cow<'t, str> {
+    let language =
+        || style.node.ancestors().flat_map(|node| node.attributes()).find(|own| own.name() == "lang");
+    let has_dots =
+        || language().is_some_and(|own| matches!(own.value().split('-').next(), Some("tr" | "az")));
+    match style.get("text-transform") {
+        Some("uppercase") if has_dots() => words.replace('i', "İ").into(),
+        Some("lowercase") if has_dots() => words.replace('I', "ı").replace('İ', "i").into(),
+        _ => words.into(),
     }
 }
 

@@ -40,6 +40,19 @@ impl Painter<'_> {
         });
         let Some(area) = shown else { return Ok(()) };
         let (mut layer, painter, transform) = self.over(area, transform);
+        if let Some(own) =
+            group.clip_path().filter(|_| geometry::is_viewport(group) && geometry::blends(group))
+        {
+            // It is drawn on a copy of what it blends with, which then takes the place of that.
+            let (at, mut shown) = ([area.x(), area.y()], clear(layer.size));
+            layer.combine(target, at.map(|at| -at), <[Pixel]>::copy_from_slice);
+            painter.children(group, transform, &mut layer)?;
+            matte(own.root(), transform, &mut shown);
+            layer.combine(&shown, [0, 0], blend::within);
+            target.combine(&shown, at, blend::outside);
+            target.combine(&layer, at, blend::add);
+            return Ok(());
+        }
         match group.filters() {
             [] => painter.children(group, transform, &mut layer)?,
             _ => painter.filtered(group, transform, &mut layer)?,
@@ -115,7 +128,7 @@ impl Painter<'_> {
         }
         layer.combine(&shown, [0, 0], blend::within);
         frame(mask.rect().to_rect(), transform, layer);
-        mask.mask().map_or(Ok(()), |outer| self.mask(outer, transform, layer))
+        Ok(())
     }
 }
 
