@@ -144,7 +144,7 @@ impl Face {
                 format!("<svg width='1' height='1'><text font-size='{}'>", self.font.units_per_em());
             markup::escape(&mut svg, cluster);
             let resolvers = usvg::Resolvers {
-                font: &Fonts { files: vec![self.data.clone()] },
+                font: &Fonts { files: vec![self.data.clone()], ..Fonts::default() },
                 ..usvg::Resolvers::default()
             };
             let tree = usvg::Tree::from_str(&(svg + "</text></svg>"), &usvg::Options::default(), &resolvers);

@@ -85,7 +85,10 @@ impl Typesetter {
 
     /// The fonts of the texts so far.
     pub fn fonts(&self) -> Fonts {
-        Fonts { files: self.fonts.iter().map(Font::file).collect(), marks: self.marks.clone().unwrap_or_default() }
+        Fonts {
+            files: self.fonts.iter().map(Font::file).collect(),
+            marks: self.marks.clone().unwrap_or_default(),
+        }
     }
 }
 
