@@ -120,15 +120,14 @@ impl<'a> Baking<'a> {
         let specimen = self.lettering.specimen(cx, origin, &characters, em)?;
         let usual = cx.content().config.default_settings();
         let settings = SpriteSettings { tiers, density, filter, compression: Compression::Lossless, ..usual };
-        let tree = specimen.tree(&settings)?;
         // The margin keeps a glyph's soft edge within its sprite, however often that is halved.
-        let letters = specimen.letters(&tree, (em / 6.0).max(2.0));
+        let letters = specimen.letters((em / 6.0).max(2.0));
         let bake = |letter: &Letter<'_>| {
             let settings = SpriteSettings { pivot: letter.pivot(), ..settings.clone() };
             let (_, sizes) = bake::sizes(letter.size(), &settings)
                 .map_err(|cause| Fault::new(origin, format!("a glyph {cause}")).help("bake it smaller"))?;
             let name = Font::sprite_name(name, characters[letter.place], letter.layer);
-            cx.sprite(&name, &letter.drawn(&sizes)?, &settings)
+            cx.sprite(&name, &letter.drawn(&sizes, &settings)?, &settings)
         };
         letters.par_iter().map(bake).collect::<Vec<_>>().into_iter().collect::<Result<(), Fault>>()?;
 

@@ -6,13 +6,13 @@ use std::fmt::Write;
 
 use deckle_runtime::Font;
 use resvg::tiny_skia::{Rect, Transform};
-use resvg::usvg::{Node, Tree};
+use resvg::usvg::Node;
 use serde::{Deserialize, Serialize};
 use unicode_bidi::{BidiClass, bidi_class};
 use unicode_script::{Script, UnicodeScript};
 
 use super::svg::text::live::Metrics;
-use super::svg::{self, AbsentFamily, Document, Drawing, Library, Loader, geometry, markup, raster};
+use super::svg::{self, AbsentFamily, Document, Drawing, Library, Loader, geometry, markup};
 use crate::config::SpriteSettings;
 use crate::faults::Fault;
 use crate::job::Context;
@@ -146,20 +146,15 @@ fn declaration(name: &str, value: &str) -> String {
 }
 
 impl Specimen {
-    /// The tree that [`Self::letters`] takes.
-    pub fn tree(&self, settings: &SpriteSettings<'_>) -> Result<Cow<'_, Tree>, Fault> {
-        self.drawing.tree_at([settings.density; 2], settings)
-    }
-
     /// Each layer that shows anything, with a clear `margin` round it.
-    pub fn letters<'a>(&'a self, tree: &'a Tree, margin: f32) -> Vec<Letter<'a>> {
+    pub fn letters<'a>(&'a self, margin: f32) -> Vec<Letter<'a>> {
         let letter = |node: &'a Node| {
             let (Node::Group(group), number) = (node, node.id().parse::<usize>().ok()?) else { return None };
             let frame =
                 geometry::bounds(group, group.transform())?.outset(margin, margin)?.round_out()?.to_rect();
             Some(Letter { place: number / 2, layer: number % 2, frame, node, drawing: &self.drawing })
         };
-        tree.root().children().iter().filter_map(letter).collect()
+        self.drawing.tree().root().children().iter().filter_map(letter).collect()
     }
 }
 
@@ -174,13 +169,19 @@ impl Letter<'_> {
     }
 
     /// Its picture at each of `sizes`.
-    pub fn drawn(&self, sizes: &[[u32; 2]]) -> Result<impl Picture + use<>, Fault> {
+    pub fn drawn(
+        &self,
+        sizes: &[[u32; 2]],
+        settings: &SpriteSettings<'_>,
+    ) -> Result<impl Picture + use<>, Fault> {
         let draw = |&size: &[u32; 2]| {
             let [across, down] = [0, 1].map(|axis| size[axis] as f32 / self.size()[axis]);
             let transform =
                 Transform::from_scale(across, down).pre_translate(-self.frame.x(), -self.frame.y());
             let mut bitmap = Bitmap::clear(size, Alpha::Premultiplied);
-            self.drawing.guard(|| raster::node(self.node, transform, &mut bitmap)).map(|()| bitmap)
+            self.drawing
+                .render_nodes([(self.node, transform)].into_iter(), &mut bitmap, settings)
+                .map(|()| bitmap)
         };
         Ok(Tiers { size: self.size(), bitmaps: sizes.iter().map(draw).collect::<Result<_, _>>()? })
     }
