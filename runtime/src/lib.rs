@@ -41,6 +41,8 @@ mod retry;
 pub mod scene;
 #[cfg(feature = "scribbles")]
 pub mod scribble;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+mod web;
 
 pub use affine::Affine;
 #[doc(hidden)]
@@ -51,6 +53,8 @@ pub use format::{
     NameOf, Named, NearMisses, Ranges, Record, Result, Sequence, Sprite, Timing, is_part,
 };
 pub use live::LiveFile;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+pub use web::WebFile;
 
 /// Where each sprite's pixels lie: for tools, and for a game with a renderer of its own.
 pub mod atlas {

@@ -163,7 +163,8 @@ impl Output {
         };
         // Given its room at once, a file is written and renamed about twice as fast. A disk that cannot
         // do that takes the writes all the same, and one that is full refuses them.
-        _ = fs4::FileExt::allocate(&file, len);
+        #[cfg(not(target_family = "wasm"))]
+        let _ = fs4::FileExt::allocate(&file, len);
         let file = BufWriter::with_capacity(len.min(256 << 10) as usize, file);
         Ok(Draft { file, place: Staged { target: self.path.clone(), path } })
     }

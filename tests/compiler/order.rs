@@ -18,7 +18,7 @@ const ORDERS: &[(&str, &str)] = &[
     ),
     (
         "runtime/src",
-        "affine, retry < format < live, output, pixels < armature, map, paint, scribble < scene < render",
+        "affine, retry < format < live, output, pixels, web < armature, map, paint, scribble < scene < render",
     ),
     (
         "runtime/player/src",

@@ -4,10 +4,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { dirname } from "node:path";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
+import { serve } from "./host.mjs";
 
 const [deckle, executablePath] = process.argv.slice(2);
 
@@ -135,15 +135,7 @@ function difference(screen, [x, y], source, [left, top, width, height]) {
   return most;
 }
 
-const server = createServer((request, response) => {
-  const path = decodeURIComponent(new URL(request.url, "http://localhost").pathname);
-  try {
-    response.end(path === "/" ? "<!doctype html><body style='margin:0'>" : readFileSync(`site${path}`));
-  } catch {
-    response.writeHead(404).end();
-  }
-});
-await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+const host = await serve("site", { files: { "index.html": Buffer.from("<!doctype html><body style='margin:0'>") } });
 const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader"] });
 try {
   for (const [engine, script, draw] of [
@@ -155,7 +147,7 @@ try {
       page.on("pageerror", reject);
       setTimeout(reject, 120_000, new Error(`${engine} never finishes loading`)).unref();
     });
-    await page.goto(`http://127.0.0.1:${server.address().port}/`);
+    await page.goto(host.url);
     await page.addScriptTag({ path: `node_modules/${script}` });
     const loaded = await Promise.race([page.evaluate(draw, scene), thrown]);
     const url = await page.evaluate(() => document.querySelector("canvas").toDataURL());
@@ -184,5 +176,4 @@ try {
   }
 } finally {
   await browser.close();
-  server.close();
 }

@@ -194,3 +194,20 @@ fn a_closed_standard_output_or_error_changes_no_outcome() {
     assert_eq!(status("unplug;print;click set-aside"), Some(0));
     assert!(play.path("shot.png").exists());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn opengl_serves_where_vulkan_has_no_adapter() {
+    let project = deckle_tests::Project::new();
+    project.png("a.png", &deckle_tests::pictures::solid(4, 4, [200, 30, 30, 255])).build();
+    let play = Play::new(&project.output(), "--show a");
+    let shot = |backend: Option<&str>| {
+        let mut command = play.command();
+        command.env("VK_ICD_FILENAMES", "/dev/null").env_remove("VK_DRIVER_FILES").env_remove("WGPU_BACKEND");
+        command.envs(backend.map(|name| ("WGPU_BACKEND", name)));
+        command.arg("--shot").arg(play.path("shot.png")).output().unwrap()
+    };
+    assert!(String::from_utf8_lossy(&shot(Some("vulkan")).stderr).contains("no GPU adapter"));
+    crate::succeeded(shot(None));
+    assert_eq!(image::open(play.path("shot.png")).unwrap().into_rgba8()[(2, 2)].0, [200, 30, 30, 255]);
+}

@@ -11,7 +11,7 @@ use crate::{root, run, system, target};
 /// A system other than this one.
 pub struct Platform {
     pub triple: &'static str,
-    /// The C compiler and linker; there is none for a system that is only type-checked.
+    /// The C compiler and linker; there is none for a browser, or for a system that is only type-checked.
     linker: &'static str,
     needs: &'static [system::Need],
     /// What runs its programs here.
@@ -38,6 +38,14 @@ pub const ARM64: Platform = Platform {
 pub const MACOS: Platform =
     Platform { triple: "aarch64-apple-darwin", linker: "", needs: &[], runner: "", suffix: "" };
 
+pub const WEB: Platform = Platform {
+    triple: "wasm32-unknown-unknown",
+    linker: "",
+    needs: &[system::LLVM],
+    runner: "",
+    suffix: ".wasm",
+};
+
 /// A script for machines on which rustup can fetch nothing, if those lie beside the checkout.
 fn script(name: &str) -> Option<PathBuf> {
     Some(root().join("../shared/platforms").join(name)).filter(|script| script.exists())
@@ -58,7 +66,7 @@ impl Platform {
         match script("std.sh") {
             Some(script) => {
                 let mut command = self.command(&script);
-                command.arg(self.triple).env("CHECK", if self.linker.is_empty() { "1" } else { "" });
+                command.arg(self.triple).env("CHECK", if self.triple == MACOS.triple { "1" } else { "" });
                 run(command.current_dir(script.with_file_name("")))
             }
             None => run(Command::new("rustup").args(["target", "add", self.triple])),
@@ -85,7 +93,8 @@ impl Platform {
         Ok(command)
     }
 
-    fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    /// A program, with the settings that building for it needs.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(&program);
         if let Some(settings) = script("env.sh") {
             command = Command::new("bash");

@@ -17,7 +17,9 @@ const TEXTS: [&str; 5] = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENS
 pub fn dist() -> Result<()> {
     system::prepare_for_archives()?;
     WINDOWS.add()?;
-    let (dist, notices) = (target()?.join("dist"), notices()?);
+    let programs =
+        format!("--package deckle --package deckle-play --target host-tuple --target {}", WINDOWS.triple);
+    let (dist, notices) = (target()?.join("dist"), notices(&programs)?);
     _ = fs::remove_dir_all(&dist);
     let archive = |system: &str, programs: &[_], packer: &[&str], extension: &str| {
         let name = format!("deckle-{}-{system}", env!("CARGO_PKG_VERSION"));
@@ -38,11 +40,11 @@ pub fn dist() -> Result<()> {
     archive("windows-x86_64", &[deckle?, player?], &["zip", "-qr"], "zip")
 }
 
-/// The licences of the libraries in the programs: each text once, under the crates that have it.
-fn notices() -> Result<String> {
-    let tree = "tree --package deckle --package deckle-play --edges normal,no-proc-macro --prefix none";
-    let targets = ["--target", "host-tuple", "--target", WINDOWS.triple];
-    let used = String::from_utf8(cargo(tree).args(targets).output()?.stdout)?;
+/// The licences of the libraries in the `programs` that these flags of Cargo choose: each text once, under the
+/// crates that have it.
+pub fn notices(programs: &str) -> Result<String> {
+    let tree = format!("tree {programs} --edges normal,no-proc-macro --prefix none");
+    let used = String::from_utf8(cargo(&tree).output()?.stdout)?;
     let metadata: serde_json::Value =
         serde_json::from_slice(&cargo("metadata --format-version 1").output()?.stdout)?;
     let mut texts = BTreeMap::<String, Vec<String>>::new();

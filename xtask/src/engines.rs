@@ -1,4 +1,5 @@
-//! Checks that run in Chromium: the real PixiJS and Phaser draw an export, or it draws SVG files itself.
+//! Checks that run in Chromium: the real PixiJS and Phaser draw an export, it draws SVG files itself, or it
+//! plays the site.
 
 use std::fs;
 use std::path::PathBuf;
@@ -8,22 +9,24 @@ use anyhow::Result;
 
 use crate::{binary, cargo, root, run, system};
 
-/// Runs one of the scripts in `tests/engines`, on these `folders`.
-pub fn check(script: &str, folders: &[PathBuf]) -> Result<()> {
+/// Runs a [`script`] on these `folders`.
+pub fn check(name: &str, folders: &[PathBuf]) -> Result<()> {
+    run(script(name)?.args(folders.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?))
+}
+
+/// One of the scripts in `tests/engines`, whose first arguments are the compiler and Chromium.
+pub fn script(name: &str) -> Result<Command> {
     let chromium = system::prepare_for_browser()?;
     run(&mut cargo("build --release --package deckle"))?;
     let work = root().join("target/engines");
     fs::create_dir_all(&work)?;
-    for file in ["package.json", script] {
-        fs::copy(root().join("tests/engines").join(file), work.join(file))?;
+    for file in fs::read_dir(root().join("tests/engines"))?.flatten() {
+        fs::copy(file.path(), work.join(file.file_name()))?;
     }
     run(Command::new("npm")
         .args(["install", "--silent", "--ignore-scripts", "--no-audit"])
         .current_dir(&work))?;
-    run(Command::new("node")
-        .arg(script)
-        .arg(binary("release", "deckle")?)
-        .arg(chromium)
-        .args(folders.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?)
-        .current_dir(&work))
+    let mut command = Command::new("node");
+    command.arg(name).arg(binary("release", "deckle")?).arg(chromium).current_dir(&work);
+    Ok(command)
 }

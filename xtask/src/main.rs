@@ -7,7 +7,9 @@ mod engines;
 mod fuzz;
 mod install;
 mod platforms;
+mod serve;
 mod system;
+mod web;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -25,6 +27,8 @@ enum Chore {
     BuildContent(Rest),
     /// Build the content, and open it in the player
     Play(Rest),
+    /// Write the player as a static site, in target/web
+    Web(web::Arguments),
     /// Run every test, first installing software GPU adapters and Xvfb if they are missing
     Test(Rest),
     /// Measure Deckle beside its peers and against its targets; see `bench -- --help`
@@ -44,6 +48,11 @@ enum Chore {
         #[arg(required = true)]
         folders: Vec<PathBuf>,
     },
+    /// Play the site and the web example in Chromium, on WebGPU and WebGL2
+    CheckWeb,
+    /// What `bench web` runs
+    #[command(hide = true)]
+    MeasureWeb { blobs: Vec<PathBuf> },
     /// Install from packages and from Git, outside the checkout, and use what was installed
     CheckInstall,
     /// Check Windows under Wine, ARM64 under qemu, and the types for macOS
@@ -77,6 +86,9 @@ fn main() -> Result<()> {
         Chore::Fuzz(arguments) => fuzz::fuzz(&arguments),
         Chore::CheckEngines => engines::check("check.mjs", &[]),
         Chore::CheckSvg { folders } => engines::check("svg.mjs", &folders),
+        Chore::Web(arguments) => web::web(&arguments),
+        Chore::CheckWeb => web::check(),
+        Chore::MeasureWeb { blobs } => web::measure(&blobs),
         Chore::CheckInstall => install::check(),
         Chore::CheckPlatforms(arguments) => platforms::check(&arguments),
         Chore::Dist => dist::dist(),

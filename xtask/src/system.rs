@@ -60,6 +60,19 @@ pub const ARM64: Need = Need {
     packages: "gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user",
 };
 
+pub const LLVM: Need = Need {
+    what: "a C compiler for WebAssembly",
+    present: || llvm().into_iter().all(on_path),
+    packages: "clang-19 llvm-19",
+};
+
+/// LLVM's C compiler and archiver. Debian has its version in their names.
+pub fn llvm() -> [&'static str; 2] {
+    Some(["clang-19", "llvm-ar-19"])
+        .filter(|tools| tools.iter().copied().all(on_path))
+        .unwrap_or(["clang", "llvm-ar"])
+}
+
 pub fn prepare_for_wine() -> Result<()> {
     provide(&[WINE, ADAPTER, WINDOW])
 }

@@ -5,6 +5,8 @@
 
 // These macros panic if the stream is closed.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
+// A browser uses only a part of the shell.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
 
 mod game;
 mod look;

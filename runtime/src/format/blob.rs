@@ -142,10 +142,13 @@ impl Blob {
 
     /// Checks every checksum now, where look-ups check only what they read. It reads the whole blob.
     pub fn verify(&self) -> Result<()> {
-        for table in self.0.header.sections.iter().map(|section| self.table(section.tag)) {
-            (0..table.count()).try_for_each(|id| table.bytes(id).map(drop))?;
-        }
+        self.verify_tables()?;
         self.iter::<Chunk>().try_for_each(|chunk| self.chunk_bytes(&chunk?).map(drop))
+    }
+
+    pub(crate) fn verify_tables(&self) -> Result<()> {
+        let mut tables = self.0.header.sections.iter().map(|section| self.table(section.tag));
+        tables.try_for_each(|table| (0..table.count()).try_for_each(|id| table.bytes(id).map(drop)))
     }
 
     /// The table in the section `tag`; an empty one if the blob has no such section.

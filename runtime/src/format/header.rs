@@ -104,7 +104,7 @@ impl Header {
     }
 
     /// Reads the header that `blob` starts with.
-    fn parse(blob: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(blob: &[u8]) -> Result<Self> {
         let found = blob.len() as u64;
         let cut = |expected: u64| Error::Cut { found, expected };
         match MAGIC.iter().zip(blob).filter(|(expected, found)| expected != found).count() {

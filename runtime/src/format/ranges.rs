@@ -42,7 +42,10 @@ struct Shared {
     /// Records borrow from these, so none is ever removed.
     parts: boxcar::Vec<Vec<u8>>,
     state: Mutex<State>,
+    host: Option<Host>,
 }
+
+type Host = Box<dyn Fn(&Ranges) + Send + Sync>;
 
 #[derive(Default)]
 struct State {
@@ -63,6 +66,17 @@ fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
 }
 
 impl Ranges {
+    /// For a host that deals with failures itself, so that reads give [`Error::NotYet`] where they would give
+    /// [`Error::Fetch`]. `wake` is called when a range is wanted, unless others wait to be taken.
+    pub fn hosted(wake: impl Fn(&Self) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(Shared { host: Some(Box::new(wake)), ..Shared::default() }))
+    }
+
+    /// How often bytes have come damaged. They also do when the server has been given another blob.
+    pub fn damaged(&self) -> u32 {
+        self.state().tries.values().map(|&tries| u32::from(tries)).sum()
+    }
+
     /// Takes the ranges that reads have missed since the last call, in order and with neighbours merged.
     /// The first of a blob may reach past its end.
     pub fn wanted(&self) -> Vec<Range<u64>> {
@@ -93,7 +107,7 @@ impl Ranges {
             .iter()
             .flat_map(|asked| [asked.start..asked.end.min(from), asked.start.max(to)..asked.end]);
         state.asked = rests.filter(|rest| !rest.is_empty()).collect();
-        state.failed.extend((end < range.end).then_some((end..range.end, cause)));
+        state.failed.extend((end < range.end && self.0.host.is_none()).then_some((end..range.end, cause)));
         if !bytes.is_empty() && state.at(range.start).is_none_or(|(held, _)| held.end < end) {
             state.hold(range.start..end, self.0.parts.push(bytes));
         }
@@ -126,13 +140,17 @@ impl Ranges {
             let (failed, cause) = state.failed.swap_remove(index);
             return Err(Error::Fetch(format!("bytes {} to {}: {cause}", failed.start, failed.end)));
         }
+        let was_idle = state.wanted.is_empty();
         state.want(around);
+        let wake = self.0.host.as_ref().filter(|_| was_idle && !state.wanted.is_empty());
+        drop(state);
+        wake.inspect(|wake| wake(self));
         Err(Error::NotYet)
     }
 
-    /// Drops the parts that have any of these `places`, so that they are fetched again; unless that has been
-    /// tried too often.
-    pub(super) fn forget(&self, places: &[Range<u64>]) -> bool {
+    /// Drops the parts that have any of these `places`, so that they are fetched again, unless that has been
+    /// tried too often. Gives the error for the read that found `what`.
+    pub(super) fn forget(&self, places: &[Range<u64>], what: String) -> Error {
         let mut state = self.state();
         let tries = state.tries.entry(places[0].start).or_default();
         *tries = tries.saturating_add(1);
@@ -140,7 +158,11 @@ impl Ranges {
         state.held.retain(|&start, &mut (end, _)| {
             !goes_on || !places.iter().any(|place| overlap(&(start..end), place))
         });
-        goes_on
+        match self.0.host {
+            _ if !goes_on => Error::damaged(what),
+            Some(_) => Error::NotYet,
+            None => Error::Fetch(what),
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

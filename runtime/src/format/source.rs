@@ -31,8 +31,8 @@ impl Source {
     #[cold]
     pub(crate) fn damaged(&self, places: &[Range<u64>], what: String) -> Error {
         match self {
-            Self::Ranges(ranges) if ranges.forget(places) => Error::Fetch(what),
-            _ => Error::damaged(what),
+            Self::Ranges(ranges) => ranges.forget(places, what),
+            Self::Whole(_) => Error::damaged(what),
         }
     }
 }

@@ -10,6 +10,10 @@ use crate::{Error, Result};
 /// Direct3D 12 copies only from such offsets.
 const OFFSET_ALIGNMENT: u64 = 512;
 
+/// How long a frame goes on starting batches in a browser, whose speed no count of bytes foretells.
+#[cfg(target_family = "wasm")]
+const BROWSER_TIME: std::time::Duration = std::time::Duration::from_millis(3);
+
 /// Some loading, to be run once on any thread.
 #[cfg(not(target_family = "wasm"))]
 pub type Task = Box<dyn FnOnce() + Send>;
@@ -32,7 +36,8 @@ pub enum Loading {
         /// Has a task run.
         spawn: Arc<dyn Fn(Task) + Send + Sync>,
     },
-    /// No thread but the frame's. Each `prepare` does [`upload_cap`](super::Options::upload_cap) of the background's work.
+    /// No thread but the frame's. Each `prepare` does [`upload_cap`](super::Options::upload_cap) of the background's work,
+    /// and in a browser starts on no more after 3 ms.
     #[cfg_attr(any(not(feature = "threads"), target_family = "wasm"), default)]
     InFrame,
 }
@@ -115,6 +120,8 @@ impl Loader {
     pub(super) fn collect(&self) -> Vec<Staged> {
         let (mut taken, mut cost) = (Vec::new(), 0);
         let fits = |cost: u64, more: u64| cost == 0 || cost + more <= self.upload_cap;
+        #[cfg(target_family = "wasm")]
+        let began = web_time::Instant::now();
         loop {
             let mut exchange = lock(&self.exchange);
             while let Some(staged) = exchange.finished.pop_front_if(|next| fits(cost, next.cost)) {
@@ -122,6 +129,8 @@ impl Loader {
                 taken.push(staged);
             }
             let is_mine = matches!(self.loading, Loading::InFrame) && exchange.finished.is_empty();
+            #[cfg(target_family = "wasm")]
+            let is_mine = is_mine && began.elapsed() < BROWSER_TIME;
             match exchange.waiting.pop_front_if(|batch| is_mine && fits(cost, batch[0].cost())) {
                 Some(batch) => exchange.finished.extend(stage(&self.device, &batch)),
                 None => return taken,

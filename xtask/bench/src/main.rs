@@ -19,6 +19,7 @@ mod sheets;
 mod storage;
 mod stream;
 mod sweep;
+mod web;
 mod workflow;
 
 use std::path::PathBuf;
@@ -59,6 +60,7 @@ const AREAS: &[Area] = &[
     ("materials", materials::run),
     ("maps", maps::run),
     ("walk", maps::walk),
+    ("web", web::run),
 ];
 
 #[derive(Parser)]

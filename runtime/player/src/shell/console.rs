@@ -13,6 +13,8 @@ pub fn print(line: impl Display) -> Result<()> {
 }
 
 pub fn warn(words: impl Display) {
+    #[cfg(target_family = "wasm")]
+    super::browser::page::warn(&words.to_string());
     _ = writeln!(stderr(), "warning: {words}");
 }
 

@@ -1,46 +1,69 @@
 //! The GPU device, and pictures drawn on it with no window.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use image::RgbaImage;
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
 
+use super::host;
 use super::options::{MAX_SIDE, Usage};
 
+/// A window, and the display that it is on.
+pub type Shown<'a> = (&'a Arc<Window>, &'a OwnedDisplayHandle);
+
+#[derive(Clone)]
 pub struct Gpu {
+    pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
 }
 
-/// The start of all drawing, on the backends that the runtime supports unless `WGPU_BACKEND` names others.
-pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    wgpu::Instance::new(
-        wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor }.with_env(),
-    )
-}
-
 impl Gpu {
-    /// The best adapter, or the best that can draw to `surface`.
-    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+    /// The best adapter, or the best that can draw to a window that has no surface, with one for it. OpenGL
+    /// serves only where nothing else can, unless the user has named a back end.
+    pub async fn new(window: Option<Shown<'_>>) -> Result<(Self, Option<wgpu::Surface<'static>>)> {
+        let named = host::backends();
+        match Self::on(named.unwrap_or(wgpu::Backends::PRIMARY), window).await {
+            Err(cause) if named.is_none() => Self::on(wgpu::Backends::GL, window).await.or(Err(cause)),
+            outcome => outcome,
+        }
+    }
+
+    async fn on(
+        backends: wgpu::Backends,
+        window: Option<Shown<'_>>,
+    ) -> Result<(Self, Option<wgpu::Surface<'static>>)> {
+        let descriptor = match window {
+            Some((_, display)) => {
+                wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display.clone()))
+            }
+            None => wgpu::InstanceDescriptor::new_without_display_handle(),
+        };
+        // A canvas that has been tried with WebGPU can no longer have WebGL2, so the browser is asked first.
+        let descriptor = wgpu::InstanceDescriptor { backends, ..descriptor.with_env() };
+        let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
+        let surface = window.map(|(window, _)| instance.create_surface(window.clone()));
+        let surface = surface.transpose().context(host::NO_ADAPTER)?;
         let power_preference =
             wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options = wgpu::RequestAdapterOptions {
             power_preference,
-            compatible_surface: surface,
+            compatible_surface: surface.as_ref(),
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).context(
-            "no GPU adapter was found; on Debian, the package mesa-vulkan-drivers has a software one",
-        )?;
+        let adapter = instance.request_adapter(&options).await.context(host::NO_ADAPTER)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("deckle-play"),
             required_features: adapter.features() & wgpu::Features::TEXTURE_COMPRESSION_BC,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).context("cannot start the GPU")?;
+        let (device, queue) = adapter.request_device(&descriptor).await.context("cannot start the GPU")?;
         super::loss::watch(&device);
-        Ok(Self { adapter, device, queue })
+        Ok((Self { instance, adapter, device, queue }, surface))
     }
 
     /// Waits for all that has been submitted.

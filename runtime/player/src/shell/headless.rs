@@ -31,7 +31,7 @@ pub struct Headless {
 }
 
 fn start_gpu() -> Result<Gpu> {
-    Gpu::new(&super::gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
+    Ok(pollster::block_on(Gpu::new(None))?.0)
 }
 
 impl Headless {

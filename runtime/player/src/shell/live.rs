@@ -1,80 +1,22 @@
 //! Live reload: swaps in the files that have been rebuilt, and says so when one cannot be.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use deckle_runtime::render::{BlobId, Renderer};
-use deckle_runtime::{Blob, Error, LiveFile, Result};
+use deckle_runtime::{Blob, Result};
 use egui::{Align2, FontId, Id, LayerId, Order, Rect, Ui, vec2};
+use web_time::Instant;
 
-use super::console::warn;
+use super::host::Watched;
 use super::stage::Stage;
 use crate::look::{RED, SHEET, mark, pencil};
 
 /// The time between two looks at the files.
-pub const INTERVAL: Duration = Duration::from_millis(8);
-/// How long a file must stay bad to be reported: one that is being copied is bad for a moment.
-const GRACE: Duration = Duration::from_millis(250);
-/// A larger file would take too long to read before the first frame, so a window maps it meanwhile.
-const LARGEST_READ: u64 = 256 << 20;
-
-/// Opens a blob and watches its file. For a window or a script it is read into memory, where no write can reach it.
-pub fn open(path: &Path, is_live: bool) -> Result<(LiveFile, Blob)> {
-    if is_live {
-        let is_large = path.metadata().is_ok_and(|file| file.len() > LARGEST_READ);
-        return if is_large { LiveFile::map(path) } else { LiveFile::open(path) };
-    }
-    Ok((LiveFile::watch(path), Blob::open(path)?))
-}
-
-/// An error in words that name its file.
-pub fn describe(path: &Path, error: &Error) -> String {
-    match error {
-        Error::Io { .. } => error.to_string(),
-        _ => format!("{}: {error}", path.display()),
-    }
-}
-
-struct Watched {
-    path: PathBuf,
-    file: LiveFile,
-    id: BlobId,
-    is_gone: bool,
-    /// When it was found to be bad, until it is read again.
-    doubted: Option<Instant>,
-    fault: Option<String>,
-}
-
-impl Watched {
-    /// Returns whether a new blob was swapped in.
-    fn poll(&mut self, renderer: &mut Renderer) -> bool {
-        let is_gone = !self.path.exists();
-        let came_or_went = std::mem::replace(&mut self.is_gone, is_gone) != is_gone;
-        let last_chance = self.doubted.take_if(|since| since.elapsed() >= GRACE).is_some();
-        let reread = || (came_or_went || last_chance).then(|| Ok(LiveFile::open(&self.path)?.1));
-        let Some(blob) = self.file.poll().or_else(reread) else { return false };
-        // A file that is half copied may already have its full length.
-        match blob.and_then(|blob| blob.verify().and_then(|()| renderer.replace(self.id, blob))) {
-            Ok(()) => {
-                (self.doubted, self.fault) = (None, None);
-                return true;
-            }
-            Err(error) if last_chance => {
-                let fault = format!("{}. The last good blob stays in play.", describe(&self.path, &error));
-                if self.fault.as_ref() != Some(&fault) {
-                    warn(&fault);
-                }
-                self.fault = Some(fault);
-            }
-            Err(_) => self.doubted = Some(Instant::now()),
-        }
-        false
-    }
-}
+pub const INTERVAL: Duration = Duration::from_millis(if cfg!(target_family = "wasm") { 250 } else { 8 });
 
 /// The files of the blobs in play.
 pub struct Files {
-    watched: Vec<Watched>,
+    watched: Vec<(Watched, BlobId)>,
     next_look: Instant,
     /// How many times blobs have been swapped in.
     reloads: u32,
@@ -82,13 +24,9 @@ pub struct Files {
 
 impl Files {
     /// Adds the blobs to `renderer`.
-    pub fn new(paths: &[PathBuf], opened: Vec<(LiveFile, Blob)>, renderer: &mut Renderer) -> Result<Self> {
-        let watch = |(path, (file, blob)): (&PathBuf, _)| {
-            let id = renderer.add(blob)?;
-            Ok(Watched { path: path.clone(), file, id, is_gone: false, doubted: None, fault: None })
-        };
-        let watched = paths.iter().zip(opened).map(watch).collect::<Result<_>>()?;
-        Ok(Self { watched, next_look: Instant::now(), reloads: 0 })
+    pub fn new(opened: Vec<(Watched, Blob)>, renderer: &mut Renderer) -> Result<Self> {
+        let watched = opened.into_iter().map(|(file, blob)| Ok((file, renderer.add(blob)?)));
+        Ok(Self { watched: watched.collect::<Result<_>>()?, next_look: Instant::now(), reloads: 0 })
     }
 
     pub fn next_look(&self) -> Instant {
@@ -105,14 +43,16 @@ impl Files {
             return false;
         }
         let (before, mut swapped) = (self.faults(), false);
-        stage.runtime(|renderer| self.watched.iter_mut().for_each(|file| swapped |= file.poll(renderer)));
+        stage.runtime(|renderer| {
+            self.watched.iter_mut().for_each(|(file, id)| swapped |= file.poll(renderer, *id))
+        });
         self.reloads += u32::from(swapped);
         self.next_look = Instant::now() + INTERVAL;
         swapped || self.faults() != before
     }
 
-    fn faults(&self) -> String {
-        self.watched.iter().filter_map(|file| file.fault.as_deref()).collect::<Vec<_>>().join("\n")
+    pub fn faults(&self) -> String {
+        self.watched.iter().filter_map(|(file, _)| file.fault.as_deref()).collect::<Vec<_>>().join("\n")
     }
 
     /// Says what is wrong with any file, on a slip of paper over everything else.

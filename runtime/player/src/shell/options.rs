@@ -1,11 +1,12 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser, value_parser};
 
-use super::stage::Saving;
+use super::scene::Program;
 
 /// The longest side of a picture or window, in pixels: the largest texture that any adapter has.
 pub const MAX_SIDE: u32 = 8192;
@@ -13,9 +14,6 @@ pub const MAX_SIDE: u32 = 8192;
 /// Frames a second, where there is no display to set the pace.
 pub const FRAME_RATE: f64 = 60.0;
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 800];
-
-/// The variable that stands in for `--data`.
-const DATA_VARIABLE: &str = "DECKLE_DATA";
 
 /// Shows Deckle blobs in a window, or draws them to a picture with no display.
 #[derive(Clone, Debug, Parser)]
@@ -66,36 +64,20 @@ pub struct Options {
     /// The folder for saves [default: $DECKLE_DATA, or else the user's data folder, which --shot,
     /// --bench and --script never touch]
     #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    pub data: Option<PathBuf>,
 }
 
 impl Options {
-    /// Exits if the command line is wrong, or asks for help.
-    pub fn read(scenes: impl Iterator<Item = &'static str>) -> Self {
+    /// From a command line, whose first word is the program.
+    pub fn read(program: Program, words: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
+        let scenes = program.scenes.iter().map(|scene| scene.name);
         let command =
             Self::command().mut_arg("scene", |arg| arg.value_parser(PossibleValuesParser::new(scenes)));
-        Self::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+        Self::from_arg_matches(&command.try_get_matches_from(words)?)
     }
 
     pub fn is_headless(&self) -> bool {
         self.shot.is_some() || self.bench.is_some()
-    }
-
-    /// `None` if nothing is to be saved.
-    pub fn saving(&self) -> Option<Saving> {
-        use etcetera::BaseStrategy;
-        let variable =
-            || std::env::var_os(DATA_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let users = || {
-            let played_by_hand = !self.is_headless() && self.script.is_none();
-            let folders = etcetera::base_strategy::choose_native_strategy().ok();
-            Some(folders.filter(|_| played_by_hand)?.data_dir().join("deckle"))
-        };
-        let data = self.data.clone().or_else(variable).or_else(users)?;
-        // The file itself may be a link to whichever build is the latest.
-        let blob = std::path::absolute(self.files.first()?).ok()?;
-        let folder = deckle_runtime::output::folder_of(&blob);
-        Some(Saving { data, blob: folder.canonicalize().unwrap_or(folder.into()).join(blob.file_name()?) })
     }
 }
 

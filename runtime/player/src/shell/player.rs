@@ -1,17 +1,19 @@
 //! One frame of the player, from input to picture, wherever that goes.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use deckle_runtime::Blob;
 use deckle_runtime::render::{self, Renderer};
-use deckle_runtime::{Blob, LiveFile};
 use egui::{PlatformOutput, RawInput, Vec2, ViewportId};
+use web_time::Instant;
 
 use super::compositor::Compositor;
 use super::console::warn;
 use super::director::Director;
 use super::gpu::Gpu;
-use super::live::{self, Files};
+use super::host::{self, Watched};
+use super::live::Files;
 use super::loss;
 use super::options::{DEFAULT_SIZE, Options, Usage};
 use super::scene::{Program, Stress};
@@ -26,22 +28,23 @@ const MAX_LOSSES: u32 = 3;
 pub struct Launch {
     pub options: Options,
     program: Program,
-    blobs: Vec<(LiveFile, Blob)>,
+    blobs: Vec<(Watched, Blob)>,
     script: Option<Script>,
     pub started: Instant,
 }
 
 impl Launch {
-    pub fn new(options: Options, program: Program) -> Result<Self> {
+    /// Takes a blob, or what is wrong with it, for each of the files.
+    pub fn new(
+        options: Options,
+        program: Program,
+        blobs: impl IntoIterator<Item = Result<(Watched, Blob), String>>,
+    ) -> Result<Self> {
         let started = Instant::now();
         let legible =
             options.show.is_some() || options.scale.is_none_or(|scale| (0.125..=8.0).contains(&scale));
         ensure!(legible, Usage("a scene's --scale is from 0.125 to 8".into()));
-        let open = |path: &std::path::PathBuf| {
-            live::open(path, !options.is_headless() || options.script.is_some())
-                .map_err(|error| live::describe(path, &error))
-        };
-        let (blobs, faults): (Vec<_>, Vec<_>) = options.files.iter().map(open).partition(Result::is_ok);
+        let (blobs, faults): (Vec<_>, Vec<_>) = blobs.into_iter().partition(Result::is_ok);
         let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
         let script = options.script.as_deref().map(Script::read).transpose();
         faults.extend(script.as_ref().err().map(|fault| format!("{fault:#}")));
@@ -97,13 +100,13 @@ impl Player {
         settings.budget = options.budget.map_or(settings.budget, |mebibytes| u64::from(mebibytes) << 20);
         settings.see_through = options.show.is_some();
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings);
-        let files = Files::new(&options.files, blobs, &mut renderer)?;
+        let files = Files::new(blobs, &mut renderer)?;
         if let Some(language) = &options.language {
             // One blob that has it is enough.
             renderer.blobs().map(|(_, blob)| blob.in_language(language)).reduce(Result::or).transpose()?;
             renderer.set_language(Some(language))?;
         }
-        let mut stage = Stage::new(renderer, options.saving());
+        let mut stage = Stage::new(renderer, host::saving(&options));
         let mut director = Director::new(program, &options, &mut stage)?;
         let own_size = director.scene().and_then(|scene| scene.size());
         let own_size = own_size.map(|size| <[f32; 2]>::from(size.ceil()).map(|side| (side as u32).max(1)));
@@ -160,6 +163,10 @@ impl Player {
         changed
     }
 
+    pub fn is_loading(&self) -> bool {
+        self.stage.report().stats.waiting > 0 || !self.stage.renderer().progress().is_done()
+    }
+
     pub fn is_playing(&self) -> bool {
         self.script.as_ref().is_some_and(|script| !script.is_done())
     }
@@ -205,11 +212,10 @@ impl Player {
             self.losses = 0;
         }
 
-        let loading = self.stage.report().stats.waiting > 0 || !self.stage.renderer().progress().is_done();
         let wait = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
         Ok(Outcome {
             platform: output.platform_output,
-            next_frame: wait.filter(|_| !loading && !self.is_playing()).unwrap_or_default(),
+            next_frame: wait.filter(|_| !self.is_loading() && !self.is_playing()).unwrap_or_default(),
             request,
         })
     }

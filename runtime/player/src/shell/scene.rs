@@ -9,7 +9,7 @@ use super::stage::Stage;
 /// All that the shell is told of what it runs.
 #[derive(Clone, Copy)]
 pub struct Program {
-    /// Every scene that `--scene` and [`Stage::go`] can open.
+    /// Every scene that `--scene` and [`Stage::go`] can open. The first suits any blob.
     pub scenes: &'static [Entry],
     /// The scene that opens by default, and that Back leads to when there is no other.
     pub home: fn(&Stage) -> &'static str,

@@ -14,24 +14,21 @@ pub struct Screen {
     surface: Option<wgpu::Surface<'static>>,
     /// Its width is 0 while the surface needs configuring.
     config: wgpu::SurfaceConfiguration,
-    instance: wgpu::Instance,
     window: Arc<Window>,
 }
 
 impl Screen {
     /// The surface of a window that has no other, and a GPU that can draw on it.
-    pub fn new(window: &Arc<Window>, display: OwnedDisplayHandle) -> Result<(Self, Gpu)> {
-        let instance =
-            super::gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display)));
-        let surface = instance.create_surface(window.clone())?;
-        let gpu = Gpu::new(&instance, Some(&surface))?;
+    pub async fn new(window: &Arc<Window>, display: OwnedDisplayHandle) -> Result<(Self, Gpu)> {
+        let (gpu, surface) = Gpu::new(Some((window, &display))).await?;
+        let surface = surface.context("the window has no surface")?;
         let mut config =
             surface.get_default_config(&gpu.adapter, 0, 0).context("the GPU cannot draw to the window")?;
         // Art is blended in gamma space, as in the editors that made it.
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         config.format = egui_wgpu::preferred_framebuffer_format(&formats)?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        Ok((Self { surface: Some(surface), config, instance, window: window.clone() }, gpu))
+        Ok((Self { surface: Some(surface), config, window: window.clone() }, gpu))
     }
 
     pub fn format(&self) -> wgpu::TextureFormat {
@@ -47,7 +44,7 @@ impl Screen {
     pub fn acquire(&mut self, gpu: &Gpu, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         let surface = match &mut self.surface {
             Some(surface) => surface,
-            lost => lost.insert(self.instance.create_surface(self.window.clone())?),
+            lost => lost.insert(gpu.instance.create_surface(self.window.clone())?),
         };
         if size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;

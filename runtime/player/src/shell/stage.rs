@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use deckle_runtime::render::{Affine, Bounds, Color, Draw, Mark, Renderer, SpriteId, Stats};
 use deckle_runtime::{Blob, Named};
 use egui::{Color32, Painter, Pos2, Rect, Ui, Vec2};
+use web_time::Instant;
 
 use crate::look::widgets::Button;
 

@@ -2,16 +2,14 @@
 //!
 //! A file that could not be read is never written to. Nor is one that another window has open.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::TryLockError;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, bail, ensure};
-use deckle_runtime::output::folder_of;
 
 use super::rules::{Collection, Record};
-use crate::game::saves;
+use crate::shell::disk;
 
 /// Why changes are not reaching the disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,17 +39,17 @@ pub struct Save {
     /// `None` keeps nothing.
     path: Option<PathBuf>,
     /// Held for as long as this window may write.
-    _lock: Option<File>,
+    _lock: Option<disk::Lock>,
     trouble: Option<Trouble>,
     /// The revision that was last handed to a write.
     revision: Option<u64>,
-    writing: Option<JoinHandle<Result<()>>>,
+    writing: Option<disk::Writing<Result<()>>>,
 }
 
 impl Save {
     /// Opens the save at `path`, which need not exist yet.
     pub fn open(path: PathBuf) -> (Self, Record) {
-        let lock = lock(&path);
+        let lock = disk::lock(&path);
         let (record, trouble) = match (read(&path), &lock) {
             (record, Err(TryLockError::WouldBlock)) => (record.unwrap_or_default(), Some(Trouble::Busy)),
             // A folder that cannot hold a lock shows its real fault on the first write.
@@ -82,7 +80,7 @@ impl Save {
         {
             let (path, record) = (path.clone(), collection.record());
             self.revision = Some(collection.revision());
-            self.writing = Some(std::thread::spawn(move || write(&path, &record)));
+            self.writing = Some(disk::spawn(move || write(&path, &record)));
         }
     }
 
@@ -103,8 +101,8 @@ impl Save {
             bail!("there is no save to set aside");
         };
         let mut names = (1..).map(|number| path.with_extension(format!("kept-{number}.json")));
-        let kept = names.find(|name| !name.exists()).unwrap_or_default();
-        fs::rename(path, &kept).with_context(|| format!("cannot move {}", path.display()))?;
+        let kept = names.find(|name| !disk::exists(name)).unwrap_or_default();
+        disk::rename(path, &kept).with_context(|| format!("cannot move {}", path.display()))?;
         self.trouble = None;
         Ok(kept)
     }
@@ -117,19 +115,13 @@ impl Save {
     }
 }
 
-fn lock(path: &Path) -> Result<File, TryLockError> {
-    let file = fs::create_dir_all(folder_of(path)).and_then(|()| File::create(path.with_extension("lock")));
-    let file = file.map_err(TryLockError::Error)?;
-    file.try_lock().map(|()| file)
-}
-
 fn read(path: &Path) -> Result<Record> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: u32,
     }
     let name = path.display();
-    let text = match fs::read_to_string(path) {
+    let text = match disk::read_to_string(path) {
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(Record::default());
         }
@@ -147,11 +139,13 @@ fn read(path: &Path) -> Result<Record> {
 }
 
 fn write(path: &Path, record: &Record) -> Result<()> {
-    saves::write(vec![(path.into(), Some(serde_json::to_vec_pretty(record)?))], |path| read(path).is_ok())
+    disk::write(vec![(path.into(), Some(serde_json::to_vec_pretty(record)?))], |path| read(path).is_ok())
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::super::rules::Row;
     use super::*;
 
@@ -171,7 +165,7 @@ mod tests {
         }
         assert!(save.flush(&game));
         assert_eq!(read(&path).unwrap(), game.record());
-        assert_eq!(fs::read_dir(folder_of(&path)).unwrap().count(), 2, "the save and its lock");
+        assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 2, "the save and its lock");
     }
 
     #[test]

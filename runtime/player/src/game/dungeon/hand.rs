@@ -100,7 +100,9 @@ impl Hand {
     fn next(&mut self, rooms: &Rooms, dealt: f64) -> Option<Card> {
         if self.pack.is_empty() {
             self.pack.extend((0..rooms.all.len()).filter(|&room| !rooms.all[room].is_gone));
-            self.random.shuffle(&mut self.pack);
+            // The library's own shuffle deals another hand where `usize` is narrower, as in a browser.
+            (1..self.pack.len())
+                .for_each(|card| self.pack.swap(card, self.random.u64(..=card as u64) as usize));
         }
         Some(Card { piece: rooms.piece(self.pack.pop()?), spin: 0, dealt })
     }

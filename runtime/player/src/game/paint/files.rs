@@ -1,16 +1,16 @@
 //! Paintings on disk: `masks/NAME.png` and `paths/NAME.svg`, either of which compiles as a source,
 //! and `draft/NAME.png` for work that was not saved.
 
-use std::fs;
 use std::io::Cursor;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use deckle_runtime::paint::Bits;
-use image::{GrayImage, ImageFormat};
+use image::codecs::png::{PngDecoder, PngEncoder};
+use image::{DynamicImage, GrayImage, ImageDecoder};
 
 use super::sheet::{Layer, Planes, Sheet, planes};
-use crate::game::saves::{Entry, write};
+use crate::shell::disk::{self, Entry, write};
 
 const MASKS: &str = "masks";
 const PATHS: &str = "paths";
@@ -19,8 +19,8 @@ const DRAFT: &str = "draft";
 /// What the mask of a material's samples and that of its entrances end in.
 const ENDINGS: [&str; 2] = ["png", "entrances.png"];
 
-/// Saves `sheets`. Unless `overwrite` is set, any files in the way are returned, and nothing is written.
-pub fn save(folder: &Path, sheets: &mut [&mut Sheet], overwrite: bool) -> Result<Vec<PathBuf>> {
+/// The masks and the paths of `sheets`, as files in `folder`.
+pub fn sources(folder: &Path, sheets: &[&mut Sheet]) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for (order, layer) in sheets.iter().flat_map(|sheet| sheet.layers.iter().enumerate()) {
         entries.extend(masks(&folder.join(MASKS), layer)?);
@@ -29,8 +29,14 @@ pub fn save(folder: &Path, sheets: &mut [&mut Sheet], overwrite: bool) -> Result
             Some(layer.canvas.surface().trace_in_level(layer.depth, order).into_bytes()),
         ));
     }
+    Ok(entries)
+}
+
+/// Saves `sheets`. Unless `overwrite` is set, any files in the way are returned, and nothing is written.
+pub fn save(folder: &Path, sheets: &mut [&mut Sheet], overwrite: bool) -> Result<Vec<PathBuf>> {
+    let entries = sources(folder, sheets)?;
     let in_the_way: Vec<PathBuf> =
-        entries.iter().map(|(path, _)| path.clone()).filter(|path| path.exists()).collect();
+        entries.iter().map(|(path, _)| path.clone()).filter(|path| disk::exists(path)).collect();
     if !overwrite && !in_the_way.is_empty() {
         return Ok(in_the_way);
     }
@@ -124,15 +130,15 @@ pub fn restore_draft(folder: &Path, sheet: &mut Sheet) -> Vec<String> {
 fn set_aside(folder: &Path, layer: &Layer) -> Result<String> {
     let place = |kept: &str, ending: &str| path(folder, layer, &format!("{kept}.{ending}"));
     let is_taken =
-        |kept: &str| ENDINGS.iter().any(|ending| place(kept, ending).is_ok_and(|path| path.exists()));
+        |kept: &str| ENDINGS.iter().any(|ending| place(kept, ending).is_ok_and(|path| disk::exists(&path)));
     let kept = (1..=u32::MAX)
         .map(|number| format!("kept-{number}"))
         .find(|kept| !is_taken(kept))
         .unwrap_or_default();
     for ending in ENDINGS {
         let from = path(folder, layer, ending)?;
-        if from.exists() {
-            fs::rename(&from, place(&kept, ending)?)
+        if disk::exists(&from) {
+            disk::rename(&from, place(&kept, ending)?)
                 .with_context(|| format!("cannot move {}", from.display()))?;
         }
     }
@@ -151,8 +157,8 @@ fn masks(folder: &Path, layer: &Layer) -> Result<Vec<Entry>> {
         let [width, height] = bits.size();
         let mask =
             GrayImage::from_fn(width, height, |x, y| [255 * u8::from(bits.get(x as i32, y as i32))].into());
-        let mut bytes = Cursor::new(Vec::new());
-        mask.write_to(&mut bytes, ImageFormat::Png).map(|()| bytes.into_inner())
+        let mut bytes = Vec::new();
+        mask.write_with_encoder(PngEncoder::new(&mut bytes)).map(|()| bytes)
     };
     let surface = layer.canvas.surface();
     let planes = ENDINGS.into_iter().zip([Some(surface.bits()), surface.entrances()]);
@@ -163,13 +169,19 @@ fn masks(folder: &Path, layer: &Layer) -> Result<Vec<Entry>> {
 fn read(folder: &Path, layer: &Layer) -> Result<Option<Planes>> {
     let [bits, entrances] = ENDINGS.map(|ending| {
         let path = path(folder, layer, ending)?;
-        if !path.exists() {
+        if !disk::exists(&path) {
             return Ok(None);
         }
-        let mask =
-            image::open(&path).with_context(|| format!("cannot read {}", path.display()))?.into_rgba8();
+        let unreadable = || format!("cannot read {}", path.display());
+        let bytes = disk::read(&path).with_context(unreadable)?;
+        let decoder = PngDecoder::new(Cursor::new(bytes)).with_context(unreadable)?;
         let size @ [width, height] = layer.grid().size;
-        ensure!(mask.dimensions() == (width, height), "{} is not {width} by {height} pixels", path.display());
+        ensure!(
+            decoder.dimensions() == (width, height),
+            "{} is not {width} by {height} pixels",
+            path.display()
+        );
+        let mask = DynamicImage::from_decoder(decoder).with_context(unreadable)?.into_rgba8();
         Ok(Some(Bits::from_mask(size, mask.as_chunks().0)))
     });
     bits?.map(|bits| Ok((bits, entrances?))).transpose()

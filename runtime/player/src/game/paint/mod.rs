@@ -21,15 +21,18 @@ use self::overlay::Overlay;
 use self::sheet::{Layer, Sheet};
 use super::saves;
 use crate::look::{FAINT, SHEET, lettering};
-use crate::shell::{Entry, Scene, Stage, Stress};
+use crate::shell::{Entry, Scene, Stage, Stress, disk};
 
 pub const ENTRY: Entry =
     Entry { name: "paint", title: "Paint", suits: |blob| blob.count::<Material>() > 0, open };
 
 const PANEL_WIDTH: f32 = 264.0;
+/// That of the panel under the easel, in an upright window.
+const PANEL_HEIGHT: f32 = 400.0;
 
 /// The smallest window that the panel and the easel fit in at full size.
 const LEAST_WINDOW: egui::Vec2 = vec2(720.0, 560.0);
+const LEAST_UPRIGHT: egui::Vec2 = vec2(460.0, 820.0);
 
 /// The seconds from a change until the draft is written.
 const DRAFT_DELAY: f64 = 2.0;
@@ -58,6 +61,11 @@ struct Painter {
     draft_due: Option<f64>,
     /// The outcome of the last save or opening.
     notice: String,
+}
+
+/// Whether a window is shaped as a phone is held.
+fn is_upright(window: egui::Vec2) -> bool {
+    window.y > 1.25 * window.x
 }
 
 fn levels(stage: &Stage) -> Result<Vec<(String, Option<Sheet>)>> {
@@ -115,7 +123,9 @@ impl Painter {
         let mut sheets: Vec<&mut Sheet> = sheets.collect();
         sheets.iter_mut().for_each(|sheet| sheet.end_stroke());
         match files::save(folder, &mut sheets, overwrite) {
-            Ok(in_the_way) if in_the_way.is_empty() => self.notice = format!("Saved in {}", folder.display()),
+            Ok(in_the_way) if in_the_way.is_empty() => {
+                self.notice = format!("Saved in {}", disk::describe(folder))
+            }
             Ok(in_the_way) => self.question = Some(Question::Replace(in_the_way)),
             Err(cause) => self.notice = format!("Not saved: {cause:#}"),
         }
@@ -164,11 +174,12 @@ impl Scene for Painter {
         self.load(stage)?;
         let frame =
             Frame::NONE.fill(SHEET).inner_margin(egui::Margin { left: 14, right: 4, top: 12, bottom: 8 });
-        Panel::left("tools")
-            .frame(frame)
-            .resizable(false)
-            .exact_size(PANEL_WIDTH)
-            .show(ui, |ui| self.panel(ui, stage));
+        let is_under = is_upright(stage.screen().size());
+        let panel = match is_under {
+            true => Panel::bottom("tools").exact_size(PANEL_HEIGHT),
+            false => Panel::left("tools").exact_size(PANEL_WIDTH),
+        };
+        panel.frame(frame).resizable(false).show(ui, |ui| self.panel(ui, stage, is_under));
         self.ask(ui);
         self.load(stage)?;
         let rect = ui.available_rect_before_wrap();
@@ -248,6 +259,6 @@ impl Scene for Painter {
     }
 
     fn zoom(&self, window: egui::Vec2) -> f32 {
-        (window / LEAST_WINDOW).min_elem().clamp(0.5, 1.0)
+        (window / if is_upright(window) { LEAST_UPRIGHT } else { LEAST_WINDOW }).min_elem().clamp(0.5, 1.0)
     }
 }

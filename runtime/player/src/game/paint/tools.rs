@@ -6,10 +6,10 @@ use deckle_runtime::paint::Mode;
 use deckle_runtime::render::{Affine, Bounds, Color, Paint};
 use egui::{Align, Key, Layout, Modifiers, Rect, RichText, ScrollArea, Slider, Ui, Vec2, vec2};
 
-use super::{Painter, Question};
+use super::{Painter, Question, files};
 use crate::look::widgets::{Button, CONTROL, dialog, heading};
 use crate::look::{FAINT, INK, RED, hand, mark, mark_widget, pencil};
-use crate::shell::Stage;
+use crate::shell::{Stage, disk};
 
 /// The brush's radius, in cells.
 const RADII: std::ops::RangeInclusive<f32> = 0.7..=32.0;
@@ -25,7 +25,8 @@ const MODES: [(Mode, &str, &str, Key); 4] = [
 ];
 
 impl Painter {
-    pub(super) fn panel(&mut self, ui: &mut Ui, stage: &mut Stage) {
+    /// If it `is_wide`, it has two columns.
+    pub(super) fn panel(&mut self, ui: &mut Ui, stage: &mut Stage, is_wide: bool) {
         ui.spacing_mut().item_spacing = Vec2::splat(GAP);
         ui.horizontal(|ui| {
             ui.set_min_height(CONTROL);
@@ -43,6 +44,15 @@ impl Painter {
         });
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.set_width(ui.available_width() - SCROLL_BAR);
+            if is_wide {
+                return ui.columns_const(|[left, right]| {
+                    self.levels(left);
+                    self.materials(left, stage);
+                    self.views(left);
+                    self.brush(right);
+                    self.files(right);
+                });
+            }
             self.levels(ui);
             self.materials(ui, stage);
             self.brush(ui);
@@ -193,6 +203,13 @@ impl Painter {
             self.save(false);
         } else if open | pressed(ui, Modifiers::COMMAND, Key::O) {
             self.open_saved(false);
+        }
+        if let Some((download, sheet)) = disk::DOWNLOAD.zip(self.sheet())
+            && row(ui, [Button::new("download", "Download")]) == [true]
+        {
+            let sent =
+                files::sources("".as_ref(), &[sheet]).and_then(|files| download("painting.zip", files));
+            self.notice = sent.map_or_else(|cause| format!("Not downloaded: {cause:#}"), |()| String::new());
         }
         let notice = ui
             .add(egui::Label::new(RichText::new(&self.notice).small().color(FAINT)).selectable(true).wrap());

@@ -1,13 +1,12 @@
 //! What a folder of saves holds.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::de::IgnoredAny;
 
-use super::Entry;
+use crate::shell::disk::{self, Entry, files};
 
 pub const DECKS: &str = "decks.json";
 pub const PAINTING: &str = "painting";
@@ -23,7 +22,7 @@ pub fn names(folder: &Path) -> BTreeSet<String> {
     struct Decks {
         cards: BTreeMap<String, IgnoredAny>,
     }
-    let text = fs::read_to_string(folder.join(DECKS)).unwrap_or_default();
+    let text = disk::read_to_string(folder.join(DECKS)).unwrap_or_default();
     let decks = serde_json::from_str::<Decks>(text.trim_start_matches('\u{feff}'));
     // Each is `masks/NAME.png` or `draft/NAME.png`.
     let painted = files(&folder.join(PAINTING)).into_iter().filter_map(|file| {
@@ -35,13 +34,7 @@ pub fn names(folder: &Path) -> BTreeSet<String> {
 
 /// The files that make `to` a copy of `from`, less the lock of any window that has that open.
 pub fn copy(from: &Path, to: &Path) -> Result<Vec<Entry>> {
-    let read = |path: PathBuf| fs::read(&path).with_context(|| format!("cannot read {}", path.display()));
+    let read = |path: PathBuf| disk::read(&path).with_context(|| format!("cannot read {}", path.display()));
     let saves = files(from).into_iter().filter(|file| file.extension().is_none_or(|ending| ending != "lock"));
     saves.map(|file| Ok((to.join(&file), Some(read(from.join(&file))?)))).collect()
-}
-
-/// The files under `folder`, by their paths from it.
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.path().is_file());
-    entries.filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.into())).collect()
 }

@@ -5,10 +5,8 @@
 //! which moves leave alone.
 
 mod contents;
-mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,7 +15,7 @@ use deckle_runtime::material::Material;
 use serde::{Deserialize, Serialize};
 
 pub use self::contents::{DECKS, PAINTING, is_collected};
-pub use self::write::{Entry, write};
+use crate::shell::disk::{self, write};
 use crate::shell::{Saving, Stage, warn};
 
 const OWNER: &str = "owner.json";
@@ -42,7 +40,7 @@ impl Owner {
     }
 
     fn of_folder(folder: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(folder.join(OWNER)).ok()?).ok()
+        serde_json::from_slice(&disk::read(folder.join(OWNER)).ok()?).ok()
     }
 
     /// The assets that both have.
@@ -78,7 +76,7 @@ pub fn folder(stage: &Stage) -> Result<Option<PathBuf>> {
 /// The folder of `game`, and any other that it starts as a copy of. Fills in the game's `others`.
 fn choose(Saving { data, blob }: &Saving, game: &mut Owner) -> (PathBuf, Option<PathBuf>) {
     let stem = blob.file_stem().unwrap_or_default();
-    let folders = fs::read_dir(data).into_iter().flatten().flatten().map(|entry| entry.path());
+    let folders = disk::children(data).into_iter();
     let mut owned: BTreeMap<_, _> =
         folders.filter_map(|it| Some((it.clone(), Owner::of_folder(&it)?))).collect();
     let first = data.join(stem);
@@ -88,7 +86,7 @@ fn choose(Saving { data, blob }: &Saving, game: &mut Owner) -> (PathBuf, Option<
     let alike = || owned.iter().filter(|(_, owner)| owner.is_like(game));
     let rebuilt = owned.iter().find(|(_, owner)| owner.blob == game.blob);
     let moved =
-        alike().filter(|(_, owner)| !Path::new(&owner.blob).exists()).max_by_key(|it| it.1.shared(game));
+        alike().filter(|(_, owner)| !disk::exists(owner.blob.as_ref())).max_by_key(|it| it.1.shared(game));
     if let Some((folder, owner)) = rebuilt.or(moved) {
         // With so little in common, it may be another game that was moved away.
         let displaced = owner.assets.keys().filter(|_| !owner.is_like(game));
@@ -103,12 +101,12 @@ fn choose(Saving { data, blob }: &Saving, game: &mut Owner) -> (PathBuf, Option<
     // Version 0.1 kept the saves of every game of this name here, with no note.
     if !first_is_owned {
         let mut names = contents::names(&first);
-        if !first.exists() || game.has_any(&names) || names.is_empty() && source.is_none() {
+        if !disk::exists(&first) || game.has_any(&names) || names.is_empty() && source.is_none() {
             names.retain(|name| !game.assets.contains_key(name));
             game.others = names;
-            return (first.clone(), source.filter(|_| !first.exists()));
+            return (first.clone(), source.filter(|_| !disk::exists(&first)));
         }
     }
     let mut numbered = (2..).map(|number| data.join(format!("{}-{number}", stem.display())));
-    (numbered.find(|folder| !folder.exists()).unwrap_or(first), source)
+    (numbered.find(|folder| !disk::exists(folder)).unwrap_or(first), source)
 }

@@ -17,7 +17,7 @@ use self::signs::Door;
 use self::tuning::Tuning;
 use crate::look::widgets::Button;
 use crate::look::{PAPER, mark};
-use crate::shell::{Entry, Offer, Route, Scene, Stage, Stress};
+use crate::shell::{Entry, Offer, Route, Scene, Stage, Stress, disk};
 use crate::viewer::kinds::map::{MODES, choose_mode, in_pixels};
 
 pub const ENTRY: Entry =
@@ -59,7 +59,7 @@ fn find_map(stage: &Stage, wanted: &str) -> Result<Map> {
 }
 
 fn saved_mode(path: &Path) -> Option<Mode> {
-    let text = std::fs::read_to_string(path).ok()?;
+    let text = disk::read_to_string(path).ok()?;
     MODES.iter().find(|(_, name)| text.trim() == *name).map(|(mode, _)| *mode)
 }
 
@@ -261,7 +261,7 @@ impl Scene for World {
         let (path, saved) = self.saved.as_mut().filter(|(_, saved)| *saved != self.mode)?;
         let (_, name) = MODES.iter().find(|(mode, _)| *mode == self.mode)?;
         let entry = (path.clone(), Some(name.as_bytes().into()));
-        let written = super::saves::write(vec![entry], |path| saved_mode(path).is_some());
+        let written = disk::write(vec![entry], |path| saved_mode(path).is_some());
         *saved = if written.is_ok() { self.mode } else { *saved };
         written.err().map(|cause| format!("The choice of view is not saved: {cause:#}"))
     }

@@ -5,7 +5,9 @@ mod inspector;
 mod swarm;
 
 use anyhow::Result;
-use egui::{Align, Frame, Id, Key, Layout, Panel, RichText, Sense, Slider, Stroke, TextEdit, Ui, vec2};
+use egui::{
+    Align, Frame, Id, Key, Layout, Panel, RichText, ScrollArea, Sense, Slider, Stroke, TextEdit, Ui, vec2,
+};
 
 use self::grid::Grid;
 use self::inspector::Inspector;
@@ -20,6 +22,9 @@ pub const ENTRY: Entry = Entry { name: "gallery", title: "Gallery", suits: |_| t
 
 /// Below this width, the inspector takes the grid's place.
 const NARROW: f32 = 900.0;
+
+/// Below this width or height, the tabs scroll and do not wrap.
+const PHONE: f32 = 480.0;
 
 struct Gallery {
     /// One for each kind that the blobs have, or else an empty one for sprites.
@@ -70,18 +75,12 @@ impl Gallery {
     }
 
     /// The other scenes and the search, from right to left.
-    fn finder(&mut self, ui: &mut Ui, stage: &mut Stage) {
+    fn finder(&mut self, ui: &mut Ui, stage: &mut Stage, has_offers: bool) {
         if stage.back_button(ui) {
             stage.back();
         }
-        for entry in stage.offers() {
-            if Button::new(&format!("go:{}", entry.name), entry.title)
-                .color(crate::look::BLUE)
-                .show(ui)
-                .clicked()
-            {
-                stage.go(entry.name);
-            }
+        if has_offers {
+            offers(ui, stage);
         }
         let width = ui.available_width().clamp(60.0, 280.0) - 20.0;
         let field =
@@ -98,6 +97,7 @@ impl Gallery {
 
     fn top_bar(&mut self, ui: &mut Ui, stage: &mut Stage) {
         let one_row = ui.available_width() > 500.0 + 150.0 * self.grids.len() as f32;
+        let has_offers = ui.available_width() > 300.0 + 110.0 * stage.offers().len() as f32;
         ui.horizontal(|ui| {
             ui.set_min_height(crate::look::widgets::CONTROL);
             heading(ui, "Deckle", 30.0, INK);
@@ -105,10 +105,24 @@ impl Gallery {
             if one_row {
                 self.tabs(ui);
             }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.finder(ui, stage));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.finder(ui, stage, has_offers));
         });
-        if !one_row {
-            ui.horizontal_wrapped(|ui| self.tabs(ui));
+        let is_cramped = stage.screen().size().min_elem() < PHONE;
+        let rest = |ui: &mut Ui| {
+            if !one_row {
+                self.tabs(ui);
+            }
+            if !has_offers {
+                offers(ui, stage);
+            }
+        };
+        match is_cramped {
+            _ if one_row && has_offers => {}
+            true => {
+                _ = ScrollArea::horizontal()
+                    .show(ui, |ui| Frame::NONE.inner_margin(3).show(ui, |ui| ui.horizontal(rest)))
+            }
+            false => _ = ui.horizontal_wrapped(rest),
         }
     }
 
@@ -150,6 +164,16 @@ impl Gallery {
                 });
             },
         );
+    }
+}
+
+/// A button for each other scene.
+fn offers(ui: &mut Ui, stage: &mut Stage) {
+    for entry in stage.offers() {
+        if Button::new(&format!("go:{}", entry.name), entry.title).color(crate::look::BLUE).show(ui).clicked()
+        {
+            stage.go(entry.name);
+        }
     }
 }
 

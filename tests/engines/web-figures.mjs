@@ -1,0 +1,75 @@
+// usage: node web-figures.mjs DECKLE CHROMIUM SITE EXAMPLE FEW MANY
+// Prints, as JSON, the sizes of the wasm in SITE and EXAMPLE, what the deck builder's first page fetches of the site's
+// own blob and of FEW and MANY cards, and the frames of a fling through FEW.
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { serve } from "./host.mjs";
+import { launch, tablesEnd, visit } from "./visit.mjs";
+
+const [, executablePath, site, example, few, many] = process.argv.slice(2);
+const BLOB = "sample.deckle";
+const gzipped = (file) => gzipSync(readFileSync(file)).length;
+
+async function open(browser, blob, screen) {
+  const host = await serve(site, { files: { [BLOB]: readFileSync(blob) } });
+  const tab = await visit(await browser.newContext(screen), `${host.url}?scene=deck&probe`);
+  await tab.sharp();
+  return { host, ...tab };
+}
+
+/** All that has been asked for when the page is sharp, of a host that compresses nothing. */
+async function firstPage(browser, blob) {
+  const { host, page } = await open(browser, blob, { viewport: { width: 1280, height: 800 } });
+  const [log, pixelsStart] = [[...host.log], tablesEnd(host.files[BLOB])];
+  await page.close();
+  const sum = (bytes) => log.reduce((sum, entry) => sum + bytes(entry), 0);
+  return {
+    bytes: sum(({ start, end }) => end - start),
+    pixel_bytes: sum(({ name, start, end }) => (name === BLOB ? Math.max(0, end - Math.max(start, pixelsStart)) : 0)),
+    requests: log.length,
+  };
+}
+
+/**
+ * The milliseconds in the runtime for each frame. The player's own figure is by the clock, and so has the time in which
+ * the software GPU had the core. Where the thread's CPU time for the whole frame is less, that counts.
+ */
+async function fling(browser, screen) {
+  const { page, until } = await open(browser, few, screen);
+  await browser.startTracing(page, { categories: ["devtools.timeline"] });
+  const frames = await page.evaluate(async () => {
+    const frames = [];
+    addEventListener("deckle-frame", ({ detail }) => console.timeStamp(`frame ${frames.push(detail) - 1}`));
+    for (let [last, rests] = [null, 0]; rests < 20; ) {
+      canvas.dispatchEvent(new WheelEvent("wheel", { deltaY: 1, deltaMode: WheelEvent.DOM_DELTA_LINE }));
+      await new Promise((resume) => addEventListener("deckle-frame", resume, { once: true }));
+      await new Promise((resume) => setTimeout(resume));
+      const first = frame.marks["cell:1"].value;
+      [last, rests] = [first, first === last ? rests + 1 : 0];
+    }
+    return frames.map(({ cpu_ms, uploads }) => ({ cpu_ms, uploads }));
+  });
+  await until((frame) => frame.sharp);
+  const events = JSON.parse(await browser.stopTracing()).traceEvents;
+  await page.close();
+  const calls = events.filter(({ name }) => name === "FireAnimationFrame");
+  const times = frames.map(({ cpu_ms }, index) => {
+    const stamp = events.find(({ args }) => args?.data?.message === `frame ${index}`);
+    const call = calls.find(({ ts, dur }) => ts <= stamp?.ts && stamp.ts <= ts + dur);
+    return Math.min(cpu_ms, call?.tdur / 1000 || Infinity);
+  });
+  times.sort((a, b) => a - b);
+  return { frames: times.length, uploads: frames.reduce((sum, { uploads }) => sum + uploads, 0), median_ms: times[times.length >> 1], longest_ms: times.at(-1) };
+}
+
+const figures = { player: gzipped(`${site}/player_bg.wasm`), example: gzipped(`${example}/web_game_bg.wasm`), flings: {} };
+for (const backend of ["webgl2", "webgpu"]) {
+  const browser = await launch(executablePath, backend);
+  if (backend === "webgl2") {
+    for (const [name, blob] of Object.entries({ sample: `${site}/${BLOB}`, few, many })) figures[name] = await firstPage(browser, blob);
+    figures.flings["webgl2, a phone"] = await fling(browser, { viewport: { width: 390, height: 844 }, deviceScaleFactor: 3 });
+  }
+  figures.flings[backend] = await fling(browser, { viewport: { width: 1280, height: 800 } });
+  await browser.close();
+}
+console.log(JSON.stringify(figures));
