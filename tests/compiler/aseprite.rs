@@ -226,12 +226,25 @@ fn a_file_that_is_cut_short_or_past_a_limit_is_named_with_the_cause() {
     nested[14] |= 2;
     (0..2).for_each(|_| _ = large.add_frame(1));
     project.file("layered.ase", bytes(&layered)).file("nested.ase", nested).file("large.ase", bytes(&large));
-    let report = project.report();
+    // A cel that states one pixel, and holds 200.
+    let mut wide = blank(200, ColorMode::Rgba, &[1]);
+    let layer = wide.add_layer("layer");
+    paint(&mut wide, layer, 0, 0, &[RED; 200]);
+    let mut wide = bytes(&wide);
+    let at = wide.windows(5).rposition(|bytes| bytes == [200, 0, 1, 0, 0x78]).unwrap();
+    wide[at] = 1;
+    let report = project.file("wide.ase", wide).report();
     assert_eq!((report.sprites, report.notes.len()), (0, report.jobs));
     let notes = format!("{:#}", report.notes_text());
     assert_says(
         &notes,
-        &["cut short", "more than 1000 layers", "32 levels", "268435456 pixels in its frames"],
+        &[
+            "cut short",
+            "more than 1000 layers",
+            "32 levels",
+            "more pixels than they state",
+            "268435456 pixels in its frames",
+        ],
     );
     assert!(!notes.contains("a bug"), "{notes}");
 }

@@ -1,9 +1,11 @@
 //! Hands `aseprite-io` the chunks that have a part in a picture, once their lengths are known to be sound
-//! and within the limits: it allocates whatever they state.
+//! and within the limits: it allocates whatever they state, and inflates without end.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use aseprite::AsepriteFile;
+use flate2::{Decompress, FlushDecompress, Status};
 
 use crate::formats::reel::check_frames;
 use crate::limits;
@@ -45,6 +47,7 @@ pub fn parse(bytes: &[u8]) -> Result<Document, String> {
 
     let (mut kept, mut palettes, mut palette) = (header.to_vec(), BTreeMap::new(), [[0; 4]; 256]);
     let (mut layers, mut pixels, mut has_new_palettes) = (0, 0, false);
+    let mut frames = Vec::new();
     for index in 0..count {
         let frame = take(&mut rest, FRAME_HEADER_LEN)?;
         let (mut body, mut chunks) = (&frame[FRAME_HEADER_LEN..], Vec::new());
@@ -69,15 +72,20 @@ pub fn parse(bytes: &[u8]) -> Result<Document, String> {
                     continue;
                 }
             }
-            wanted.push(chunk);
+            wanted.push((kind, chunk));
         }
-        push_frame(&mut kept, number(frame, 8, 2)? as u16, &wanted);
+        frames.push((number(frame, 8, 2)? as u16, wanted));
     }
     if layers > limits::ASEPRITE_LAYERS {
         return Err(format!("has more than {} layers", limits::ASEPRITE_LAYERS));
     }
     if pixels > limits::CEL_PIXELS {
         return Err(format!("has more than {} pixels in its cels and tiles", limits::CEL_PIXELS));
+    }
+    let mut inflater = Decompress::new(true);
+    for (duration, chunks) in frames {
+        let chunks = chunks.into_iter().map(|(kind, chunk)| bounded(kind, chunk, depth, &mut inflater));
+        push_frame(&mut kept, duration, &chunks.collect::<Result<Vec<_>, _>>()?);
     }
     Ok(Document { sprite: AsepriteFile::from_reader(&*kept).map_err(|_| damaged())?, palettes })
 }
@@ -122,6 +130,39 @@ fn stated_pixels(kind: usize, chunk: &[u8], depth: usize) -> Result<u64, String>
     if 6 + len <= chunk.len() as u64 { Ok(pixels) } else { Err(damaged()) }
 }
 
+/// A chunk that unpacks to no more than it states. A picture's cel is handed on unpacked, so that this is done once.
+fn bounded<'c>(
+    kind: usize,
+    chunk: &'c [u8],
+    depth: usize,
+    inflater: &mut Decompress,
+) -> Result<Cow<'c, [u8]>, String> {
+    const CEL_KIND: usize = 13;
+    let field = |at: usize, len: usize| number(chunk, 6 + at, len);
+    let (start, depth) = match kind {
+        CEL if field(7, 2)? == 2 => (26, depth),
+        CEL if field(7, 2)? == 3 => (54, 4),
+        TILESET if field(4, 4)? & 2 != 0 => (44 + field(32, 2)? + 8 * (field(4, 4)? & 1), depth),
+        _ => return Ok(chunk.into()),
+    };
+    let len = start + stated_pixels(kind, chunk, depth)? as usize * depth.min(4);
+    let mut unpacked = Vec::with_capacity(len + 1);
+    unpacked.extend_from_slice(&chunk[..start]);
+    inflater.reset(true);
+    match inflater.decompress_vec(&chunk[start..], &mut unpacked, FlushDecompress::Finish) {
+        _ if unpacked.len() > len => {
+            Err("has a cel or tiles that unpack to more pixels than they state".into())
+        }
+        Ok(Status::StreamEnd) if start != 26 => Ok(chunk.into()),
+        Ok(Status::StreamEnd) if unpacked.len() == len => {
+            unpacked[..4].copy_from_slice(&(len as u32).to_le_bytes());
+            unpacked[CEL_KIND] = 0;
+            Ok(unpacked.into())
+        }
+        _ => Err(damaged()),
+    }
+}
+
 /// The library merges the palettes of all frames, so it is given each as a file of its own.
 fn change_palette(
     palette: &mut [Pixel; 256],
@@ -135,7 +176,7 @@ fn change_palette(
     }
     let mut alone = header.to_vec();
     alone[6..8].copy_from_slice(&[1, 0]);
-    push_frame(&mut alone, 0, &[chunk]);
+    push_frame(&mut alone, 0, &[chunk.into()]);
     let file = AsepriteFile::from_reader(&*alone).map_err(|_| damaged())?;
     for (index, color) in file.palette().iter().enumerate().filter(|(index, _)| changed.contains(index)) {
         palette[index] = [color.r, color.g, color.b, color.a];
@@ -143,7 +184,7 @@ fn change_palette(
     Ok(())
 }
 
-fn push_frame(file: &mut Vec<u8>, duration: u16, chunks: &[&[u8]]) {
+fn push_frame(file: &mut Vec<u8>, duration: u16, chunks: &[Cow<'_, [u8]>]) {
     let len = FRAME_HEADER_LEN + chunks.iter().map(|chunk| chunk.len()).sum::<usize>();
     file.extend(
         [len as u32, 0xf1fa, duration.into(), chunks.len() as u32].map(u32::to_le_bytes).as_flattened(),
