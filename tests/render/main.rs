@@ -14,6 +14,7 @@ mod maps;
 mod materials;
 mod options;
 mod ranges;
+mod recipes;
 mod residency;
 mod scribbles;
 mod steady;

@@ -1,5 +1,6 @@
 //! The manual's Rust. Each example stands here word for word, among what it takes for granted; those for
-//! a browser stand in the web game, which `cargo xtask check-web` runs.
+//! a browser stand in the web game, which `cargo xtask check-web` runs, and a game's recipes in the screen that
+//! `recipes.rs` runs.
 //!
 //! Examples name files from the current folder, so each group of them runs in a process of its own.
 
@@ -25,8 +26,11 @@ fn every_example_is_in_this_file() {
         let lines = code.lines().map(|line| line.split("//").next().unwrap());
         lines.flat_map(str::chars).filter(|&c| !c.is_whitespace() && c != ',').collect()
     };
-    let here =
-        bare(concat!(include_str!("manual.rs"), include_str!("../../runtime/examples/web_game/src/lib.rs")));
+    let here = bare(concat!(
+        include_str!("manual.rs"),
+        include_str!("../../runtime/examples/web_game/src/lib.rs"),
+        include_str!("../../runtime/examples/skirmish/screen.rs")
+    ));
     for example in manual::blocks("rust") {
         assert!(here.contains(&bare(&example)), "this example is not run:\n{example}");
     }
