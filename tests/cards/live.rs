@@ -88,6 +88,12 @@ fn a_cell_of_live_rules_text_names_other_cells() {
 }
 
 #[test]
+fn a_value_in_right_to_left_rules_text_is_one_slot() {
+    let body = "<text x='190' y='20' style='inline-size:180;direction:rtl' data-live='' data-characters='1'>{{text}}</text>";
+    assert_eq!(parts(&project(body, "id,text,n\na,אב {{n}} גד,-3\n"), "t/a"), [[("n".into(), "-3".into())]]);
+}
+
+#[test]
 fn what_a_game_could_not_draw_alike_is_an_error() {
     let defs = "<filter id='f'><feGaussianBlur stdDeviation='1'/></filter><path id='p' d='M0 50H200'/>
         <linearGradient id='g'><stop stop-color='red'/><stop offset='1'/></linearGradient>";

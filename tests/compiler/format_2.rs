@@ -1,11 +1,11 @@
-//! `format_2.blob` has what format 1 lacks: each codec, and a card in layers. Every release reads the same
+//! `format_2.blob` has what format 1 lacks: each codec, a card in layers, and live text. Every release reads the same
 //! from it, and from no cut or flipped copy of it or of `format_1.blob` anything else.
 
 use std::path::PathBuf;
 
 use deckle_runtime::format::{Chunk, Image, PIXELS, Record, Stack};
 use deckle_runtime::pixels::Decoder;
-use deckle_runtime::{Blob, Card, Result, Sprite};
+use deckle_runtime::{Blob, Card, Font, Result, Sprite};
 use deckle_tests::craft::Craft;
 use deckle_tests::pictures::{painting, psnr};
 use deckle_tests::svg::svg;
@@ -36,7 +36,12 @@ pub fn project() -> Project {
 #[test]
 #[ignore = "this is how the file was made; once the format is released, it never is again"]
 fn make_the_blob() {
-    std::fs::write(file(2), project().build().as_bytes()).unwrap();
+    let (project, settings) =
+        (project(), "[[cards]]\ntable = 'u.csv'\ntemplate = 'live.svg'\ntiers = 1\nstream = false");
+    let text = "<text x='2' y='7' font-size='6' fill='red' data-fit='9' data-live='' data-characters='V'>{{n}}</text>";
+    project.file("live.svg", svg(12, 8, text)).file("u.csv", "id,n\na,A");
+    let before = std::fs::read_to_string(project.dir().join("deckle.toml")).unwrap();
+    std::fs::write(file(2), project.config(&format!("{before}\n{settings}")).build().as_bytes()).unwrap();
 }
 
 /// Each sprite's record and pixels.
@@ -53,12 +58,19 @@ fn it_has_each_codec_and_gives_its_pictures() {
     let needs =
         blob.header().sections.iter().map(|section| &section.tag).filter(|tag| tag[0].is_ascii_lowercase());
     assert_eq!(needs.collect::<Vec<_>>(), [b"grad", b"jpeg", b"pale", b"stak"]);
-    assert_eq!([blob.count::<Card>(), blob.count::<Stack>(), blob.count::<Image>()], [2, 2, 5]);
+    assert_eq!([blob.count::<Card>(), blob.count::<Stack>(), blob.count::<Image>()], [3, 3, 9]);
+    let id = |name| blob.id_of::<Sprite>(name).unwrap().unwrap();
 
-    assert_eq!(read(&blob, 0).unwrap().1[0], ramp().into_raw());
-    let card = RgbaImage::from_raw(40, 32, read(&blob, 2).unwrap().1.remove(0)).unwrap();
+    assert_eq!(read(&blob, id("exact")).unwrap().1[0], ramp().into_raw());
+    let card = RgbaImage::from_raw(40, 32, read(&blob, id("t/b")).unwrap().1.remove(0)).unwrap();
     assert_eq!([card[(0, 0)].0, card[(5, 29)].0], [[0, 0, 128, 255], [0, 128, 64, 255]]);
     assert!(psnr(&image::imageops::crop_imm(&card, 4, 2, 36, 26).to_image(), &painting(36, 26, 1)) > 36.0);
+
+    let live = blob.require::<Card>("u/a").unwrap().live.remove(0);
+    assert_eq!((&*live.parts, live.width, live.color), (&[("n", "A")][..], Some(9.0), [255, 0, 0, 255]));
+    let font: Font = blob.require(live.font).unwrap();
+    assert_eq!(font.glyphs.iter().map(|glyph| glyph.character).collect::<String>(), "\0 AV");
+    assert!(font.size == 6.0 && font.kerning.contains(&([2, 3], -262)), "{font:?}");
 }
 
 #[test]
@@ -109,7 +121,7 @@ fn nonsense_under_good_checksums_never_panics() {
             _ => craft.tables.get_mut(&tag).unwrap()[id] = bytes,
         }
         let blob = craft.blob();
-        refused += (0..3).filter(|&id| read(&blob, id).is_err()).count();
+        refused += (0..sound.count::<Sprite>()).filter(|&id| read(&blob, id).is_err()).count();
     }
     assert!(refused > 100);
 }

@@ -69,7 +69,10 @@ pub fn asset(asset: &Value) -> String {
 
 /// An entry's size, group, and the length of each of its lists of names or tiers.
 fn gist(entry: &Value) -> String {
-    let size = entry.get("size").map(|size| format!("{}x{}", size[0], size[1]));
+    let size = entry.get("size").map(|size| match entry["family"].as_str() {
+        Some(family) => format!("{family} at {size}"),
+        None => format!("{}x{}", size[0], size[1]),
+    });
     let count = |key: &str| {
         entry[key].as_array().filter(|list| list.len() != 1).map(|list| format!("{} {key}", list.len()))
     };

@@ -8,9 +8,10 @@ use deckle_runtime::format::{Chunk, Image, MAX_SIDE, Material, Record, Tag};
 use deckle_runtime::map::{Map, Mode, View};
 use deckle_runtime::paint::{self, Brush, Canvas, Surface};
 use deckle_runtime::pixels::{Bc7, Decoder};
+use deckle_runtime::scene::{Draw, Limits, Live, Scene};
 use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Effect, Origin, Scribble};
-use deckle_runtime::{Blob, Result, Sequence, Sprite};
+use deckle_runtime::{Blob, Card, Font, Result, Sequence, Sprite};
 
 const TIMES: [f64; 5] = [0.0, 0.37, 0.95, -2.0, 1e5];
 
@@ -53,6 +54,9 @@ pub fn play(blob: &Blob, usual: &Blob) {
     if differs(&[Material::TAG]) {
         blob.iter().flatten().for_each(|record| _ = material(blob, &record));
     }
+    if differs(&[Card::TAG, Font::TAG]) {
+        _ = text(blob);
+    }
     if differs(&[Map::TAG]) {
         blob.iter().flatten().for_each(|record| map(blob, &record));
     }
@@ -66,6 +70,19 @@ fn sprites(blob: &Blob) {
     }
     blob.iter::<Image>().flatten().for_each(|image| _ = decoder.texels(blob, &image, Bc7::Decode));
     blob.iter::<Sequence>().flatten().for_each(|sequence| _ = TIMES.map(|time| sequence.frame_at(time)));
+}
+
+fn text(blob: &Blob) -> Result<()> {
+    let (mut scene, draw) = (Scene::on((), Limits::USUAL), Draw::at([32.0; 2]));
+    scene.add(blob.clone())?;
+    scene.begin([64; 2]);
+    for card in blob.iter::<Card>().flatten() {
+        _ = scene.card(card.name).map(|card| scene.draw_card(card, draw, &[Live::new("cost", &"1A\n★")]));
+    }
+    for font in blob.iter::<Font>().flatten() {
+        _ = scene.font(font.name).map(|font| scene.draw_text(font.wrap(9.0), "AV 12-A★", draw));
+    }
+    Ok(())
 }
 
 fn rig(blob: &Blob, armature: &Armature) -> Result<()> {

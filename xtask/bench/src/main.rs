@@ -19,6 +19,7 @@ mod sheets;
 mod storage;
 mod stream;
 mod sweep;
+mod text;
 mod web;
 mod workflow;
 
@@ -48,6 +49,7 @@ const AREAS: &[Area] = &[
     ("open", runtime::open),
     ("decode", runtime::decode),
     ("draw", runtime::draw),
+    ("text", text::run),
     ("fill", fill::run),
     ("stream", stream::run),
     ("scribbles", scribbles::run),

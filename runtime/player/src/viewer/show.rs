@@ -34,7 +34,11 @@ impl Show {
                 Ok(Self { name, values: values.into(), view, in_window })
             }
             None => {
-                Err(deckle_runtime::Error::NotFound { kind: "asset", name, near: Default::default() }.into())
+                let near = match stage.runtime(|renderer| renderer.sprite(&name)) {
+                    Err(deckle_runtime::Error::NotFound { near, .. }) => near,
+                    _ => Default::default(),
+                };
+                Err(deckle_runtime::Error::NotFound { kind: "asset", name, near }.into())
             }
         }
     }

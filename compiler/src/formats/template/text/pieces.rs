@@ -52,13 +52,19 @@ impl Paragraph {
                 SOFT_HYPHEN => Kind::Hyphen,
                 _ => letter.icon.map_or(Kind::Word, Kind::Icon),
             };
-            let level = directions.levels[at];
+            // A game sets a live value from left to right, as one piece.
+            let (level, is_live) = (directions.levels[at], letter.look.live.is_some());
+            let level = if is_live && level.is_rtl() {
+                level.new_explicit_next_ltr().unwrap_or(level)
+            } else {
+                level
+            };
             let look = Look { is_right_to_left: level.is_rtl(), ..letter.look };
             let may_end_line = breaks.next_if_eq(&(at + character.len_utf8())).is_some();
             let joins = |last: &&mut Piece| {
                 kind == Kind::Word
-                    && (!last.may_end_line || look.live.is_some())
-                    && (last.kind, last.look, last.level) == (kind, look, level)
+                    && (last.kind, last.look) == (kind, look)
+                    && (is_live || !last.may_end_line && last.level == level)
             };
             if let Some(last) = pieces.last_mut().filter(joins) {
                 last.text.push(character);
@@ -70,7 +76,7 @@ impl Paragraph {
                     Kind::Word | Kind::Space => character,
                 };
                 let is_in_word = kind == Kind::Word
-                    && look.live.is_none()
+                    && !is_live
                     && text[..at].trim_end_matches(SOFT_HYPHEN).ends_with(char::is_alphanumeric);
                 let tie =
                     if kind == Kind::Word && letters_join(text.split_at(at)) { LETTER_JOINER } else { "" };
