@@ -37,7 +37,7 @@ fn bars<const N: usize>(picture: &RgbaImage) -> [usize; N] {
     std::array::from_fn(|at| (0..100).filter(|&y| picture[(20 * at as u32 + 8, y)][3] > 127).count())
 }
 
-fn bar_font<'a>(family: &'a str, characters: &'a [(char, u16)]) -> Font<'a> {
+pub fn bar_font<'a>(family: &'a str, characters: &'a [(char, u16)]) -> Font<'a> {
     Font { family, characters, ..Font::default() }
 }
 

@@ -33,6 +33,24 @@ fn the_sprite_has_the_rows_value_and_the_blank_has_none() {
 }
 
 #[test]
+fn the_blank_has_no_live_emoji_and_a_badge_may_cast_a_shadow() {
+    let badge = |text: &str| {
+        format!(
+            "<g filter='drop-shadow(2 2 1)'><rect x='50' y='10' width='100' height='80' fill='gold'/>{text}</g>"
+        )
+    };
+    let emoji = deckle_tests::fonts::Font {
+        colours: deckle_tests::fonts::Colours::Layers,
+        ..crate::fonts::bar_font("Emoji", &[('🔥', 6), ('❤', 8)])
+    };
+    let project = project(&badge(HEALTH), "id,health\na,🔥❤\u{fe0f}\n");
+    let blob = project.file("emoji.ttf", emoji.ttf()).build();
+    assert!(blank(&project, "t/a") == plain(&badge("")) && project.picture("t/a", 0) != plain(&badge("")));
+    let glyphs = blob.get::<Font>(0).unwrap().glyphs;
+    assert_eq!(glyphs.iter().filter(|it| it.is_coloured).map(|it| it.character).collect::<String>(), "❤🔥");
+}
+
+#[test]
 fn the_record_has_the_place_and_the_style_in_the_cards_pixels() {
     let text = "<g transform='translate(10 5)' opacity='.5'><text x='150' y='60' font-size='20' font-weight='bold'
         font-family='DejaVu Serif' text-anchor='end' fill='{{colour}}' stroke='blue' stroke-width='4' paint-order='stroke'

@@ -58,6 +58,7 @@ fn lines_wrap_at_spaces_and_are_measured_as_they_are_drawn() {
     assert!((digit - 25.45).abs() < 0.01);
     assert!(size(1e9, "AV")[0] < size(1e9, "A")[0] + size(1e9, "V")[0] - 1.0);
     assert_eq!(size(1e9, "0  "), [digit, 60.0]);
+    assert_eq!(size(1e9, "0\u{fe0f}"), [digit, 60.0]);
     assert_eq!(size(1e9, ""), [0.0, 60.0]);
     assert_eq!(size(1e9, "0\r\n\n00"), [2.0 * digit, 180.0]);
     assert_eq!(size(100.0, "00   00 0"), size(1e9, "00\n00 0"));

@@ -36,7 +36,9 @@ pub struct Baking<'a> {
 pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
     for rule in &content.config.fonts {
         let characters: BTreeSet<char> = match &rule.characters {
-            Some(listed) => nfc(listed).chars().filter(|character| !character.is_control()).collect(),
+            Some(listed) => {
+                nfc(listed).chars().filter(|&character| !lettering::is_silent(character)).collect()
+            }
             None => lettering::latin().collect(),
         };
         if let Some(&character) = characters.iter().find(|&&character| lettering::needs_shaping(character)) {
@@ -44,7 +46,7 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
             continue;
         }
         let baking = Baking {
-            lettering: lettering_of(rule),
+            lettering: lettering_of(rule).suited_to(rule.characters.as_deref().unwrap_or_default()),
             size: rule.size,
             line_height: rule.line_height,
             outline_color: rule.outline.color,

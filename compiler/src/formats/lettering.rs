@@ -62,12 +62,23 @@ pub fn needs_shaping(character: char) -> bool {
     is_reordered || !character.is_numeric() && is_joined.contains(&character.script())
 }
 
+/// Whether a character has no glyph of its own: a control, or the selector after an emoji.
+pub fn is_silent(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{fe0e}' | '\u{fe0f}')
+}
+
 /// The printable characters of Latin-1.
 pub fn latin() -> impl Iterator<Item = char> {
     (' '..='~').chain('\u{a0}'..='ÿ').filter(|&character| character != '\u{ad}')
 }
 
 impl Lettering {
+    /// The same with its emoji in colour, if `text` asks for one so.
+    pub fn suited_to(mut self, text: &str) -> Self {
+        self.style.extend(text.contains('\u{fe0f}').then(|| ("font-variant-emoji".into(), "emoji".into())));
+        self
+    }
+
     fn number(&self, name: &str) -> Option<f32> {
         self.style.get(name)?.parse().ok()
     }

@@ -47,7 +47,8 @@ pub fn needs(
             value.parts.iter().any(|(name, text)| !name.is_empty() && text.contains(char::is_alphabetic));
         let ranges = [value.characters.is_none(), value.characters.is_none() && has_words];
         let listed = nfc(value.characters.as_deref().unwrap_or_default()).to_string();
-        let is_new = |character: &char| !(character.is_control() || ranges[0] && character.is_ascii());
+        let is_new =
+            |character: &char| !(lettering::is_silent(*character) || ranges[0] && character.is_ascii());
         let size = slot.size * stretch(slot, scale);
         Need {
             font: format!(".live/{deck}#{:08x}", u128::from_le_bytes(key) as u32),

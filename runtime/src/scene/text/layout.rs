@@ -71,7 +71,7 @@ impl Typeface {
         for (at, character) in text.char_indices() {
             match character {
                 '\n' => return (width, Some(&text[at + 1..])),
-                '\r' => continue,
+                '\r' | '\u{fe0e}' | '\u{fe0f}' => continue,
                 _ => {}
             }
             let place = self.place_of(if character == '\t' { ' ' } else { character });

@@ -103,6 +103,18 @@ pub(super) fn prepare(
     places
 }
 
+/// usvg shows a glyph that is a picture even where it is hidden, so an outline takes its place there.
+pub(super) fn hide<'l>(cluster: &mut Cluster<'l>, library: &'l Library) {
+    if let Some(face) = library.faces.iter().find(|face| face.is_bundled).filter(|_| is_picture(cluster)) {
+        (cluster.face, cluster.instance) = (face, face.instance(std::iter::empty()));
+        cluster.glyphs = vec![Default::default()];
+    }
+}
+
+fn is_picture(cluster: &Cluster<'_>) -> bool {
+    cluster.glyphs.iter().any(|glyph| cluster.face.is_picture(glyph.0))
+}
+
 /// How some characters are set in one style. Lengths are in ems.
 #[derive(Default)]
 pub struct Metrics {
@@ -145,7 +157,6 @@ impl Metrics {
         all.glyphs = vec![(0.0, false); characters.len()];
         for (place, &character) in characters.iter().enumerate() {
             set(&mut [character].into_iter(), &mut |text, clusters| {
-                let is_picture = |it: &Cluster<'_>| it.glyphs.iter().any(|glyph| it.face.is_picture(glyph.0));
                 let advance = clusters.iter().map(|cluster| cluster.advance).sum::<f32>() / size;
                 all.glyphs[place] = (advance, clusters.iter().any(is_picture));
                 let is_of_alphabet = matches!(u32::from(character), ..0x590 | 0x1e00..0x2100);

@@ -67,6 +67,9 @@ impl Typesetter {
         let text = Text::new(element, view, &library);
         let mut clusters = shape::clusters(&text, &library, &mut findings);
         let marks = live::prepare(&text, &mut clusters, self.marks.as_mut());
+        let is_hidden =
+            |letter: usize| marks[text.letters[letter].span].is_some() || !text.style(letter).is_visible;
+        clusters.iter_mut().filter(|it| is_hidden(it.letter)).for_each(|it| live::hide(it, &library));
         write::text(&text, &clusters, out, &mut |cluster| {
             let style = text.style(cluster.letter);
             let (key, advance) = Key::new(cluster, style);

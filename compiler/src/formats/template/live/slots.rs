@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use deckle_runtime::Align;
 use resvg::tiny_skia::{Point, Transform};
+use resvg::usvg::filter::Filter;
+use resvg::usvg::filtra_types::{self, CompositeOperator, Input, Primitive};
 use resvg::usvg::layout::Span;
 use resvg::usvg::{BlendMode, Group, Node, Opacity, Paint, PaintOrder, Text, TextFlow, WritingMode};
 
@@ -91,7 +93,7 @@ fn find<'a>(group: &'a Group, around: Around, texts: &mut Vec<(&'a Text, Around)
         match node {
             Node::Group(inner) => {
                 let effects = [
-                    (!inner.filters().is_empty(), "has a filter"),
+                    (!inner.filters().iter().all(|it| is_shadow(it) && has_art(inner)), "has a filter"),
                     (inner.blend_mode() != BlendMode::Normal, "has a blend mode"),
                 ];
                 let around = Around {
@@ -109,6 +111,24 @@ fn find<'a>(group: &'a Group, around: Around, texts: &mut Vec<(&'a Text, Around)
             Node::Path(_) | Node::Image(_) => {}
         }
     }
+}
+
+/// Whether a filter ends by laying what it is given over the rest. The shadow of a badge leaves its text as it is.
+fn is_shadow(filter: &Filter) -> bool {
+    let top = filter.nodes().last().and_then(|last| match &last.primitive {
+        Primitive::DropShadow(_) | Primitive::Merge(_) => last.inputs.last(),
+        Primitive::Blend(blend) if blend.mode == filtra_types::BlendMode::Normal => last.inputs.first(),
+        Primitive::Composite(both) if both.operator == CompositeOperator::Over => last.inputs.first(),
+        _ => None,
+    });
+    top == Some(&Input::SourceGraphic)
+}
+
+fn has_art(group: &Group) -> bool {
+    group.children().iter().any(|node| match node {
+        Node::Group(inner) => has_art(inner),
+        node => !matches!(node, Node::Text(_)),
+    })
 }
 
 fn slot(
@@ -171,10 +191,11 @@ fn slot(
     }
     let mut centre = Point::from_xy(first.tx + mark.advance / 2.0, first.ty - MIDDLE * size);
     around.transform.map_point(&mut centre);
+    let words: String = value.parts.iter().map(|part| &*part.1).chain(value.characters.as_deref()).collect();
     Ok(Slot {
         centre: [centre.x / card[0], centre.y / card[1]],
         value,
-        lettering: Lettering { style, paints, definitions, faces_from: None },
+        lettering: Lettering { style, paints, definitions, faces_from: None }.suited_to(&words),
         size,
         matrix: around.transform.pre_translate(origin.x, origin.y),
         align,
