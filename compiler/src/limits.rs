@@ -105,6 +105,19 @@ pub const PRINTED: usize = 4_000;
 /// Levels of brackets in a `data-if`.
 pub const CONDITION_DEPTH: usize = 32;
 
+// Fonts.
+
+/// The em of a font, and the width of its outline, in logical pixels.
+pub const FONT_SIZE: f32 = 1024.0;
+/// Characters of a font.
+pub const GLYPHS: usize = 30_000;
+/// Pixels of a font, counting a square of its em and its outline for each character, at its largest tier.
+pub const GLYPH_PIXELS: u64 = 1_000_000_000;
+/// Characters of a font that are kerned. Each is tried with each.
+pub const KERNED: usize = 1_000;
+/// Fonts that the live text of one template needs.
+pub const LIVE_FONTS: usize = 100;
+
 // Rigs.
 
 /// Bytes in a skeleton or an atlas.
@@ -175,6 +188,7 @@ mod tests {
             LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,
             SCRATCH_PIXELS, LAYER_PIXELS, WOFF_LEN,
             TABLE_LEN, WORKBOOK_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS, LANGUAGES, PRINTED, CONDITION_DEPTH,
+            FONT_SIZE, GLYPHS, GLYPH_PIXELS, KERNED, LIVE_FONTS,
             RIG_LEN, JSON_DEPTH, ARMATURE_MEMBERS, MESH_ITEMS, CLIP_FRAMES, CURVE_FRAMES, IK_FRAMES,
             REGION_PIXELS, rig::MAX_DEPTH, rig::MAX_NESTED,
             Scribble::MAX_CELLS, SHEET_FRAMES,
@@ -200,16 +214,3 @@ mod tests {
         }
     }
 }
-
-// Fonts.
-
-/// The em of a font, and the width of its outline, in logical pixels.
-pub const FONT_SIZE: f32 = 1024.0;
-/// Characters of a font.
-pub const GLYPHS: usize = 30_000;
-/// Pixels of a font, counting a square of its em and its outline for each character, at its largest tier.
-pub const GLYPH_PIXELS: u64 = 1_000_000_000;
-/// Characters of a font that are kerned. Each is tried with each.
-pub const KERNED: usize = 1_000;
-/// Fonts that the live text of one template needs.
-pub const LIVE_FONTS: usize = 100;
