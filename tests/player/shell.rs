@@ -77,7 +77,11 @@ fn wrong_usage_exits_with_2() {
 #[test]
 fn what_a_blob_lacks_is_named() {
     let art = fixtures::sprites();
-    assert!(Play::new(&art.output(), "--show blok").fails("", 1).contains("no asset named `blok`"));
+    assert!(
+        Play::new(&art.output(), "--show blok")
+            .fails("", 1)
+            .contains("no asset named `blok`; did you mean `block`")
+    );
     assert!(Play::new(&art.output(), "--scene deck").fails("", 1).contains("has no cards"));
     if cfg!(target_os = "linux") {
         let output = Play::new(&art.output(), "").command().output().unwrap();
@@ -210,4 +214,21 @@ fn opengl_serves_where_vulkan_has_no_adapter() {
     assert!(String::from_utf8_lossy(&shot(Some("vulkan")).stderr).contains("no GPU adapter"));
     crate::succeeded(shot(None));
     assert_eq!(image::open(play.path("shot.png")).unwrap().into_rgba8()[(2, 2)].0, [200, 30, 30, 255]);
+}
+
+#[test]
+fn a_card_is_shown_with_the_values_that_are_set_and_a_font_as_its_characters() {
+    let art = deckle_tests::Project::new();
+    let text = "<text x='10' y='50' font-size='50' data-live='' data-characters='1'>{{health}}</text>";
+    art.file("frame.svg", deckle_tests::svg::svg(80, 60, text)).file("t.csv", "id,health\na,7\nb,3\n");
+    art.config("[[cards]]\ntable = 't.csv'\ntemplate = 'frame.svg'\n[[fonts]]\nname = 'f'\nsize = 30\ncharacters = '12'");
+    art.build();
+    let show = |flags: &str| Play::new(&art.output(), &format!("--show {flags}"));
+    let [set, other, own] =
+        ["t/a --set Health=3", "t/b --set health=3", "t/a"].map(|flags| show(flags).run("").picture);
+    assert!(set == other && set != own);
+    assert!(show("t/a --set health=4").run("").messages.contains("`4` is not baked for `health`"));
+    assert!(show("t/a --set helth=3").fails("", 2).contains("no live value `helth`; it has `health`"));
+    assert!(show("t/a --set health").fails("", 2).contains("health=3"));
+    assert!(show("f").run("").picture.pixels().filter(|pixel| pixel[3] == 255).count() > 50);
 }

@@ -165,7 +165,7 @@ impl<B: Backend> Scene<B> {
     }
 
     #[inline(always)]
-    fn push_whole(&mut self, entry: &Entry, quad: Affine, detail: [f32; 2], paint: &Paint) {
+    pub(super) fn push_whole(&mut self, entry: &Entry, quad: Affine, detail: [f32; 2], paint: &Paint) {
         if !quad.bounds().overlaps(&self.list.visible) {
             return;
         }

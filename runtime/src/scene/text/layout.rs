@@ -1,6 +1,6 @@
 //! Puts a font's glyphs in lines.
 
-use crate::scene::{Backend, Color, Followed, Scene, SpriteId};
+use crate::scene::{Backend, Color, Followed, Scene, SpriteId, SpriteInfo};
 use crate::{Align, Error, Font, Result};
 
 /// A [`Font`] with the handles of its glyphs.
@@ -13,7 +13,6 @@ pub struct Typeface {
     /// From one baseline to the next.
     pub line_height: f32,
     pub(crate) outline: Option<Color>,
-    pub(super) resolution: f32,
     pub(super) glyphs: Vec<Glyph>,
     /// The places of the first characters, which are the usual ones.
     latin: [u16; 256],
@@ -27,8 +26,8 @@ pub(super) struct Glyph {
     advance: f32,
     /// The start and the end of its kerning.
     pairs: [u32; 2],
-    /// Its fill and its outline.
-    pub sprites: [Option<SpriteId>; 2],
+    /// Its fill and its outline, each with its left, top, width and height from the origin.
+    pub sprites: [Option<(SpriteId, [f32; 4])>; 2],
     pub is_coloured: bool,
 }
 
@@ -108,12 +107,17 @@ impl Followed for Typeface {
         let (mut glyphs, mut latin) = (Vec::with_capacity(font.glyphs.len()), [0; 256]);
         for (place, glyph) in font.glyphs.iter().enumerate() {
             let crate::Glyph { character, advance, layers, is_coloured } = *glyph;
-            let [fill, outline] = [0, 1].map(|layer| {
-                layers[layer].then(|| scene.sprite(Font::sprite_name(name, character, layer))).transpose()
-            });
+            let mut sprites = [None; 2];
+            for layer in (0..2).filter(|&layer| layers[layer]) {
+                let sprite = scene.sprite(Font::sprite_name(name, character, layer))?;
+                sprites[layer] = scene.info(sprite).map(|SpriteInfo { size, pivot, .. }| {
+                    let [width, height] = size.map(|side| side / font.resolution);
+                    (sprite, [-pivot[0] * width, -pivot[1] * height, width, height])
+                });
+            }
             let pairs = [place, place + 1]
                 .map(|place| font.kerning.partition_point(|pair| usize::from(pair.0[0]) < place) as u32);
-            glyphs.push(Glyph { character, advance, pairs, sprites: [fill?, outline?], is_coloured });
+            glyphs.push(Glyph { character, advance, pairs, sprites, is_coloured });
             latin.get_mut(character as usize).into_iter().for_each(|known| *known = place as u16);
         }
         let step = font.size / Font::KERNING_UNITS;
@@ -122,7 +126,6 @@ impl Followed for Typeface {
             baseline: font.baseline,
             line_height: font.line_height,
             outline: (font.outline > 0.0).then_some(Color(font.outline_color)),
-            resolution: font.resolution,
             glyphs,
             latin,
             kerning: font.kerning.iter().map(|&(pair, steps)| (pair[1], f32::from(steps) * step)).collect(),

@@ -5,7 +5,7 @@ mod layout;
 use std::fmt::{Display, Write};
 
 pub use self::layout::Typeface;
-use super::{Affine, Backend, Bounds, Color, Draw, Handle, Paint, Scene};
+use super::{Affine, Backend, Color, Draw, Handle, Paint, Scene};
 use crate::{Align, Font, NameOf, Result};
 
 /// How a text is set. A font's handle converts to one, and its methods start one.
@@ -119,19 +119,20 @@ impl<B: Backend> Scene<B> {
     pub(super) fn draw_set(&mut self, font: &Typeface, matrix: Affine, ink: Ink, paint: &Paint) {
         let (placed, matrix) = (std::mem::take(&mut self.lettering.placed), self.list.transform * matrix);
         self.lettering.unbaked += placed.iter().filter(|glyph| glyph.0 == 0).count() as u32;
-        let axes = matrix * Affine::scale([font.resolution.recip(); 2]);
+        let zoom = matrix.lengths_squared();
         for layer in if ink.outline_on_top { [0, 1] } else { [1, 0] } {
             let Some(color) = [Some(ink.fill), ink.outline][layer] else { continue };
-            let paint = Paint { tint: paint.tint.times(color), ..*paint };
-            let faded = Paint { tint: Color([255, 255, 255, paint.tint.0[3]]), ..paint };
-            for &(place, origin) in &placed {
+            let tint = paint.tint.times(color);
+            for &(place, [x, y]) in &placed {
                 let glyph = &font.glyphs[usize::from(place)];
-                let Some(entry) = glyph.sprites[layer].and_then(|sprite| self.entry(sprite)) else {
-                    continue;
-                };
-                let area = Bounds::new([0, 1].map(|i| -entry.pivot[i] * entry.size[i]), entry.size);
-                let quad = axes.with_origin(matrix.apply(origin)).onto(area);
-                self.push_quad(&entry, quad, if glyph.is_coloured { &faded } else { &paint });
+                let Some((sprite, [left, top, width, height])) = glyph.sprites[layer] else { continue };
+                let Some(entry) = self.entry(sprite) else { continue };
+                let tint = if glyph.is_coloured { Color([255, 255, 255, tint.0[3]]) } else { tint };
+                let [a, b, c, d, ..] = matrix.0;
+                let axes = Affine([a * width, b * width, c * height, d * height, 0.0, 0.0]);
+                let detail = [zoom[0] * width * width, zoom[1] * height * height];
+                let quad = axes.with_origin(matrix.apply([x + left, y + top]));
+                self.push_whole(&entry, quad, detail, &Paint { tint, ..*paint });
             }
         }
         self.lettering.placed = placed;
