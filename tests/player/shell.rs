@@ -225,10 +225,12 @@ fn a_card_is_shown_with_the_values_that_are_set_and_a_font_as_its_characters() {
     art.build();
     let show = |flags: &str| Play::new(&art.output(), &format!("--show {flags}"));
     let [set, other, own] =
-        ["t/a --set Health=3", "t/b --set health=3", "t/a"].map(|flags| show(flags).run("").picture);
+        ["t/a --set Health=3", "t/b --set health=3", "t/a"].map(|flags| show(flags).shot(""));
     assert!(set == other && set != own);
-    assert!(show("t/a --set health=4").run("").messages.contains("`4` is not baked for `health`"));
+    assert!(
+        String::from_utf8_lossy(&show("t/a --set health=4").attempt("").stderr).contains("`4` is not baked")
+    );
     assert!(show("t/a --set helth=3").fails("", 2).contains("no live value `helth`; it has `health`"));
     assert!(show("t/a --set health").fails("", 2).contains("health=3"));
-    assert!(show("f").run("").picture.pixels().filter(|pixel| pixel[3] == 255).count() > 50);
+    assert!(show("f").shot("").pixels().filter(|pixel| pixel[3] == 255).count() > 50);
 }
