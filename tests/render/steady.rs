@@ -2,6 +2,7 @@
 
 use allocation_counter::measure;
 use deckle_runtime::render::{Affine, Blend, Bounds, Draw, Paint, Renderer, Vertex};
+use deckle_runtime::scene::{Limits, Scene};
 use deckle_tests::gpu::Gpu;
 
 use crate::support::*;
@@ -53,11 +54,31 @@ fn a_steady_frame_allocates_nothing_beyond_wgpus_writes() {
         gpu.wait();
     }
     assert!(drawing[0] > 0 && drawing[2..].iter().all(|&count| count == 0), "{drawing:?}");
-    assert!(preparing[4..].iter().min() <= writing[4..].iter().min(), "{preparing:?} against {writing:?}");
+    assert!(preparing[4..].iter().max() <= writing[4..].iter().max(), "{preparing:?} against {writing:?}");
     assert_eq!(
         (renderer.stats().draw_calls, renderer.stats().uploads, renderer.stats().is_sharp()),
         (1, 0, true)
     );
+}
+
+#[test]
+fn no_steady_frame_of_the_scene_allocates_at_all() {
+    let mut scene = Scene::on((), Limits::USUAL);
+    scene.add(cards(8, "stream = true\ntiers = 3")).unwrap();
+    let cards = [0, 3, 7].map(|number| scene.sprite(format!("card/{number}")).unwrap());
+    let mut frame = |step: u16| {
+        scene.begin(TABLE);
+        for (card, scale) in cards.into_iter().zip([1.0, 0.4, 0.05]) {
+            scene.prefetch(card, 1.0);
+            scene.draw(card, Draw::at([100.0; 2]).rotation(step.into()).scale(scale));
+        }
+        let changes = scene.plan(false, 2);
+        changes.urgent.iter().chain(&changes.background).for_each(|job| _ = scene.arrive(job.key(), Ok(())));
+        scene.finish();
+    };
+    assert!(measure(|| (0..3).for_each(&mut frame)).count_total > 0);
+    assert_eq!(measure(|| (3..200).for_each(&mut frame)).count_total, 0);
+    assert!(scene.stats().is_sharp() && scene.stats().quads == 3);
 }
 
 #[test]

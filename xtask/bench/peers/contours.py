@@ -1,4 +1,4 @@
-"""Times one peer from a grid of samples to outlines and triangles, and prints its best seconds.
+"""Times one peer from a grid of samples to outlines and triangles, and prints its median seconds.
 
 usage: contours.py opencv|contourpy CHUNK FILE SIDE LIMIT
 
@@ -46,7 +46,7 @@ def measure(results, peer, chunk, file, side):
         triangles = run(grid, chunk)
         times.append(time.perf_counter() - started)
         assert triangles
-    results.put(min(times))
+    results.put(sorted(times)[len(times) // 2])
 
 
 if __name__ == "__main__":

@@ -73,16 +73,16 @@ class Factory extends db.BaseFactory {
   }
 }
 
-// The best of many short rounds, so that neither warming up nor a busy machine counts.
+// The median of many short rounds, so that warming up does not count.
 function microseconds(work) {
-  let best = Infinity;
+  const times = [];
   for (let round = 0; round < 150; round++) {
     const started = performance.now();
     let runs = 0;
     for (; performance.now() - started < 3; runs++) work();
-    best = Math.min(best, (performance.now() - started) * 1000 / runs);
+    times.push((performance.now() - started) * 1000 / runs);
   }
-  return best;
+  return times.sort((a, b) => a - b)[times.length / 2];
 }
 
 const job = JSON.parse(process.argv[2]);

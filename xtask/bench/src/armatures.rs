@@ -243,8 +243,7 @@ fn speed_and_size(bench: &mut Bench, subject: &Subject) -> Result<()> {
     let (rig, skin, mut frame) =
         (Rig::load(&blob, pose.armature)?, Skin::load(&blob, pose.armature, pose.skin)?, Frame::default());
     let clip = rig.clip(text(&subject.case["animation"]))?;
-    let mut one_frame = f64::INFINITY;
-    for _ in 0..100 {
+    let one_frame = measure::median_of(150, || {
         const FRAMES: u32 = 400;
         let (seconds, played) = measure::seconds(|| {
             (0..FRAMES).try_for_each(|step| {
@@ -252,8 +251,8 @@ fn speed_and_size(bench: &mut Bench, subject: &Subject) -> Result<()> {
                 skin_all(frame.posture(), &skin, &mut vertices)
             })
         });
-        one_frame = one_frame.min(played.map(|()| seconds * 1e6 / f64::from(FRAMES))?);
-    }
+        played.map(|()| seconds * 1e6 / f64::from(FRAMES))
+    })?;
     bench.report.figure(&format!("{title}: a new pose in a new skin"), new_pose, "µs");
     bench.report.figure(&format!("{title}: a frame of a clip"), one_frame, "µs");
     // The build of the official runtime that npm has passes over the timelines of version 5.6.

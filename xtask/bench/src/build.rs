@@ -142,7 +142,7 @@ fn variant(path: &Path, copy: u8) -> Result<Vec<u8>> {
         let view = document.root_element().attribute("viewBox").unwrap_or_default().split_whitespace();
         let view: Vec<f64> = view.map(str::parse).collect::<Result<_, _>>()?;
         let (x, y, radius) = (view[0] + view[2] / 2.0, view[1] + view[3] / 2.0, view[2] / 50.0);
-        let dot = format!(r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="rgb({},0,99)"/>"#, copy * 20);
+        let dot = format!(r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="rgb({},0,99)"/>"#, copy * 10);
         text.insert_str(text.rfind("</").unwrap_or_default(), &dot);
         return Ok(text.into());
     }

@@ -54,8 +54,11 @@ fn cold(bench: &mut Bench) -> Result<()> {
     bench.report.at_most("400 cards: cold build over resvg alone", ours / floor, 1.5, "x");
     if bench.peers {
         let mut peer = peers::node(bench, "assetpack.mjs", include_str!("../peers/assetpack.mjs"))?;
-        let theirs =
-            measure::process(peer.args(["entry", "output", "--tiers"]).current_dir(&scratch))?.seconds;
+        peer.args(["entry", "output", "--tiers"]).current_dir(&scratch);
+        let theirs = measure::median_of(3, || {
+            ["output", ".assetpack"].iter().for_each(|cache| _ = fs::remove_dir_all(scratch.join(cache)));
+            Ok(measure::process(&peer)?.seconds)
+        })?;
         bench.report.figure("400 cards: sharp, then AssetPack", theirs, "s");
         bench.report.at_least("400 cards: faster than sharp and AssetPack", theirs / ours, 5.0, "x");
     }

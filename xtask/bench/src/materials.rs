@@ -82,13 +82,13 @@ fn surface(side: u32, noise: f32) -> Surface {
     Surface::new(Grid::of_mask([side; 2], CELL), edge, bits).with_border(Some([6.0 * CELL, 2.0 * CELL]))
 }
 
-/// Each side's time is its best of a second's runs, or of 200.
+/// Each side's time is the median of a second's runs, or of 200.
 fn mesh(bench: &mut Bench, what: &str, surface: &Surface) -> Result<()> {
     let mut times = Vec::new();
     while times.iter().sum::<f64>() < 1.0 && times.len() < 200 {
         times.push(measure::seconds(|| surface.fill_and_outlines()).0);
     }
-    let own = times.into_iter().fold(f64::INFINITY, f64::min);
+    let own = measure::median(times);
     bench.report.figure(&format!("{what}: fill and outlines"), own * 1e3, "ms");
     if !bench.peers {
         return Ok(());

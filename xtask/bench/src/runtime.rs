@@ -144,14 +144,16 @@ pub fn crowd(
     let gpu = Gpu::shared();
     // The adapter's own time is not measured, so a small target spares a software one the pixels.
     let target = Target::new(gpu, OPTIONS, [16, 16]);
-    let (mut times, mut allocations) = (Vec::new(), 0);
+    let (mut times, mut allocations, mut preparing) = (Vec::new(), 0, Vec::new());
     for frame in 0..24 {
         let (mut seconds, prepared) = measure::seconds(|| {
             let counted = allocation_counter::measure(|| {
                 renderer.begin(SCREEN);
                 draw(renderer, frame as f32 / 60.0);
             });
-            renderer.prepare().map(|()| counted.count_total)
+            let mut prepared = Ok(());
+            preparing.push(allocation_counter::measure(|| prepared = renderer.prepare()).count_total as f64);
+            prepared.map(|()| counted.count_total)
         });
         target.pass(gpu, CLEAR, |pass| {
             pass.set_viewport(0.0, 0.0, SCREEN[0] as f32, SCREEN[1] as f32, 0.0, 1.0);
@@ -168,7 +170,8 @@ pub fn crowd(
     ensure!(stats.is_sharp() && stats.quads >= quads, "not everything was drawn: {stats:?}");
     bench.report.at_most(&format!("{what}: CPU"), measure::median(times), target_ms, "ms");
     bench.report.at_most(&format!("{what}: draw calls"), stats.draw_calls.into(), 1.0, "");
-    bench.report.at_most(&format!("{what}: allocations"), allocations as f64, 0.0, "");
+    bench.report.at_most(&format!("{what}: allocations in the draws"), allocations as f64, 0.0, "");
+    bench.report.figure(&format!("{what}: in `prepare`, with wgpu's"), measure::median(preparing), "");
     Ok(())
 }
 

@@ -1,16 +1,17 @@
-//! The streamer alone: 10,000 cards flung past in a grid, then shuffled, under 64 MiB.
+//! The streamer alone: 10,400 real cards flung past in a grid, then shuffled, under 64 MiB.
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use deckle_runtime::Blob;
 use deckle_runtime::render::{Draw, Options};
+use deckle_runtime::{Blob, Sprite};
 use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS, Target};
 
 use crate::harness::{self, Bench, measure};
 use crate::runtime::compile;
 
-const CARDS: u32 = 10_000;
+/// Of the 416 in `cards`, each with pixels of its own.
+const COPIES: u8 = 25;
 const SCREEN: [u32; 2] = [1920, 1080];
 /// Six across, each large enough to need its finest tier.
 const COLUMNS: usize = 6;
@@ -23,15 +24,8 @@ const FLINGS: usize = 12;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let dir = bench.scratch("stream")?.join("art");
-    for number in 0..CARDS {
-        let (colour, radius) = (number * 1663 + 0x20_2020, 40 + number % 150);
-        let body = format!(
-            r##"<rect width="512" height="716" rx="28" fill="#{colour:06x}"/><circle cx="256" cy="260" r="{radius}" fill="#fed"/>"##
-        );
-        let svg = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="512" height="716">{body}</svg>"#);
-        harness::write(&dir.join(format!("card{number}x.svg")), svg)?;
-    }
-    harness::write(&dir.join("deckle.toml"), "[[sprites]]\nfiles = '*.svg'\nstream = true\ntiers = 3\n")?;
+    crate::build::multiply(&bench.set("cards")?, 0..COPIES, &dir)?;
+    harness::write(&dir.join("deckle.toml"), "[[sprites]]\nfiles = '**/*.svg'\nstream = true\ntiers = 3\n")?;
     let blob = Blob::open(compile(&dir, &dir)?)?;
 
     let gpu = Gpu::shared();
@@ -40,7 +34,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     // The adapter's own time is not measured, so a small target spares a software one the pixels.
     let target = Target::new(gpu, OPTIONS, [16, 16]);
     target.pass(gpu, CLEAR, |_| {});
-    let mut order: Vec<u32> = (0..CARDS).collect();
+    let mut order: Vec<u32> = (0..blob.count::<Sprite>()).collect();
     let length = (order.len() / COLUMNS - 2) as f32 * CELL[1];
     let (mut times, mut frames, mut sharp) = (Vec::new(), Vec::new(), Duration::ZERO);
     // The last round stays in place and shuffles.

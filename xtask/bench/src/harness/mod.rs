@@ -48,12 +48,15 @@ impl Bench {
         Ok(dir)
     }
 
-    /// What `peer` makes of one of the sets, from cold. It is run once.
+    /// What `peer` makes of one of the sets, from cold: the median of three runs.
     pub fn packed(&mut self, peer: Peer, set: &str) -> Result<Outcome> {
         if let Some(known) = self.outcomes.iter().find(|known| known.0 == peer && known.1 == set) {
             return Ok(known.2);
         }
-        let outcome = peer.pack(self, &self.set(set)?)?;
+        let dir = self.set(set)?;
+        let mut outcomes = (0..3).map(|_| peer.pack(self, &dir)).collect::<Result<Vec<_>>>()?;
+        outcomes.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let outcome = outcomes[1];
         self.report.figure(
             &format!("{set}: {peer:?}, which writes {:.1} MB", outcome.output_mb),
             outcome.seconds,
