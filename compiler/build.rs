@@ -14,7 +14,7 @@ use twox_hash::XxHash3_64;
 const SOURCES: [(&str, &str); 2] = [
     (
         "src",
-        "cli main.rs tools build/budget.rs build/costs.rs build/report.rs build/unused.rs build/watch.rs",
+        "cli main.rs tools formats/svg/print.rs picture/pdf build/budget.rs build/costs.rs build/report.rs build/unused.rs build/watch.rs",
     ),
     ("../runtime/src", "live.rs output.rs render retry.rs scene"),
 ];

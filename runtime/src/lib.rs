@@ -50,7 +50,7 @@ pub use affine::Real;
 #[doc(inline)]
 pub use format::{
     Align, Blend, Blob, Card, CardBox, DEFAULT_BUDGET, Error, Filter, Font, Glyph, Id, LiveText, Name,
-    NameOf, Named, NearMisses, Ranges, Record, Result, Sequence, Sprite, Timing, is_part,
+    NameOf, Named, NearMisses, Physical, Ranges, Record, Result, Sequence, Sprite, Timing, is_part,
 };
 pub use live::LiveFile;
 #[cfg(all(feature = "web", target_family = "wasm"))]

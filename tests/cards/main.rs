@@ -2,10 +2,14 @@
 
 mod conditions;
 mod drafts;
+mod exports;
 mod fonts;
 mod languages;
 mod layers;
 mod live;
+mod physical;
+#[cfg(target_os = "linux")]
+mod print;
 mod rebuilds;
 mod recipes;
 mod sharing;

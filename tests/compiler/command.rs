@@ -101,7 +101,7 @@ fn strict_fails_on_a_warning_even_one_from_the_last_blob() {
 fn init_writes_a_project_that_builds_and_replaces_nothing() {
     let project = Project::new();
     assert_eq!(deckle(&project, "init game").0, 0);
-    assert_says(&deckle(&project, "build game/content --strict").2, &["cards      3", "sprites    6"]);
+    assert_says(&deckle(&project, "build game/content --strict").2, &["cards      3", "sprites    9"]);
 
     std::fs::write(project.scratch("game/content/deckle.toml"), "# mine").unwrap();
     assert_eq!(deckle(&project, "init game").0, 1);

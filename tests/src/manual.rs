@@ -22,22 +22,39 @@ pub fn pages() -> Vec<(String, String)> {
     names.into_iter().map(page).collect()
 }
 
-/// Each fenced block in a `language`, in the order of the pages' names.
+/// The page that has a project of its own, from `deckle init`.
+const FIRST_GAME: &str = "docs/card-game.md";
+
+pub fn first_game() -> String {
+    pages().into_iter().find(|page| page.0 == FIRST_GAME).unwrap().1
+}
+
+/// The text of all the other pages, in the order of their names.
+fn reference() -> String {
+    pages().into_iter().filter(|page| page.0 != FIRST_GAME).map(|page| page.1).collect()
+}
+
+/// Each of their fenced blocks in a `language`.
 pub fn blocks(language: &str) -> Vec<String> {
+    blocks_of(&reference(), language)
+}
+
+pub fn blocks_of(text: &str, language: &str) -> Vec<String> {
     let fence = format!("```{language}\n");
-    let of_page = |(_, text): (String, String)| {
-        let blocks = text.split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned());
-        blocks.collect::<Vec<_>>()
-    };
-    let blocks: Vec<_> = pages().into_iter().flat_map(of_page).collect();
+    let blocks: Vec<_> =
+        text.split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect();
     assert!(!blocks.is_empty(), "the manual has no {language}");
     blocks
 }
 
-/// The arguments of each indented line that runs `program`.
+/// The arguments of each of their indented lines that runs `program`.
 pub fn commands(program: &str) -> Vec<Vec<String>> {
-    let (start, pages) = (format!("    {program} "), pages());
-    let lines = pages.iter().flat_map(|(_, text)| text.lines()).filter_map(|line| line.strip_prefix(&start));
+    commands_of(&reference(), program)
+}
+
+pub fn commands_of(text: &str, program: &str) -> Vec<Vec<String>> {
+    let start = format!("    {program} ");
+    let lines = text.lines().filter_map(|line| line.strip_prefix(&start));
     let words = |line: &str| line.split(" #").next().unwrap().split_whitespace().map(String::from).collect();
     let commands: Vec<_> = lines.map(words).collect();
     assert!(!commands.is_empty(), "the manual never runs {program}");

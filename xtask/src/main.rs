@@ -40,8 +40,10 @@ enum Chore {
     },
     /// Fuzz the blob reader and the importers with cargo-fuzz, which it installs in the target folder
     Fuzz(fuzz::Arguments),
-    /// Have PixiJS and Phaser draw an export in Chromium, and compare it with its sources
+    /// Have PixiJS and Phaser draw an export in Chromium, and search the page of cards there
     CheckEngines,
+    /// Have Godot 4 draw an export; it runs a third party's copy of the engine, from npm, in Chromium
+    CheckGodot,
     /// Draw SVG files with Deckle and with Chromium, and list those that differ without a message
     CheckSvg {
         /// Folders of SVG files
@@ -84,7 +86,8 @@ fn main() -> Result<()> {
             run(cargo("run --package deckle-conformance --").arg(std::path::absolute(dir)?))
         }
         Chore::Fuzz(arguments) => fuzz::fuzz(&arguments),
-        Chore::CheckEngines => engines::check("check.mjs", &[]),
+        Chore::CheckEngines => ["check.mjs", "gallery.mjs"].iter().try_for_each(|it| engines::check(it, &[])),
+        Chore::CheckGodot => system::prepare_for_archives().and_then(|()| engines::check("godot.mjs", &[])),
         Chore::CheckSvg { folders } => engines::check("svg.mjs", &folders),
         Chore::Web(arguments) => web::web(&arguments),
         Chore::CheckWeb => web::check(),
@@ -94,6 +97,7 @@ fn main() -> Result<()> {
         Chore::Dist => dist::dist(),
         Chore::Bench(rest) => {
             system::prepare_for_drawing()?;
+            system::prepare_for_browser()?;
             run(&mut cargo("build --release --workspace --bins"))?;
             run(Command::new(binary("release", "deckle-bench")?).args(rest.arguments))
         }

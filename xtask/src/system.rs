@@ -38,6 +38,8 @@ const WINDOW: Need = Need {
 
 const BROWSER: Need = Need { what: "Chromium", present: || chromium().is_some(), packages: "chromium" };
 
+const POPPLER: Need = Need { what: "poppler", present: || on_path("pdftoppm"), packages: "poppler-utils" };
+
 const NODE: Need =
     Need { what: "Node.js", present: || on_path("node") && on_path("npm"), packages: "nodejs npm" };
 
@@ -96,7 +98,7 @@ pub fn prepare_for_drawing() -> Result<()> {
 }
 
 pub fn prepare_for_tests() -> Result<()> {
-    provide(&[ADAPTER, OPENGL, WINDOW])
+    provide(&[ADAPTER, OPENGL, WINDOW, POPPLER])
 }
 
 /// Installs what is missing, as root on Debian. Anywhere else it fails, with the command to run.

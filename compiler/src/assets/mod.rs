@@ -20,6 +20,7 @@ use deckle_runtime::scribble::Scribble;
 use deckle_runtime::{Sequence, Sprite};
 use rustc_hash::FxHashSet;
 
+pub use cards::{Press, Proof};
 pub use made::{Assets, Made};
 
 use crate::config::Rule;
@@ -64,11 +65,18 @@ pub struct Plan<'a> {
     pub sequences: Vec<sequences::Listed>,
     pub notes: Vec<Note>,
     pub faults: Vec<Fault>,
+    /// What takes the cards in the place of a blob, if they are to be printed.
+    press: Option<&'a Press>,
 }
 
 impl<'a> Plan<'a> {
     /// Plans and runs the jobs of every kind of asset. Plain sprites come last, from the files that are left.
-    pub fn run(content: &'a Content, mut runner: Runner<'a>) -> Result<Self, Fault> {
+    /// With a `press`, it is cards alone.
+    pub fn run(
+        content: &'a Content,
+        mut runner: Runner<'a>,
+        press: Option<&'a Press>,
+    ) -> Result<Self, Fault> {
         runner.know(FONTS, |_| Library::state(content));
         runner.know(FILTERS, |path| own_filter(content, path));
         let mut plan = Self {
@@ -78,9 +86,10 @@ impl<'a> Plan<'a> {
             sequences: Vec::new(),
             notes: Vec::new(),
             faults: Vec::new(),
+            press,
         };
         let rigs = rigs::plan(content, &mut plan)?;
-        let is_whole = content.only.is_none();
+        let is_whole = content.only.is_none() && press.is_none();
         plan.jobs.retain(|_| is_whole);
         cards::plan(content, &rigs, &mut plan);
         if is_whole {

@@ -16,7 +16,7 @@ use deckle_runtime::format::{self, Language};
 use deckle_runtime::output::{self, Draft, Mark, Output};
 pub use report::Report;
 
-use crate::assets::{Assets, Plan};
+use crate::assets::{Assets, Plan, Press};
 use crate::config::{Config, Globs, Patterns};
 use crate::discover::Folder;
 use crate::faults::{Fault, Faults, Level, Note};
@@ -34,7 +34,7 @@ pub struct Build<'a> {
     config: Option<PathBuf>,
     clean: bool,
     strict: bool,
-    force: bool,
+    pub(crate) force: bool,
     draft: bool,
     only: Vec<String>,
     progress: Box<dyn Fn(Progress) + Send + Sync + 'a>,
@@ -115,10 +115,7 @@ impl<'a> Build<'a> {
         listed: &mut Option<Content>,
         is_stale: &(dyn Fn(&Folder) -> bool + Sync),
     ) -> Result<Report, Faults> {
-        if self.strict && self.is_draft() {
-            let fault = Fault::new(self.dir.display(), "a strict build is never a draft");
-            return Err(fault.help("leave out `--strict`, or `--draft` and `--only`").into());
-        }
+        self.check_strictness()?;
         let started = Instant::now();
         let output = Output::named(&self.output, self.force, is_blob)?;
         let mut faults = Vec::new();
@@ -166,12 +163,59 @@ impl<'a> Build<'a> {
     /// What the blob says of itself.
     fn edition(&self, config: &Config) -> Tables {
         let mut tables = Tables::default();
-        let languages: BTreeSet<_> = config.cards.iter().flat_map(|rule| &rule.languages).collect();
-        languages.into_iter().for_each(|language| _ = tables.push(&Language(language)));
+        Self::languages(config).into_iter().for_each(|language| _ = tables.push(&Language(language)));
         if self.is_draft() {
             tables.push(&format::Draft { placeholders: self.draft, only: self.only.clone() });
         }
         tables
+    }
+
+    fn check_strictness(&self) -> Result<(), Fault> {
+        if self.strict && self.is_draft() {
+            let fault = Fault::new(self.dir.display(), "a strict build is never a draft");
+            return Err(fault.help("leave out `--strict`, or `--draft` and `--only`"));
+        }
+        Ok(())
+    }
+
+    /// Draws the cards alone, for `press`, and writes nothing.
+    pub(crate) fn proofs(&self, press: &Press) -> Result<Report, Faults> {
+        self.check_strictness()?;
+        let mut faults = Vec::new();
+        let content =
+            self.discover(&mut faults).map_err(|fault| Faults([faults.as_slice(), &[fault]].concat()))?;
+        let known: Vec<String> = Self::languages(&content.config).into_iter().cloned().collect();
+        if let Some(language) = press.language.as_ref().filter(|language| !known.contains(language)) {
+            let fault = Fault::new(
+                &content.config.file,
+                format!("no [[cards]] rule has `{language}` among its `languages`"),
+            );
+            return Err(Faults([faults, vec![fault.among(language, &known)]].concat()));
+        }
+        let store = Store::new(None, &std::env::temp_dir());
+        let mut plan =
+            Plan::run(&content, Runner::new(&content, &store, &*self.progress, &|| false), Some(press))?;
+        faults.append(&mut plan.faults);
+        let done: Vec<_> = plan.runner.done().collect();
+        self.gather(&done, &mut plan.notes, &mut faults);
+        Faults::check(faults)?;
+        Ok(Report { notes: plan.notes, draft: self.is_draft(), ..Report::default() }.with_remarks(&done))
+    }
+
+    fn languages(config: &Config) -> BTreeSet<&String> {
+        config.cards.iter().flat_map(|rule| &rule.languages).collect()
+    }
+
+    /// Adds what the jobs have found, and what a strict build makes of it.
+    fn gather(&self, done: &[&Done<'_>], notes: &mut Vec<Note>, faults: &mut Vec<Fault>) {
+        faults.extend(done.iter().flat_map(|done| &done.product.faults).cloned());
+        notes.extend(done.iter().flat_map(|done| &done.product.notes).cloned());
+        notes.sort();
+        notes.dedup();
+        let refused = notes.iter().filter(|note| self.strict && note.level == Level::Warning);
+        faults.extend(refused.map(|Note { file, message, .. }| {
+            Fault::new(file, message).help("a strict build fails on any warning")
+        }));
     }
 
     /// Everything up to the new blob, written beside the last; there is none if it would be the same.
@@ -183,21 +227,14 @@ impl<'a> Build<'a> {
         mut faults: Vec<Fault>,
         is_stale: &(dyn Fn() -> bool + Sync),
     ) -> Result<(Report, Option<Draft>), Faults> {
-        let mut plan = Plan::run(content, Runner::new(content, store, &*self.progress, is_stale))?;
+        let mut plan = Plan::run(content, Runner::new(content, store, &*self.progress, is_stale), None)?;
         faults.append(&mut plan.faults);
         let mut notes = std::mem::take(&mut plan.notes);
         let unused =
             if self.only.is_empty() { self.unused(content, &plan, &mut notes) } else { Default::default() };
 
         let done: Vec<&Done<'_>> = plan.runner.done().collect();
-        faults.extend(done.iter().flat_map(|done| &done.product.faults).cloned());
-        notes.extend(done.iter().flat_map(|done| &done.product.notes).cloned());
-        notes.sort();
-        notes.dedup();
-        let refused = notes.iter().filter(|note| self.strict && note.level == Level::Warning);
-        faults.extend(refused.map(|Note { file, message, .. }| {
-            Fault::new(file, message).help("a strict build fails on any warning")
-        }));
+        self.gather(&done, &mut notes, &mut faults);
 
         let assets = Assets::new(&done, &plan.sequences, &mut faults);
         let (packing, chunks) = rayon::join(

@@ -44,7 +44,7 @@ impl Report {
         }
     }
 
-    pub(super) fn write_remarks(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub(crate) fn write_remarks(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.shrunk.is_empty() {
             let cards = self.shrunk.iter().map(|(name, percent)| format!("{name} to {percent}%"));
             writeln!(f, "  shrunk     {}", some(f, cards))?;

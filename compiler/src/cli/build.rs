@@ -56,9 +56,7 @@ pub struct Options {
 
 impl Arguments {
     pub fn run(&self) -> Result<(), Faults> {
-        let extension = if self.options.only.is_empty() { "deckle" } else { "draft.deckle" };
-        let output =
-            self.output.clone().unwrap_or_else(|| format!("{}.{extension}", folder_name(&self.dir)).into());
+        let output = self.options.output(self.output.as_ref(), &self.dir, "deckle");
         let bar = progress_bar();
         let build =
             self.options.build(&self.dir, &output, &bar).clean(self.clean).force(self.options.replace.force);
@@ -83,6 +81,12 @@ impl Arguments {
 }
 
 impl Options {
+    /// The file that was `named`, or else one that is called as `dir` is. Some cards do not replace all of them.
+    pub fn output(&self, named: Option<&PathBuf>, dir: &Path, extension: &str) -> PathBuf {
+        let draft = if self.only.is_empty() { "" } else { ".draft" };
+        named.cloned().unwrap_or_else(|| format!("{}{draft}.{extension}", folder_name(dir)).into())
+    }
+
     /// A build that moves `bar` along.
     pub fn build<'a>(&self, dir: &Path, output: &Path, bar: &'a ProgressBar) -> Build<'a> {
         let shown = !bar.is_hidden();

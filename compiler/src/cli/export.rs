@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deckle::tools::{self, SAFE_SIDE, Style, Target};
+use deckle::tools::{self, Format, SAFE_SIDE, Style, Target};
 use deckle::{Fault, Faults, real_path};
 use indicatif::DecimalBytes;
 
@@ -49,11 +49,24 @@ impl Arguments {
         self.options.check_draft(blob)?;
         let name = self.name.as_deref().unwrap_or(name);
         let target = Target { dir: &self.output, force: self.options.replace.force };
-        let files = with_blob(blob, |blob| tools::export(blob, target, name, self.style))?;
+        let files = with_blob(blob, |blob| tools::export(blob, target, name, self.style.clone()))?;
         let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
-        let first = self.output.join(format!("{name}.json"));
-        say(format!("wrote {} files, {}; load {}", files.len(), DecimalBytes(bytes), first.display()));
-        let large: Vec<Fault> = files.iter().filter_map(|file| too_large(file)).collect();
+        let next = match self.style.format {
+            Format::Pixi | Format::Phaser => {
+                format!("load {}", self.output.join(format!("{name}.json")).display())
+            }
+            Format::Godot => format!("the textures are in {}", self.output.join(name).display()),
+            Format::Cards => format!("open {}", self.output.join("index.html").display()),
+            Format::Tts => {
+                format!("the saved object is {}", self.output.join(format!("{name}.json")).display())
+            }
+        };
+        say(format!("wrote {} files, {}; {next}", files.len(), DecimalBytes(bytes)));
+        let large: Vec<Fault> = files
+            .iter()
+            .filter(|_| self.style.format != Format::Cards)
+            .filter_map(|file| too_large(file))
+            .collect();
         if self.options.strict && !large.is_empty() {
             return Err(Faults(large));
         }

@@ -5,6 +5,7 @@ mod build;
 mod export;
 mod init;
 mod listing;
+mod print;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -66,9 +67,14 @@ pub enum Command {
         /// The blob
         file: PathBuf,
     },
-    /// Write PNG sheets and TexturePacker JSON, for PixiJS, Phaser and other engines
+    /// Write a PDF of a folder's cards at their true size, to print at home or in a shop
     #[command(
-        after_help = "Examples:\n  deckle export art -o public/atlas\n  deckle export art.deckle -o public/atlas --format phaser"
+        after_help = "Examples:\n  deckle print art -o cards.pdf --duplex\n  deckle print art -o shop.pdf --paper card"
+    )]
+    Print(print::Arguments),
+    /// Write atlases for PixiJS, Phaser or Godot, or cards for playtesters and Tabletop Simulator
+    #[command(
+        after_help = "Examples:\n  deckle export art -o public/atlas\n  deckle export art.deckle -o public/atlas --format phaser\n  deckle export art -o playtest --format cards"
     )]
     Export(export::Arguments),
     /// List what was added, removed and changed between two blobs; exits with 3 if anything was
@@ -127,6 +133,7 @@ Examples:
   deckle build art --watch
   deckle inspect art.deckle heroes/knight
   deckle extract art.deckle heroes/knight -o out
+  deckle print art -o cards.pdf
   deckle export art -o public/atlas
 
 Exit status: 0 done, 1 the content or blob is at fault, 2 wrong usage, 3 the blobs differ.";
@@ -157,6 +164,7 @@ impl Command {
                     &output,
                 );
             }
+            Self::Print(arguments) => arguments.run()?,
             Self::Export(arguments) => arguments.run()?,
             Self::Diff { old, new, html, replace } => {
                 let page = html.map(|path| Output::marked(&path, replace.force, tools::PAGE_MARK));

@@ -26,6 +26,14 @@ rule_that_bakes! {
         /// For each of these columns, what an empty cell stands for.
         #[serde(default)]
         pub defaults: BTreeMap<String, Cell>,
+        /// The column that says how many of each card a deck has.
+        pub copies: Option<String>,
+        /// A picture or a template. Its path may have placeholders.
+        pub back: Option<String>,
+        /// The margin that the template's page has round the card, such as "3mm".
+        #[serde(default, deserialize_with = "length")]
+        #[schemars(with = "Option<String>")]
+        pub bleed: f32,
         #[serde(default, deserialize_with = "color")]
         #[schemars(with = "Option<String>")]
         color: Option<[u8; 4]>,
@@ -76,6 +84,21 @@ impl Cell {
             Self::Flag(flag) => flag.to_string(),
         }
     }
+}
+
+/// A length with its unit, in CSS pixels.
+fn length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
+    use svgtypes::LengthUnit::{Cm, In, Mm, Pt, Px};
+    let pixels = |text: String| {
+        let svgtypes::Length { number, unit } =
+            text.replace(' ', "").replace(',', ".").to_lowercase().parse().ok()?;
+        let units = [(In, 1.0), (Cm, 2.54), (Mm, 25.4), (Pt, 72.0), (Px, 96.0)];
+        let (_, in_an_inch) = units.into_iter().find(|known| known.0 == unit)?;
+        Some((number / in_an_inch * 96.0) as f32).filter(|pixels| (0.0..f32::MAX).contains(pixels))
+    };
+    let wrong =
+        || D::Error::custom("must be a length with its unit, in quotes, such as \"3mm\" or \"0.125in\"");
+    String::deserialize(deserializer).ok().and_then(pixels).ok_or_else(wrong)
 }
 
 impl CardRule {

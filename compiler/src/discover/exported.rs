@@ -8,6 +8,9 @@ use super::links::{join, nfc};
 /// What an export calls its maker.
 pub const APP: &str = "Deckle";
 
+/// The document of an export of cards, whatever its name.
+pub const CARDS: &str = "cards.json";
+
 /// How the names of its pages end.
 const KINDS: [&str; 2] = [".png", ".webp"];
 
@@ -24,6 +27,8 @@ struct Meta {
     app: String,
     atlas: String,
     image: Option<String>,
+    #[serde(default)]
+    files: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -42,11 +47,15 @@ impl Exported {
         &self.meta.atlas
     }
 
-    /// The file names of its pictures.
-    pub fn pages(&self) -> impl Iterator<Item = &String> {
+    /// The paths of its pictures and of its other files, from its folder.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
         let pages = self.textures.iter().map(|texture| &texture.image).chain(&self.meta.image);
-        pages.filter(|page| page.starts_with(self.name()) && KINDS.iter().any(|kind| page.ends_with(kind)))
+        pages.filter(|page| page.starts_with(self.name()) && is_picture(page)).chain(&self.meta.files)
     }
+}
+
+fn is_picture(path: &str) -> bool {
+    KINDS.iter().any(|kind| path.ends_with(kind))
 }
 
 /// Takes the pages of any export out of `files`, which are sorted by path.
@@ -56,9 +65,11 @@ pub fn take_pages(files: &mut Vec<File>) -> Vec<File> {
     // A document is named as its first page is, so few other files are read.
     for file in files.iter().filter(|file| {
         file.extension() == "json" && KINDS.iter().any(|kind| has(format!("{}{kind}", file.name())))
+            || file.path.rsplit('/').next() == Some(CARDS)
     }) {
         let document = file.read().ok().and_then(|json| Exported::read(&json));
-        pages.extend(document.iter().flat_map(Exported::pages).map(|page| join(file.folder(), &nfc(page))));
+        let pictures = document.iter().flat_map(Exported::files).filter(|path| is_picture(path));
+        pages.extend(pictures.map(|page| join(file.folder(), &nfc(page))));
     }
     pages.sort_unstable();
     files.extract_if(.., |file| pages.binary_search(&file.path).is_ok()).collect()

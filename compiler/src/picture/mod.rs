@@ -4,9 +4,11 @@ pub mod bc7;
 pub mod blend;
 pub mod codecs;
 pub mod cut;
+pub mod edges;
 pub mod grid;
 #[cfg(all(windows, target_env = "gnu"))]
 mod mingw;
+pub mod pdf;
 pub mod pixel_art;
 pub mod triangles;
 pub mod trim;
@@ -16,7 +18,7 @@ use std::borrow::Cow;
 
 use deckle_runtime::Filter;
 use deckle_runtime::format::{MAX_SIDE, Rect};
-use deckle_runtime::pixels::premultiply;
+use deckle_runtime::pixels::{demultiply, premultiply};
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 
@@ -110,6 +112,13 @@ impl Bitmap {
         let mut result = Self::clear(self.size, Alpha::Premultiplied);
         premultiply(&self.pixels, &mut result.pixels);
         Cow::Owned(result)
+    }
+
+    pub fn straight(mut self) -> Self {
+        if self.alpha == Alpha::Premultiplied {
+            demultiply(&mut self.pixels);
+        }
+        Self { alpha: Alpha::Straight, ..self }
     }
 
     /// The bitmap at `size`, sampled as `filter` asks. `raw` channels are data, and not colour.

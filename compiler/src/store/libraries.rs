@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 /// Crates that change no byte of a blob, with those whose names start as theirs do and go on after a `-`
 /// or a `_`. Any other that the compiler depends on counts.
 const BYSTANDERS: &str = "\
-    base64 boxcar bytesize clap fs4 html-escape indicatif libwebp memmap2 mimalloc notify pico-args rayon schemars \
-    tempfile thiserror webp wgpu \
+    base64 boxcar bytesize clap fs4 html-escape indicatif libwebp memmap2 mimalloc notify pdf-writer pico-args rayon \
+    schemars tempfile thiserror webp wgpu \
     deckle-tests fastrand insta \
     autocfg bytemuck cc document-features jobserver pkg-config proc-macro2 quote rustversion serde_derive syn \
     synstructure unicode-ident version_check \

@@ -1,7 +1,7 @@
 //! Cards, as the tools show and check them.
 
 use deckle_runtime::format::Record;
-use deckle_runtime::{Blob, Card, Font, Id, LiveText, Result, Sprite};
+use deckle_runtime::{Blob, Card, Font, Id, LiveText, Physical, Result, Sprite};
 use serde_json::{Map, Value, json};
 
 use super::Kind;
@@ -17,11 +17,20 @@ pub const CARDS: Kind = Kind {
 };
 
 fn card(blob: &Blob, id: Id) -> Result<Value> {
-    let card: Card = blob.get(id)?;
+    facts(blob, &blob.get(id)?)
+}
+
+pub fn facts(blob: &Blob, card: &Card<'_>) -> Result<Value> {
     let fields: Map<_, _> = card.fields.iter().map(|&(column, cell)| (column.into(), cell.into())).collect();
     let boxes: Map<_, _> =
         card.boxes.iter().map(|found| (found.name.into(), json!(found.rect.map(short)))).collect();
     let mut value = json!({ "name": card.name, "fields": fields, "boxes": boxes });
+    if let Some(Physical { millimetres, copies }) = card.physical {
+        (value["millimetres"], value["copies"]) = (json!(millimetres.map(short)), copies.into());
+    }
+    if blob.id_of::<Sprite>(&Card::back(card.name))?.is_some() {
+        value["back"] = Card::back(card.name).into();
+    }
     if !card.live.is_empty() {
         value["live"] = card.live.iter().map(|text| live(blob, text)).collect::<Result<_>>()?;
     }

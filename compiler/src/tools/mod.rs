@@ -13,6 +13,7 @@ mod maps;
 mod materials;
 mod names;
 mod picture;
+mod print;
 mod scribbles;
 mod sprites;
 mod target;
@@ -26,6 +27,7 @@ pub use inventory::digest;
 use kinds::{KINDS, Kind, listed};
 pub use materials::trace;
 pub use names::{NAMES_MARK, rust_module};
+pub use print::{Paper, Printed, Printing, print};
 pub use target::Target;
 pub use verify::verify;
 

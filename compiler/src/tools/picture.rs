@@ -30,16 +30,26 @@ pub fn of_tier(blob: &Blob, sprite: &Sprite<'_>, tier: usize, decoder: &mut Deco
 
 /// For files that are looked at, and not shipped.
 pub fn quick_png(picture: &RgbaImage) -> Vec<u8> {
-    png(picture, picture.width(), DeflateCompression::FdeflateUltraFast, Filter::Up)
+    png(picture, picture.width(), DeflateCompression::FdeflateUltraFast, Filter::Up, None)
 }
 
 /// Encodes whole rows of RGBA, at least one.
-pub fn png(pixels: &[u8], width: u32, compression: DeflateCompression, filter: Filter) -> Vec<u8> {
+pub fn png(
+    pixels: &[u8],
+    width: u32,
+    compression: DeflateCompression,
+    filter: Filter,
+    dpi: Option<[f64; 2]>,
+) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, (pixels.len() / 4 / width as usize) as u32);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_deflate_compression(compression);
     encoder.set_filter(filter);
+    encoder.set_pixel_dims(dpi.map(|dpi| {
+        let [xppu, yppu] = dpi.map(|dots| (dots / 0.0254).round() as u32);
+        png::PixelDimensions { xppu, yppu, unit: png::Unit::Meter }
+    }));
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(pixels));
     written.expect("whole rows encode, and memory takes every write");
     MARK.stamp(bytes)

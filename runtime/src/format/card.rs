@@ -16,6 +16,17 @@ pub struct Card<'a> {
     pub boxes: Vec<CardBox<'a>>,
     /// The texts that a game can change. Its sprite has the row's own values there, and its [blank](Self::blank) nothing.
     pub live: Vec<LiveText<'a>>,
+    /// What it is on a table. A blob of format 1 does not say.
+    pub physical: Option<Physical>,
+}
+
+/// A card as a thing to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Physical {
+    /// Its true width and height, without bleed.
+    pub millimetres: [f32; 2],
+    /// How many of it a deck has.
+    pub copies: u32,
 }
 
 /// A named place on a card, for something that changes in play.
@@ -38,6 +49,11 @@ impl<'a> Card<'a> {
     /// card's own name, or that [without its figure](Self::without_figure).
     pub fn blank(&self, picture: &str) -> String {
         format!("{}{picture}", if self.live.is_empty() { "" } else { ".live/" })
+    }
+
+    /// The name of the sprite that is the back of the card `name`. A card has one if its rule has a `back`.
+    pub fn back(name: &str) -> String {
+        format!("{name}#back")
     }
 
     /// The cell in this column, whose name may be in any letter case; `None` if the table has no such column.

@@ -32,7 +32,7 @@ pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat, Texture};
 pub use blob::Blob;
 #[cfg(feature = "scene")]
 pub(crate) use card::is_column;
-pub use card::{Card, CardBox};
+pub use card::{Card, CardBox, Physical};
 pub use edition::{Draft, Language};
 pub use error::{Error, Result};
 pub use font::{Align, Font, Glyph, LiveText, is_part};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 #[cfg(feature = "materials")]
 pub use super::material::wire::*;
 use super::{
-    CardBox, Codec, Encoding, Filter, Glyph, Id, LiveText, Rect, SheetFormat, Storage, Tier, Timing,
+    CardBox, Codec, Encoding, Filter, Glyph, Id, LiveText, Physical, Rect, SheetFormat, Storage, Tier, Timing,
 };
 
 /// Declares the stored form of the type of the same name in the module above, which is then read and
@@ -91,6 +91,8 @@ wire!(b"CARD", "card", Card<'a> {
     fields: Vec<(&'a str, &'a str)>,
     #[serde(borrow)]
     boxes: Vec<CardBox<'a>>,
+    #[serde(deserialize_with = "later", serialize_with = "bare", skip_serializing_if = "Option::is_none")]
+    physical: Option<Physical>,
     #[serde(borrow, deserialize_with = "later_list", skip_serializing_if = "Vec::is_empty")]
     live: Vec<LiveText<'a>>,
 });

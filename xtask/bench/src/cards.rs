@@ -193,20 +193,30 @@ fn write_table(content: &Path, rows: &[Row]) -> Result<()> {
     write(&content.join("core.csv"), lines.join("\n"))
 }
 
-/// The SVG of one card, as a script would make it: with its art embedded and its text in lines.
-fn finish(row: &Row, art: &[u8]) -> Result<String> {
+/// A cell in lines from `[x, y]`, so far apart, as a script would write it.
+pub fn wrapped(cell: &str, [x, y]: [usize; 2], spacing: usize) -> Result<String> {
     let mut lines = vec![String::new()];
-    for word in row[8].split(' ') {
+    for word in cell.split(' ') {
         if lines.last().is_some_and(|line| line.len() + word.len() > LINE) {
             lines.push(String::new());
         }
-        write!(lines.last_mut().context("there is a line")?, "{word} ")?;
+        let line = lines.last_mut().context("there is a line")?;
+        write!(line, "{word} ")?;
     }
     let mut text = String::new();
     for (index, line) in lines.iter().enumerate() {
-        let line = line.replace("**Guard.**", "<tspan font-weight='bold'>Guard.</tspan>");
-        write!(text, "<tspan x='48' y='{}'>{line}</tspan>", 497 + 27 * index)?;
+        write!(text, "<tspan x='{x}' y='{}'>", y + spacing * index)?;
+        for (part, weight) in line.split("**").zip(["normal", "bold"].iter().cycle()) {
+            write!(text, "<tspan font-weight='{weight}'>{part}</tspan>")?;
+        }
+        text += "</tspan>";
     }
+    Ok(text)
+}
+
+/// The SVG of one card, with its art embedded and its text in lines.
+fn finish(row: &Row, art: &[u8]) -> Result<String> {
+    let text = wrapped(&row[8], [48, 497], 27)?;
     let link = format!(
         "data:image/svg+xml,{}",
         percent_encoding::percent_encode(art, percent_encoding::NON_ALPHANUMERIC)

@@ -13,6 +13,7 @@ mod maps;
 mod materials;
 mod native;
 mod plain;
+mod print;
 mod runtime;
 mod scribbles;
 mod sheets;
@@ -45,6 +46,7 @@ const AREAS: &[Area] = &[
     ("cards", cards::run),
     ("workbook", cards::workbook),
     ("draft", cards::draft),
+    ("print", print::run),
     ("storage", storage::run),
     ("open", runtime::open),
     ("decode", runtime::decode),

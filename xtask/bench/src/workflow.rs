@@ -106,14 +106,14 @@ pub fn patch(bench: &mut Bench) -> Result<()> {
         let table = |edited: usize| {
             let row = |index: usize| {
                 format!(
-                    "c{index},Card {index},spell,{},common,flame,#f3c9a5,Deal {index}.\n",
+                    "c{index},Card {index},spell,{},common,flame,#f3c9a5,1,Deal {index}.\n",
                     u8::from(index == edited)
                 )
             };
             fs::write(
                 dir.join("cards/cards.csv"),
                 format!(
-                    "id,name,type,cost,rarity,art,colour,text\n{}",
+                    "id,name,type,cost,rarity,art,colour,copies,text\n{}",
                     (0..cards).map(row).collect::<String>()
                 ),
             )

@@ -2,19 +2,23 @@
 
 use std::borrow::Cow;
 
-use deckle_runtime::format::{Card, CardBox, wire};
+use deckle_runtime::format::{Card, CardBox, Physical, wire};
 use rustc_hash::FxHashMap;
 
+use super::back::Backs;
 use super::links::Pictures;
 use super::live;
 use crate::assets::fonts::unshaped;
 use crate::config::SpriteSettings;
 use crate::discover::File;
 use crate::faults::Fault;
+use crate::formats::svg;
 use crate::formats::table::{Row, Table};
+use crate::formats::template::page::Page;
 use crate::formats::template::paint::{self, Painted};
 use crate::formats::template::{Filler, Painting, Slip, Template};
 use crate::job::{Context, Shared, bake};
+use crate::picture::pdf::PIXELS_PER_MM;
 use crate::picture::{Bitmap, Layer, Picture};
 
 /// What the rows of one rule share.
@@ -26,6 +30,10 @@ pub struct Deck<'a> {
     /// By path, each with the rows that have chosen it.
     pub templates: FxHashMap<&'a str, (Vec<usize>, Shared<Template>)>,
     pub links: Pictures<'a>,
+    pub page: Page,
+    pub backs: Backs<'a>,
+    /// Of each row.
+    pub copies: Vec<u32>,
 }
 
 /// A card whose layers are drawn at each tier.
@@ -36,26 +44,51 @@ struct Layered {
 }
 
 impl Deck<'_> {
-    /// Adds the card of the row at `index`, whose template is `file`.
-    pub fn card(&self, cx: &Context<'_>, name: &str, index: usize, file: &File) -> Result<(), Fault> {
-        let row = &self.table.rows[index];
+    /// What fills the template `file` from the row at `index`.
+    pub fn front<'f>(
+        &'f self,
+        cx: &'f Context<'f>,
+        index: usize,
+        file: &'f File,
+    ) -> Result<Filler<'f>, Fault> {
         let (users, template) = &self.templates[file.path.as_str()];
-        let template = cx.shared(template, |cx| {
-            let rows: Vec<&Row> = users.iter().map(|&index| &self.table.rows[index]).collect();
-            Template::read(cx, file, &self.table, &rows)
-        })?;
-        let filler = Filler {
+        let template =
+            cx.shared(template, |cx| self.template(cx, file, svg::read(cx, file)?, self.page, users))?;
+        Ok(Filler {
             cx,
             file,
             template,
-            cells: &row.cells,
+            cells: &self.table.rows[index].cells,
             links: &self.links,
             settings: &self.settings,
             muted: None,
             hides_live: false,
             misfits: &[],
-        };
-        let report = |slips: Vec<Slip>| slips.into_iter().for_each(|slip| cx.fault(self.fault(row, slip)));
+        })
+    }
+
+    /// Reads the `text` of `file`, for the rows at these places.
+    pub fn template(
+        &self,
+        cx: &Context<'_>,
+        file: &File,
+        text: String,
+        page: Page,
+        users: &[usize],
+    ) -> Result<Template, Fault> {
+        let rows: Vec<&Row> = users.iter().map(|&index| &self.table.rows[index]).collect();
+        Template::read(cx, file, text, page, &self.table, &rows)
+    }
+
+    /// Fails the job with the `slips` of the row at `index`.
+    pub fn report(&self, cx: &Context<'_>, index: usize, slips: Vec<Slip>) {
+        slips.into_iter().for_each(|slip| cx.fault(self.fault(&self.table.rows[index], slip)));
+    }
+
+    /// Adds the card of the row at `index`, whose template is `file`.
+    pub fn card(&self, cx: &Context<'_>, name: &str, index: usize, file: &File) -> Result<(), Fault> {
+        let (row, filler) = (&self.table.rows[index], self.front(cx, index, file)?);
+        let (template, report) = (filler.template, |slips| self.report(cx, index, slips));
 
         let Ok(outline) = template.outline(&filler).map_err(report) else { return Ok(()) };
         let (size, tiers) = bake::sizes(outline.size, &self.settings).map_err(|cause| {
@@ -80,22 +113,24 @@ impl Deck<'_> {
         });
         let fields = self.table.columns.iter().zip(&row.cells).map(|(column, cell)| (&**column, &**cell));
         let live = slots.iter().zip(&needs).map(|(slot, need)| live::record(slot, need, [x, y])).collect();
-        let card = Card::from(wire::Card { name, fields: fields.collect(), boxes: boxes.collect(), live });
+        let millimetres = outline.size.map(|side| (side / PIXELS_PER_MM * 100.0).round() / 100.0);
+        let physical = Some(Physical { millimetres, copies: self.copies[index] });
+        let card =
+            Card::from(wire::Card { name, fields: fields.collect(), boxes: boxes.collect(), live, physical });
         cx.record(&card);
 
+        let sprite = |name: &str, layers| {
+            cx.sprite(name, &Layered { size: outline.size, tiers: tiers.clone(), layers }, &self.settings)
+        };
         let bake = |name: &str, Painting { shown, blank, .. }: Painting| {
-            let pictures = [(name.to_owned(), shown), (card.blank(name), blank)];
-            pictures.into_iter().take(if card.live.is_empty() { 1 } else { 2 }).try_for_each(
-                |(name, layers)| {
-                    cx.sprite(
-                        &name,
-                        &Layered { size: outline.size, tiers: tiers.clone(), layers },
-                        &self.settings,
-                    )
-                },
-            )
+            sprite(name, shown)?;
+            if card.live.is_empty() { Ok(()) } else { sprite(&card.blank(name), blank) }
         };
         bake(name, painting)?;
+        self.with_back(&filler, index, outline.size, |filler| {
+            let Ok(painting) = filler.template.layers(filler, &tiers).map_err(report) else { return Ok(()) };
+            sprite(&Card::back(name), painting.shown)
+        })?;
 
         // A game that plays a clip in the box `figure` needs the card without its pose.
         let has_stage = outline.boxes.iter().any(|(name, _)| name == "figure");

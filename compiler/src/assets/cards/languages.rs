@@ -9,7 +9,8 @@ use crate::formats::table::Table;
 use crate::formats::template::Survey;
 use crate::job::Content;
 
-/// The table as it is written, and its translations. `names` are those of its cards.
+/// The table as it is written, and its translations; or the one of them that is to be printed. `names` are those
+/// of its cards.
 pub fn tables<'a>(
     content: &Content,
     rule: &'a Rule<CardRule>,
@@ -18,11 +19,14 @@ pub fn tables<'a>(
     surveys: &[&Survey],
     plan: &mut Plan<'_>,
 ) -> Vec<(Option<Language<'a>>, Table<'a>)> {
-    if rule.languages.is_empty() {
+    let press = plan.press;
+    let is_wanted = |language: &&String| press.is_none_or(|press| press.language.as_ref() == Some(language));
+    let languages: Vec<&String> = rule.languages.iter().filter(is_wanted).collect();
+    if languages.is_empty() {
         return vec![(None, table)];
     }
     let mut all = vec![(None, Vec::new())];
-    for language in &rule.languages {
+    for language in languages {
         table.stray_translations(language).for_each(|warning| plan.warn(&table.file.path, warning));
         let translations = table.translations(language);
         if translations.is_empty() {
@@ -58,6 +62,7 @@ pub fn tables<'a>(
     let keep: Vec<usize> = (0..is_kept.len()).filter(|&column| is_kept[column]).collect();
     let is_printed = |column: &str| surveys.iter().any(|survey| survey.prints(column));
     all.into_iter()
+        .skip(press.is_some().into())
         .map(|(language, translations)| (language, table.translated(&translations, &keep, is_printed)))
         .collect()
 }

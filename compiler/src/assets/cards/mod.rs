@@ -1,10 +1,13 @@
 //! Cards: a template, filled in from each row of a table. Each row is a job.
 
 mod audit;
+mod back;
 mod card;
+mod copies;
 mod languages;
 mod links;
 pub mod live;
+mod proof;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,18 +15,21 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::audit::Audit;
+use self::back::Backs;
 use self::card::Deck;
 use self::links::Pictures;
+pub use self::proof::{Press, Proof};
 use super::rigs::Rigs;
-use super::{Plan, named_file};
+use super::{Plan, named_file, no_picture};
 use crate::config::{CardRule, Globs, Rule};
 use crate::discover::hash;
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
 use crate::formats::table::{self, Table};
+use crate::formats::template::page::Page;
 use crate::formats::template::pattern::{self, Pattern};
 use crate::formats::template::{Survey, Template};
-use crate::formats::{Format, cell};
+use crate::formats::{Format, cell, is_picture};
 use crate::job::{Content, Context, Job, Shared};
 
 pub fn plan<'a>(content: &'a Content, rigs: &Arc<Rigs>, plan: &mut Plan<'a>) {
@@ -78,34 +84,35 @@ fn plan_rule<'a>(
         });
     }
     let names: Vec<String> = table.rows.iter().map(|row| name(&row.cells[table.id])).collect();
-    let chosen = choose_templates(content, rule, &table, &mut plan.faults)?;
+    let chosen = choose(content, rule, Side::Front, &rule.template, &table, &mut plan.faults)?;
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
-    consume_spare_templates(content, rule, plan);
+    consume_spare_templates(content, &rule.template, plan);
+    let backs = Backs::plan(content, rule, &table, plan)?;
+    let copies = copies::of_rows(content, rule, &table, &mut plan.faults)?;
 
-    let mut users = BTreeMap::<&str, (Survey, &File, Vec<usize>)>::new();
-    for (index, file) in chosen.iter().enumerate().filter_map(|(index, file)| Some((index, (*file)?))) {
-        users
-            .entry(&file.path)
-            .or_insert_with(|| (Survey::new(file, &content.folder), file, Vec::new()))
-            .2
-            .push(index);
-    }
-    let surveys: Vec<&Survey> = users.values().map(|(survey, ..)| survey).collect();
+    let fronts = users(&chosen);
+    let files = fronts.values().chain(backs.users.values()).map(|(file, _)| *file);
+    let files = files.filter(|file| Format::Svg.has(file));
+    let surveyed: Vec<_> = files.map(|file| (file, Survey::new(file, &content.folder))).collect();
+    let surveys: Vec<&Survey> = surveyed.iter().map(|(_, survey)| survey).collect();
     table.count(|name| surveys.iter().any(|survey| survey.mentions(name)));
     // Some rows say nothing of a whole column.
-    for (survey, file, _) in users.values().filter(|_| content.only.is_none()) {
+    for (file, survey) in surveyed.iter().filter(|_| content.only.is_none()) {
         audit.add(file, survey, &table, &mut plan.faults);
     }
     let links = Pictures::new(content, rule, rigs.clone(), plan)?;
     for (language, table) in languages::tables(content, rule, table, &names, &surveys, plan) {
         let templates =
-            users.iter().map(|(&path, (.., rows))| (path, (rows.clone(), Shared::default()))).collect();
+            fronts.iter().map(|(&path, (_, rows))| (path, (rows.clone(), Shared::default()))).collect();
         let deck = Arc::new(Deck {
             name: prefix.to_string(),
             settings: rule.settings(config),
             table,
             templates,
             links: links.clone(),
+            page: Page { bleed: rule.bleed, front: None, dpi: plan.press.map(|press| press.dpi) },
+            backs: Backs { deck: plan.jobs.len(), ..backs.clone() },
+            copies: copies.clone(),
         });
         let common = hash::of_value(&(
             &deck.name,
@@ -113,20 +120,38 @@ fn plan_rule<'a>(
             &deck.table.columns,
             &deck.table.originals,
             &rule.icons,
+            rule.bleed,
         ));
         for (index, row) in deck.table.rows.iter().enumerate() {
             let Some(template) = chosen[index] else { continue };
             let name = language.map_or_else(|| names[index].clone(), |language| language.of(&names[index]));
             let (shared, own_name) = (deck.clone(), name.clone());
-            let work = move |cx: &Context<'_>| shared.card(cx, &own_name, index, template);
+            let (press, order) = (plan.press, plan.jobs.len());
+            let work = move |cx: &Context<'_>| match press {
+                Some(press) => shared.proof(cx, press, order, index, template),
+                None => shared.card(cx, &own_name, index, template),
+            };
+            let physical = (backs.of(index).map(|back| &back.path), copies[index]);
             let marks = row.cells.iter().zip(&deck.table.marks).filter(|(cell, _)| cell::has_mark(cell));
             let marks: Vec<_> = marks.map(|(_, mark)| mark).collect();
-            let mut job = Job::new(name, &file.path, &(common, &template.path, &row.cells, marks), work);
+            let mut job =
+                Job::new(name, &file.path, &(common, &template.path, &row.cells, marks, physical), work);
             job.place = Some(format!("row {}", row.number));
             plan.jobs.push(job);
         }
     }
     Ok(())
+}
+
+/// By path, each file that rows have `chosen`, with the places of those rows.
+type Users<'a> = BTreeMap<&'a str, (&'a File, Vec<usize>)>;
+
+fn users<'a>(chosen: &[Option<&'a File>]) -> Users<'a> {
+    let mut users = Users::new();
+    for (index, file) in chosen.iter().enumerate().filter_map(|(index, file)| Some((index, (*file)?))) {
+        users.entry(&file.path).or_insert((file, Vec::new())).1.push(index);
+    }
+    users
 }
 
 /// A fault of the table's, for which the rule is to blame.
@@ -142,17 +167,17 @@ fn find<'a>(content: &'a Content, rule: &Rule<CardRule>, key: &str, path: &str) 
 
 /// Uses up the templates that no row has chosen yet: the files that a cell could lead to, and that have
 /// placeholders. Other art may lie among them.
-fn consume_spare_templates<'a>(content: &'a Content, rule: &CardRule, plan: &mut Plan<'a>) {
+fn consume_spare_templates<'a>(content: &'a Content, path: &str, plan: &mut Plan<'a>) {
     let (mut glob, mut done) = (String::new(), 0);
-    for range in pattern::placeholders(&rule.template) {
-        glob += &globset::escape(&rule.template[done..range.start]);
+    for range in pattern::placeholders(path) {
+        glob += &globset::escape(&path[done..range.start]);
         glob += if glob.ends_with('*') { "" } else { "*" };
         done = range.end;
     }
     if done == 0 {
-        return plan.consumed.extend(content.folder.find("", &rule.template, |_| ()).map(|file| &*file.path));
+        return plan.consumed.extend(content.folder.find("", path, |_| ()).map(|file| &*file.path));
     }
-    let Some(Ok(globs)) = Globs::if_starred(&(glob + &globset::escape(&rule.template[done..]))) else {
+    let Some(Ok(globs)) = Globs::if_starred(&(glob + &globset::escape(&path[done..]))) else {
         return;
     };
     for file in globs.files(&content.folder).filter(|file| Format::Svg.has(file)) {
@@ -162,32 +187,47 @@ fn consume_spare_templates<'a>(content: &'a Content, rule: &CardRule, plan: &mut
     }
 }
 
-/// The template of each row; `None` where that is at fault.
-fn choose_templates<'a>(
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Front,
+    Back,
+}
+
+/// The file that `path` leads each row to; `None` where that is at fault, or where a card has no back.
+fn choose<'a>(
     content: &'a Content,
     rule: &Rule<CardRule>,
+    side: Side,
+    path: &str,
     table: &Table<'_>,
     faults: &mut Vec<Fault>,
 ) -> Result<Vec<Option<&'a File>>, Fault> {
     let mut unknown = Vec::new();
-    let pattern = Pattern::parse(&rule.template, &mut |name| {
-        table.column(name).map_err(|fault| unknown.push(fault)).ok()
-    });
+    let pattern =
+        Pattern::parse(path, &mut |name| table.column(name).map_err(|fault| unknown.push(fault)).ok());
     if let Some(fault) = unknown.pop() {
         return Err(in_rule(content, rule, fault));
     }
     let template = |path: &str| {
-        let file = find(content, rule, "template", path)?;
-        match Format::Svg.has(file) {
-            true => Ok(file),
-            false => Err(content.config.fault(rule, format!("the template `{path}` is not an SVG file"))),
+        let file = find(content, rule, if side == Side::Back { "back" } else { "template" }, path)?;
+        match side {
+            _ if Format::Svg.has(file) => Ok(file),
+            Side::Back => {
+                Some(file).filter(|file| is_picture(file)).ok_or_else(|| no_picture(content, rule, path))
+            }
+            Side::Front => {
+                Err(content.config.fault(rule, format!("the template `{path}` is not an SVG file")))
+            }
         }
     };
     let Some(column) = pattern.columns().next() else {
-        return Ok(vec![Some(template(&rule.template)?); table.rows.len()]);
+        return Ok(vec![Some(template(path)?); table.rows.len()]);
     };
     let mut found = FxHashMap::default();
     let choose = |row: &table::Row| {
+        if side == Side::Back && pattern.columns().all(|column| row.cells[column].is_empty()) {
+            return None;
+        }
         let file = found.entry(pattern.fill(&row.cells)).or_insert_with_key(|path| template(path));
         let in_row =
             |fault: &Fault| Fault { help: fault.help.clone(), ..table.fault(row, column, &fault.cause) };

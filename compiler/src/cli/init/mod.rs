@@ -10,6 +10,7 @@ use super::{Replace, say};
 /// Each file's path in the project, and its text.
 const ART: &[(&str, &str)] = &[
     ("content/deckle.toml", include_str!("deckle.toml")),
+    ("content/cards/back.svg", include_str!("back.svg")),
     ("content/cards/cards.csv", include_str!("cards.csv")),
     ("content/cards/frame.svg", include_str!("frame.svg")),
     ("content/icons/flame.svg", include_str!("flame.svg")),
@@ -67,6 +68,7 @@ impl Arguments {
         let (build, blob) =
             if self.xtask { ("cargo xtask build-content", "target/") } else { ("deckle build content", "") };
         say(format!("\nNext, in {}:\n  {build}\n  deckle-play {blob}content.deckle", self.dir.display()));
+        say("or, for cards on paper:\n  deckle print content -o cards.pdf");
         Ok(())
     }
 }

@@ -89,7 +89,12 @@ impl Drawing {
         self.frame
     }
 
-    pub(super) fn reframe(&mut self, frame: Rect) {
+    /// From the tree's coordinates to those that start at the frame's corner.
+    pub fn to_frame(&self) -> Transform {
+        Transform::from_translate(-self.frame.x(), -self.frame.y())
+    }
+
+    pub fn reframe(&mut self, frame: Rect) {
         self.frame = frame;
     }
 

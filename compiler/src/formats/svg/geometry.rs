@@ -44,15 +44,9 @@ pub fn stretch(transform: Transform) -> [f32; 2] {
 /// All that `group` can paint, with strokes and filter regions, within its clip and mask. Shapes
 /// with no paint count, since artists use them as frames. `transform` is that of its content.
 pub fn bounds(group: &Group, transform: Transform) -> Option<Rect> {
-    let child = |node: &Node| match node {
-        Node::Group(inner) => bounds(inner, transform.pre_concat(inner.transform())),
-        Node::Text(text) => bounds(text.flattened(), transform),
-        Node::Image(image) => image.bounding_box().transform(transform),
-        Node::Path(path) => path_bounds(path, transform),
-    };
     let mut area = match group.filters_bounding_box() {
         Some(region) => region.to_rect().transform(transform),
-        None => group.children().iter().filter_map(child).reduce(union),
+        None => bounds_of(group.children(), transform),
     }?;
     if let Some(clip) = group.clip_path() {
         area = area.intersect(&bounds(clip.root(), transform.pre_concat(clip.transform()))?)?;
@@ -61,6 +55,17 @@ pub fn bounds(group: &Group, transform: Transform) -> Option<Rect> {
         Some(mask) => area.intersect(&mask.rect().to_rect().transform(transform)?),
         None => Some(area),
     }
+}
+
+/// The same for some of a group's children.
+pub fn bounds_of(nodes: &[Node], transform: Transform) -> Option<Rect> {
+    let one = |node: &Node| match node {
+        Node::Group(inner) => bounds(inner, transform.pre_concat(inner.transform())),
+        Node::Text(text) => bounds(text.flattened(), transform),
+        Node::Image(image) => image.bounding_box().transform(transform),
+        Node::Path(path) => path_bounds(path, transform),
+    };
+    nodes.iter().filter_map(one).reduce(union)
 }
 
 fn path_bounds(path: &Path, transform: Transform) -> Option<Rect> {

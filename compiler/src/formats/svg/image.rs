@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use deckle_runtime::Filter;
 use fast_image_resize::{FilterType, ResizeAlg};
-use resvg::usvg::{self, ImageKind};
+use resvg::usvg::{self, ImageKind, ImageRendering};
 
 use crate::config::SpriteSettings;
 use crate::discover::File;
@@ -26,13 +26,17 @@ pub struct Linked {
     /// Premultiplied.
     bitmap: Bitmap,
     /// The one that it keeps wherever it shows.
-    pub filter: Option<Filter>,
+    filter: Option<Filter>,
     half: OnceLock<Box<Self>>,
 }
 
 impl Linked {
     pub fn new(bitmap: &Bitmap, filter: Option<Filter>) -> Self {
         Self { bitmap: bitmap.premultiplied().into_owned(), filter, half: OnceLock::new() }
+    }
+
+    pub fn filter(&self, settings: &SpriteSettings<'_>) -> Filter {
+        self.filter.unwrap_or(settings.filter)
     }
 
     /// It, or the smallest of its halves that still shrinks by half or more when it is shown at `scale`.
@@ -64,6 +68,13 @@ pub fn linked(cx: &Context<'_>, file: &File, art: Art) -> Art {
     let Some(bitmap) = art.as_a::<Bitmap>() else { return art };
     cx.fact(FILTERS, &file.path);
     Box::new(Linked::new(bitmap, own_filter(cx.content(), &file.path)))
+}
+
+/// Whether an `<image>` that is drawn at `scale` asks for hard pixels.
+pub fn is_marked_hard(mode: ImageRendering, scale: [f32; 2]) -> bool {
+    use ImageRendering::{CrispEdges, OptimizeSpeed, Pixelated};
+    // Inkscape marks every bitmap `optimizeSpeed`, and a photograph that shrinks must still be smooth.
+    matches!(mode, CrispEdges | Pixelated) || mode == OptimizeSpeed && scale[0].min(scale[1]) >= 1.0
 }
 
 /// Starts the id in a stand-in.

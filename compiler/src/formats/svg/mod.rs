@@ -22,6 +22,7 @@ mod loader;
 pub mod markup;
 pub mod placeholder;
 mod plain;
+pub mod print;
 pub mod raster;
 mod rounding;
 pub mod text;

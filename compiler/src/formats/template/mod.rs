@@ -9,6 +9,7 @@ mod cut;
 pub mod icon;
 pub mod live;
 mod memo;
+pub mod page;
 pub mod paint;
 mod parts;
 pub mod pattern;
@@ -24,12 +25,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use resvg::tiny_skia::{Rect, Transform};
+use resvg::tiny_skia::Rect;
 use resvg::usvg::Node;
 
 pub use self::builder::Mode;
 use self::live::Slot;
 use self::memo::Memo;
+use self::page::Page;
 use self::paint::{Drawn, Painted};
 pub use self::reader::Reader;
 use self::split::Part;
@@ -67,6 +69,7 @@ pub struct Slip {
 const BOX: &str = "deckle box ";
 
 pub struct Template {
+    pub page: Page,
     /// The names of the boxes that are spans of text.
     span_boxes: Vec<String>,
     /// The root and the named boxes.
@@ -96,6 +99,8 @@ pub struct Painting {
 
 /// A card's size and named boxes, in the template's pixels.
 pub struct Outline {
+    /// The card, on the template's page.
+    pub frame: Rect,
     pub size: [f32; 2],
     pub boxes: Vec<(String, Rect)>,
 }
@@ -107,9 +112,16 @@ impl Template {
         pattern::placeholders(&pattern::with_braces(&text)).next().is_some()
     }
 
-    /// Reads `file`, for these `rows` of `table`.
-    pub fn read(cx: &Context<'_>, file: &File, table: &Table<'_>, rows: &[&Row]) -> Result<Self, Fault> {
-        let text = parts::with_parts(file, svg::read(cx, file)?, |link| {
+    /// Reads the `text` of `file`, for these `rows` of `table`.
+    pub fn read(
+        cx: &Context<'_>,
+        file: &File,
+        text: String,
+        page: Page,
+        table: &Table<'_>,
+        rows: &[&Row],
+    ) -> Result<Self, Fault> {
+        let text = parts::with_parts(file, text, |link| {
             let lender = cx.link(&file.path, file.folder(), link).ok()?;
             Some((lender, svg::read(cx, lender).ok()?))
         });
@@ -127,6 +139,7 @@ impl Template {
         let boxes: Vec<_> =
             root.descendants().filter(|node| node.has_attribute("data-box")).map(span_box::holder).collect();
         let template = Self {
+            page,
             span_boxes: root.descendants().filter_map(span_box::name).map(String::from).collect(),
             outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows, &table.marks),
             layers: layers(&reader, split::parts(&reader), rows),
@@ -172,22 +185,27 @@ fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Ro
 }
 
 fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut Vec<Slip>) -> Painting {
-    let draw = |memo: &Memo<Drawn>, is_lowest: bool, slips: &mut Vec<Slip>| {
-        let drawn =
-            memo.get(filler, Drawn::bytes, |drawing| Drawn::new(drawing, tiers, is_lowest, filler.settings));
+    let page = filler.template.page;
+    let draw = |memo: &Memo<Drawn>, is_lowest: bool, is_matte: bool, slips: &mut Vec<Slip>| {
+        let drawn = memo.get(filler, Drawn::bytes, |drawing| {
+            let plate = page.plate(filler, &drawing, is_matte)?;
+            let drawn = Drawn::new(drawing, tiers, is_lowest, filler.settings)?;
+            Ok(plate.into_iter().fold(drawn, |drawn, plate| Drawn::Printed(Box::new(drawn), plate)))
+        });
         drawn.map_err(|found| slips.extend(found)).ok()
     };
     let mut all = Painting::default();
     for (index, layer) in layers.iter().enumerate() {
         match layer {
             Layer::Plain(memo, blank) => {
-                let Some(shown) = draw(memo, index == 0, slips) else { continue };
+                let Some(shown) = draw(memo, index == 0, false, slips) else { continue };
                 let make = |drawing| {
                     let slots = live::slots(&drawing, &filler.file.path)?;
                     Ok((Arc::new(Drawn::new(drawing, tiers, index == 0, filler.settings)?), slots))
                 };
                 let hiding = Filler { hides_live: true, ..*filler };
-                let blank = blank.as_ref().map(|memo| memo.get(&hiding, |made| made.0.bytes(), make));
+                let blank = blank.as_ref().filter(|_| page.has_live_text());
+                let blank = blank.map(|memo| memo.get(&hiding, |made| made.0.bytes(), make));
                 let blank = blank.and_then(|blank| blank.map_err(|found| slips.extend(found)).ok());
                 all.slots.extend(blank.iter().flat_map(|blank| &blank.1).cloned());
                 all.blank.push(Painted::Layer(blank.map_or(shown.clone(), |blank| blank.0.clone())));
@@ -195,7 +213,7 @@ fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut 
             }
             Layer::Group { matte, layers } => {
                 let Painting { shown, blank, slots } = paint(layers, filler, tiers, slips);
-                let Some(matte) = draw(matte, true, slips) else { continue };
+                let Some(matte) = draw(matte, true, true, slips) else { continue };
                 all.slots.extend(slots.into_iter().map(|slot| slot.through(&matte, tiers[0])));
                 all.blank.push(Painted::Group { matte: matte.clone(), layers: blank });
                 all.shown.push(Painted::Group { matte, layers: shown });
@@ -207,7 +225,7 @@ fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut 
 
 fn outline(drawing: &Drawing, span_boxes: &[String]) -> Outline {
     let mut boxes: Vec<(String, Rect)> = Vec::new();
-    geometry::walk(drawing.tree().root(), Transform::identity(), &mut |node, transform| {
+    geometry::walk(drawing.tree().root(), drawing.to_frame(), &mut |node, transform| {
         if let (Node::Group(group), Some(name)) = (node, node.id().strip_prefix(BOX)) {
             boxes.extend(geometry::bounds(group, transform).map(|area| (name.to_owned(), area)));
         } else if let Node::Path(path) = node
@@ -220,5 +238,5 @@ fn outline(drawing: &Drawing, span_boxes: &[String]) -> Outline {
             }
         }
     });
-    Outline { size: drawing.size(), boxes }
+    Outline { frame: drawing.frame(), size: drawing.size(), boxes }
 }

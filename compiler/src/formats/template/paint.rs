@@ -6,6 +6,7 @@ use std::sync::Arc;
 use resvg::tiny_skia::Transform;
 use resvg::usvg::{Group, Node};
 
+use super::page::Plate;
 use crate::config::{Compression, SpriteSettings};
 use crate::faults::Fault;
 use crate::formats::svg::{Drawing, geometry, raster};
@@ -17,6 +18,8 @@ pub enum Drawn {
     Patches(Vec<Option<Layer<'static>>>),
     /// It blends with what is under it, so it is drawn on each card.
     Blending(Box<Drawing>),
+    /// One of those, with what it is on paper.
+    Printed(Box<Drawn>, Plate),
 }
 
 /// The layers of one card.
@@ -53,6 +56,7 @@ impl Drawn {
         match self {
             Self::Patches(patches) => patches.iter().flatten().map(|patch| patch.bitmap.pixels.len()).sum(),
             Self::Blending(drawing) => drawing.size().iter().product::<f32>() as usize * 4,
+            Self::Printed(pixels, _) => pixels.bytes(),
         }
     }
 
@@ -65,14 +69,18 @@ impl Drawn {
         self.patch(0).and_then(alpha).unwrap_or(0)
     }
 
+    fn pixels(&self) -> &Self {
+        if let Self::Printed(pixels, _) = self { pixels } else { self }
+    }
+
     fn patch(&self, tier: usize) -> Option<&Layer<'static>> {
-        if let Self::Patches(patches) = self { patches[tier].as_ref() } else { None }
+        if let Self::Patches(patches) = self.pixels() { patches[tier].as_ref() } else { None }
     }
 }
 
 fn scale(drawing: &Drawing, size: [u32; 2]) -> Transform {
     let [width, height] = drawing.size();
-    Transform::from_scale(size[0] as f32 / width, size[1] as f32 / height)
+    Transform::from_scale(size[0] as f32 / width, size[1] as f32 / height).pre_concat(drawing.to_frame())
 }
 
 /// The layers of a card at its tier of this place and `size`, such that each is only laid over the last.
@@ -85,9 +93,9 @@ pub fn flat<'a>(
     let mut layers = Vec::new();
     for part in painted {
         match part {
-            Painted::Layer(drawn) => match &**drawn {
+            Painted::Layer(drawn) => match drawn.pixels() {
                 Drawn::Blending(drawing) => blend_in(&mut layers, drawing, size, settings)?,
-                Drawn::Patches(_) => {
+                _ => {
                     layers.extend(
                         drawn
                             .patch(tier)

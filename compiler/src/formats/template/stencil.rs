@@ -19,6 +19,7 @@ use crate::formats::template::live::Source;
 use crate::formats::template::text::{Fit, Flow};
 use crate::job::Context;
 use crate::limits::PRINTED;
+use crate::picture::Picture;
 
 pub enum Op {
     Raw(String),
@@ -194,6 +195,16 @@ impl Filler<'_> {
         }
     }
 
+    /// As [`Self::load_with`], without the page's bleed.
+    fn card(&self, filled: &Filled, draws_placeholders: bool) -> Result<Drawing, Vec<Slip>> {
+        let mut drawing = self.load_with(filled, draws_placeholders)?;
+        let help = "give its `width` and `height` in `mm`, with the bleed";
+        drawing.reframe(
+            self.template.page.card(drawing.size()).map_err(|cause| vec![self.slip(None, cause, help)])?,
+        );
+        Ok(drawing)
+    }
+
     /// Loads what is to be measured.
     pub fn load(&self, filled: &Filled) -> Result<Drawing, Vec<Slip>> {
         self.load_with(filled, false)
@@ -296,9 +307,9 @@ impl Stencil {
 
     /// The drawing, if all of its text shows whole.
     fn checked(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<Slip>> {
-        let load = |filler: &Filler<'_>| filler.load(&self.fill(filler, &Filled::default())?);
+        let load = |filler: &Filler<'_>| filler.card(&self.fill(filler, &Filled::default())?, false);
         let filled = self.fill(filler, &Filled::default())?;
-        let drawing = filler.load_with(&filled, true)?;
+        let drawing = filler.card(&filled, true)?;
         if filled.on_path.is_some()
             && !filler.misfits.contains(&filled.on_path)
             && !cut::has_text_on_a_path(&drawing)

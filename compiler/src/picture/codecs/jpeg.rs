@@ -12,10 +12,18 @@ use crate::picture::Bitmap;
 const FULL_COLOUR: u8 = 93;
 
 pub fn encode(bitmap: &Bitmap, quality: u8) -> Vec<u8> {
-    let (bitmap, step) = (bitmap.premultiplied(), u16::from(100 - quality).max(1));
-    let (pixels, [width, height]) = (bitmap.pixels.as_chunks::<4>().0, bitmap.size);
-    let mut bytes = alphas(pixels, width as usize, step.min(17));
+    let alphas = alphas(bitmap.pixels.as_chunks().0, bitmap.size[0] as usize, step(quality).min(17));
+    [alphas, colour(bitmap, quality)].concat()
+}
 
+fn step(quality: u8) -> u16 {
+    u16::from(100 - quality).max(1)
+}
+
+/// The JPEG alone.
+pub fn colour(bitmap: &Bitmap, quality: u8) -> Vec<u8> {
+    let (bitmap, step, mut bytes) = (bitmap.premultiplied(), step(quality), Vec::new());
+    let (pixels, [width, height]) = (bitmap.pixels.as_chunks::<4>().0, bitmap.size);
     // The broadest waves get finer steps, or skies would show their blocks.
     let table = |step: u16| {
         let entry = |at: usize| (step * [10, 13, 15, 16][(at / 8 + at % 8).min(3)]).div_ceil(15);

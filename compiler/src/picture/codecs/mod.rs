@@ -1,10 +1,11 @@
 //! Chooses how an image's pixels are stored, and codes them. The runtime undoes it.
 
-mod jpeg;
+pub mod jpeg;
 mod survey;
 
 use deckle_runtime::format::Codec;
 use serde::Serialize;
+pub use survey::is_painted;
 
 use super::Bitmap;
 use super::blend::Pixel;
@@ -27,7 +28,7 @@ const SMOOTH_BITS: usize = 2;
 /// The codec that suits `bitmap`, and its bytes. Those of [`Codec::Jpeg`] come back premultiplied.
 pub fn encode(bitmap: Bitmap, leave: Leave) -> (Codec, Vec<u8>) {
     let pixels = bitmap.pixels.as_chunks::<4>().0;
-    if !survey::is_painted(&bitmap) {
+    if !is_painted(&bitmap) {
         return match leave.is_alone.then(|| palette(pixels)).flatten() {
             Some(bytes) => (Codec::Palette, bytes),
             None => (Codec::Plain, bitmap.pixels),

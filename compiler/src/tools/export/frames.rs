@@ -2,12 +2,13 @@
 
 use deckle_runtime::format::{Image, MAX_SIDE, Piece, Rect};
 use deckle_runtime::map::Map;
-use deckle_runtime::pixels::{Decoder, demultiply};
+use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Filter, Id, Result, Sprite};
 
+use super::Source;
 use crate::Fault;
-use crate::picture::{Alpha, Bitmap};
-use crate::tools::{Error, picture};
+use crate::picture::Bitmap;
+use crate::tools::Error;
 
 /// 1, and each other scale at which some sprite has a tier. The pictures of maps and materials add
 /// none: their tiers go down to a few pixels, and nobody asked for them.
@@ -121,15 +122,9 @@ impl<'a> Frame<'a> {
     }
 
     /// The cropped pixels, with straight alpha.
-    pub fn pixels(&self, blob: &Blob, decoder: &mut Decoder) -> Result<Bitmap> {
-        let picture = picture::of_tier(blob, self.sprite, self.tier, decoder)?;
-        let stored =
-            Bitmap { size: picture.dimensions().into(), alpha: Alpha::Straight, pixels: picture.into_raw() };
-        let mut cropped = stored.scaled(self.size, self.sprite.filter, self.is_raw(blob)?).crop(self.crop);
-        if cropped.alpha == Alpha::Premultiplied {
-            demultiply(&mut cropped.pixels);
-        }
-        Ok(cropped)
+    pub fn pixels(&self, source: &Source<'_>, decoder: &mut Decoder) -> Result<Bitmap> {
+        let stored = source.pixels(self.sprite, self.tier, decoder)?;
+        Ok(stored.scaled(self.size, self.sprite.filter, self.is_raw(source.blob)?).crop(self.crop).straight())
     }
 
     /// Whether its channels are data, which must stay as they are.

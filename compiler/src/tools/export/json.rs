@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::Format;
+use super::files::meta;
 use super::frames::Frame;
 use super::layout::Page;
 use crate::config::Atlas;
@@ -25,10 +26,13 @@ pub struct Set<'a> {
 }
 
 impl Set<'_> {
-    pub fn file(&self, page: usize, extension: &str) -> String {
-        let page = if page == 0 { String::new() } else { format!("-{page}") };
+    pub fn stem(&self, page: usize) -> String {
         let scale = if self.scale == 1.0 { String::new() } else { format!("@{}x", self.scale) };
-        format!("{}{page}{scale}.{extension}", self.name)
+        format!("{}{scale}", super::stem(self.name, page))
+    }
+
+    pub fn file(&self, page: usize, extension: &str) -> String {
+        format!("{}.{extension}", self.stem(page))
     }
 
     /// Each JSON file's name and text.
@@ -39,12 +43,12 @@ impl Set<'_> {
         }
         let pivoted = self.pivoted();
         let textures: Vec<Value> = pages.map(|page| self.phaser(page, &pivoted)).collect();
-        let atlas = object([("textures", textures.into()), ("meta", self.meta())]);
+        let atlas = object([("textures", textures.into()), ("meta", meta(self.name))]);
         let sequences = self.pages.iter().flat_map(|page| &page.sequences);
         let animations: Vec<Value> =
             sequences.filter_map(|sequence| self.phaser_animation(sequence)).collect();
         let animations = (!animations.is_empty()).then(|| {
-            (self.file(0, "anims.json"), json!({"anims": animations, "meta": self.meta()}).to_string())
+            (self.file(0, "anims.json"), json!({"anims": animations, "meta": meta(self.name)}).to_string())
         });
         [(self.file(0, "json"), atlas.to_string())].into_iter().chain(animations).collect()
     }
@@ -62,7 +66,7 @@ impl Set<'_> {
         let animations = sequences.iter().map(|sequence| (sequence.name, self.names(sequence).collect()));
         let rates =
             sequences.iter().filter_map(|sequence| Some((sequence.name, short(sequence.fps?).into())));
-        let mut meta = self.picture(index, self.meta());
+        let mut meta = self.picture(index, meta(self.name));
         meta["scale"] = self.scale.to_string().into();
         meta["fps"] = object(rates);
         let timed = || sequences.iter().filter(|sequence| sequence.fps.is_some());
@@ -124,10 +128,6 @@ impl Set<'_> {
         )
     }
 
-    fn meta(&self) -> Value {
-        json!({"app": super::APP, "version": "1.0", "atlas": self.name})
-    }
-
     /// `object`, with the keys that describe a page's picture.
     fn picture(&self, index: usize, mut object: Value) -> Value {
         let [width, height] = self.pages[index].size;
@@ -137,17 +137,21 @@ impl Set<'_> {
         object
     }
 
-    /// The frames of a page, each with the keys that both formats have.
+    /// The frames of a page, each with the corner of its pixels.
+    pub fn placed(&self, index: usize) -> impl Iterator<Item = (&Frame<'_>, [u32; 2])> {
+        self.pages[index].cells.iter().flat_map(move |(corner, twins)| {
+            twins.iter().map(move |&frame| {
+                let border = plain::border(self.frames[frame].crop.size(), self.atlas);
+                (&self.frames[frame], [0, 1].map(|axis| corner[axis] + u32::from(border[axis])))
+            })
+        })
+    }
+
+    /// The same, with the keys that both formats have.
     fn frames_on(&self, index: usize) -> impl Iterator<Item = (&Frame<'_>, Value)> {
-        let placed = self.pages[index]
-            .cells
-            .iter()
-            .flat_map(|(corner, twins)| twins.iter().map(move |&frame| (corner, frame)));
-        placed.map(move |(corner, frame)| {
-            let frame @ Frame { size, crop, .. } = &self.frames[frame];
-            let border = plain::border(crop.size(), self.atlas);
+        self.placed(index).map(|(frame @ Frame { size, crop, .. }, corner)| {
             let value = object([
-                ("frame", rect([0, 1].map(|axis| corner[axis] + u32::from(border[axis])), crop.size())),
+                ("frame", rect(corner, crop.size())),
                 ("rotated", false.into()),
                 ("trimmed", (crop.size() != *size).into()),
                 ("spriteSourceSize", rect([crop.x, crop.y], crop.size())),
@@ -157,11 +161,11 @@ impl Set<'_> {
         })
     }
 
-    fn borders(&self, frame: &Frame<'_>) -> Option<[u32; 4]> {
+    pub fn borders(&self, frame: &Frame<'_>) -> Option<[u32; 4]> {
         Some(frame.sprite.nine_slice?.map(|inset| (f64::from(inset) * self.scale).round().min(1e6) as u32))
     }
 
-    fn names(&self, sequence: &Sequence<'_>) -> impl Iterator<Item = &str> {
+    pub fn names(&self, sequence: &Sequence<'_>) -> impl Iterator<Item = &str> {
         sequence.frames.iter().map(|&frame| self.frames[frame as usize].sprite.name)
     }
 }

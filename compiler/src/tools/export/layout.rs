@@ -51,7 +51,7 @@ pub fn pages<'a>(
             (Some(_), _) => MAX_SIDE,
             // Numbered files that are no animation may be thousands of icons, which every phone must load.
             (None, Format::Pixi) => SAFE_SIDE.max(atlas.page),
-            (None, Format::Phaser) => atlas.page,
+            (None, _) => atlas.page,
         };
         let mut parts: Vec<usize> = sequence.frames.iter().map(|&frame| unit_of[frame as usize]).collect();
         parts.sort_unstable();

@@ -1,30 +1,38 @@
-//! A blob's sprites as PNG or WebP sheets and TexturePacker JSON, for other engines.
+//! A blob's sprites as PNG or WebP sheets for other engines, and its cards for playtests.
 //!
-//! Those know nothing of streaming, pieces or tiers, so the sprites are packed afresh: one atlas
+//! Engines know nothing of streaming, pieces or tiers, so the sprites are packed afresh: one atlas
 //! for each resolution, with every sprite whole.
 
+mod cards;
+mod files;
 mod frames;
+mod gallery;
+mod godot;
 mod json;
 mod layout;
 mod page;
-mod previous;
+mod tts;
 mod webp;
 
 use std::path::{Path, PathBuf};
 
-use deckle_runtime::output::{Output, Staged};
+use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Record, Sequence, Sprite};
 use rayon::prelude::*;
+use serde_json::{Map, json};
 
-use super::{Error, Target};
+use self::cards::Face;
+use self::files::Files;
+use self::page::Encoder;
+use super::{Error, Target, picture};
 use crate::Fault;
-use crate::config::{Atlas, Compression, StoredAtlas};
-use crate::discover::exported::APP;
+use crate::config::{Atlas, StoredAtlas};
+use crate::picture::{Alpha, Bitmap};
 
 /// The longest side of a texture that every phone and browser can be counted on to load.
 pub const SAFE_SIDE: u32 = 4096;
 
-/// The JSON that an export writes.
+/// What an export is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// TexturePacker JSON (hash), one file for each page, as PixiJS reads it
@@ -33,6 +41,12 @@ pub enum Format {
     Pixi,
     /// One multiatlas for all pages, as Phaser 3 reads it
     Phaser,
+    /// An AtlasTexture for each sprite and SpriteFrames for the animations, for Godot 4
+    Godot,
+    /// A picture of each card, cards.json, and an index.html for playtesters
+    Cards,
+    /// Deck sheets and a saved object, for Tabletop Simulator
+    Tts,
 }
 
 /// The files that an export's pages are.
@@ -52,15 +66,24 @@ impl PageImage {
 }
 
 /// What an export writes. A [`Format`] alone gives PNG pages.
-#[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[non_exhaustive]
 pub struct Style {
-    /// The engine that will read it
+    /// What will read it
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
     /// The files that its pages are
     #[arg(long, value_enum, default_value_t)]
     pub image: PageImage,
+    /// Export this translation of the cards, under their plain names
+    #[arg(long, value_name = "CODE")]
+    pub language: Option<String>,
+    /// Leave the cards' live text out of their pictures, for the engine to draw
+    #[arg(long)]
+    pub blank_live: bool,
+    /// For tts: the web address of the folder that the sheets will be in [default: this computer's]
+    #[arg(long)]
+    pub url: Option<String>,
 }
 
 impl From<Format> for Style {
@@ -69,8 +92,37 @@ impl From<Format> for Style {
     }
 }
 
+/// A blob, as one export shows it.
+struct Source<'a> {
+    blob: &'a Blob,
+    name: &'a str,
+    style: Style,
+    atlas: Atlas,
+}
+
+impl<'a> Source<'a> {
+    /// The sprite that stands for `name`, under that name.
+    fn sprite(&self, name: &'a str) -> deckle_runtime::Result<Sprite<'a>> {
+        let mut sprite = picture::sprite(self.blob, name, self.style.blank_live)?;
+        sprite.name = name;
+        Ok(sprite)
+    }
+
+    /// One tier of a sprite, untrimmed.
+    fn pixels(
+        &self,
+        sprite: &Sprite<'_>,
+        tier: usize,
+        decoder: &mut Decoder,
+    ) -> deckle_runtime::Result<Bitmap> {
+        let picture = picture::of_tier(self.blob, sprite, tier, decoder)?;
+        Ok(Bitmap { size: picture.dimensions().into(), alpha: Alpha::Straight, pixels: picture.into_raw() })
+    }
+}
+
 /// Writes `NAME.json` and `NAME.png` in `target`, further pages as `NAME-1` and so on, and the same for
-/// each other tier with its scale, as in `NAME@0.5x.json`. Returns the files.
+/// each other tier with its scale, as in `NAME@0.5x.json`; `docs/engines.md` has each format's files.
+/// Returns the files.
 ///
 /// It replaces an earlier export of that name, and no other file. One that fails leaves that as it was.
 pub fn export<'a>(
@@ -79,23 +131,56 @@ pub fn export<'a>(
     name: &str,
     style: impl Into<Style>,
 ) -> Result<Vec<PathBuf>, Error> {
-    let (target, Style { format, image }) = (target.into(), style.into());
-    let ids = super::listed(blob, Sprite::TAG)?;
-    let sprites: Vec<Sprite> = ids.iter().map(|&id| blob.get(id)).collect::<Result<_, _>>()?;
+    let (target, style) = (target.into(), style.into());
+    let refuse = |what: &str, cause: &str, help: &str| Err(Fault::new(what, cause).help(help).into());
+    if Path::new(name).file_name().is_none_or(|last| last != name) {
+        return refuse(name, "is not a plain file name", "put any folder in `--output`");
+    }
+    match (style.format, style.image, &style.url) {
+        (Format::Tts, PageImage::Webp, _) => {
+            return refuse("--image webp", "is not for `--format tts`", "leave it out");
+        }
+        (Format::Tts, ..) | (.., None) => {}
+        _ => return refuse("--url", "is only for `--format tts`", "leave it out"),
+    }
+    let translated = style.language.as_deref().map(|language| blob.in_language(language)).transpose();
+    let translated = translated.map_err(|cause| Fault::new("--language", cause))?;
+    let blob = translated.as_ref().unwrap_or(blob);
+    let source = Source { blob, name, style, atlas: blob.get::<StoredAtlas>(0)?.into() };
+    let faces = cards::faces(&source)?;
+    match source.style.format {
+        Format::Pixi | Format::Phaser | Format::Godot => atlases(&source, &faces, target),
+        Format::Cards => gallery::files(&source, &faces)?.write(target, name),
+        Format::Tts => tts::files(&source, &faces, target.dir)?.write(target, name),
+    }
+}
+
+/// What the files of one of an export's pages are called.
+fn stem(name: &str, page: usize) -> String {
+    if page == 0 { name.into() } else { format!("{name}-{page}") }
+}
+
+fn atlases(source: &Source<'_>, faces: &[Face<'_>], target: Target<'_>) -> Result<Vec<PathBuf>, Error> {
+    let Source { blob, name, ref atlas, style: Style { format, image, .. } } = *source;
+    let (mut ids, mut sprites) = (Vec::new(), Vec::new());
+    for id in super::listed(blob, Sprite::TAG)? {
+        let name = blob.name_of::<Sprite>(id)?;
+        if !blob.is_translation(name)? {
+            ids.push(id);
+            sprites.push(source.sprite(name)?);
+        }
+    }
     let mut sequences: Vec<Sequence> = blob.iter().collect::<Result<_, _>>()?;
     // From here on a frame is a place in `sprites`.
     for frame in sequences.iter_mut().flat_map(|sequence| &mut sequence.frames) {
         *frame = ids.binary_search(frame).unwrap_or(ids.len()) as u32;
     }
-    let atlas = Atlas::from(blob.get::<StoredAtlas>(0)?);
-    if Path::new(name).file_name().is_none_or(|last| last != name) {
-        return Err(Fault::new(name, "is not a plain file name").help("put any folder in `--output`").into());
-    }
-
-    let scales = frames::scales(blob, &sprites)?;
+    let mut scales = frames::scales(blob, &sprites)?;
+    // Godot makes its own mipmaps.
+    scales.retain(|&scale| format != Format::Godot || scale >= 1.0);
     let contents = scales.iter().map(|&scale| frames::at_scale(blob, &sprites, scale));
     let contents = contents.collect::<Result<Vec<_>, _>>()?;
-    let pages = contents.par_iter().map(|frames| layout::pages(frames, &sequences, &atlas, format));
+    let pages = contents.par_iter().map(|frames| layout::pages(frames, &sequences, atlas, format));
     let pages = pages.collect::<Result<Vec<_>, _>>()?;
     let sets: Vec<json::Set<'_>> = (scales.iter().zip(&contents).zip(&pages))
         .map(|((&scale, frames), pages)| json::Set {
@@ -103,47 +188,33 @@ pub fn export<'a>(
             scale,
             frames,
             pages,
-            atlas: &atlas,
+            atlas,
             extension: image.extension(),
         })
         .collect();
-    let documents: Vec<_> = sets.iter().flat_map(|set| set.documents(format)).collect();
-    let pictures: Vec<_> = sets
-        .iter()
-        .flat_map(|set| {
-            set.pages
-                .iter()
-                .enumerate()
-                .map(move |(index, page)| (set.file(index, image.extension()), set, page))
-        })
-        .collect();
 
-    // The JSON goes first: it is what marks the pictures as an export's, even if this one is cut short.
-    let files = documents.iter().map(|(file, _)| file).chain(pictures.iter().map(|(file, ..)| file));
-    let files: Vec<String> = files.cloned().collect();
-    let mut previous = previous::files(target.dir, name);
-    let outputs = target.claim(&files, |index, _| previous.contains_key(&files[index]))?;
-    let documents = documents.par_iter().map(|(_, text)| Ok(text.clone().into_bytes()));
-    let pictures = pictures.par_iter().map(|(file, set, page)| {
-        let (sheet, is_exact) = page::draw(blob, set.frames, page, &atlas)?;
-        match image {
-            PageImage::Png => Ok(page::png(&sheet, page::compression(set.pages))),
-            PageImage::Webp => {
-                let quality = (atlas.compression == Compression::Lossy && !is_exact).then(|| atlas.quality());
-                let cause =
-                    format!("cannot be a WebP, which has at most {} pixels along a side", webp::MAX_SIDE);
-                webp::encode(&sheet, quality)
-                    .ok_or_else(|| Error::from(Fault::new(file, cause).help("export it as PNG")))
-            }
+    let mut files = Files::default();
+    for set in &sets {
+        let encoder = Encoder::new(source, set.pages.iter().map(|page| page.size));
+        for (index, page) in set.pages.iter().enumerate() {
+            let path = set.file(index, set.extension);
+            files.picture(path.clone(), move || {
+                let (sheet, filter) = page::draw(source, set.frames, page)?;
+                encoder.encode(&path, &sheet, filter)
+            });
         }
-    });
-    let staged = documents.chain(pictures).zip(&outputs).with_max_len(1);
-    let staged =
-        staged.map(|(bytes, output)| Ok(output.stage(&bytes?)?)).collect::<Result<Vec<_>, Error>>()?;
-    files.iter().for_each(|file| _ = previous.remove(file));
-    previous.values().try_for_each(Output::remove)?;
-    staged.into_iter().try_for_each(Staged::commit)?;
-    let mut written: Vec<PathBuf> = outputs.iter().map(|output| output.path().into()).collect();
-    written.sort();
-    Ok(written)
+        match format {
+            Format::Godot => godot::add(&mut files, set, faces),
+            _ => files.documents.extend(set.documents(format)),
+        }
+    }
+    if format == Format::Godot {
+        files.list(format!("{name}.json"), name, json!({}));
+    }
+    if !faces.is_empty() {
+        let cards: Map<_, _> = faces.iter().map(|face| (face.card.name.into(), face.facts.clone())).collect();
+        let document = json!({"cards": cards, "meta": files::meta(name)});
+        files.documents.push((format!("{name}.cards.json"), document.to_string()));
+    }
+    files.write(target, name)
 }

@@ -19,7 +19,7 @@ const RULES: [&str; 6] = [
     "**Haste.** The next card is # cheaper.",
 ];
 
-const FRAME: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 744 1039" font-family="DejaVu Serif">
+const FRAME: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" width="63mm" height="88mm" viewBox="0 0 744 1039" font-family="DejaVu Serif">
 <clipPath id="window"><rect x="44" y="124" width="656" height="540" rx="16"/></clipPath>
 <defs><rect id="rules" x="76" y="700" width="592" height="210"/></defs>
 <linearGradient id="light" x2="0" y2="1"><stop stop-color="white" stop-opacity=".35"/><stop offset="1" stop-opacity=".35"/></linearGradient>

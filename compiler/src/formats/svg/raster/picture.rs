@@ -75,17 +75,14 @@ impl Painter<'_> {
         transform: Transform,
         target: &mut Bitmap,
     ) -> Result<(), Fault> {
-        use ImageRendering::{CrispEdges, OptimizeSpeed, Pixelated};
         let (own, scale, linked) = (art.size(), geometry::stretch(transform), art.as_a::<Linked>());
         let whole = Rect::from_xywh(0.0, 0.0, own[0], own[1]);
         let Some(whole) = whole.filter(|&whole| touched(whole, transform, target.size).is_some()) else {
             return Ok(());
         };
-        // Inkscape marks every bitmap `optimizeSpeed`, and a photograph that shrinks must still be smooth.
-        let is_marked =
-            matches!(mode, CrispEdges | Pixelated) || mode == OptimizeSpeed && scale[0].min(scale[1]) >= 1.0;
+        let is_marked = image::is_marked_hard(mode, scale);
         let is_hard = is_marked
-            || linked.and_then(|linked| linked.filter).unwrap_or(self.settings.filter) == Filter::Nearest;
+            || linked.map_or(self.settings.filter, |it| it.filter(self.settings)) == Filter::Nearest;
         let size = |most: [f32; 2]| {
             [0, 1].map(|axis| (own[axis] * scale[axis]).min(most[axis]).round().max(1.0) as u32)
         };

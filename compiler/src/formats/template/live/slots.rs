@@ -62,7 +62,7 @@ pub fn slots(drawing: &Drawing, path: &str) -> Result<Vec<Slot>, Fault> {
     let mut texts = Vec::new();
     find(
         drawing.tree().root(),
-        Around { transform: Transform::identity(), opacity: 1.0, effect: None },
+        Around { transform: drawing.to_frame(), opacity: 1.0, effect: None },
         &mut texts,
     );
     let (mut slots, mut last) = (Vec::new(), None);

@@ -18,12 +18,14 @@ pub const KIND: Kind = Kind {
     open: |stage, name| Ok(SpriteView::open(stage, name)?.map(|view| Box::new(view) as _)),
 };
 
-/// All but the sprites that the compiler adds for its own ends: hidden ones, and cards without their figures.
+/// All but the sprites that the compiler adds for its own ends: hidden ones, cards without their figures, and backs.
 fn names(stage: &Stage) -> Result<Vec<String>> {
     let cards = stage.blobs().flat_map(|blob| (0..blob.count::<Card>()).map(|id| blob.name_of::<Card>(id)));
     let empty_cards = cards.map(|name| name.map(Card::without_figure)).collect::<Result<HashSet<_>, _>>()?;
     let mut names = stage.names::<Sprite>()?;
-    names.retain(|name| !name.starts_with('.') && !empty_cards.contains(name));
+    names.retain(|name| {
+        !name.starts_with('.') && !empty_cards.contains(name) && !name.ends_with(&Card::back(""))
+    });
     Ok(names)
 }
 

@@ -1,0 +1,86 @@
+//! Carries a picture's colours on beyond its edges.
+
+use super::{Alpha, Bitmap, trim};
+
+/// What continues a premultiplied `card` over its rounded corners and a `margin` round it. That reaches a
+/// little under the card, so that no seam shows even on a small screen, and is clear further in.
+pub fn surround(card: &Bitmap, margin: u32) -> Bitmap {
+    let [width, height] = card.size;
+    let pixels = card.pixels.as_chunks::<4>().0;
+    let pixel = |x: u32, y: u32| pixels[(y.min(height - 1) * width + x.min(width - 1)) as usize];
+    let is_opaque = |x: u32, y: u32| pixel(x, y)[3] == u8::MAX;
+    // The outermost pixels are often partly clear.
+    let (shorter, inset) = (width.min(height), 1 + width.min(height) / 500);
+    let (right, bottom) = (width.saturating_sub(1 + inset), height.saturating_sub(1 + inset));
+    let sides = [(width / 2, inset), (width / 2, bottom), (inset, height / 2), (right, height / 2)];
+    let is_past_corners = |&step: &u32| {
+        [step, width - 1 - step].iter().all(|&x| is_opaque(x, step) && is_opaque(x, height - 1 - step))
+    };
+    let steps =
+        (0..shorter / 6).find(is_past_corners).filter(|_| sides.iter().all(|&(x, y)| is_opaque(x, y)));
+    let radius = steps.unwrap_or(0) as f32 / (1.0 - std::f32::consts::FRAC_1_SQRT_2);
+    let radius = radius.max(inset as f32 + 1.0).min(shorter as f32 / 2.0);
+    let reach = (radius - inset as f32 - 0.5).max(0.0);
+
+    let mut result = Bitmap::clear(card.size.map(|side| side + 2 * margin), Alpha::Premultiplied);
+    // The nearest place that is a radius inside the card, and the way from there.
+    let from_core = |at: usize, side: u32| {
+        let at = at as f32 + 0.5 - margin as f32;
+        let core = at.clamp(radius, side as f32 - radius);
+        (core, at - core)
+    };
+    let (stride, band) = (result.stride(), shorter as f32 / 40.0);
+    for (y, row) in result.pixels.chunks_exact_mut(stride).enumerate() {
+        for (x, to) in row.as_chunks_mut().0.iter_mut().enumerate() {
+            let ((x, across), (y, down)) = (from_core(x, width), from_core(y, height));
+            let square = across * across + down * down;
+            if square > reach * reach {
+                let share = reach / square.sqrt();
+                *to = pixel((x + across * share) as u32, (y + down * share) as u32);
+                continue;
+            }
+            let [x, y] = [x + across, y + down];
+            let depth = x.min(y).min(width as f32 - x).min(height as f32 - y);
+            let is_near = depth < band || square > 0.0 && square.sqrt() > radius - band;
+            if is_near && is_opaque(x as u32, y as u32) {
+                *to = pixel(x as u32, y as u32);
+            }
+        }
+    }
+    result
+}
+
+/// Gives each clear pixel next to a visible one that pixel's colour, and carries it on from there, so
+/// that what filters straight alpha draws no dark fringe.
+pub fn bleed(picture: &mut Bitmap) {
+    /// Pixels that are looked at together, since most are far from an edge.
+    const BLOCK: usize = 16;
+    let width = picture.size[0] as usize;
+    let pixels = picture.pixels.as_chunks_mut::<4>().0;
+    let Some(mut colour) = pixels.iter().copied().find(|pixel| pixel[3] != 0) else { return };
+    for start in (0..pixels.len()).step_by(width) {
+        let rows =
+            [Some(start), start.checked_sub(width), Some(start + width).filter(|&next| next < pixels.len())];
+        let rows = rows.map(|row| row.unwrap_or(start));
+        for left in (0..width).step_by(BLOCK) {
+            let right = (left + BLOCK).min(width);
+            let around = |row: &usize| &pixels[row + left.saturating_sub(1)..row + (right + 1).min(width)];
+            if !pixels[start + left..start + right].iter().fold(false, |any, pixel| any | (pixel[3] == 0)) {
+                continue;
+            }
+            if !rows.iter().map(around).any(trim::any_visible) {
+                pixels[start + left..start + right].fill([colour[0], colour[1], colour[2], 0]);
+                continue;
+            }
+            for x in left..right {
+                if pixels[start + x][3] == 0 {
+                    let columns = [x, x.saturating_sub(1), (x + 1).min(width - 1)];
+                    let mut neighbours =
+                        rows.iter().flat_map(|row| columns.map(|column| pixels[row + column]));
+                    colour = neighbours.find(|pixel| pixel[3] != 0).unwrap_or(colour);
+                    pixels[start + x] = [colour[0], colour[1], colour[2], 0];
+                }
+            }
+        }
+    }
+}

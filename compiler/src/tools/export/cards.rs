@@ -1,0 +1,68 @@
+//! A blob's cards, as exports show them.
+
+use deckle_runtime::format::{Piece, Tier};
+use deckle_runtime::{Card, Id, Physical, Result, Sprite};
+use serde_json::Value;
+
+use super::Source;
+use crate::Fault;
+use crate::picture::pdf::PIXELS_PER_MM;
+use crate::tools::{self, Error};
+
+/// A card with its pictures.
+pub struct Face<'a> {
+    pub card: Card<'a>,
+    /// Its fields, boxes and live text.
+    pub facts: Value,
+    pub front: Sprite<'a>,
+    pub back: Option<Sprite<'a>>,
+}
+
+/// All the cards, with numbers in their names in order.
+pub fn faces<'a>(source: &Source<'a>) -> Result<Vec<Face<'a>>> {
+    let blob = source.blob;
+    let face = |card: Card<'a>| {
+        let (facts, back) = (tools::cards::facts(blob, &card)?, blob.find(Card::back(card.name))?);
+        Ok(Face { front: source.sprite(card.name)?, back, card, facts })
+    };
+    let mut faces = blob.cards()?.into_iter().map(face).collect::<Result<Vec<_>>>()?;
+    faces.sort_by(|a, b| natord::compare(a.card.name, b.card.name));
+    Ok(faces)
+}
+
+/// The fault of an export that is nothing without cards.
+pub fn none(name: &str) -> Error {
+    Fault::new(name, "has no card to export")
+        .help("cards come from a [[cards]] rule, and their rows need copies")
+        .into()
+}
+
+impl Face<'_> {
+    /// An earlier blob does not say, so a pixel is then what it is in CSS.
+    pub fn physical(&self) -> Physical {
+        let millimetres = self.front.size.map(|side| side as f32 / PIXELS_PER_MM);
+        self.card.physical.unwrap_or(Physical { millimetres, copies: 1 })
+    }
+
+    /// Its folder, and the rest of its name.
+    pub fn parts(&self) -> (&str, &str) {
+        self.card.name.rsplit_once('/').unwrap_or(("", self.card.name))
+    }
+
+    /// What players call it.
+    pub fn title(&self) -> &str {
+        let mut cells = ["name", "title"].into_iter().filter_map(|column| self.card.field(column));
+        cells.find(|cell| !cell.is_empty()).unwrap_or(self.parts().1)
+    }
+}
+
+/// The size of a sprite's largest tier.
+pub fn largest(sprite: &Sprite<'_>) -> [u32; 2] {
+    sprite.tiers.first().map_or(sprite.size, |tier| tier.size).map(|side| side.max(1))
+}
+
+/// Equal for sprites whose largest tiers have the same pixels.
+pub fn look(sprite: &Sprite<'_>) -> ([u32; 2], Vec<(Id, [u32; 2])>) {
+    let pieces = sprite.tiers.first().into_iter().flat_map(|Tier { pieces, .. }| pieces);
+    (largest(sprite), pieces.map(|piece: &Piece| (piece.image, piece.offset)).collect())
+}
