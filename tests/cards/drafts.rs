@@ -148,3 +148,18 @@ fn a_newer_save_cancels_the_older_build() {
     assert_eq!(first.unwrap().unwrap().sprites, 1);
     assert!(jobs.load(Relaxed) < 200 && project.blob().require::<Card>("t/new").is_ok());
 }
+
+#[test]
+fn an_export_of_some_cards_leaves_a_whole_one_and_none_reaches_into_the_sources() {
+    let project = project("<rect width='9' height='9'/>", "id\na\nb");
+    for words in ["export art -o out --format godot", "export art -o out --format godot --only a"] {
+        assert!(deckle(&project, words).0, "{words}");
+    }
+    let has = |file: &str| project.scratch("out").join(file).exists();
+    assert_eq!(["art/t/b.tres", "art.draft/t/a.tres", "art.draft/t/b.tres"].map(has), [true, true, false]);
+
+    project.build();
+    assert_says(&deckle(&project, "export art.deckle -o other --only a").1, &["give its content folder"]);
+    assert_says(&deckle(&project, "export art -o . --format godot").1, &["inside the content folder"]);
+    assert!(!project.dir().join("t").exists());
+}

@@ -47,7 +47,7 @@ fn the_sprite_and_its_boxes_leave_the_bleed_out() {
 #[test]
 fn a_back_is_a_picture_or_a_template_that_each_row_may_pick() {
     let project = Project::new();
-    project.file("frame.svg", page(69, 94, BLED)).png("backs/photo.png", &solid(300, 200, GREEN));
+    project.file("frame.svg", page(69, 94, BLED)).png("backs/photo.png", &solid(200, 400, GREEN));
     project.file(
         "backs/own.svg",
         page(138, 188, "<rect x='5' y='5' width='128' height='178' fill='{{colour}}'/>"),

@@ -337,3 +337,43 @@ fn a_print_may_be_translated_a_draft_or_of_some_cards_and_has_its_live_text() {
     printing.language = Some("fr".into());
     assert_says(&printed(&project, &printing).unwrap_err(), &["`fr`", "`de`"]);
 }
+
+#[test]
+fn a_back_of_the_cards_size_is_not_scaled_and_one_on_its_side_is_refused() {
+    // A green rim lies just inside the card's edge, and a red one outside.
+    for (card, bleed, margin) in [([70, 70], 3, 0), ([70, 70], 3, 3), ([63, 88], 0, 3)] {
+        let rect = |inset: u32, colour: &str| {
+            let [width, height] = card.map(|side| side + 2 * margin - 2 * inset);
+            format!("<rect x='{inset}' y='{inset}' width='{width}' height='{height}' fill='{colour}'/>")
+        };
+        let back = [rect(0, "red"), rect(margin, "lime"), rect(margin + 2, "blue")].concat();
+        let front = page(card[0] + 2 * bleed, card[1] + 2 * bleed, "<rect width='9' height='9'/>");
+        let project = project(&front, &format!("bleed = '{bleed}mm'\nback = 'back.svg'"), "id\na");
+        project.file("back.svg", page(card[0] + 2 * margin, card[1] + 2 * margin, &back)).build();
+        let back = project.picture("t/a#back", 0);
+        assert_eq!([1, 5, 10].map(|x| back[(x, 100)].0), [GREEN, GREEN, BLUE], "{card:?}, {bleed}, {margin}");
+    }
+    let project = project(&page(88, 63, FRONT), "back = 'back.svg'", "id,colour\na,red");
+    assert_says(&project.file("back.svg", page(63, 88, "")).faults(), &["back.svg", "turn it by a quarter"]);
+
+    let report = project.remove("back.svg").builder().draft(true).run().unwrap();
+    assert_says(&report.to_string(), &["back.svg", "blank back"]);
+    assert_says(&project.faults(), &["back.svg"]);
+}
+
+#[test]
+fn flat_art_stays_exact_when_it_is_enlarged_and_inches_are_no_pixels() {
+    let frame = "<svg xmlns='http://www.w3.org/2000/svg' width='5in' height='7in'><image href='a.png' width='130' height='130'/></svg>";
+    let project = project(frame, "", "id\na");
+    project.png(
+        "a.png",
+        &RgbaImage::from_fn(32, 32, |x, y| [RED, GREEN, BLUE][(x / 3 + y / 2) as usize % 3].into()),
+    );
+    let strictly =
+        || print(&Build::new(project.dir(), project.scratch("a.pdf")).strict(true), &Printing::default());
+    strictly().unwrap();
+    let list = text(&project, "pdfimages -list");
+    assert!(list.contains(" image ") && !list.contains("jpeg"), "{list}");
+    project.file("frame.svg", frame.replace("5in", "480").replace("7in", "672"));
+    assert_says(&strictly().map(drop).unwrap_err().to_string(), &["its size is in pixels"]);
+}

@@ -100,12 +100,56 @@ fn a_formula_with_no_stored_result_is_an_error_where_a_card_has_it() {
 }
 
 #[test]
-fn a_point_that_parts_thousands_is_no_fraction() {
-    let cell = "<table:table-cell office:value-type='float' office:value='1500'><text:p>1.500</text:p></table:table-cell>";
-    let project = with("ods", workbook("ods", &[("a", &format!("id,cost\na,{cell}"))]), "");
-    project
-        .file("frame.svg", deckle_tests::svg::svg(9, 9, "<rect data-if='cost > 2' width='1' height='1'/>"));
-    assert_says(&project.faults(), &["compares `1.500`, which is not plainly a number"]);
+fn a_number_format_changes_no_condition_and_no_copies() {
+    let cases = [
+        ("0", "0%", "0%", false, 0),
+        ("0", "$0.00", "$0.00", false, 0),
+        ("0", "0;-0;;@", "", false, 0),
+        ("0", "#", "", false, 0),
+        ("1500", "#,##0", "1,500", true, 1500),
+    ];
+    for ((value, code, shown, is_large, copies), extension) in
+        cases.into_iter().flat_map(|it| KINDS.map(|kind| (it, kind)))
+    {
+        let bytes = if extension == "ods" {
+            let cell = format!(
+                "<table:table-cell office:value-type='float' office:value='{value}'><text:p>{}</text:p></table:table-cell>",
+                shown.replace(',', "&#44;")
+            );
+            workbook("ods", &[("a", &format!("id,n\na,{cell}"))])
+        } else {
+            let mut entries = xlsx(&[("a", &format!("id,n\na,<c s='0'><v>{value}</v></c>"))]);
+            let formats = format!("<numFmts><numFmt numFmtId='164' formatCode='{code}'/></numFmts>");
+            entries.push((
+                "xl/styles.xml".into(),
+                format!("<styleSheet>{formats}<cellXfs><xf numFmtId='164'/></cellXfs></styleSheet>"),
+            ));
+            zipped(entries)
+        };
+        let project = with(extension, bytes, "copies = 'n'");
+        let boxes = ["n", "n > 1000", "n >= 0"]
+            .map(|test| format!("<rect data-if='{test}' data-box='{test}' width='1' height='1'/>"));
+        let blob = project.file("frame.svg", deckle_tests::svg::svg(9, 9, &boxes.concat())).build();
+        let card = blob.require::<Card>("t/a").unwrap();
+        assert_eq!(
+            (
+                card.field("n"),
+                ["n", "n > 1000", "n >= 0"].map(|name| card.rect(name).is_some()),
+                card.physical.unwrap().copies
+            ),
+            (Some(shown), [is_large, is_large, true], copies),
+            "{code} in {extension}"
+        );
+    }
+}
+
+#[test]
+fn notes_on_the_columns_are_no_table() {
+    let sheets =
+        [("Notes", "id,never change it\nname,the title\nCost,in mana"), ("Core", "id,name,cost\na,b,1")];
+    for extension in KINDS {
+        assert_eq!(names(&with(extension, workbook(extension, &sheets), "").build()), ["t/a"]);
+    }
 }
 
 #[test]

@@ -83,8 +83,13 @@ fn links_in_the_target_are_not_followed() {
     assert_says(&extract(&["folder/a"]).unwrap_err().to_string(), &["folder: is a symbolic link"]);
     assert_says(&extract(&["y"]).unwrap_err().to_string(), &["y.png: is there already"]);
     assert_says(&extract(&["x"]).unwrap_err().to_string(), &["x.png: is there already"]);
-    tools::extract(&Craft::renamed(&blob, &["x"]), &["x"], tools::Target { dir: &out, force: true }, 0)
-        .unwrap();
+    tools::extract(
+        &Craft::renamed(&blob, &["x"]),
+        &["x"],
+        tools::Target { dir: &out, force: true, sources: None },
+        0,
+    )
+    .unwrap();
     tools::trace(&blob, ALL, &out, true).unwrap();
     let export = tools::export(&blob, &out, "atlas", Format::Pixi);
     assert_says(&export.unwrap_err().to_string(), &["atlas.png: is there already"]);

@@ -81,10 +81,14 @@ impl Arguments {
 }
 
 impl Options {
-    /// The file that was `named`, or else one that is called as `dir` is. Some cards do not replace all of them.
+    /// What the things that are made of `dir` are called. Some cards do not replace all of them.
+    pub fn name(&self, dir: &Path) -> String {
+        folder_name(dir) + if self.only.is_empty() { "" } else { ".draft" }
+    }
+
+    /// The file that was `named`, or else the usual one.
     pub fn output(&self, named: Option<&PathBuf>, dir: &Path, extension: &str) -> PathBuf {
-        let draft = if self.only.is_empty() { "" } else { ".draft" };
-        named.cloned().unwrap_or_else(|| format!("{}{draft}.{extension}", folder_name(dir)).into())
+        named.cloned().unwrap_or_else(|| format!("{}.{extension}", self.name(dir)).into())
     }
 
     /// A build that moves `bar` along.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use deckle::tools::{self, Format, SAFE_SIDE, Style, Target};
-use deckle::{Fault, Faults, real_path};
+use deckle::{Fault, Faults};
 use indicatif::DecimalBytes;
 
-use super::build::{Options, folder_name, progress_bar};
+use super::build::{Options, progress_bar};
 use super::{say, with_blob};
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     style: Style,
-    /// What the files are called [default: as the blob or folder is]
+    /// What the files are called [default: as the blob or folder is, with .draft for --only]
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
@@ -28,13 +28,12 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self) -> Result<(), Faults> {
         if !self.source.is_dir() {
+            if !self.options.only.is_empty() {
+                let fault =
+                    Fault::new(self.source.display(), "is built already, so `--only` has nothing to choose");
+                return Err(fault.help("give its content folder").into());
+            }
             return self.export(&self.source, &self.source.file_stem().unwrap_or_default().to_string_lossy());
-        }
-        let [source, output] = [&self.source, &self.output].map(|path| real_path(path));
-        if output.starts_with(source) {
-            let fault =
-                Fault::new(self.output.display(), "is inside the content folder, which is for sources");
-            return Err(fault.help("export to a folder beside it").into());
         }
         let scratch =
             tempfile::tempdir().map_err(|cause| Fault::new("the folder for temporary files", cause))?;
@@ -42,13 +41,14 @@ impl Arguments {
         let report = self.options.build(&self.source, &blob, &bar).run();
         bar.finish_and_clear();
         self.options.text(&report?.notes_text()).lines().for_each(say);
-        self.export(&blob, &folder_name(&self.source))
+        self.export(&blob, &self.options.name(&self.source))
     }
 
     fn export(&self, blob: &Path, name: &str) -> Result<(), Faults> {
         self.options.check_draft(blob)?;
         let name = self.name.as_deref().unwrap_or(name);
-        let target = Target { dir: &self.output, force: self.options.replace.force };
+        let sources = Some(&*self.source).filter(|source| source.is_dir());
+        let target = Target { dir: &self.output, force: self.options.replace.force, sources };
         let files = with_blob(blob, |blob| tools::export(blob, target, name, self.style.clone()))?;
         let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         let next = match self.style.format {

@@ -154,7 +154,7 @@ impl Command {
                 })
             })?)?,
             Self::Extract { file, names, output, tier, replace } => {
-                let target = Target { dir: &output, force: replace.force };
+                let target = Target { dir: &output, force: replace.force, sources: None };
                 wrote(with_blob(&file, |blob| tools::extract(blob, &names, target, tier))?, "PNG", &output);
             }
             Self::Trace { file, names, output, replace } => {

@@ -31,6 +31,11 @@ pub fn is_error(cell: &str) -> bool {
         || cell.strip_prefix("Err:").is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok())
 }
 
+/// The number that a workbook stores for a row's cell in `column`.
+pub fn stored(values: &[Option<f64>], column: usize) -> Option<f64> {
+    *values.get(column)?
+}
+
 /// The decimal mark of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Mark {

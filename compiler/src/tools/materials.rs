@@ -124,7 +124,7 @@ pub fn trace(blob: &Blob, names: &[impl AsRef<str>], dir: &Path, overwrite: bool
     let (files, svgs): (Vec<_>, Vec<_>) = wanted.par_iter().map(traced).collect::<Result<_, Error>>()?;
     Faults::check(faults)?;
     let is_unedited = |index: usize, path: &Path| output::holds(path, svgs[index].as_bytes());
-    let outputs = Target { dir, force: overwrite }.claim(&files, is_unedited)?;
+    let outputs = Target { dir, force: overwrite, sources: None }.claim(&files, is_unedited)?;
     outputs.iter().zip(&svgs).try_for_each(|(output, svg)| output.write(svg.as_bytes()))?;
     Ok(files.len())
 }

@@ -7,7 +7,7 @@ use deckle_runtime::output::{Output, prepare_folder};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use crate::discover::nfc;
+use crate::discover::{nfc, real_path};
 use crate::faults::{Fault, Faults};
 
 /// The folder that a tool writes to. A path converts into one.
@@ -17,11 +17,13 @@ pub struct Target<'a> {
     pub dir: &'a Path,
     /// Whether files that the tool did not write are replaced too.
     pub force: bool,
+    /// A content folder, in which nothing may be written.
+    pub sources: Option<&'a Path>,
 }
 
 impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for Target<'a> {
     fn from(dir: &'a P) -> Self {
-        Self { dir: dir.as_ref(), force: false }
+        Self { dir: dir.as_ref(), force: false, sources: None }
     }
 }
 
@@ -33,6 +35,14 @@ impl Target<'_> {
         files: &[String],
         is_ours: impl Fn(usize, &Path) -> bool + Sync,
     ) -> Result<Vec<Output>, Faults> {
+        let (dir, sources) = (real_path(self.dir), self.sources.map(real_path));
+        if let Some(file) = sources.and_then(|it| files.iter().find(|file| dir.join(file).starts_with(&it))) {
+            let fault = Fault::new(
+                self.dir.join(file).display(),
+                "is inside the content folder, which is for sources",
+            );
+            return Err(fault.help("export to a folder beside it").into());
+        }
         prepare(self.dir, files)?;
         let claim = |(index, file): (usize, &String)| {
             Output::claim(self.dir.join(file), self.force, |path| is_ours(index, path)).map_err(Fault::from)

@@ -32,7 +32,12 @@ impl<'a> Backs<'a> {
         plan: &mut Plan<'a>,
     ) -> Result<Self, Fault> {
         let Some(path) = &rule.back else { return Ok(Self::default()) };
-        let chosen = choose(content, rule, Side::Back, path, table, &mut plan.faults)?;
+        let mut missing = Vec::new();
+        let chosen = choose(content, rule, Side::Back, path, table, &mut missing)?;
+        for fault in missing.extract_if(.., |_| content.draft) {
+            plan.warn(&table.file.path, format!("{}, so the draft has a blank back for it", fault.cause));
+        }
+        plan.faults.append(&mut missing);
         let users = users(&chosen);
         plan.consumed.extend(users.keys());
         consume_spare_templates(content, path, plan);

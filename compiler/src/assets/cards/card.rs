@@ -59,6 +59,7 @@ impl Deck<'_> {
             file,
             template,
             cells: &self.table.rows[index].cells,
+            values: &self.table.rows[index].values,
             links: &self.links,
             settings: &self.settings,
             muted: None,

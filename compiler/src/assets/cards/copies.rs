@@ -3,6 +3,7 @@
 use super::in_rule;
 use crate::config::{CardRule, Rule};
 use crate::faults::Fault;
+use crate::formats::cell::stored;
 use crate::formats::table::{Row, Table};
 use crate::job::Content;
 use crate::limits::COPIES;
@@ -19,7 +20,10 @@ pub fn of_rows(
     let mut left = f64::from(COPIES);
     let count = |row: &Row| {
         let cell = &row.cells[column];
-        let number = if cell.is_empty() { Some(1.0) } else { table.marks[column].number(cell) };
+        let number = table.marks[column]
+            .number(cell)
+            .or(stored(&row.values, column))
+            .or(cell.is_empty().then_some(1.0));
         let Some(number) = number.filter(|number| *number >= 0.0 && number.fract() == 0.0) else {
             let fault = table.fault(row, column, format!("`{cell:.80}` is not a number of copies"));
             faults.push(fault.help("write a whole number; an empty cell is 1, and 0 leaves the card out"));

@@ -134,8 +134,12 @@ fn plan_rule<'a>(
             let physical = (backs.of(index).map(|back| &back.path), copies[index]);
             let marks = row.cells.iter().zip(&deck.table.marks).filter(|(cell, _)| cell::has_mark(cell));
             let marks: Vec<_> = marks.map(|(_, mark)| mark).collect();
-            let mut job =
-                Job::new(name, &file.path, &(common, &template.path, &row.cells, marks, physical), work);
+            let mut job = Job::new(
+                name,
+                &file.path,
+                &(common, &template.path, &row.cells, &row.values, marks, physical),
+                work,
+            );
             job.place = Some(format!("row {}", row.number));
             plan.jobs.push(job);
         }
@@ -221,7 +225,11 @@ fn choose<'a>(
         }
     };
     let Some(column) = pattern.columns().next() else {
-        return Ok(vec![Some(template(path)?); table.rows.len()]);
+        let file = match side {
+            Side::Front => Some(template(path)?),
+            Side::Back => template(path).map_err(|fault| faults.push(fault)).ok(),
+        };
+        return Ok(vec![file; table.rows.len()]);
     };
     let mut found = FxHashMap::default();
     let choose = |row: &table::Row| {

@@ -7,7 +7,7 @@ use resvg::tiny_skia::{Rect, Transform};
 use super::card::Deck;
 use crate::discover::File;
 use crate::faults::{Fault, Level};
-use crate::formats::svg::print::shared_image;
+use crate::formats::svg::{self, print::shared_image};
 use crate::formats::template::{Filler, page, paint};
 use crate::job::Context;
 use crate::picture::edges;
@@ -19,7 +19,7 @@ const USUAL_BLEED: f32 = 3.0 * PIXELS_PER_MM;
 /// The most pixels along a card whose edges are extended. Those are only cut off.
 const MAX_EXTENDED: f32 = 2048.0;
 
-/// A side that is longer than this was probably meant as pixels, if it is a whole number of them.
+/// A side that is longer than this was probably meant as pixels, if it has no unit.
 const LARGE: f32 = 160.0 * PIXELS_PER_MM;
 
 /// Says how cards are to be printed, and gathers them.
@@ -76,7 +76,9 @@ impl Deck<'_> {
             return Ok(());
         };
         let size = outline.size;
-        if size.iter().any(|&side| side > LARGE) && size.iter().all(|side| side.fract() == 0.0) {
+        if size.iter().any(|&side| side > LARGE)
+            && *cx.common(&format!("unit of {}", file.path), |cx| in_pixels(cx, file))? == InPixels(true)
+        {
             let message = "its size is in pixels, which print at 96 to an inch; \
                            for a playing card, give it `width=\"63mm\" height=\"88mm\"`";
             cx.note(Level::Warning, &file.path, message);
@@ -133,4 +135,17 @@ impl Deck<'_> {
         sketch.with(to_front, |sketch| sketch.apart(page::sketch(&layers, area), area, &Effects::default()));
         Ok(Some(sketch.form(rect([bleed; 2])?)))
     }
+}
+
+#[derive(PartialEq)]
+struct InPixels(bool);
+
+/// Whether a template's width lacks a unit of paper.
+fn in_pixels(cx: &Context<'_>, file: &File) -> Result<InPixels, Fault> {
+    let text = svg::read(cx, file)?;
+    let has_unit =
+        |width: &str| ["mm", "cm", "in", "pt", "pc"].iter().any(|unit| width.trim().ends_with(unit));
+    Ok(InPixels(
+        !svg::xml(&text).is_ok_and(|xml| xml.root_element().attribute("width").is_some_and(has_unit)),
+    ))
 }

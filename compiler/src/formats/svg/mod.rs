@@ -28,7 +28,7 @@ mod rounding;
 pub mod text;
 
 pub use css::Styles;
-pub use document::{Document, decode};
+pub use document::{Document, decode, xml};
 pub use drawing::Drawing;
 pub use elements::cut;
 pub use fonts::{FONTS, Library};

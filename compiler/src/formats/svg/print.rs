@@ -15,7 +15,7 @@ use crate::discover::hash;
 use crate::faults::Fault;
 use crate::job::Context;
 use crate::picture::pdf::{self, Effects, Object, Sketch};
-use crate::picture::{Alpha, Bitmap, Picture, trim};
+use crate::picture::{Alpha, Bitmap, Picture, codecs, trim};
 
 /// The longest side to which a linked bitmap is enlarged.
 const MAX_ENLARGED: f32 = 4096.0;
@@ -134,7 +134,11 @@ impl Printer<'_> {
             wanted.min(own.max((wanted / 2.0).min(MAX_ENLARGED))).ceil().max(1.0) as u32
         });
         let source = linked.for_scale(scale[0].max(scale[1]));
-        shared_image(self.cx, source.scaled(size, Filter::Linear, false).into_owned(), true)
+        shared_image(
+            self.cx,
+            source.scaled(size, Filter::Linear, false).into_owned(),
+            codecs::is_painted(source),
+        )
     }
 
     fn pixels(&self, nodes: &[Node], transform: Transform, sketch: &mut Sketch) -> Result<(), Fault> {

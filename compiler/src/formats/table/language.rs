@@ -6,6 +6,7 @@
 use serde::Serialize;
 
 use super::{Row, Table, fold};
+use crate::formats::cell;
 
 #[derive(Clone, Serialize)]
 pub struct Original {
@@ -56,6 +57,7 @@ impl Table<'_> {
         is_printed: impl Fn(&str) -> bool,
     ) -> Self {
         let place = |column: usize| keep.partition_point(|&kept| kept < column);
+        let sources = keep.iter().chain(translations.iter().map(|[plain, _]| plain));
         let row = |row: &Row| {
             let mut cells: Vec<String> = keep.iter().map(|&column| row.cells[column].clone()).collect();
             for &[plain, translation] in translations {
@@ -66,14 +68,14 @@ impl Table<'_> {
                 cells[place(plain)] = either(translation, plain);
                 cells.push(either(plain, translation));
             }
-            Row { cells, ..*row }
+            let values = sources.clone().map(|&column| cell::stored(&row.values, column));
+            Row { cells, values: values.filter(|_| !row.values.is_empty()).collect(), ..*row }
         };
         let original = |&[plain, translation]: &[usize; 2]| Original {
             column: place(plain),
             translation: self.columns[translation].clone(),
             is_printed: is_printed(&self.columns[plain]),
         };
-        let sources = keep.iter().chain(translations.iter().map(|[plain, _]| plain));
         Self {
             columns: keep.iter().map(|&column| self.columns[column].clone()).collect(),
             id: place(self.id),

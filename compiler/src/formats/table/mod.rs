@@ -46,6 +46,8 @@ pub struct Row {
     serial: usize,
     /// Without white space around them.
     pub cells: Vec<String>,
+    /// What a workbook stores for the cells that its number formats may hide or dress up. It may end early.
+    pub values: Vec<Option<f64>>,
     /// The first cell whose quotes do not pair up.
     misquoted: Option<usize>,
 }
@@ -178,7 +180,8 @@ impl<'a> Table<'a> {
 
     /// Puts `value` in the empty cells of a column.
     pub fn fill(&mut self, column: usize, value: &str) {
-        let cells = self.rows.iter_mut().map(|row| &mut row.cells[column]);
+        let rows = self.rows.iter_mut().filter(|row| cell::stored(&row.values, column).is_none());
+        let cells = rows.map(|row| &mut row.cells[column]);
         cells.filter(|cell| cell.is_empty()).for_each(|cell| *cell = nfc(value.trim()).into());
     }
 

@@ -59,7 +59,7 @@ fn sheet(xml: &mut Xml<'_>, book: &mut Book<'_>) -> Outcome {
                         book.set_decimal_commas();
                     }
                     match cell.shown.or(cell.value) {
-                        Some(text) => book.cell(columns.clone(), &text)?,
+                        Some(text) => book.cell(columns.clone(), &text, cell.number)?,
                         None => unsaved.extend(cell.is_formula.then_some((rows.start, columns.start))),
                     }
                 }
@@ -82,6 +82,7 @@ struct Cell {
     shown: Option<String>,
     /// A script may store only this.
     value: Option<String>,
+    number: Option<f64>,
     is_number: bool,
     is_formula: bool,
     /// How many columns have the same, and how many rows it is merged over.
@@ -107,6 +108,9 @@ impl Cell {
                 | "office:time-value"
                 | "office:boolean-value" => {
                     cell.value = Some(value()?.into());
+                    if found.key.as_ref() == "office:value" {
+                        cell.number = value()?.parse().ok().filter(|number: &f64| number.is_finite());
+                    }
                 }
                 _ => {}
             }
@@ -131,7 +135,7 @@ impl Cell {
         else {
             return false;
         };
-        let value: f64 = self.value.as_deref().and_then(|value| value.parse().ok()).unwrap_or(f64::NAN);
+        let value: f64 = self.number.unwrap_or(f64::NAN);
         let is_near = |number: Option<f64>| number.is_some_and(|number| (number - value).abs() < 1.0);
         if shown.contains(',') {
             is_near(Mark::Comma.number(shown))

@@ -61,7 +61,8 @@ impl Shape {
         let Some(format) = self.0.as_ref().filter(|_| number.abs() < 1e15) else { return general(number) };
         let nudged = if number.fract() == 0.0 { number } else { number * (1.0 + 2.0 * f64::EPSILON) };
         let shown = format.format(nudged, options);
-        if shown.is_empty() {
+        // Under `#`, what rounds to zero is meant to show nothing.
+        if shown.is_empty() && number.round() != 0.0 {
             return general(number);
         }
         let own = if format.sections().len() > 1 { number.abs() } else { number };

@@ -31,6 +31,7 @@ pub struct Book<'a> {
     sheet: Sheet,
     /// The cells of the row that is being read.
     cells: Vec<(Range<usize>, String)>,
+    values: Vec<(Range<usize>, f64)>,
     /// The bytes of all cells so far, as often as they are repeated.
     len: usize,
 }
@@ -56,8 +57,9 @@ pub fn read<'a>(
     wanted: Option<&str>,
     faults: &mut Vec<Fault>,
 ) -> Result<Table<'a>, Fault> {
-    let (names, top, found, cells) = Default::default();
-    let mut book = Book { file, id, wanted, names, top, found, sheet: Sheet::default(), cells, len: 0 };
+    let (names, top, found, cells, values) = Default::default();
+    let mut book =
+        Book { file, id, wanted, names, top, found, sheet: Sheet::default(), cells, values, len: 0 };
     book.unpack(&file.read_within(WORKBOOK_LEN)?).map_err(|error| match error.downcast() {
         Ok(fault) => *fault,
         Err(cause) => {
@@ -73,6 +75,12 @@ pub fn read<'a>(
     if found.iter().any(Sheet::has_cards) {
         found.retain(Sheet::has_cards);
     }
+    if let Some(table) = found
+        .iter()
+        .position(|table| found.iter().all(|other| std::ptr::eq(other, table) || other.explains(table, id)))
+    {
+        found = vec![found.swap_remove(table)];
+    }
     if let [first, _, ..] = &found[..] {
         let names: Vec<&str> = found.iter().map(|sheet| sheet.name.as_str()).collect();
         let fault =
@@ -87,6 +95,17 @@ pub fn read<'a>(
 }
 
 impl Sheet {
+    /// Whether it has notes on the columns of `table`, one to a row, of which that on `id` passed for a header.
+    fn explains(&self, table: &Self, id: &str) -> bool {
+        let names = |sheet: &Self| -> Vec<String> {
+            sheet.header.iter().flat_map(|header| &header.cells).map(|name| fold(name)).collect()
+        };
+        let (columns, own) = (names(table), names(self).iter().position(|name| name == id));
+        let is_note = |row: &&Row| own.is_some_and(|own| columns.contains(&fold(&row.cells[own])));
+        (1..=TABLE_COLUMNS).contains(&self.rows.len())
+            && 2 * self.rows.iter().filter(is_note).count() > self.rows.len()
+    }
+
     fn has_cards(&self) -> bool {
         !self.rows.is_empty() || self.fault.is_some()
     }
@@ -124,8 +143,11 @@ impl Book<'_> {
         self.sheet.titles < MAX_TITLE_ROWS && self.sheet.fault.is_none()
     }
 
-    /// Takes the text that the cells in these `columns` of the row show.
-    pub fn cell(&mut self, columns: Range<usize>, text: &str) -> Outcome {
+    /// Takes the text that the cells in these `columns` of the row show, and any number that they store.
+    pub fn cell(&mut self, columns: Range<usize>, text: &str, value: Option<f64>) -> Outcome {
+        // `25%` could be compared with 25 as well as with 0.25.
+        let is_telling = |&value: &f64| text.parse() != Ok(value) && (value == 0.0 || !text.contains('%'));
+        self.values.extend(value.filter(is_telling).map(|value| (columns.clone(), value)));
         if text.is_empty() {
             return Ok(());
         }
@@ -147,17 +169,22 @@ impl Book<'_> {
     /// Ends the row, which stands for all of these `rows`.
     pub fn row(&mut self, rows: Range<usize>) {
         let (cells, sheet) = (std::mem::take(&mut self.cells), &mut self.sheet);
-        let number = rows.start.saturating_add(1);
+        let (values, number) = (std::mem::take(&mut self.values), rows.start.saturating_add(1));
         if cells.is_empty() {
         } else if sheet.header.is_some() {
             let mut row = Row { number, ..Row::default() };
-            for (columns, text) in cells {
+            let under = |columns: Range<usize>| {
                 let [start, end] =
                     [columns.start, columns.end].map(|side| sheet.places.partition_point(|&at| at < side));
-                if start < end {
-                    row.cells.resize(sheet.places.len(), String::new());
-                    row.cells[start..end].fill(text);
-                }
+                (start < end).then_some(start..end)
+            };
+            for (places, text) in cells.into_iter().filter_map(|(at, text)| Some((under(at)?, text))) {
+                row.cells.resize(sheet.places.len(), String::new());
+                row.cells[places].fill(text);
+            }
+            for (places, value) in values.into_iter().filter_map(|(at, value)| Some((under(at)?, value))) {
+                row.values.resize(sheet.places.len(), None);
+                row.values[places].fill(Some(value));
             }
             if !row.cells.is_empty() {
                 // A second copy is enough for its id to be at fault.

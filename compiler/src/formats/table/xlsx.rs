@@ -68,7 +68,12 @@ fn cells(
         }
         has_gaps |= *cell.get_value() == DataRef::Empty;
         let shape = formats.get(style).unwrap_or(&Shape::GENERAL);
-        book.cell(column..column + 1, &shape.show(cell.get_value(), &options))?;
+        let value = match *cell.get_value() {
+            DataRef::Int(value) => Some(value as f64),
+            DataRef::Float(value) => Some(value),
+            _ => None,
+        };
+        book.cell(column..column + 1, &shape.show(cell.get_value(), &options), value)?;
     }
     book.row(last..last + 1);
     Ok(has_gaps)

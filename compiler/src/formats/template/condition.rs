@@ -40,14 +40,18 @@ impl Condition {
     }
 
     /// The error is a column whose cell had to be a number and is none, or holds a failed formula.
-    pub fn holds(&self, cells: &[String], marks: &[Mark]) -> Result<bool, usize> {
+    pub fn holds(&self, cells: &[String], values: &[Option<f64>], marks: &[Mark]) -> Result<bool, usize> {
         let first = |parts: &[Self], wanted: bool| {
-            parts.iter().map(|part| part.holds(cells, marks)).find(|answer| *answer != Ok(!wanted))
+            parts.iter().map(|part| part.holds(cells, values, marks)).find(|answer| *answer != Ok(!wanted))
         };
         match self {
             Self::Test(column, _) if cell::is_error(&cells[*column]) => Err(*column),
-            Self::Test(column, test) => test.holds(&fold(&cells[*column]), marks[*column]).ok_or(*column),
-            Self::Not(inner) => inner.holds(cells, marks).map(|holds| !holds),
+            Self::Test(column, test) => {
+                let shown = fold(&cells[*column]);
+                test.holds(&shown, marks[*column].number(&shown).or(cell::stored(values, *column)))
+                    .ok_or(*column)
+            }
+            Self::Not(inner) => inner.holds(cells, values, marks).map(|holds| !holds),
             Self::All(parts) => first(parts, false).unwrap_or(Ok(true)),
             Self::Any(parts) => first(parts, true).unwrap_or(Ok(false)),
         }
@@ -64,14 +68,12 @@ impl Condition {
 }
 
 impl Test {
-    fn holds(&self, cell: &str, mark: Mark) -> Option<bool> {
+    fn holds(&self, cell: &str, number: Option<f64>) -> Option<bool> {
         Some(match self {
-            Self::IsSet => !cell.is_empty() && cell::truth(cell).unwrap_or(mark.number(cell) != Some(0.0)),
+            Self::IsSet => !cell.is_empty() && cell::truth(cell).unwrap_or(number != Some(0.0)),
             Self::Among(words) => words.iter().any(|word| is_same(word, cell)),
-            Self::Compares(..) if cell.is_empty() => false,
-            Self::Compares(ways, limit) => {
-                ways.contains(&mark.number(cell)?.partial_cmp(&limit.parse().ok()?)?)
-            }
+            Self::Compares(..) if cell.is_empty() && number.is_none() => false,
+            Self::Compares(ways, limit) => ways.contains(&number?.partial_cmp(&limit.parse().ok()?)?),
         })
     }
 }

@@ -40,7 +40,7 @@ impl<T> Memo<T> {
     pub fn new(stencil: Stencil, rows: &[&Row], marks: &[Mark]) -> Self {
         let mut counts = FxHashMap::default();
         for row in rows {
-            *counts.entry(stencil.needs.key(&row.cells, marks)).or_insert(0) += 1;
+            *counts.entry(stencil.needs.key(&row.cells, &row.values, marks)).or_insert(0) += 1;
         }
         let entry = |count: usize| Entry { is_common: count * COMMON >= rows.len(), made: Shared::default() };
         let shared =
@@ -59,7 +59,8 @@ impl<T> Memo<T> {
             let drawing = self.stencil.drawing(filler)?;
             make(drawing).map(Arc::new).map_err(|fault| vec![Slip { column: None, fault, is_misfit: false }])
         };
-        let Some(entry) = self.shared.get(&self.stencil.needs.key(filler.cells, &filler.template.marks))
+        let Some(entry) =
+            self.shared.get(&self.stencil.needs.key(filler.cells, filler.values, &filler.template.marks))
         else {
             return make(filler);
         };

@@ -11,6 +11,9 @@ use crate::formats::svg::{Drawing, print};
 use crate::picture::check_size;
 use crate::picture::pdf::{Effects, Object, PIXELS_PER_INCH, PIXELS_PER_MM, Sketch};
 
+/// More than any shop asks for.
+const MAX_BLEED: f32 = 7.0 * PIXELS_PER_MM;
+
 /// What a rule says of a template's page. Lengths are in the pixels of the card's front.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Page {
@@ -29,12 +32,20 @@ pub enum Plate {
 }
 
 impl Page {
-    /// The part of a page of `size` that is the card, or why there is none.
+    /// The part of a page of `size` that is the card, or why there is none and what to do.
     ///
-    /// A back covers its front. It may lack the bleed, which its shape tells.
-    pub fn card(&self, size: [f32; 2]) -> Result<Rect, String> {
+    /// A back covers its front. It may have a bleed or not, which its size tells, or else its shape.
+    pub fn card(&self, size: [f32; 2]) -> Result<Rect, (String, &'static str)> {
+        let slant = |[width, height]: [f32; 2]| {
+            if width.max(height) > 1.05 * width.min(height) { width - height } else { 0.0 }
+        };
         let card = match self.front {
             None => size.map(|side| side - 2.0 * self.bleed),
+            Some(front) if slant(front) * slant(size) < 0.0 => {
+                let cause = "is a back that lies the other way from its card, so much of it would be cut off";
+                return Err((cause.into(), "turn it by a quarter"));
+            }
+            Some(front) if self.is_true_to_size(front, size) => front,
             Some(front) => {
                 let scales = |margin: f32| [0, 1].map(|axis| size[axis] / (front[axis] + 2.0 * margin));
                 let misfit = |[x, y]: [f32; 2]| x.max(y) / x.min(y);
@@ -46,8 +57,20 @@ impl Page {
         let [x, y] = [0, 1].map(|axis| (size[axis] - card[axis]) / 2.0);
         Rect::from_xywh(x, y, card[0], card[1]).filter(|_| card[0].min(card[1]) > 0.0).ok_or_else(|| {
             let [width, height] = size.map(|side| side / PIXELS_PER_MM);
-            format!("is {width:.1} by {height:.1} mm, of which the rule's `bleed` leaves nothing")
+            let cause =
+                format!("is {width:.1} by {height:.1} mm, of which the rule's `bleed` leaves nothing");
+            (cause, "give its `width` and `height` in `mm`, with the bleed")
         })
+    }
+
+    /// Whether a `back` is as large as its `front`, with or without an even margin. Any larger square has one, so
+    /// there it must be the rule's.
+    fn is_true_to_size(&self, front: [f32; 2], back: [f32; 2]) -> bool {
+        let ([x, y], is_near) =
+            ([0, 1].map(|axis| (back[axis] - front[axis]) / 2.0), |a: f32, b: f32| (a - b).abs() < 0.05);
+        let is_bleed =
+            is_near(x, self.bleed) || !is_near(front[0], front[1]) && (0.0..MAX_BLEED).contains(&x);
+        is_near(x, y) && (is_near(x, 0.0) || is_bleed)
     }
 
     /// Paper and backs keep the row's own values.

@@ -60,11 +60,12 @@ pub struct Needs {
 
 impl Needs {
     /// Equal for rows that fill the stencil alike.
-    pub fn key(&self, cells: &[String], marks: &[Mark]) -> String {
-        let answers = self.conditions.iter().flat_map(|condition| match condition.holds(cells, marks) {
-            Ok(holds) => [if holds { "y" } else { "n" }, ""],
-            Err(column) => [&cells[column], "\0"],
-        });
+    pub fn key(&self, cells: &[String], values: &[Option<f64>], marks: &[Mark]) -> String {
+        let answers =
+            self.conditions.iter().flat_map(|condition| match condition.holds(cells, values, marks) {
+                Ok(holds) => [if holds { "y" } else { "n" }, ""],
+                Err(column) => [&cells[column], "\0"],
+            });
         // A table holds no NUL.
         answers.chain(self.columns.iter().flat_map(|&column| ["\0", &cells[column]])).collect()
     }
@@ -87,6 +88,7 @@ pub struct Filler<'a> {
     pub file: &'a File,
     pub template: &'a Template,
     pub cells: &'a [String],
+    pub values: &'a [Option<f64>],
     pub links: &'a dyn Links,
     pub settings: &'a SpriteSettings<'a>,
     /// A column that is not printed, to find out which texts it is in.
@@ -152,7 +154,8 @@ impl Filler<'_> {
     /// Whether the row meets all of `conditions`.
     pub fn meets<'c>(&self, conditions: impl IntoIterator<Item = &'c Condition>) -> Result<bool, Slip> {
         let marks = &self.template.marks;
-        let mut answers = conditions.into_iter().map(|condition| condition.holds(self.cells, marks));
+        let mut answers =
+            conditions.into_iter().map(|condition| condition.holds(self.cells, self.values, marks));
         answers.find(|answer| *answer != Ok(true)).unwrap_or(Ok(true)).map_err(|column| {
             let cell = &self.cells[column];
             if cell::is_error(cell) {
@@ -198,9 +201,11 @@ impl Filler<'_> {
     /// As [`Self::load_with`], without the page's bleed.
     fn card(&self, filled: &Filled, draws_placeholders: bool) -> Result<Drawing, Vec<Slip>> {
         let mut drawing = self.load_with(filled, draws_placeholders)?;
-        let help = "give its `width` and `height` in `mm`, with the bleed";
         drawing.reframe(
-            self.template.page.card(drawing.size()).map_err(|cause| vec![self.slip(None, cause, help)])?,
+            self.template
+                .page
+                .card(drawing.size())
+                .map_err(|(cause, help)| vec![self.slip(None, cause, help)])?,
         );
         Ok(drawing)
     }
