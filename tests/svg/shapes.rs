@@ -128,6 +128,14 @@ fn a_shape_that_is_drawn_some_rows_at_a_time_is_whole() {
 }
 
 #[test]
+fn a_filter_may_be_far_wider_than_the_largest_sprite() {
+    let filter = "<filter id='f' x='0' y='0' width='1' height='1'><feOffset dx='-40000'/></filter>";
+    let wedge = "<path d='M-30000 0H49000V2L-30000 1z' fill='red' filter='url(#f)'/>";
+    let picture = draw(svg(16_384, 2, &format!("{filter}{wedge}")));
+    assert_eq!([picture[(8000, 0)].0, picture[(10_000, 0)].0], [RED, CLEAR]);
+}
+
+#[test]
 fn random_curves_match_the_reference() {
     let mut random = fastrand::Rng::with_seed(9);
     for _ in 0..20 {

@@ -28,8 +28,8 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct Edge {
     /// Up to the width itself, which is no pixel.
-    pub x: u16,
-    pub y: u16,
+    pub x: u32,
+    pub y: u32,
     pub level: u8,
     /// The level of the pixels between it and the next. It is 0 at the end of a row.
     pub after: u8,
@@ -99,7 +99,7 @@ impl Cover {
             let (start, right) = (x.min(next_x), x.max(next_x));
             let (mut left, mut side, mut done) = (start, (start | (ONE - 1)) + 1, 0);
             while side < right {
-                let so_far = height * (side - start) / (right - start);
+                let so_far = (i64::from(height) * i64::from(side - start) / i64::from(right - start)) as i32;
                 self.add(row, so_far - done, [left, side]);
                 (left, side, done) = (side, side + ONE, so_far);
             }
@@ -160,7 +160,7 @@ impl Cover {
                     count(sum, x - next);
                     count(own, 1);
                     (sum, next, bits) = (sum.wrapping_add(height), x + 1, bits & (bits - 1));
-                    self.edges.push(Edge { x: x as u16, y: y as u16, level: level(own), after: level(sum) });
+                    self.edges.push(Edge { x: x as u32, y: y as u32, level: level(own), after: level(sum) });
                 }
             }
         }

@@ -64,10 +64,10 @@ pub fn shape(path: &Path, manner: (Kind, bool), mut ink: Ink<'_>, transform: Tra
 fn plain(edges: &[Edge], color: Pixel, area: IntRect, target: &mut Bitmap) {
     let width = target.size[0] as usize;
     let pixels = &mut target.pixels.as_chunks_mut().0[area.y() as usize * width + area.x() as usize..];
-    for (index, edge) in edges.iter().enumerate().filter(|(_, edge)| u32::from(edge.x) < area.width()) {
-        let at = usize::from(edge.y) * width + usize::from(edge.x);
+    for (index, edge) in edges.iter().enumerate().filter(|(_, edge)| edge.x < area.width()) {
+        let at = edge.y as usize * width + edge.x as usize;
         pixels[at] = blend::under(pixels[at], blend::faded(color, edge.level.into()));
-        let gap = edges.get(index + 1).map_or(0, |next| usize::from(next.x.saturating_sub(edge.x + 1)));
+        let gap = edges.get(index + 1).map_or(0, |next| next.x.saturating_sub(edge.x + 1) as usize);
         if gap * usize::from(edge.after) != 0 {
             blend::flood(&mut pixels[at + 1..][..gap], blend::faded(color, edge.after.into()));
         }
@@ -85,14 +85,14 @@ fn shaded(
     row.resize(row.len().max(area.width() as usize + 1), [0; 4]);
     for stretch in edges.chunk_by(|edge, next| edge.after != 0 || (edge.x + 1, edge.y) == (next.x, next.y)) {
         let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
-        let columns = usize::from(first.x)..(usize::from(last.x) + 1).min(area.width() as usize);
-        let [x, y] = [area.x() as u32 + u32::from(first.x), area.y() as u32 + u32::from(first.y)];
+        let columns = first.x as usize..(last.x as usize + 1).min(area.width() as usize);
+        let [x, y] = [area.x() as u32 + first.x, area.y() as u32 + first.y];
         shade([x, y], &mut row[columns.clone()]);
         for (index, edge) in stretch.iter().enumerate() {
-            let at = usize::from(edge.x);
+            let at = edge.x as usize;
             row[at] = blend::faded(row[at], edge.level.into());
             if let Some(next) = stretch.get(index + 1) {
-                blend::fade(&mut row[at + 1..next.x.into()], edge.after);
+                blend::fade(&mut row[at + 1..next.x as usize], edge.after);
             }
         }
         let start = y as usize * target.size[0] as usize + x as usize;
