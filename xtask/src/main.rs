@@ -57,7 +57,7 @@ enum Chore {
     MeasureWeb { blobs: Vec<PathBuf> },
     /// Install from packages and from Git, outside the checkout, and use what was installed
     CheckInstall,
-    /// Check Windows under Wine, ARM64 under qemu, and the types for macOS
+    /// Check Windows under Wine, ARM64 under qemu, the types for macOS, and the Bevy plugin
     CheckPlatforms(platforms::Arguments),
     /// Make archives of the two programs for Linux and Windows, in target/dist
     Dist,

@@ -1,4 +1,4 @@
-//! Checks Windows under Wine and ARM64 under qemu against this machine, and macOS by its types.
+//! Checks Windows under Wine and ARM64 under qemu against this machine, macOS by its types, and the Bevy plugin.
 
 use std::fs;
 use std::path::Path;
@@ -24,6 +24,8 @@ enum Part {
     Windows,
     /// Small builds: every kind of asset, and art that processors could round differently
     Arm64,
+    /// The Bevy plugin's formatting, lints and screenshot tests
+    Bevy,
 }
 
 pub fn check(Arguments { parts }: &Arguments) -> Result<()> {
@@ -43,7 +45,29 @@ pub fn check(Arguments { parts }: &Arguments) -> Result<()> {
         build_alike(&ARM64, "tests/miniature", &work.join("miniature.deckle"))?;
         build_alike(&ARM64, "tests/rounding", &work.join("rounding.deckle"))?;
     }
+    if is_wanted(Part::Bevy) {
+        check_bevy()?;
+    }
     Ok(())
+}
+
+fn check_bevy() -> Result<()> {
+    system::prepare_for_drawing()?;
+    let there = |words: &str| {
+        let mut command = cargo(words);
+        command.current_dir(root().join("runtime/bevy"));
+        command
+    };
+    run(&mut there("fmt --check"))?;
+    // Bevy asks for a later Rust than it needs. This is without the features of Bevy that the tests add.
+    run(&mut there("clippy --ignore-rust-version -- -D warnings"))?;
+    // With Clippy as the compiler of the tests, those features are built once and not checked as well.
+    let mut build = there("build --ignore-rust-version --all-targets");
+    let mut tests = there("test --ignore-rust-version --test screens");
+    tests.env("DECKLE", local("deckle")?.get_program());
+    [&mut build, &mut tests].into_iter().try_for_each(|command| {
+        run(command.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "-Dwarnings"))
+    })
 }
 
 fn check_types(platform: &Platform) -> Result<()> {

@@ -2,6 +2,7 @@
 //! builds the release binaries and runs this.
 
 mod armatures;
+mod bevy;
 mod build;
 mod cards;
 mod changes;
@@ -65,6 +66,7 @@ const AREAS: &[Area] = &[
     ("maps", maps::run),
     ("walk", maps::walk),
     ("web", web::run),
+    ("bevy", bevy::run),
 ];
 
 #[derive(Parser)]
