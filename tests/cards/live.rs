@@ -29,6 +29,12 @@ fn the_sprite_has_the_rows_value_and_the_blank_has_none() {
     baked.build();
     assert!(live.picture("t/a", 0) == baked.picture("t/a", 0));
     assert!(blank(&live, "t/a") == baked.picture("t/b", 0));
+    let blob = live.blob();
+    let stand_in = |name| {
+        let image = blob.require::<deckle_runtime::Sprite>(name).unwrap().stand_in.unwrap().pieces[0].image;
+        blob.get::<deckle_runtime::atlas::Image>(image).unwrap().storage
+    };
+    assert_eq!(stand_in("t/a"), stand_in(".live/t/a"));
     assert!(blank(&baked, "t/a") == baked.picture("t/a", 0));
 }
 

@@ -39,6 +39,11 @@ pub trait Picture: Any + Send + Sync {
     fn layers(&self, _size: [u32; 2], _: &SpriteSettings<'_>) -> Result<Option<Vec<Layer<'_>>>, Fault> {
         Ok(None)
     }
+
+    /// Another picture that is so nearly the same that the two can share a stand-in.
+    fn twin(&self) -> Option<&dyn Picture> {
+        None
+    }
 }
 
 /// A part of a picture, which is laid over the parts before it.

@@ -41,6 +41,8 @@ struct Layered {
     size: [f32; 2],
     tiers: Vec<[u32; 2]>,
     layers: Vec<Painted>,
+    /// For a blank, the card with its live text.
+    whole: Option<Box<Self>>,
 }
 
 impl Deck<'_> {
@@ -120,17 +122,17 @@ impl Deck<'_> {
             Card::from(wire::Card { name, fields: fields.collect(), boxes: boxes.collect(), live, physical });
         cx.record(&card);
 
-        let sprite = |name: &str, layers| {
-            cx.sprite(name, &Layered { size: outline.size, tiers: tiers.clone(), layers }, &self.settings)
-        };
+        let picture = |layers, whole| Layered { size: outline.size, tiers: tiers.clone(), layers, whole };
         let bake = |name: &str, Painting { shown, blank, .. }: Painting| {
-            sprite(name, shown)?;
-            if card.live.is_empty() { Ok(()) } else { sprite(&card.blank(name), blank) }
+            let whole = picture(shown, None);
+            cx.sprite(name, &whole, &self.settings)?;
+            let blank = picture(blank, Some(Box::new(whole)));
+            if card.live.is_empty() { Ok(()) } else { cx.sprite(&card.blank(name), &blank, &self.settings) }
         };
         bake(name, painting)?;
         self.with_back(&filler, index, outline.size, |filler| {
             let Ok(painting) = filler.template.layers(filler, &tiers).map_err(report) else { return Ok(()) };
-            sprite(&Card::back(name), painting.shown)
+            cx.sprite(&Card::back(name), &picture(painting.shown, None), &self.settings)
         })?;
 
         // A game that plays a clip in the box `figure` needs the card without its pose.
@@ -165,6 +167,10 @@ impl Picture for Layered {
 
     fn layers(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Option<Vec<Layer<'_>>>, Fault> {
         self.flat(size, settings).map(Some)
+    }
+
+    fn twin(&self) -> Option<&dyn Picture> {
+        self.whole.as_deref().map(|whole| whole as _)
     }
 }
 

@@ -63,7 +63,11 @@ pub fn sprite(
         }
         if has_stand_in {
             let shrink = (f64::from(STAND_IN_SIDE) / f64::from(tier_size[0].max(tier_size[1]))).min(1.0);
-            let small = bitmap.draw(whole(tier_size.map(|side| f64::from(side) * shrink)), settings)?;
+            let twin = picture.twin().map(|twin| twin.draw(tier_size, settings)).transpose()?;
+            let small = twin
+                .as_ref()
+                .unwrap_or(&bitmap)
+                .draw(whole(tier_size.map(|side| f64::from(side) * shrink)), settings)?;
             stand_in = Some(baker.tier(baker.shown(&small), small)?);
         }
         tiers.push(stack.map_or_else(|| whole_baker.tier(shown, bitmap), Ok)?);
