@@ -11,8 +11,8 @@ use crate::format::{Image, SheetFormat, Stack, Storage};
 use crate::{Blob, Error, Id, Result};
 
 /// A batch ends with the first chunk that takes it past this cost: enough to be worth a thread and
-/// an upload, and little enough to share a frame's work out evenly.
-const BATCH_COST: u64 = 1 << 20;
+/// an upload, and little enough to share a frame's work out evenly. In a browser a batch holds up the frame.
+const BATCH_COST: u64 = if cfg!(target_family = "wasm") { 256 << 10 } else { 1 << 20 };
 
 /// Each upload takes the frame's thread about as long as it would take to send this many bytes.
 const LEAST_COST: u64 = 64 << 10;
