@@ -1,6 +1,7 @@
 // usage: node web-figures.mjs DECKLE CHROMIUM SITE EXAMPLE FEW MANY
 // Prints, as JSON, the sizes of the wasm in SITE and EXAMPLE, what the deck builder's first page fetches of the site's
 // own blob and of FEW and MANY cards, and the frames of a fling through FEW.
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { serve } from "./host.mjs";
@@ -30,16 +31,15 @@ async function firstPage(browser, blob) {
   };
 }
 
-/**
- * The milliseconds in the runtime for each frame. The player's own figure is by the clock, and so has the time in which
- * the software GPU had the core. Where the thread's CPU time for the whole frame is less, that counts.
- */
+/** The milliseconds in the runtime for each frame, at a notch of the wheel to a frame. */
 async function fling(browser, screen) {
-  const { page, until } = await open(browser, few, screen);
-  await browser.startTracing(page, { categories: ["devtools.timeline"] });
-  const frames = await page.evaluate(async () => {
-    const frames = [];
-    addEventListener("deckle-frame", ({ detail }) => console.timeStamp(`frame ${frames.push(detail) - 1}`));
+  const { page } = await open(browser, few, screen);
+  // They are by the clock, so where it may, the page's thread goes before those of the software GPU.
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  processInfo.filter(({ type }) => type === "renderer").forEach(({ id }) => spawnSync("chrt", ["--fifo", "--pid", "1", `${id}`]));
+  const times = await page.evaluate(async () => {
+    const times = [];
+    addEventListener("deckle-frame", ({ detail }) => times.push(detail.cpu_ms));
     for (let [last, rests] = [null, 0]; rests < 20; ) {
       canvas.dispatchEvent(new WheelEvent("wheel", { deltaY: 1, deltaMode: WheelEvent.DOM_DELTA_LINE }));
       await new Promise((resume) => addEventListener("deckle-frame", resume, { once: true }));
@@ -47,19 +47,10 @@ async function fling(browser, screen) {
       const first = frame.marks["cell:1"].value;
       [last, rests] = [first, first === last ? rests + 1 : 0];
     }
-    return frames.map(({ cpu_ms, uploads }) => ({ cpu_ms, uploads }));
+    return times.sort((a, b) => a - b);
   });
-  await until((frame) => frame.sharp);
-  const events = JSON.parse(await browser.stopTracing()).traceEvents;
   await page.close();
-  const calls = events.filter(({ name }) => name === "FireAnimationFrame");
-  const times = frames.map(({ cpu_ms }, index) => {
-    const stamp = events.find(({ args }) => args?.data?.message === `frame ${index}`);
-    const call = calls.find(({ ts, dur }) => ts <= stamp?.ts && stamp.ts <= ts + dur);
-    return Math.min(cpu_ms, call?.tdur / 1000 || Infinity);
-  });
-  times.sort((a, b) => a - b);
-  return { frames: times.length, uploads: frames.reduce((sum, { uploads }) => sum + uploads, 0), median_ms: times[times.length >> 1], longest_ms: times.at(-1) };
+  return { median_ms: times[times.length >> 1], longest_ms: times.at(-1) };
 }
 
 const figures = { player: gzipped(`${site}/player_bg.wasm`), example: gzipped(`${example}/web_game_bg.wasm`), flings: {} };

@@ -117,7 +117,10 @@ impl Link {
         let mut bytes = Vec::new();
         let outcome = match Request::send(&self.url, Some(range.clone())).await {
             // One download of the whole blob will serve them all.
-            Ok(request) if request.is_whole() => Ok(self.doubt(&ranges)),
+            Ok(request) if request.is_whole() => {
+                self.doubt(&ranges);
+                Ok(())
+            }
             Ok(request) => request.read(&mut bytes, |_| {}).await,
             Err(failure) => Err(failure),
         };
