@@ -143,7 +143,12 @@ fn a_newer_save_cancels_the_older_build() {
         std::thread::sleep(std::time::Duration::from_millis(if progress.total > 1 { 100 } else { 0 }));
     });
     let mut first = None;
-    let watch = || build.watch(|outcome| std::ops::ControlFlow::Break(first = Some(outcome)));
+    let watch = || {
+        build.watch(|outcome| {
+            first = Some(outcome);
+            std::ops::ControlFlow::Break(())
+        })
+    };
     rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(watch).unwrap();
     assert_eq!(first.unwrap().unwrap().sprites, 1);
     assert!(jobs.load(Relaxed) < 200 && project.blob().require::<Card>("t/new").is_ok());

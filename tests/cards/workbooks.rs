@@ -67,8 +67,8 @@ fn the_rule_names_a_worksheet_if_several_have_cards() {
         );
         let twice = workbook(extension, &[("Core", "Title\nid\n\na\na")]);
         assert_says(
-            &with(extension, twice, "").faults(),
-            &["row 5, column `id`: the id `a` is also in row 4"],
+            &with(extension, twice, "worksheet = 'Core'").faults(),
+            &["worksheet `Core`, row 5, column `id`: the id `a` is also in row 4"],
         );
     }
     assert_says(&with("csv", "id\na", "worksheet = 'Core'").faults(), &["has no worksheets"]);

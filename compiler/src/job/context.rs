@@ -188,7 +188,7 @@ impl<'a> Context<'a> {
 
     /// Says that a cell's text is set at this part of its size.
     pub fn shrunk(&self, scale: f32) {
-        self.product().remarks.extend((scale < 1.0).then(|| Remark::Shrunk((scale * 100.0) as u8)));
+        self.product().remarks.extend((scale < 1.0).then_some(Remark::Shrunk((scale * 100.0) as u8)));
     }
 
     pub(super) fn into_product(self) -> Product {

@@ -40,8 +40,10 @@ pub fn plan<'a>(content: &'a Content, rigs: &Arc<Rigs>, plan: &mut Plan<'a>) {
         }
     }
     audit.report(plan);
-    let known = || known.iter().map(String::as_str);
-    for pattern in content.only.iter().flat_map(|only| only.idle(known())) {
+    // A table that is at fault may have the card.
+    let (only, known) =
+        (content.only.as_ref().filter(|_| plan.faults.is_empty()), || known.iter().map(String::as_str));
+    for pattern in only.into_iter().flat_map(|only| only.idle(known())) {
         let fault = Fault::new("--only", format!("`{pattern}` matches no card"));
         plan.faults.push(
             fault

@@ -30,6 +30,7 @@ pub fn read<'a>(file: &'a File, id: &str, faults: &mut Vec<Fault>) -> Result<Tab
     }
     Table::new(
         file,
+        None,
         id,
         &header,
         rows(&text, separator).filter(|row| row.number > header.number),

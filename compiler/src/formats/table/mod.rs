@@ -33,6 +33,8 @@ pub struct Table<'a> {
     pub marks: Vec<Mark>,
     /// In a translation, the cells that it has replaced. They follow those of the `columns`.
     pub originals: Vec<Original>,
+    /// The one that the rule names, for messages.
+    worksheet: Option<&'a str>,
     header_row: usize,
     /// How many cards it was read with.
     total: usize,
@@ -62,7 +64,7 @@ impl<'a> Table<'a> {
     pub fn read(
         file: &'a File,
         id: &str,
-        worksheet: Option<&str>,
+        worksheet: Option<&'a str>,
         faults: &mut Vec<Fault>,
     ) -> Result<Self, Fault> {
         let id = fold(id);
@@ -80,6 +82,7 @@ impl<'a> Table<'a> {
     /// The `separator` tells which decimal mark to expect.
     fn new(
         file: &'a File,
+        worksheet: Option<&'a str>,
         id: &str,
         header: &Row,
         rows: impl Iterator<Item = Row>,
@@ -108,6 +111,7 @@ impl<'a> Table<'a> {
             marks: Vec::new(),
             header_row: header.number,
             total: 0,
+            worksheet,
             originals: Vec::new(),
         };
         let mut ids = FxHashMap::default();
@@ -223,7 +227,12 @@ impl<'a> Table<'a> {
     }
 
     pub fn fault(&self, row: &Row, column: usize, cause: impl Display) -> Fault {
-        self.file.fault(cause).at(format!("row {}, column `{}`", row.number, self.heading(row, column)))
+        let sheet = self.worksheet.map(|name| format!("worksheet `{name}`, ")).unwrap_or_default();
+        self.file.fault(cause).at(format!(
+            "{sheet}row {}, column `{}`",
+            row.number,
+            self.heading(row, column)
+        ))
     }
 }
 

@@ -24,7 +24,7 @@ pub fn read(mut zip: Zip<'_>, book: &mut Book<'_>) -> Outcome {
                 // One without a name is the cache of a link.
                 match attribute(&tag, "table:name")?.is_some_and(|name| book.open(&name)) {
                     true => sheet(&mut xml, book)?,
-                    false => drop(xml.read_to_end(tag.name())?),
+                    false => _ = xml.read_to_end(tag.name())?,
                 }
             }
             Event::Eof => return Ok(()),
@@ -43,7 +43,7 @@ fn sheet(xml: &mut Xml<'_>, book: &mut Book<'_>) -> Outcome {
                     rows = rows.end..rows.end.saturating_add(count(&tag, "table:number-rows-repeated")?);
                     columns = 0..0;
                 }
-                "table-row" | "shapes" => drop(xml.read_to_end(tag.name())?),
+                "table-row" | "shapes" => _ = xml.read_to_end(tag.name())?,
                 "covered-table-cell" => {
                     columns.end = columns.end.saturating_add(count(&tag, "table:number-columns-repeated")?);
                     xml.read_to_end(tag.name())?;
@@ -122,7 +122,7 @@ impl Cell {
                     cell.shown.iter_mut().for_each(|shown| shown.push('\n'));
                     paragraph(xml, cell.shown.get_or_insert_default())?;
                 }
-                Event::Start(other) => drop(xml.read_to_end(other.name())?),
+                Event::Start(other) => _ = xml.read_to_end(other.name())?,
                 Event::End(_) | Event::Eof => return Ok(cell),
                 _ => {}
             }

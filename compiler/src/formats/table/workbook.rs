@@ -54,7 +54,7 @@ struct Sheet {
 pub fn read<'a>(
     file: &'a File,
     id: &str,
-    wanted: Option<&str>,
+    wanted: Option<&'a str>,
     faults: &mut Vec<Fault>,
 ) -> Result<Table<'a>, Fault> {
     let (names, top, found, cells, values) = Default::default();
@@ -91,7 +91,15 @@ pub fn read<'a>(
         return Err(no_id(file, id, top.iter()));
     };
     fault.map_or(Ok(()), Err)?;
-    Table::new(file, id, &header, rows.into_iter(), if has_decimal_commas { b';' } else { b',' }, faults)
+    Table::new(
+        file,
+        wanted,
+        id,
+        &header,
+        rows.into_iter(),
+        if has_decimal_commas { b';' } else { b',' },
+        faults,
+    )
 }
 
 impl Sheet {
@@ -170,8 +178,7 @@ impl Book<'_> {
     pub fn row(&mut self, rows: Range<usize>) {
         let (cells, sheet) = (std::mem::take(&mut self.cells), &mut self.sheet);
         let (values, number) = (std::mem::take(&mut self.values), rows.start.saturating_add(1));
-        if cells.is_empty() {
-        } else if sheet.header.is_some() {
+        if sheet.header.is_some() {
             let mut row = Row { number, ..Row::default() };
             let under = |columns: Range<usize>| {
                 let [start, end] =
@@ -199,7 +206,7 @@ impl Book<'_> {
             named.sort();
             let header = sheet.header.insert(Row { number, ..Row::default() });
             (sheet.places, header.cells) = named.into_iter().unzip();
-        } else {
+        } else if !cells.is_empty() {
             sheet.titles += 1;
             self.top.extend(cells.into_iter().map(|(_, text)| text).take(if sheet.titles <= 3 {
                 64
