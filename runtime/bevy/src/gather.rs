@@ -57,13 +57,14 @@ impl Shown {
     pub(crate) fn is_on(&self, layers: Option<&RenderLayers>) -> bool {
         self.layers.as_deref().unwrap_or_default().intersects(layers.unwrap_or_default())
     }
+}
 
-    /// Rises from back to front. Ties go by entity, so that they stay as they are from frame to frame.
-    pub(crate) fn rank(&self) -> u64 {
-        let bits = (self.place.origin.z + 0.0).to_bits();
-        let rising = if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
-        u64::from(rising) << 32 | u64::from(self.entity.index_u32())
-    }
+/// Rises from back to front. Ties go by entity, so that they stay as they are from frame to frame.
+#[inline]
+pub(crate) fn rank(place: &Place, entity: Entity) -> u64 {
+    let bits = (place.origin.z + 0.0).to_bits();
+    let rising = if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
+    u64::from(rising) << 32 | u64::from(entity.index_u32())
 }
 
 /// The plane of some art in the world. The art's y runs down.
@@ -160,7 +161,7 @@ impl Everything<'_, '_> {
         walkers.clear();
         ranks.clear();
         let mut keep = |shown: Shown| {
-            ranks.push((shown.rank(), all.len() as u32, shown.layers.is_some()));
+            ranks.push((rank(&shown.place, shown.entity), all.len() as u32, shown.layers.is_some()));
             all.push(shown);
         };
         self.free.each(&mut keep);

@@ -43,7 +43,8 @@ pub mod prelude {
 /// Loads `.deckle` files, and draws from them with every 2D camera. Add it after `DefaultPlugins`.
 #[derive(Clone, Copy, Debug)]
 pub struct DecklePlugin {
-    /// The most bytes of art on the GPU, for all cameras together. Default: 512 MiB.
+    /// The most bytes of art on the GPU. It should hold all that the cameras show together, since art is halved
+    /// to fit only for one camera at a time. Default: 512 MiB.
     pub budget: u64,
 }
 

@@ -6,6 +6,7 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use deckle_runtime::armature::Frame;
 use deckle_runtime::scene::{Backend, Bounds, Draw, Figure, Live, Scene, SpriteId, Terrain, TextStyle};
+use deckle_runtime::scribble::Phase;
 use deckle_runtime::{Affine, Result};
 
 use crate::gather::{Art, Place, Shown, Walker};
@@ -126,6 +127,12 @@ impl Painter {
         pixel: [f32; 2],
     ) -> Result<Option<DecklePart>> {
         let Some(point) = matrix.inverse().map(|inverse| inverse.apply(pixel)) else { return Ok(None) };
+        if let Some(scribble) = &shown.scribble {
+            let (pencil, moment) = (scene.scribble(scribble.name)?, scribble.effect.at(scribble.seconds));
+            if scene.pace(pencil).is_none_or(|pace| pace.phase(moment) == Phase::Blank) {
+                return Ok(None);
+            }
+        }
         let whole = |is_hit: bool| is_hit.then_some(DecklePart::Whole);
         Ok(match &shown.art {
             Art::Sprite(sprite) => {

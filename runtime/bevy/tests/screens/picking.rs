@@ -54,11 +54,18 @@ fn a_click_finds_the_topmost_card_and_its_box() {
 
     // One of Bevy's own takes the click only when it is in front.
     let cover = game.spawn((Sprite::from_color(Color::WHITE, Vec2::splat(400.0)), Pickable::default()));
-    for (z, expected) in [(1.1, (cover, None)), (0.9, (knight, art))] {
+    for (z, expected) in [(1.001, (cover, None)), (1.0, (knight, art)), (0.9, (knight, art))] {
         game.insert(cover, Transform::from_xyz(0.0, 0.0, z));
         assert_eq!(click(&mut game, middle), [expected]);
     }
     game.world_mut().despawn(cover);
+
+    let mut rubbed = DeckleScribble { seconds: 5.0, ..DeckleScribble::new("pencil", Origin::North) };
+    rubbed.erase();
+    game.insert(knight, DeckleScribble { seconds: 9.0, ..rubbed });
+    assert_eq!(click(&mut game, middle), [(under, art)]);
+    game.insert(knight, rubbed);
+    assert_eq!(click(&mut game, middle), [(knight, art)]);
 
     game.insert(knight, Pickable::IGNORE);
     assert_eq!(click(&mut game, middle), [(under, art)]);
@@ -89,7 +96,16 @@ fn other_art_is_found_once_it_is_pickable() {
 
     let hero =
         (DeckleFigure::new("rigs/hero/body", "knight", ""), OnMap { at: focus, scale: Vec2::splat(0.25) });
-    let hero = game.spawn((hero, Pickable::default(), Transform::from_xyz(0.0, 0.0, 0.1), ChildOf(map)));
+    let hero = game.spawn((hero, Pickable::default(), ChildOf(map)));
     let clicks = click(&mut game, [220.0, 100.0]);
     assert!(matches!(clicks[..], [(found, Some(DecklePart::Slot(_)))] if found == hero), "{clicks:?}");
+
+    // The nearer of two takes the click, whatever their z, and neither does beyond the map's right edge at 284.
+    let [near, _] = [(8.0, -1.0), (0.0, 1.0)].map(|(y, z)| {
+        let on = OnMap { at: focus + vec2(124.0, y), scale: Vec2::ONE };
+        let chest = (DeckleSprite::new("props/chest"), Pickable::default(), Transform::from_xyz(0.0, 0.0, z));
+        game.spawn((chest, on, ChildOf(map)))
+    });
+    assert_eq!(click(&mut game, [278.0, 122.0]), [(near, Some(DecklePart::Whole))]);
+    assert_eq!(click(&mut game, [290.0, 122.0]), []);
 }
