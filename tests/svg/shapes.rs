@@ -200,3 +200,50 @@ fn crisp_edges_are_not_smoothed() {
     assert!(picture.pixels().all(|pixel| [BLUE, CLEAR].contains(&pixel.0)));
     assert_eq!(picture[(10, 10)].0, BLUE);
 }
+
+fn alone(body: &str) -> image::RgbaImage {
+    draw(svg(100, 100, body))
+}
+
+#[test]
+fn a_crisp_line_between_two_pixels_takes_the_second() {
+    let picture = alone("<path d='M10 0V100M0 20H100' stroke='#000' shape-rendering='crispEdges'/>");
+    assert_eq!([(9, 50), (10, 50), (50, 19), (50, 20)].map(|at| picture[at][3]), [0, 255, 0, 255]);
+}
+
+#[test]
+fn an_edge_that_two_cells_of_one_path_share_is_no_bolder() {
+    let cells = "M10.5 10.5h20v80h-20zM30.5 10.5h20v80h-20z";
+    let picture = alone(&format!("<path d='{cells}' fill='none' stroke='#000' stroke-width='2'/>"));
+    assert_eq!([29, 30, 31].map(|x| picture[(x, 50)][3]), [128, 255, 128]);
+}
+
+#[test]
+fn a_clip_by_the_bounding_box_serves_twice_round_blends() {
+    let group = |x: u32| {
+        let rect = format!("<rect x='{x}' y='30' width='40' height='40' fill='red'");
+        format!("<g clip-path='url(#c)'>{rect}/>{rect} style='mix-blend-mode:multiply'/></g>")
+    };
+    let clip =
+        "<clipPath id='c' clipPathUnits='objectBoundingBox'><circle cx='.5' cy='.5' r='.5'/></clipPath>";
+    let picture = alone(&[clip, &group(5), &group(55)].concat());
+    assert_eq!([(25, 50), (75, 50), (56, 31)].map(|at| picture[at][3]), [255, 255, 0]);
+}
+
+#[test]
+fn a_gradient_between_equal_circles_a_filter_in_a_large_tile_and_a_far_line_all_show() {
+    let filled = |paint: &str| alone(&format!("{paint}<rect width='100' height='100' fill='url(#g)'/>"));
+    let disc = filled(
+        "<radialGradient id='g' fr='.3' r='.3'><stop stop-color='red'/><stop offset='1' stop-color='blue'/></radialGradient>",
+    );
+    assert_eq!([disc[(50, 50)].0, disc[(5, 5)].0], [[255, 0, 0, 255], [0, 0, 255, 255]]);
+    let tile = filled(
+        "<filter id='f'><feGaussianBlur stdDeviation='3'/></filter><pattern id='g' x='-500' y='-500' width='1000' height='1000' \
+         patternUnits='userSpaceOnUse'><circle cx='550' cy='550' r='30' fill='red' filter='url(#f)'/></pattern>",
+    );
+    assert!(tile[(50, 50)][3] > 250);
+    let line = alone(
+        "<path transform='translate(0 -5000000)' d='M10 5000010.5H90' stroke='#000' stroke-width='.4'/>",
+    );
+    assert!((95..110).contains(&line[(50, 10)][3]), "{:?}", line[(50, 10)]);
+}

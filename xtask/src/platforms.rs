@@ -86,8 +86,8 @@ fn check_windows(work: &Path) -> Result<()> {
     // Under Wine, insta cannot ask Cargo where its snapshots are.
     let mut tests = WINDOWS.cargo("test --package deckle --package deckle-runtime --tests --no-fail-fast");
     tests.env("INSTA_WORKSPACE_ROOT", root());
-    // Wine takes minutes to make this one's files, as it looks through the folder for each.
-    run(tests.args(["--", "--skip", "each_file_may_have_a_rule"]))?;
+    // Wine takes minutes to make the first one's files, as it looks through the folder for each. It has no Cargo for the second.
+    run(tests.args(["--", "--skip", "each_file_may_have_a_rule", "--skip", "the_xtask_of_init"]))?;
     let blob = work.join("windows.deckle");
     build_alike(&WINDOWS, "content", &blob)?;
 

@@ -144,5 +144,5 @@ pub fn blends(group: &Group) -> bool {
 
 /// Whether a group only cuts off an inner `<svg>` or a symbol. That clip, which usvg names, holds no blend in.
 pub fn is_viewport(group: &Group) -> bool {
-    group.clip_path().is_some_and(|clip| clip.id().starts_with("clipPath"))
+    group.clip_path().is_some_and(|clip| clip.id().starts_with("clipPath") && clip.transform().is_identity())
 }

@@ -15,6 +15,9 @@ const CELLS: usize = 1 << 16;
 /// a shape. Past that, it probably goes over its own edges again.
 const MOST_OVERLAP: f32 = 0.4;
 
+/// So many thin lines are a texture, in which coarser samples do not show.
+const MANY_LINES: usize = 2000;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     NonZero,
@@ -22,6 +25,8 @@ pub enum Kind {
     Stroke,
     /// A stroke under a pixel wide, which is all edge.
     Hairline,
+    /// One whose parts probably share edges, which sums would count twice.
+    Doubled,
 }
 
 /// A pixel that the outline passes through. They come row by row, from the left.
@@ -64,10 +69,11 @@ impl Cover {
         }
         for top in (0..height as i32).step_by(count) {
             let rows = top..(top + count as i32).min(height as i32);
-            if is_smooth {
+            let is_summed = is_smooth && kind != Kind::Doubled;
+            if is_summed {
                 lines.iter().for_each(|line| self.line(line, &rows));
             }
-            if !is_smooth || !self.sweep(&rows, kind) {
+            if !is_summed || !self.sweep(&rows, kind) {
                 self.sample(lines, &rows, kind, is_smooth);
                 self.sweep(&rows, kind);
             }
@@ -112,22 +118,22 @@ impl Cover {
     fn sample(&mut self, lines: &mut [Line], rows: &Range<i32>, kind: Kind, is_smooth: bool) {
         let (pitch, grid) = match kind {
             _ if !is_smooth => (ONE, ONE),
-            Kind::Hairline => (ONE / 16, 1),
+            Kind::Hairline if lines.len() < MANY_LINES => (ONE / 16, 1),
             _ => (ONE / 4, 1),
         };
         let inside = if kind == Kind::EvenOdd { 1 } else { -1 };
         lines.sort_unstable_by_key(|line| line.top[1]);
         let (mut waiting, mut crossing) = (lines.iter().peekable(), Vec::new());
         for y in (rows.start * ONE + pitch / 2..rows.end * ONE).step_by(pitch as usize) {
-            while let Some(line) = waiting.next_if(|line| line.top[1] <= y) {
-                crossing.extend((line.bottom[1] > y).then(|| (0, line, line.course())));
+            while let Some(line) = waiting.next_if(|line| line.top[1] < y) {
+                crossing.extend((line.bottom[1] >= y).then(|| (0, line, line.course())));
             }
-            crossing.retain_mut(|(x, line, x_at)| (*x = x_at(y), line.bottom[1] > y).1);
+            crossing.retain_mut(|(x, line, x_at)| (*x = x_at(y), line.bottom[1] >= y).1);
             crossing.sort_by_key(|(x, ..)| *x);
             let (row, mut winding) = (((y >> 8) - rows.start) as usize * self.stride, 0);
             for (x, line, _) in &crossing {
                 let change = i32::from((winding + line.way) & inside != 0) - i32::from(winding & inside != 0);
-                self.add(row, change * pitch, [(x + (grid - 1) / 2) & -grid; 2]);
+                self.add(row, change * pitch, [(x + grid / 2) & -grid; 2]);
                 winding += line.way;
             }
         }
@@ -171,7 +177,7 @@ impl Cover {
             _ if is_one_way && is_slight(overlap) => true,
             Kind::Stroke | Kind::Hairline => may_overlap,
             Kind::NonZero => may_overlap && is_one_way,
-            Kind::EvenOdd => false,
+            Kind::EvenOdd | Kind::Doubled => false,
         }
     }
 }

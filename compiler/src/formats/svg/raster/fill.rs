@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use resvg::tiny_skia::{IntRect, Path, PathStroker, Stroke, Transform};
+use resvg::tiny_skia::{IntRect, Path, PathSegment, PathStroker, Point, Stroke, Transform};
 
 use super::cover::{Cover, Edge, Kind};
 use super::gradient::Gradient;
@@ -42,6 +42,23 @@ pub fn outline(path: &Path, stroke: &Stroke, transform: Transform) -> Option<(Pa
     });
     let [x, y] = geometry::stretch(transform);
     Some((outline?, if stroke.width * x.min(y) < 1.0 { Kind::Hairline } else { Kind::Stroke }))
+}
+
+/// Whether a part of `path` starts at a point of another, as do the cells of a grid that were combined.
+pub fn shares_edges(path: &Path) -> bool {
+    let bits = |point: Point| [point.x, point.y].map(f32::to_bits);
+    let start = |segment| if let PathSegment::MoveTo(point) = segment { Some(bits(point)) } else { None };
+    if path.segments().filter_map(start).nth(1).is_none() {
+        return false;
+    }
+    let mut starts: Vec<_> = path.segments().filter_map(start).collect();
+    starts.sort_unstable();
+    let mut own = None;
+    starts.windows(2).any(|pair| pair[0] == pair[1])
+        || path.segments().any(|segment| {
+            own = start(segment).or(own);
+            matches!(segment, PathSegment::LineTo(end) if Some(bits(end)) != own && starts.binary_search(&bits(end)).is_ok())
+        })
 }
 
 /// `manner` is its kind, and whether its edges are smooth.

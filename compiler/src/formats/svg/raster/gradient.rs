@@ -53,6 +53,8 @@ impl<'a> Gradient<'a> {
         let (radius, [x, y]) = (gradient.r().get(), [gradient.fx(), gradient.fy()]);
         let centre = Point::from_xy((gradient.cx() - x) / radius, (gradient.cy() - y) / radius);
         let inner = gradient.fr().get() / radius;
+        // Two circles that are one make a hard edge.
+        let inner = if inner == 1.0 && centre.is_zero() { 0.999 } else { inner };
         let shape = if inner == 0.0 && centre.is_zero() { Shape::Disc } else { Shape::Cone(inner, centre) };
         Self::new(gradient, shape, Transform::from_row(radius, 0.0, 0.0, radius, x, y), opacity, transform)
     }
@@ -115,7 +117,8 @@ fn on_cone(point: Point, inner: f32, centre: Point) -> f32 {
     let (a, b) = (centre.dot(centre) - growth * growth, point.dot(centre) + inner * growth);
     let c = point.dot(point) - inner * inner;
     let root = (b * b - a * c).sqrt();
-    let places = if a.abs() < 5e-4 { [c / (2.0 * b); 2] } else { [(b + root) / a, (b - root) / a] };
+    let places =
+        if a.abs() < 5e-4 * growth * growth { [c / (2.0 * b); 2] } else { [(b + root) / a, (b - root) / a] };
     places.into_iter().filter(|place| inner + place * growth >= 0.0).fold(f32::NAN, f32::max)
 }
 

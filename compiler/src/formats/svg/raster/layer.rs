@@ -118,12 +118,16 @@ impl Painter<'_> {
         let mut shown = clear(layer.size);
         self.children(mask.root(), transform, &mut shown)?;
         let is_linear = mask.color_interpolation() == ColorInterpolation::LinearRGB;
+        let lights = is_linear.then(|| std::array::from_fn::<_, 256, _>(|level| blend::light(level as f32)));
         for pixel in
             shown.pixels.as_chunks_mut::<4>().0.iter_mut().filter(|_| mask.kind() == MaskType::Luminance)
         {
             let [red, green, blue, alpha] = pixel.map(f32::from);
-            let light =
-                |level: f32| if is_linear { blend::light(level * 255.0 / alpha) * alpha } else { level };
+            let light = |level: f32| {
+                lights
+                    .as_ref()
+                    .map_or(level, |all| all[usize::from((level * 255.0 / alpha + 0.5) as u8)] * alpha)
+            };
             pixel[3] = (0.2126 * light(red) + 0.7152 * light(green) + 0.0722 * light(blue) + 0.5) as u8;
         }
         layer.combine(&shown, [0, 0], blend::within);

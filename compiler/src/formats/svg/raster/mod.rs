@@ -102,20 +102,31 @@ impl<'a> Painter<'a> {
         transform: Transform,
         target: &mut Bitmap,
     ) -> Result<(), Fault> {
-        let mut coat = |shape: &tiny_skia::Path, kind, paint, own: Opacity| {
+        let mut coat = |shape: &tiny_skia::Path, place, kind, paint, own: Opacity| {
+            let is_doubled = matches!(kind, Kind::NonZero | Kind::Stroke) && fill::shares_edges(path.data());
+            let kind = if is_doubled { Kind::Doubled } else { kind };
             if let Some(ink) = self.ink(paint, own * opacity, transform)? {
-                fill::shape(shape, (kind, is_smooth(path)), ink, transform, target);
+                fill::shape(shape, (kind, is_smooth(path)), ink, place, target);
             }
             Ok::<(), Fault>(())
         };
         let fills_first = path.paint_order() == PaintOrder::FillAndStroke;
         for is_fill in [fills_first, !fills_first].into_iter().filter(|_| path.is_visible()) {
             if is_fill && let Some(own) = path.fill() {
-                coat(path.data(), kind(own.rule()), own.paint(), own.opacity())?;
-            } else if let Some(own) = path.stroke().filter(|_| !is_fill)
-                && let Some((outline, kind)) = fill::outline(path.data(), &own.to_tiny_skia(), transform)
-            {
-                coat(&outline, kind, own.paint(), own.opacity())?;
+                coat(path.data(), transform, kind(own.rule()), own.paint(), own.opacity())?;
+            } else if let Some(own) = path.stroke().filter(|_| !is_fill) {
+                // Far from the origin, as on a surveyor's map, a float cannot tell the sides of a stroke apart.
+                let (x, y) = (path.data().bounds().x(), path.data().bounds().y());
+                let is_far = x.abs().max(y.abs()) > 1e5 * own.width().get();
+                let near = is_far
+                    .then(|| path.data().clone().transform(Transform::from_translate(-x, -y)))
+                    .flatten();
+                let (line, place) = near
+                    .as_ref()
+                    .map_or((path.data(), transform), |near| (near, transform.pre_translate(x, y)));
+                if let Some((outline, kind)) = fill::outline(line, &own.to_tiny_skia(), place) {
+                    coat(&outline, place, kind, own.paint(), own.opacity())?;
+                }
             }
         }
         Ok(())
@@ -149,7 +160,9 @@ impl<'a> Painter<'a> {
             [area.width() * across, area.height() * down].map(|side| side.min(MAX_SIDE).round().max(1.0));
         let [x, y] = [size[0] / area.width(), size[1] / area.height()];
         let mut tile = Bitmap::clear(size.map(|side| side as u32), Alpha::Premultiplied);
-        self.children(pattern.root(), Transform::from_scale(x, y), &mut tile)?;
+        let own = Rect::from_xywh(0.0, 0.0, size[0], size[1]);
+        let painter = Self { reach: own.map_or(self.reach, |own| geometry::union(self.reach, own)), ..*self };
+        painter.children(pattern.root(), Transform::from_scale(x, y), &mut tile)?;
         Ok(Texture::new(
             Cow::Owned(tile),
             transform.pre_translate(area.x(), area.y()).pre_scale(1.0 / x, 1.0 / y),

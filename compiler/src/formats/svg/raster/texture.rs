@@ -40,8 +40,11 @@ impl<'a> Texture<'a> {
         });
         let steps = [sx, ky].map(|step| fixed(step.into()));
         let ([width, height], texels) = (self.bitmap.size.map(i64::from), self.bitmap.pixels.as_chunks().0);
-        let within =
-            |at: i64, side: i64| if self.repeats { at.rem_euclid(side) } else { at.clamp(0, side - 1) };
+        let within = |at: i64, side: i64| match (0..side).contains(&at) {
+            true => at,
+            false if self.repeats => at.rem_euclid(side),
+            false => at.clamp(0, side - 1),
+        };
         let texel =
             |x: i64, y: i64| -> Pixel { texels[(within(y, height) * width + within(x, width)) as usize] };
         let is_whole = self.is_hard || (u | v) & ((1 << BITS) - 1) == 0;
@@ -59,6 +62,9 @@ impl<'a> Texture<'a> {
                 let line = |y| mix(texel(x, y), texel(x + 1, y), right);
                 *pixel = if self.is_hard { texel(x, y) } else { mix(line(y), line(y + 1), down) };
                 (u, v) = (u + steps[0], v + steps[1]);
+                if self.repeats {
+                    (u, v) = (within(u, width << BITS), within(v, height << BITS));
+                }
             }
         }
         blend::fade(row, self.opacity);
