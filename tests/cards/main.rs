@@ -13,6 +13,7 @@ mod print;
 mod rebuilds;
 mod recipes;
 mod sharing;
+mod slots;
 mod tables;
 mod templates;
 mod text;

@@ -220,16 +220,16 @@ fn opengl_serves_where_vulkan_has_no_adapter() {
 fn a_card_is_shown_with_the_values_that_are_set_and_a_font_as_its_characters() {
     let art = deckle_tests::Project::new();
     let text = "<text x='10' y='50' font-size='50' data-live='' data-characters='1'>{{health}}</text>";
-    art.file("frame.svg", deckle_tests::svg::svg(80, 60, text)).file("t.csv", "id,health\na,7\nb,3\n");
+    art.file("frame.svg", deckle_tests::svg::svg(80, 60, &text.repeat(2)))
+        .file("t.csv", "id,health\na,7\nb,3\n");
     art.config("[[cards]]\ntable = 't.csv'\ntemplate = 'frame.svg'\n[[fonts]]\nname = 'f'\nsize = 30\ncharacters = '12'");
     art.build();
     let show = |flags: &str| Play::new(&art.output(), &format!("--show {flags}"));
     let [set, other, own] =
         ["t/a --set Health=3", "t/b --set health=3", "t/a"].map(|flags| show(flags).shot(""));
     assert!(set == other && set != own);
-    assert!(
-        String::from_utf8_lossy(&show("t/a --set health=4").attempt("").stderr).contains("`4` is not baked")
-    );
+    let warnings = show("t/a --set health=4").attempt("").stderr;
+    assert_eq!(String::from_utf8_lossy(&warnings).matches("`4` is not baked").count(), 1);
     assert!(show("t/a --set helth=3").fails("", 2).contains("no live value `helth`; it has `health`"));
     assert!(show("t/a --set health").fails("", 2).contains("health=3"));
     assert!(show("f").shot("").pixels().filter(|pixel| pixel[3] == 255).count() > 50);

@@ -132,3 +132,66 @@ fn it_follows_a_reload_and_gives_way_to_a_later_picture() {
     renderer.add(compile("", &[("t/a", deckle_tests::pictures::solid(240, 120, GREEN))])).unwrap();
     assert!(live(&mut renderer, "t/a", WHOLE, &[]).pixels().all(|pixel| pixel.0 == GREEN));
 }
+
+#[test]
+fn an_outline_does_not_show_through_as_it_fades_and_leaves_no_seam() {
+    let text = |opacity: f32| {
+        let paint = format!(
+            "opacity='{opacity}' fill='#00f' stroke='#008' stroke-width='24' paint-order='stroke' x="
+        );
+        HEALTH.replace("x=", &paint)
+    };
+    let mut faint = deck(&text(0.6), "id,n\na,1\n", "");
+    let (drawn, whole) = (live(&mut faint, "t/a", WHOLE, &[]), baked(&mut faint, "t/a", WHOLE));
+    assert!((94..107).all(|x| drawn[(x, 60)][2].abs_diff(whole[(x, 60)][2]) <= 2));
+
+    let mut renderer = deck(&text(1.0), "id,n\na,1\n", "");
+    let faded = live(&mut renderer, "t/a", WHOLE.tint(Color::WHITE.with_alpha(0.5)), &[]);
+    assert!((94..107).all(|x| faded[(x, 60)] == faded[(99, 60)]));
+    for (scale, most) in [(1.0, 1), (0.8, 8), (0.5, 16)] {
+        let drawn = live(&mut renderer, "t/a", WHOLE.scale(scale), &[]);
+        // Only the card has any red.
+        let across = (120.0 - 37.0 * scale) as u32..(120.0 - 5.0 * scale) as u32;
+        let seam = across.map(|x| drawn[(x, 60)][0]).max().unwrap();
+        assert!(seam <= most, "{seam} at {scale}");
+    }
+}
+
+#[test]
+fn a_colour_keeps_the_opacity_and_replaces_a_gradient() {
+    let gradient = "<linearGradient id='g' x2='0' y2='1'><stop stop-color='lime'/><stop offset='1' stop-color='blue'/></linearGradient>";
+    for (paint, expected) in [("fill='url(#g)'", RED), ("opacity='.5'", [246, 119, 119, 255])] {
+        let mut renderer =
+            deck(&(HEALTH.replace("x=", &format!("{paint} x=")) + gradient), "id,n\na,1\n", "");
+        let drawn = live(&mut renderer, "t/a", WHOLE, &[Live::own("n").color(Color(RED))])[(100, 60)].0;
+        assert!(drawn.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1), "{drawn:?} with {paint}");
+    }
+}
+
+#[test]
+fn it_has_the_white_space_of_the_baked_text() {
+    for inside in [
+        " data-live=''>{{e}} {{n}}",
+        " data-live=''>{{n}} {{e}} {{n}} {{e}}",
+        " data-live='' xml:space='preserve'>{{n}}     {{n}}",
+        " data-live='' style='white-space:pre'>{{e}} {{n}}  {{e}}",
+        ">A<tspan data-live=''>{{e}} {{e}} {{n}} {{e}}</tspan>V",
+    ] {
+        let text = format!("<text x='120' y='70' font-size='30' text-anchor='middle'{inside}</text>");
+        let mut renderer = deck(&text, "id,n,e\na,12,\n", "");
+        let [whole, none] = ["t/a", ".live/t/a"].map(|name| baked(&mut renderer, name, WHOLE));
+        let error = distance(&live(&mut renderer, "t/a", WHOLE, &[]), &whole) / distance(&none, &whole);
+        assert!(error < 0.25, "{error} in {inside}");
+    }
+}
+
+#[test]
+fn pixel_art_stays_on_the_cards_grid_and_is_smooth_where_it_shrinks() {
+    let text = "<text x='120.3' y='62.4' font-size='11' text-anchor='middle' data-fit='15' text-rendering='optimizeSpeed' data-live=''>{{n}}</text>";
+    let mut renderer = deck(text, "id,n\na,1\n", "[atlas]\nfilter = 'nearest'");
+    let [fits, shrunk] =
+        [14, 148].map(|n| live(&mut renderer, "t/a", WHOLE.scale(4.0), &[Live::new("n", &n)]));
+    assert!(fits.pixels().any(|pixel| pixel[0] == 0));
+    assert!(fits.enumerate_pixels().all(|(x, y, pixel)| *pixel == fits[(x / 4 * 4, y / 4 * 4)]));
+    assert!(shrunk.pixels().filter(|pixel| (40..200).contains(&pixel[0])).count() > 100);
+}

@@ -79,6 +79,7 @@ fn lettering_of(rule: &FontRule) -> Lettering {
         ("font-style", if rule.italic { "italic" } else { "normal" }.into()),
         ("stroke-width", (2.0 * rule.outline.width).to_string()),
         ("stroke-linejoin", "round".into()),
+        ("paint-order", "stroke".into()),
     ];
     let outline = (rule.outline.width > 0.0).then(|| ["#fff".into(), "#fff".into()]);
     Lettering {

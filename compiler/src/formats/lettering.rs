@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use deckle_runtime::Font;
+use deckle_runtime::{Filter, Font};
 use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::Node;
 use serde::{Deserialize, Serialize};
@@ -22,9 +22,13 @@ use crate::picture::{Alpha, Bitmap, Picture};
 /// The box for a character that was not baked, and its advance, in hundredths of an em.
 const MISSING: (&str, f32) = ("M8 0V-70H54V0zM15-7H47V-63H15z", 62.0);
 
+/// The texels by which an outline reaches under its fill: more than a pixel blends, so that no seam shows.
+const LAP: usize = 2;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Lettering {
-    /// The attributes of a `<text>`, with `font-size` as a number.
+    /// The attributes of a `<text>`, with `font-size` as a number. It has a `paint-order` if the fill hides part
+    /// of the outline.
     pub style: BTreeMap<String, String>,
     /// The `fill` and the `stroke` of a glyph's first layer, and of its outline.
     pub paints: [Option<[String; 2]>; 2],
@@ -38,6 +42,7 @@ pub struct Lettering {
 pub struct Specimen {
     pub metrics: Metrics,
     drawing: Drawing,
+    is_outline_under: bool,
 }
 
 /// One layer of one glyph.
@@ -48,6 +53,8 @@ pub struct Letter<'a> {
     /// In whole pixels, from its origin.
     frame: Rect,
     node: &'a Node,
+    /// Of an outline, the fill that is drawn over it.
+    cover: Option<&'a Node>,
     drawing: &'a Drawing,
 }
 
@@ -145,7 +152,7 @@ impl Lettering {
         let mut loader = Loader::new(cx, Default::default());
         loader.absent_family = AbsentFamily::Refuse;
         let drawing = loader.made(path, &(svg + "</svg>")).map_err(|mut all| all.swap_remove(0).fault)?;
-        Ok(Specimen { metrics, drawing })
+        Ok(Specimen { metrics, drawing, is_outline_under: self.style.contains_key("paint-order") })
     }
 }
 
@@ -159,13 +166,17 @@ fn declaration(name: &str, value: &str) -> String {
 impl Specimen {
     /// Each layer that shows anything, with a clear `margin` round it.
     pub fn letters<'a>(&'a self, margin: f32) -> Vec<Letter<'a>> {
+        let nodes = self.drawing.tree().root().children();
+        let by_id: BTreeMap<&str, &Node> = nodes.iter().map(|node| (node.id(), node)).collect();
         let letter = |node: &'a Node| {
             let (Node::Group(group), number) = (node, node.id().parse::<usize>().ok()?) else { return None };
             let frame =
                 geometry::bounds(group, group.transform())?.outset(margin, margin)?.round_out()?.to_rect();
-            Some(Letter { place: number / 2, layer: number % 2, frame, node, drawing: &self.drawing })
+            let (place, layer) = (number / 2, number % 2);
+            let cover = by_id.get(&*(2 * place).to_string()).filter(|_| layer == 1 && self.is_outline_under);
+            Some(Letter { place, layer, frame, node, cover: cover.copied(), drawing: &self.drawing })
         };
-        self.drawing.tree().root().children().iter().filter_map(letter).collect()
+        nodes.iter().filter_map(letter).collect()
     }
 }
 
@@ -189,12 +200,33 @@ impl Letter<'_> {
             let [across, down] = [0, 1].map(|axis| size[axis] as f32 / self.size()[axis]);
             let transform =
                 Transform::from_scale(across, down).pre_translate(-self.frame.x(), -self.frame.y());
-            let mut bitmap = Bitmap::clear(size, Alpha::Premultiplied);
-            self.drawing
-                .render_nodes([(self.node, transform)].into_iter(), &mut bitmap, settings)
-                .map(|()| bitmap)
+            let render = |node: &Node| {
+                let mut bitmap = Bitmap::clear(size, Alpha::Premultiplied);
+                self.drawing
+                    .render_nodes([(node, transform)].into_iter(), &mut bitmap, settings)
+                    .map(|()| bitmap)
+            };
+            let mut bitmap = render(self.node)?;
+            if let Some(cover) = self.cover {
+                cut(&mut bitmap, &render(cover)?, if settings.filter == Filter::Nearest { 0 } else { LAP });
+            }
+            Ok::<_, Fault>(bitmap)
         };
         Ok(Tiers { size: self.size(), bitmaps: sizes.iter().map(draw).collect::<Result<_, _>>()? })
+    }
+}
+
+/// Clears an outline where its fill is opaque for `lap` texels around, so that it does not show through as the
+/// two fade.
+fn cut(outline: &mut Bitmap, fill: &Bitmap, lap: usize) {
+    let ([width, height], fill) = (fill.size.map(|side| side as usize), fill.pixels.as_chunks::<4>().0);
+    for (y, x) in
+        (lap..height.saturating_sub(lap)).flat_map(|y| (lap..width.saturating_sub(lap)).map(move |x| (y, x)))
+    {
+        let mut near = (y - lap..=y + lap).flat_map(|y| &fill[y * width + x - lap..=y * width + x + lap]);
+        if near.all(|pixel| pixel[3] == u8::MAX) {
+            outline.pixels[(y * width + x) * 4..][..4].fill(0);
+        }
     }
 }
 

@@ -124,7 +124,7 @@ impl LiveText<'_> {
 }
 
 /// Whether this names a sprite or a font that only serves another asset: a glyph, or a card's blank or its
-/// lettering. Tools do not list those.
+/// lettering. Tools do not list those, but a digest has such a font, to show a change to its glyphs.
 pub fn is_part(name: &str) -> bool {
     name.starts_with(".glyphs/") || name.starts_with(".live/")
 }

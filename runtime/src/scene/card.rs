@@ -46,7 +46,8 @@ impl<'a> Live<'a> {
         Self { name, value: None, color: None }
     }
 
-    /// Fills the text that it is in with this colour, in the place of the template's.
+    /// Fills the text that it is in with this colour, in the place of the template's colour or gradient. The
+    /// template's opacity stays.
     pub fn color(self, color: Color) -> Self {
         Self { color: Some(color), ..self }
     }
@@ -119,20 +120,25 @@ impl<B: Backend> Scene<B> {
     pub fn draw_live(&mut self, face: &CardFace, matrix: Affine, paint: Paint, values: &[Live<'_>]) {
         for Slot { parts, font, text } in &face.live {
             let Ok(font) = self.get(*font) else { return self.list.missing += 1 };
-            let mut fill = Color(text.color);
+            let mut color: Option<Color> = None;
             self.lettering.text.clear();
             for (name, own) in parts {
                 let given =
                     values.iter().rev().filter(|value| !name.is_empty() && is_column(name, value.name));
-                _ = write!(self.lettering.text, "{}", given.clone().find_map(|it| it.value).unwrap_or(own));
-                fill = given.clone().find_map(|it| it.color).unwrap_or(fill);
+                let line = &mut self.lettering.text;
+                // As in SVG, an empty value leaves one space between its neighbours, and none at the start.
+                let collapses = name.is_empty() && (line.is_empty() || line.ends_with(' '));
+                let own = own.strip_prefix(' ').filter(|_| collapses).unwrap_or(own);
+                _ = write!(line, "{}", given.clone().find_map(|it| it.value).unwrap_or(&own));
+                color = given.clone().find_map(|it| it.color).or(color);
             }
             let (scale, [width, _]) = (text.size / font.size, self.set(&font, f32::INFINITY, text.align));
             let fit = text.width.map_or(1.0, |room| (room / (width * scale)).min(1.0));
             let shrunk = Affine::placing([0.0, text.middle * (fit - 1.0)], [scale * fit; 2]);
             let outline = font.outline.and(Some(Color(text.outline_color)));
-            let ink = Ink { fill, outline, outline_on_top: text.outline_on_top };
-            self.draw_set(&font, matrix * text.matrix * shrunk, ink, &paint);
+            let fill = color.map_or(Color(text.color), |it| it.times(Color([255, 255, 255, text.color[3]])));
+            let ink = Ink { fill, is_flat: color.is_some(), outline, outline_on_top: text.outline_on_top };
+            self.draw_set(&font, matrix, text.matrix * shrunk, ink, paint);
         }
     }
 }

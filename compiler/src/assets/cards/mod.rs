@@ -121,6 +121,7 @@ fn plan_rule<'a>(
             &deck.settings,
             &deck.table.columns,
             &deck.table.originals,
+            &deck.table.with_placeholders,
             &rule.icons,
             rule.bleed,
         ));

@@ -81,6 +81,7 @@ impl Table<'_> {
             id: place(self.id),
             rows: self.rows.iter().map(row).collect(),
             marks: sources.map(|&column| self.marks[column]).collect(),
+            with_placeholders: self.with_placeholders.clone(),
             originals: translations.iter().map(original).collect(),
             ..*self
         }

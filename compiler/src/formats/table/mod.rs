@@ -31,6 +31,8 @@ pub struct Table<'a> {
     pub rows: Vec<Row>,
     /// Of each column.
     pub marks: Vec<Mark>,
+    /// The names of the columns in which some cell has a placeholder.
+    pub with_placeholders: Vec<String>,
     /// In a translation, the cells that it has replaced. They follow those of the `columns`.
     pub originals: Vec<Original>,
     /// The one that the rule names, for messages.
@@ -109,6 +111,7 @@ impl<'a> Table<'a> {
             columns,
             rows: Vec::new(),
             marks: Vec::new(),
+            with_placeholders: Vec::new(),
             header_row: header.number,
             total: 0,
             worksheet,
@@ -127,6 +130,9 @@ impl<'a> Table<'a> {
         let mark =
             |column: usize| Mark::of(separator, table.rows.iter().map(|row| row.cells[column].as_str()));
         table.marks = (0..table.columns.len()).map(mark).collect();
+        let has_any = |&column: &usize| table.rows.iter().any(|row| row.cells[column].contains("{{"));
+        table.with_placeholders =
+            (0..table.columns.len()).filter(has_any).map(|column| table.columns[column].clone()).collect();
         table.total = table.rows.len();
         faults.append(&mut refused);
         Ok(table)

@@ -287,10 +287,11 @@ impl Writer for Builder<'_, '_, '_> {
         let Some(source) = Source::new(self.reader, node, &pattern) else { return self.words(node, pattern) };
         let (before, pattern, after) = pattern.trimmed();
         self.stencil.has_live = true;
-        self.raw.push_str(if before { " " } else { "" });
+        markup::escape(&mut self.raw, &before);
         self.push(Op::Live(source));
         self.words(node, pattern);
-        self.raw.push_str(if after { "</tspan> " } else { "</tspan>" });
+        self.raw.push_str("</tspan>");
+        markup::escape(&mut self.raw, &after);
     }
 
     fn css(&mut self, css: &str) {

@@ -85,8 +85,8 @@ pub struct Template {
 enum Layer {
     /// With live text, it is drawn without that too.
     Plain(Memo<Drawn>, Option<Memo<(Arc<Drawn>, Vec<Slot>)>>),
-    /// A group with a clip or an opacity, which the matte has.
-    Group { matte: Memo<Drawn>, layers: Vec<Layer> },
+    /// A group with a clip or an opacity, which the matte has. The opacity comes with it, for live text.
+    Group { matte: Memo<(Arc<Drawn>, f32)>, layers: Vec<Layer> },
 }
 
 /// A card's layers with its live text, and without.
@@ -186,19 +186,17 @@ fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Ro
 
 fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut Vec<Slip>) -> Painting {
     let page = filler.template.page;
-    let draw = |memo: &Memo<Drawn>, is_lowest: bool, is_matte: bool, slips: &mut Vec<Slip>| {
-        let drawn = memo.get(filler, Drawn::bytes, |drawing| {
-            let plate = page.plate(filler, &drawing, is_matte)?;
-            let drawn = Drawn::new(drawing, tiers, is_lowest, filler.settings)?;
-            Ok(plate.into_iter().fold(drawn, |drawn, plate| Drawn::Printed(Box::new(drawn), plate)))
-        });
-        drawn.map_err(|found| slips.extend(found)).ok()
+    let draw = |drawing: Drawing, is_lowest: bool, is_matte: bool| -> Result<Drawn, Fault> {
+        let plate = page.plate(filler, &drawing, is_matte)?;
+        let drawn = Drawn::new(drawing, tiers, is_lowest, filler.settings)?;
+        Ok(plate.into_iter().fold(drawn, |drawn, plate| Drawn::Printed(Box::new(drawn), plate)))
     };
     let mut all = Painting::default();
     for (index, layer) in layers.iter().enumerate() {
         match layer {
             Layer::Plain(memo, blank) => {
-                let Some(shown) = draw(memo, index == 0, false, slips) else { continue };
+                let shown = memo.get(filler, Drawn::bytes, |drawing| draw(drawing, index == 0, false));
+                let Ok(shown) = shown.map_err(|found| slips.extend(found)) else { continue };
                 let make = |drawing| {
                     let slots = live::slots(&drawing, &filler.file.path)?;
                     Ok((Arc::new(Drawn::new(drawing, tiers, index == 0, filler.settings)?), slots))
@@ -213,8 +211,14 @@ fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut 
             }
             Layer::Group { matte, layers } => {
                 let Painting { shown, blank, slots } = paint(layers, filler, tiers, slips);
-                let Some(matte) = draw(matte, true, true, slips) else { continue };
-                all.slots.extend(slots.into_iter().map(|slot| slot.through(&matte, tiers[0])));
+                let make = |drawing: Drawing| {
+                    let opacity = live::opacity(drawing.tree().root());
+                    Ok((Arc::new(draw(drawing, true, true)?), opacity))
+                };
+                let made = matte.get(filler, |made| made.0.bytes(), make);
+                let Ok(made) = made.map_err(|found| slips.extend(found)) else { continue };
+                let (matte, opacity) = (made.0.clone(), made.1);
+                all.slots.extend(slots.into_iter().map(|slot| slot.faded(opacity)));
                 all.blank.push(Painted::Group { matte: matte.clone(), layers: blank });
                 all.shown.push(Painted::Group { matte, layers: shown });
             }

@@ -60,15 +60,6 @@ impl Drawn {
         }
     }
 
-    /// Its alpha at a pixel of its first tier.
-    pub fn alpha_at(&self, point: [f32; 2]) -> u8 {
-        let alpha = |Layer { at, bitmap, .. }: &Layer<'_>| {
-            let [x, y] = [0, 1].map(|i| (point[i] as u32).checked_sub(at[i]).filter(|&n| n < bitmap.size[i]));
-            Some(bitmap.pixels[y? as usize * bitmap.stride() + x? as usize * 4 + 3])
-        };
-        self.patch(0).and_then(alpha).unwrap_or(0)
-    }
-
     fn pixels(&self) -> &Self {
         if let Self::Printed(pixels, _) = self { pixels } else { self }
     }

@@ -71,18 +71,17 @@ impl Pattern {
         self.0.iter().filter_map(|part| if let Part::Cell(column) = part { Some(*column) } else { None })
     }
 
-    /// Itself without the white space at its ends, between whether there was any before it and after it.
-    pub fn trimmed(&self) -> (bool, Self, bool) {
+    /// Itself without the white space at its ends, between that which was before it and after it.
+    pub fn trimmed(&self) -> (String, Self, String) {
         let mut parts = self.0.clone();
-        let trim = |part: Option<&mut Part>, trim: fn(&str) -> &str| match part {
-            Some(Part::Text(text)) => {
-                let rest = trim(text).to_owned();
-                std::mem::replace(text, rest) != *text
-            }
-            _ => false,
+        let before = match parts.first_mut() {
+            Some(Part::Text(text)) => text.drain(..text.len() - text.trim_ascii_start().len()).collect(),
+            _ => String::new(),
         };
-        let before = trim(parts.first_mut(), str::trim_ascii_start);
-        let after = trim(parts.last_mut(), str::trim_ascii_end);
+        let after = match parts.last_mut() {
+            Some(Part::Text(text)) => text.split_off(text.trim_ascii_end().len()),
+            _ => String::new(),
+        };
         parts.retain(|part| *part != Part::Text(String::new()));
         (before, Self(parts), after)
     }

@@ -268,7 +268,7 @@ impl Stencil {
                         Err(slip) => slips.push(slip),
                     }
                 }
-                Op::Live(source) => source.open(source.filled(filler.cells), &mut out.text),
+                Op::Live(source) => source.open(source.filled(filler.cells), None, &mut out.text),
                 Op::OnPath(column) if filler.cells[*column].is_empty() => {}
                 Op::OnPath(column) => out.on_path = Some(*column),
                 Op::Css(column) => {

@@ -1,7 +1,7 @@
 //! Puts a font's glyphs in lines.
 
 use crate::scene::{Backend, Color, Followed, Scene, SpriteId, SpriteInfo};
-use crate::{Align, Error, Font, Result};
+use crate::{Align, Error, Filter, Font, Result};
 
 /// A [`Font`] with the handles of its glyphs.
 #[derive(Clone, Debug)]
@@ -13,6 +13,7 @@ pub struct Typeface {
     /// From one baseline to the next.
     pub line_height: f32,
     pub(crate) outline: Option<Color>,
+    pub(super) is_pixel_art: bool,
     pub(super) glyphs: Vec<Glyph>,
     /// The places of the first characters, which are the usual ones.
     latin: [u16; 256],
@@ -105,12 +106,14 @@ impl Followed for Typeface {
             return Err(Error::damaged(format!("the font `{name}` makes no sense")));
         }
         let (mut glyphs, mut latin) = (Vec::with_capacity(font.glyphs.len()), [0; 256]);
+        let mut is_pixel_art = false;
         for (place, glyph) in font.glyphs.iter().enumerate() {
             let crate::Glyph { character, advance, layers, is_coloured } = *glyph;
             let mut sprites = [None; 2];
             for layer in (0..2).filter(|&layer| layers[layer]) {
                 let sprite = scene.sprite(Font::sprite_name(name, character, layer))?;
-                sprites[layer] = scene.info(sprite).map(|SpriteInfo { size, pivot, .. }| {
+                sprites[layer] = scene.info(sprite).map(|SpriteInfo { size, pivot, filter, .. }| {
+                    is_pixel_art = filter == Filter::Nearest;
                     let [width, height] = size.map(|side| side / font.resolution);
                     (sprite, [-pivot[0] * width, -pivot[1] * height, width, height])
                 });
@@ -126,6 +129,7 @@ impl Followed for Typeface {
             baseline: font.baseline,
             line_height: font.line_height,
             outline: (font.outline > 0.0).then_some(Color(font.outline_color)),
+            is_pixel_art,
             glyphs,
             latin,
             kerning: font.kerning.iter().map(|&(pair, steps)| (pair[1], f32::from(steps) * step)).collect(),

@@ -6,7 +6,7 @@ use std::fmt::{Display, Write};
 
 pub use self::layout::Typeface;
 use super::{Affine, Backend, Color, Draw, Handle, Paint, Scene};
-use crate::{Align, Font, NameOf, Result};
+use crate::{Align, Filter, Font, NameOf, Result};
 
 /// How a text is set. A font's handle converts to one, and its methods start one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +63,8 @@ pub(super) struct Lettering {
 #[derive(Clone, Copy)]
 pub(super) struct Ink {
     pub fill: Color,
+    /// Whether the fill takes the place of the glyphs' own colours, and does not multiply them.
+    pub is_flat: bool,
     pub outline: Option<Color>,
     pub outline_on_top: bool,
 }
@@ -103,10 +105,10 @@ impl<B: Backend> Scene<B> {
         let origin = [(share - pivot[0]) * size[0], top + font.baseline * fit];
         let scale = [0, 1].map(|i| if draw.flip[i] { -draw.scale[i] } else { draw.scale[i] });
         let turn = if draw.rotation == 0.0 { Affine::IDENTITY } else { Affine::rotate(draw.rotation) };
-        let matrix =
-            (turn * Affine::scale(scale)).with_origin(draw.position) * Affine::placing(origin, [fit; 2]);
+        let matrix = (turn * Affine::scale(scale)).with_origin(draw.position);
         let outline = font.outline.map(|own| style.outline.unwrap_or(own));
-        self.draw_set(&font, matrix, Ink { fill: Color::WHITE, outline, outline_on_top: false }, &draw.paint);
+        let ink = Ink { fill: Color::WHITE, is_flat: false, outline, outline_on_top: false };
+        self.draw_set(&font, matrix, Affine::placing(origin, [fit; 2]), ink, draw.paint);
     }
 
     /// Lays out the text that is written, and gives its size.
@@ -115,24 +117,47 @@ impl<B: Backend> Scene<B> {
         font.set(&self.lettering.text, wrap, align, &mut self.lettering.placed)
     }
 
-    /// Draws the text that is set, under a matrix that takes its first baseline to positions.
-    pub(super) fn draw_set(&mut self, font: &Typeface, matrix: Affine, ink: Ink, paint: &Paint) {
-        let (placed, matrix) = (std::mem::take(&mut self.lettering.placed), self.list.transform * matrix);
+    /// Draws the text that is set. `within` takes its first baseline to the pixels of its card or its box, and
+    /// `matrix` takes those to positions.
+    pub(super) fn draw_set(
+        &mut self,
+        font: &Typeface,
+        matrix: Affine,
+        within: Affine,
+        ink: Ink,
+        mut paint: Paint,
+    ) {
+        let (mut placed, matrix) =
+            (std::mem::take(&mut self.lettering.placed), self.list.transform * (matrix * within));
         self.lettering.unbaked += placed.iter().filter(|glyph| glyph.0 == 0).count() as u32;
+        if font.is_pixel_art {
+            if within.lengths_squared().iter().all(|&length| length < 0.98) {
+                // The nearest texels would lose whole strokes.
+                paint.filter = paint.filter.or(Some(Filter::Linear));
+            } else if let Some(back) = within.inverse() {
+                // Halves all go the same way, whatever their errors.
+                let snapped = |at| back.apply(within.apply(at).map(|n: f32| (n + 0.51).floor()));
+                placed.iter_mut().for_each(|(_, at)| *at = snapped(*at));
+            }
+        }
         let zoom = matrix.lengths_squared();
         for layer in if ink.outline_on_top { [0, 1] } else { [1, 0] } {
             let Some(color) = [Some(ink.fill), ink.outline][layer] else { continue };
-            let tint = paint.tint.times(color);
+            let mut inked = Paint { tint: paint.tint.times(color), ..paint };
+            let coloured = Paint { tint: Color([255, 255, 255, inked.tint.0[3]]), ..paint };
+            for channel in 0..if ink.is_flat && layer == 0 { 3 } else { 0 } {
+                let level = std::mem::take(&mut inked.tint.0[channel]);
+                inked.offset[channel] = inked.offset[channel].saturating_add(level.into());
+            }
             for &(place, [x, y]) in &placed {
                 let glyph = &font.glyphs[usize::from(place)];
                 let Some((sprite, [left, top, width, height])) = glyph.sprites[layer] else { continue };
                 let Some(entry) = self.entry(sprite) else { continue };
-                let tint = if glyph.is_coloured { Color([255, 255, 255, tint.0[3]]) } else { tint };
                 let [a, b, c, d, ..] = matrix.0;
                 let axes = Affine([a * width, b * width, c * height, d * height, 0.0, 0.0]);
                 let detail = [zoom[0] * width * width, zoom[1] * height * height];
                 let quad = axes.with_origin(matrix.apply([x + left, y + top]));
-                self.push_whole(&entry, quad, detail, &Paint { tint, ..*paint });
+                self.push_whole(&entry, quad, detail, if glyph.is_coloured { &coloured } else { &inked });
             }
         }
         self.lettering.placed = placed;
@@ -141,7 +166,7 @@ impl<B: Backend> Scene<B> {
 
 impl Color {
     #[inline]
-    fn times(self, other: Self) -> Self {
+    pub(super) fn times(self, other: Self) -> Self {
         Self([0, 1, 2, 3].map(|i| ((u32::from(self.0[i]) * u32::from(other.0[i]) + 127) / 255) as u8))
     }
 }

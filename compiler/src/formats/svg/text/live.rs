@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use deckle_runtime::Font;
 use resvg::usvg::FontKey;
 
-use super::letters::Text;
+use super::letters::{Letter, Text};
 use super::shape::{self, Cluster};
 use crate::formats::svg::{Library, document, markup};
 
@@ -42,8 +42,15 @@ pub struct Mark {
     pub style: BTreeMap<String, String>,
     /// The width of its first line.
     pub advance: f32,
-    /// Whether that starts its chunk, and whether it ends it.
+    /// The width of the rest of its chunk.
+    pub beside: f32,
+    /// Whether only white space comes before it in its chunk, and after it.
     pub ends: [bool; 2],
+    /// Whether it starts with a space, and whether it ends with one.
+    pub spaces: [bool; 2],
+    pub keeps_space: bool,
+    /// Whether a `textLength`, or a list of places or of angles, moves its letters.
+    pub has_moved_letters: bool,
     /// The chunk's, with `start` for the left end.
     pub anchor: String,
 }
@@ -90,13 +97,27 @@ pub(super) fn prepare(
         style.insert("font-size".into(), span.style.look.size.to_string());
         let inner = places.iter_mut().zip(&text.spans).filter(|(_, inner)| inner.path.contains(&index));
         inner.for_each(|(place, _)| *place = Some(marks.len()));
-        let is_apart = |at: usize| clusters.get(at).is_none_or(|other| other.chunk != chunk);
-        let ends = [is_apart(first.wrapping_sub(1)), is_apart(end)];
+        let is_space = |cluster: &Cluster<'_>| text.of(cluster.letter) == " ";
+        let line = [
+            clusters.partition_point(|it| it.chunk < chunk),
+            clusters.partition_point(|it| it.chunk <= chunk),
+        ];
+        let sides = [&clusters[line[0]..first], &clusters[end..line[1]]];
+        let letters = &text.letters[span.letters.start..span.letters.end.min(text.letters.len())];
+        let is_placed = |pair: &[Letter]| {
+            pair.iter().all(|it| it.span == index) && (pair[1].starts_chunk || pair[0].shift != pair[1].shift)
+        };
         marks.push(Mark {
             value: value.into(),
             style,
             advance,
-            ends,
+            beside: sides.into_iter().flatten().map(|cluster| cluster.advance).sum(),
+            ends: sides.map(|side| side.iter().all(is_space)),
+            spaces: [first, end - 1].map(|at| is_space(&clusters[at])),
+            keeps_space: span.style.keeps_space,
+            has_moved_letters: span.path.iter().any(|&outer| text.spans[outer].length.is_some())
+                || letters.iter().any(|letter| letter.rotation != 0.0)
+                || letters.windows(2).any(is_placed),
             anchor: text.style(chunk).anchor.into(),
         });
     }

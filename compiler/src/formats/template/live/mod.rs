@@ -8,16 +8,18 @@ mod slots;
 use std::collections::BTreeSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use deckle_runtime::Align;
 use roxmltree::Node;
 use serde::{Deserialize, Serialize};
 
-pub use self::slots::{Slot, slots};
+pub use self::slots::{Slot, opacity, slots};
 use super::Reader;
 use super::pattern::{Part, Pattern};
 use super::text::{Flow, LineHeight};
 use crate::discover::hash;
+use crate::faults::Fault;
 use crate::formats::svg::markup;
-use crate::formats::svg::text::live::{LIVE, ROOM};
+use crate::formats::svg::text::live::{LIVE, Mark, ROOM};
 use crate::formats::{cell, table};
 
 /// Holds the place of a value that the row lacks.
@@ -33,12 +35,20 @@ pub struct Value {
     /// In font sizes.
     pub line_height: f32,
     room: Room,
+    /// Whether the template has its value, and no cell.
+    is_literal: bool,
+    /// Where its `data-live` is in the template.
+    place: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Room {
     /// It is all of a text that shrinks to this width.
     Fit(f32),
+    /// It is part of such a text, and may grow until its line is this wide.
+    Line(f32),
+    /// It is alone on a line of a flowed text, which is aligned so and has this width.
+    Alone(Align, f32),
     /// It keeps its width, which is at least this.
     Slot(f32),
     /// It grows where nothing stands beside it, and otherwise keeps its width.
@@ -50,6 +60,8 @@ enum Room {
 pub struct Source {
     /// Each with its name, which is empty for fixed words.
     pub parts: Vec<(String, Part)>,
+    /// Whether `data-live` is on a span or names a value, and is not on a whole text to choose among its cells.
+    pub is_singled_out: bool,
     /// It has no parts yet.
     value: Value,
 }
@@ -115,10 +127,8 @@ impl Source {
         }
         let part = |part: &Part| match part {
             Part::Text(words) => {
-                let spaced = words.split_inclusive(|c: char| c.is_ascii_whitespace()).enumerate();
-                let spaced = spaced.filter(|(at, word)| *at == 0 || !word.trim_ascii().is_empty());
-                let words = spaced.map(|(_, word)| word.replace(|c: char| c.is_ascii_whitespace(), " "));
-                (name.clone().filter(|_| columns.is_empty()).unwrap_or_default(), Part::Text(words.collect()))
+                let words = words.replace(|c: char| c.is_ascii_whitespace(), " ");
+                (name.clone().filter(|_| columns.is_empty()).unwrap_or_default(), Part::Text(words))
             }
             &Part::Cell(column) => {
                 let own = name.clone().filter(|_| columns.len() == 1);
@@ -132,21 +142,29 @@ impl Source {
                 (Some(width), _) if patterns.len() == 1 && !is_flowed => Room::Fit(width),
                 (Some(width), _) => Room::Slot(width),
                 (None, Some(width)) if patterns.len() == 1 && !is_flowed => Room::Fit(width),
-                (None, width) if is_flowed || width.is_some() => Room::Slot(0.0),
-                (None, _) => Room::Free,
+                (None, _) if is_flowed => Room::Slot(0.0),
+                (None, Some(width)) => Room::Line(width),
+                (None, None) => Room::Free,
             };
         let characters =
             node.ancestors().find_map(|node| node.attribute("data-characters")).map(String::from);
         let line_height = LineHeight::of(reader, node).factor();
+        let (is_literal, place) = (columns.is_empty(), reader.document.fault(holder, "").place);
         Some(Self {
+            is_singled_out: holder != text || name.is_some() && columns.len() == 1,
             parts: pattern.trimmed().1.0.iter().map(part).collect(),
-            value: Value { parts: Vec::new(), characters, line_height, room },
+            value: Value { parts: Vec::new(), characters, line_height, room, is_literal, place },
         })
     }
 
     /// Whether it is all of a text that shrinks.
     pub fn fits(&self) -> bool {
         matches!(self.value.room, Room::Fit(_))
+    }
+
+    /// Gives a fault its place in the template.
+    pub fn at(&self, fault: Fault) -> Fault {
+        Fault { place: self.value.place.clone(), ..fault }
     }
 
     /// Its parts on the card of a row.
@@ -158,10 +176,13 @@ impl Source {
         self.parts.iter().map(|(name, part)| (name.clone(), text(part))).collect()
     }
 
-    /// Starts the span of a text with these parts. If they are empty, it holds a hidden digit.
-    pub fn open(&self, parts: Vec<(String, String)>, out: &mut String) {
+    /// Starts the span of a text with these parts. If they are empty, it holds a hidden digit. `line` is the
+    /// alignment and the width of a flowed line that it has to itself.
+    pub fn open(&self, parts: Vec<(String, String)>, line: Option<(Align, f32)>, out: &mut String) {
         let is_empty = parts.iter().all(|(_, text)| text.trim().is_empty());
-        let value = BASE64_STANDARD.encode(hash::encode(&Value { parts, ..self.value.clone() }));
+        let line = line.filter(|_| self.value.room == Room::Slot(0.0));
+        let room = line.map_or(self.value.room, |(align, width)| Room::Alone(align, width));
+        let value = BASE64_STANDARD.encode(hash::encode(&Value { parts, room, ..self.value.clone() }));
         let room = if let Room::Slot(width) = self.value.room { width } else { 0.0 };
         markup::start_tag(out, "tspan", [(LIVE, &*value), (ROOM, &*room.to_string())].into_iter(), "");
         if is_empty {
@@ -173,5 +194,31 @@ impl Source {
 impl Value {
     fn decode(attribute: &str) -> Option<Self> {
         postcard::from_bytes(&BASE64_STANDARD.decode(attribute).ok()?).ok()
+    }
+
+    /// Gives the template's own words the spaces that they were set with. A game drops a space that an empty value
+    /// leaves at an end or beside another, so one that showed there becomes a no-break space.
+    fn space_as(&mut self, mark: &Mark) {
+        const KEPT: &str = "\u{a0}";
+        let has_gap = self.parts.iter().any(|(_, text)| text.is_empty());
+        for (_, text) in self.parts.iter_mut().filter(|(name, _)| name.is_empty() || self.is_literal) {
+            if !mark.keeps_space {
+                let mut last = '\0';
+                text.retain(|character| (std::mem::replace(&mut last, character), character) != (' ', ' '));
+            } else if has_gap {
+                *text = text.replace(' ', KEPT);
+            }
+        }
+        let shows = |(_, text): &(String, String)| !text.trim().is_empty();
+        let ends = self.parts.iter().position(shows).zip(self.parts.iter().rposition(shows));
+        let Some((first, last)) = ends else { return };
+        let before = self.parts[..=first].iter_mut().rfind(|(_, text)| text.starts_with(' '));
+        if let Some((_, text)) = before.filter(|_| mark.spaces[0]) {
+            text.replace_range(..1, KEPT);
+        }
+        let after = self.parts[last..].iter_mut().find(|(_, text)| text.ends_with(' '));
+        if let Some((_, text)) = after.filter(|_| mark.spaces[1]) {
+            text.replace_range(text.len() - 1.., KEPT);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use deckle_runtime::Align;
-use resvg::tiny_skia::{Point, Transform};
+use resvg::tiny_skia::{Point, Rect, Transform};
 use resvg::usvg::filter::Filter;
 use resvg::usvg::filtra_types::{self, CompositeOperator, Input, Primitive};
 use resvg::usvg::layout::Span;
@@ -12,11 +12,9 @@ use resvg::usvg::{BlendMode, Group, Node, Opacity, Paint, PaintOrder, Text, Text
 use super::{Room, Value};
 use crate::faults::Fault;
 use crate::formats::lettering::Lettering;
-use crate::formats::svg::Drawing;
 use crate::formats::svg::text::live::Mark;
-use crate::formats::template::paint::Drawn;
+use crate::formats::svg::{Drawing, geometry};
 use crate::formats::template::text::MIDDLE;
-use crate::picture::Picture;
 
 /// How much wider than its slot a value may be before it shrinks, in font sizes: letters have room at their sides.
 const SLACK: f32 = 0.25;
@@ -35,38 +33,41 @@ pub struct Slot {
     /// Of the fill and of the outline.
     pub colors: [[u8; 4]; 2],
     pub outline_on_top: bool,
-    /// The middle of the row's own text, in fractions of the card.
-    centre: [f32; 2],
 }
 
 impl Slot {
-    /// The same in a group, as far as its `matte` shows it on a card of `size`.
-    pub fn through(mut self, matte: &Drawn, size: [u32; 2]) -> Self {
-        let alpha = u32::from(matte.alpha_at([0, 1].map(|i| self.centre[i] * size[i] as f32)));
-        self.colors.iter_mut().for_each(|color| color[3] = ((u32::from(color[3]) * alpha + 127) / 255) as u8);
+    /// The same in a group of this opacity.
+    pub fn faded(mut self, opacity: f32) -> Self {
+        self.colors.iter_mut().for_each(|color| color[3] = (f32::from(color[3]) * opacity).round() as u8);
         self
     }
 }
 
+/// The opacity that a matte's groups give its one shape, whatever their clips.
+pub fn opacity(matte: &Group) -> f32 {
+    let of = |node: &Node| if let Node::Group(inner) = node { opacity(inner) } else { 1.0 };
+    matte.opacity().get() * matte.children().iter().map(of).fold(0.0, f32::max)
+}
+
+/// What a game could not do as well, and what to do about it.
+type Bar = (&'static str, &'static str);
+
 /// What the groups around a text do to it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Around {
     transform: Transform,
     opacity: f32,
-    /// What a game could not do as well.
-    effect: Option<&'static str>,
+    effect: Option<Bar>,
+    /// For each group that casts a shadow, where its filled shapes and its pictures are.
+    badges: Vec<Vec<Rect>>,
 }
 
 /// The slots of a drawing that was loaded with its live text hidden. Faults name `path`.
 pub fn slots(drawing: &Drawing, path: &str) -> Result<Vec<Slot>, Fault> {
-    let mut texts = Vec::new();
-    find(
-        drawing.tree().root(),
-        Around { transform: drawing.to_frame(), opacity: 1.0, effect: None },
-        &mut texts,
-    );
-    let (mut slots, mut last) = (Vec::new(), None);
-    for (text, around) in texts {
+    let mut slots = Vec::new();
+    let around = Around { transform: drawing.to_frame(), opacity: 1.0, effect: None, badges: Vec::new() };
+    find(drawing.tree().root(), &around, &mut |text, around| {
+        let mut last = None;
         for span in text.layouted() {
             let place = span.positioned_glyphs.first().and_then(|glyph| Mark::of(glyph.font));
             let Some(mark) = place.filter(|_| place != last).and_then(|place| drawing.marks().get(place))
@@ -76,38 +77,38 @@ pub fn slots(drawing: &Drawing, path: &str) -> Result<Vec<Slot>, Fault> {
             last = place;
             let Some(value) = Value::decode(&mark.value) else { continue };
             let name = value.parts.iter().map(|part| part.0.clone()).find(|name| !name.is_empty());
-            slots.push(slot(value, mark, (text, span), around, drawing.size()).map_err(|what| {
-                Fault::new(path, format!("the live text `{}` {what}", name.unwrap_or_default())).help(
-                    "live text is a straight line with a fill and a stroke, each a colour or a gradient from top \
-                     to bottom; make it so, or remove `data-live`",
-                )
-            })?);
+            let place = value.place.clone();
+            slots.push(slot(value, mark, (text, span), around).map_err(|(what, help)| {
+                let fault = Fault::new(path, format!("the live text `{}` {what}", name.unwrap_or_default()));
+                Fault { place, ..fault }.help(format!("{help}, or remove `data-live`"))
+            }));
         }
-        last = None;
-    }
-    Ok(slots)
+    });
+    slots.into_iter().collect()
 }
 
-fn find<'a>(group: &'a Group, around: Around, texts: &mut Vec<(&'a Text, Around)>) {
+fn find(group: &Group, around: &Around, visit: &mut dyn FnMut(&Text, &Around)) {
     for node in group.children() {
+        node.subroots(|root| {
+            let effect = Some(("is in a pattern, a clip, a mask or a filter", "put it on the card itself"));
+            find(root, &Around { effect, ..around.clone() }, visit)
+        });
         match node {
             Node::Group(inner) => {
                 let effects = [
-                    (!inner.filters().iter().all(|it| is_shadow(it) && has_art(inner)), "has a filter"),
-                    (inner.blend_mode() != BlendMode::Normal, "has a blend mode"),
+                    (!inner.filters().iter().all(|it| is_shadow(it)), ("has a filter", "take that off")),
+                    (inner.blend_mode() != BlendMode::Normal, ("has a blend mode", "take that off")),
                 ];
-                let around = Around {
+                let mut around = Around {
                     transform: around.transform.pre_concat(inner.transform()),
                     opacity: around.opacity * inner.opacity().get(),
                     effect: around.effect.or(effects.iter().find(|effect| effect.0).map(|effect| effect.1)),
+                    badges: around.badges.clone(),
                 };
-                let roots = inner.clip_path().map(|clip| clip.root()).into_iter();
-                for root in roots.chain(inner.mask().map(|mask| mask.root())) {
-                    find(root, Around { effect: Some("is a clip or a mask"), ..around }, texts);
-                }
-                find(inner, around, texts);
+                around.badges.extend((!inner.filters().is_empty()).then(|| art(inner, around.transform)));
+                find(inner, &around, visit);
             }
-            Node::Text(text) => texts.push((text, around)),
+            Node::Text(text) => visit(text, around),
             Node::Path(_) | Node::Image(_) => {}
         }
     }
@@ -124,35 +125,61 @@ fn is_shadow(filter: &Filter) -> bool {
     top == Some(&Input::SourceGraphic)
 }
 
-fn has_art(group: &Group) -> bool {
-    group.children().iter().any(|node| match node {
-        Node::Group(inner) => has_art(inner),
-        node => !matches!(node, Node::Text(_)),
-    })
+/// The bounds of each filled shape and each picture in a group.
+fn art(group: &Group, transform: Transform) -> Vec<Rect> {
+    let of = |node: &Node| match node {
+        Node::Group(inner) => art(inner, transform.pre_concat(inner.transform())),
+        Node::Text(_) => Vec::new(),
+        Node::Path(path) if path.fill().is_none() => Vec::new(),
+        _ => Vec::from_iter(geometry::bounds_of(std::slice::from_ref(node), transform)),
+    };
+    group.children().iter().flat_map(of).collect()
 }
 
-fn slot(
-    value: Value,
-    mark: &Mark,
-    (text, span): (&Text, &Span),
-    around: Around,
-    card: [f32; 2],
-) -> Result<Slot, &'static str> {
+fn slot(mut value: Value, mark: &Mark, (text, span): (&Text, &Span), around: &Around) -> Result<Slot, Bar> {
     let (first, size) = (span.positioned_glyphs[0].transform(), span.font_size.get());
     let is_on_path = text.chunks().iter().any(|chunk| matches!(chunk.text_flow(), TextFlow::Path(_)));
+    // Its corners and its middle, less the room at the sides of its letters.
+    let points = [[0.1, 0.0], [0.9, 0.0], [0.5, 1.0], [0.1, 2.0], [0.9, 2.0]].map(|[x, y]: [f32; 2]| {
+        let mut point = Point::from_xy(first.tx + x * mark.advance, first.ty - y * MIDDLE * size);
+        around.transform.map_point(&mut point);
+        point
+    });
+    let holds = |area: &Rect, at: &Point| {
+        (area.left()..=area.right()).contains(&at.x) && (area.top()..=area.bottom()).contains(&at.y)
+    };
+    let is_on = |badge: &Vec<Rect>| points.iter().all(|at| badge.iter().any(|area| holds(area, at)));
     let faults = [
-        (is_on_path, "is on a path"),
+        (is_on_path, ("is on a path", "put it on a straight line")),
+        (
+            mark.has_moved_letters,
+            (
+                "has a `textLength`, a `rotate` or a place for each letter",
+                "use `data-fit`, `letter-spacing` or `transform`",
+            ),
+        ),
         (
             text.writing_mode() != WritingMode::LeftToRight || first.has_skew(),
-            "is upright, or has turned letters",
+            ("has a `writing-mode`", "turn it with `transform`"),
         ),
         (
             span.underline.is_some() || span.overline.is_some() || span.line_through.is_some(),
-            "has a `text-decoration`",
+            ("has a `text-decoration`", "take that off"),
         ),
-        (mark.style.get("text-transform").is_some_and(|value| value == "capitalize"), "has `capitalize`"),
+        (
+            mark.style.get("text-transform").is_some_and(|value| value == "capitalize"),
+            ("has `capitalize`", "write the capitals in its cells"),
+        ),
+        (
+            !around.badges.iter().all(is_on),
+            (
+                "casts a shadow",
+                "give it a stroke, or keep it within a filled shape of the group that has the shadow",
+            ),
+        ),
     ];
     around.effect.or(faults.iter().find(|fault| fault.0).map(|fault| fault.1)).map_or(Ok(()), Err)?;
+    value.space_as(mark);
 
     let free = match (&*mark.anchor, mark.ends) {
         ("start", [_, true]) => Some(Align::Left),
@@ -165,6 +192,10 @@ fn slot(
             let y = text.chunks()[0].y().unwrap_or(0.0);
             (align, Some(width), first.ty - y + MIDDLE * size)
         }
+        (Room::Line(width), Some(align)) => {
+            (align, Some((width - mark.beside).max(mark.advance + SLACK * size)), MIDDLE * size)
+        }
+        (Room::Alone(align, width), _) => (align, Some(width), MIDDLE * size),
         (Room::Free, Some(align)) => (align, None, MIDDLE * size),
         _ => (Align::Center, Some(mark.advance + SLACK * size), MIDDLE * size),
     };
@@ -182,18 +213,21 @@ fn slot(
         (both[layer], colors[layer]) = match paint {
             Paint::Color(color) => ("#fff".into(), [color.red, color.green, color.blue, alpha]),
             _ => {
-                gradient(paint, layer, origin, size, &mut definitions)
-                    .ok_or("has a paint that varies across it")?;
+                gradient(paint, layer, origin, size, &mut definitions).ok_or((
+                    "has a paint that varies across it",
+                    "use a colour, or a gradient from top to bottom",
+                ))?;
                 (format!("url(#paint{layer})"), [255, 255, 255, alpha])
             }
         };
         paints[layer] = Some(both);
     }
-    let mut centre = Point::from_xy(first.tx + mark.advance / 2.0, first.ty - MIDDLE * size);
-    around.transform.map_point(&mut centre);
+    let outline_on_top = span.paint_order == PaintOrder::FillAndStroke;
+    if !outline_on_top && stroke.is_some() && fill.is_some_and(|(_, opacity)| opacity == Opacity::ONE) {
+        style.insert("paint-order".into(), "stroke".into());
+    }
     let words: String = value.parts.iter().map(|part| &*part.1).chain(value.characters.as_deref()).collect();
     Ok(Slot {
-        centre: [centre.x / card[0], centre.y / card[1]],
         value,
         lettering: Lettering { style, paints, definitions, faces_from: None }.suited_to(&words),
         size,
@@ -202,7 +236,7 @@ fn slot(
         width,
         middle,
         colors,
-        outline_on_top: span.paint_order == PaintOrder::FillAndStroke,
+        outline_on_top,
     })
 }
 

@@ -47,6 +47,8 @@ pub struct Flow {
     icons: Vec<(String, String)>,
     /// The names of the table's columns, if it has live text.
     columns: Vec<String>,
+    /// Of each of those, whether it is rules text: some cell of it names another.
+    is_rules: Vec<bool>,
     pub measure: Stencil,
 }
 
@@ -140,11 +142,14 @@ impl Flow {
             min_size: reader.number(node, "data-min-size"),
             icons: reader.icon_ids(),
             columns: Vec::new(),
+            is_rules: Vec::new(),
             measure: reader.stencil(&[node], Mode::Flow(node.id())),
         };
         flow.read_segments(reader, node);
         if flow.has_live() {
             flow.columns = reader.table.columns.clone();
+            flow.is_rules =
+                flow.columns.iter().map(|it| reader.table.with_placeholders.contains(it)).collect();
         }
         flow
     }
@@ -272,6 +277,18 @@ impl Flow {
             align: self.align,
             drop: self.drop,
         };
+        // Prose that names no value must not be squeezed into one line.
+        if let ([piece], Some(region)) = (&paragraphs[0].pieces[..], &region)
+            && let Some(live) =
+                piece.look.live.filter(|live| live.column == column && piece.text.contains(' '))
+            && let Some((source, _)) = self.live(live).filter(|(source, _)| !source.is_singled_out)
+        {
+            let middle = region.top.midpoint(region.bottom);
+            if region.spans(middle, middle).iter().all(|[left, right]| right - left < metrics.of(piece).width)
+            {
+                return Err(vec![no_value(filler, source, column)]);
+            }
+        }
         let Some((scale, placed)) = region.as_ref().and_then(|region| setter(region).fit(least)) else {
             if is_misfit {
                 return Ok(());
@@ -292,12 +309,14 @@ impl Flow {
     /// The row's text, with the style of each character, and with no white space around it.
     fn characters(&self, filler: &Filler<'_>, hole: &mut Filled) -> Result<Vec<(char, Look)>, Slip> {
         let mut text: Vec<(char, Look)> = Vec::new();
-        let mut after_empty_cell = false;
+        let (mut after_empty_cell, mut idle) = (false, None);
         for (place, segment) in self.segments.iter().enumerate() {
             let look = Look { style: segment.style, ..Look::default() };
             if !filler.meets(segment.conditions.iter().rev())? {
                 continue;
             }
+            let column = segment.pattern.columns().find(|_| segment.live.is_some());
+            idle = idle.or(segment.live.as_ref().zip(column));
             text.extend(segment.starts_line.then_some(('\n', look)));
             for (words, keeps_space, live) in self.runs(place, filler, hole)? {
                 let look = Look { live, ..look };
@@ -316,8 +335,33 @@ impl Flow {
                 after_empty_cell = words.is_empty();
             }
         }
+        // Rules text may have a row with no value, such as a keyword.
+        if let Some((source, column)) = idle
+            && !self.printed().any(|column| self.is_rules[column])
+            && text.iter().all(|(_, look)| look.live.is_none())
+        {
+            return Err(no_value(filler, source, Some(column)));
+        }
         while text.pop_if(|last| last.0.is_whitespace()).is_some() {}
         Ok(text.into_iter().skip_while(|(character, _)| character.is_whitespace()).collect())
+    }
+
+    /// Whether it holds one placeholder, and no words.
+    fn is_one_cell(&self) -> bool {
+        let parts = self.segments.iter().flat_map(|segment| &segment.pattern.0);
+        parts.filter(|part| !matches!(part, Part::Text(words) if words.trim().is_empty())).count() == 1
+    }
+
+    /// Whether a game sets all of a `cell` of live text, which otherwise is prose that may name values.
+    fn is_value(&self, source: &Source, column: usize, cell: &str) -> bool {
+        let (letters, is_plain) = (cell.matches(char::is_alphabetic).count(), !cell.contains(['\n', '[']));
+        let is_number = is_plain && (letters == 0 || letters == 1 && !cell.contains(' '));
+        match cell {
+            _ if placeholders(cell).next().is_some() => false,
+            _ if source.is_singled_out => true,
+            _ if self.is_rules[column] => is_number && !cell.is_empty(),
+            _ => is_number || self.is_one_cell() && is_plain && !cell.contains('*'),
+        }
     }
 
     /// The words of a segment on one card.
@@ -337,16 +381,13 @@ impl Flow {
             match part {
                 Part::Text(words) if is_value => {
                     let (before, after) = words.split_once(words.trim()).unwrap_or_default();
-                    runs.extend([(before, false, None), value(None, words.trim()), (after, false, None)]);
+                    let space = |words| (words, segment.keeps_space, None);
+                    runs.extend([space(before), value(None, words.trim()), space(after)]);
                 }
                 Part::Text(words) => runs.push((words.as_str(), segment.keeps_space, None)),
                 &Part::Cell(column) => {
                     let (cell, mut done) = (filler.printed(column, hole)?, 0);
-                    let is_prose =
-                        cell.contains([' ', '\n', '[']) || cell.matches(char::is_alphabetic).count() > 1;
-                    let is_whole_box =
-                        self.segments.len() == 1 && segment.pattern.0.len() == 1 && cell.is_empty();
-                    if segment.live.is_some() && !is_prose && !is_whole_box {
+                    if segment.live.as_ref().is_some_and(|source| self.is_value(source, column, cell)) {
                         runs.push(value(Some(column), cell));
                         continue;
                     }
@@ -395,6 +436,14 @@ impl Flow {
         let column = Rect::from_xywh(left, y - metrics.line(&first.pieces)[1], width, width * COLUMN_LENGTH)?;
         Some(Region::new(&PathBuilder::from_rect(column), 0.0))
     }
+}
+
+/// The fault of a live box in which a row leaves a game nothing to set.
+fn no_value(filler: &Filler<'_>, source: &Source, column: Option<usize>) -> Slip {
+    let help = "name a value in the cell, as in `Deal {{damage}} damage`; or put the placeholder in a \
+                `<tspan data-live=\"\">`, which makes its whole cell a value on one line";
+    let slip = filler.slip(column, "this live box has only prose, and no value that a game could set", help);
+    Slip { fault: source.at(slip.fault), ..slip }
 }
 
 fn area<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Area {

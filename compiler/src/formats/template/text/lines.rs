@@ -24,6 +24,8 @@ pub struct Placed<'a> {
     pub piece: &'a Piece,
     pub x: f32,
     pub y: f32,
+    /// If it is alone on its line, how that is aligned, and how wide it may be at full size.
+    pub line: Option<(deckle_runtime::Align, f32)>,
 }
 
 pub struct Setter<'a> {
@@ -74,9 +76,21 @@ impl<'a> Setter<'a> {
                 for span in spans {
                     let line;
                     (line, rest) = rest.split_at(self.take(rest, (span[1] - span[0]) / scale));
-                    let pieces =
-                        self.place(line, self.align_of(paragraph, rest.is_empty()), span.map(|x| x / scale));
-                    placed.extend(pieces.map(|(piece, x)| Placed { piece, x: x * scale, y: y + baseline }));
+                    let (align, span) = (self.align_of(paragraph, rest.is_empty()), span.map(|x| x / scale));
+                    let side = match align {
+                        Align::Center => deckle_runtime::Align::Center,
+                        Align::Right => deckle_runtime::Align::Right,
+                        _ => deckle_runtime::Align::Left,
+                    };
+                    let is_alone = line.iter().filter(|piece| piece.kind != Kind::Space).count() == 1;
+                    let pieces = self.place(line, align, span);
+                    let line = is_alone.then_some((side, span[1] - span[0]));
+                    placed.extend(pieces.map(|(piece, x)| Placed {
+                        piece,
+                        x: x * scale,
+                        y: y + baseline,
+                        line,
+                    }));
                 }
                 if rest.len() == left {
                     // The shape may be wider further down.

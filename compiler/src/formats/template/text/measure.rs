@@ -103,7 +103,7 @@ impl<'a> Metrics<'a> {
         out.text.push_str("<g id='deckle text'>");
         flow.tag.write(filler, "", out)?;
         for (index, &(text, look)) in pieces.iter().enumerate() {
-            write::span(flow, filler, (text, look), [0.0, index as f32 * PITCH], false, out)?;
+            write::span(flow, filler, (text, look), [0.0, index as f32 * PITCH], false, None, out)?;
         }
         out.text.push_str("</text></g>");
         let obstacles = flow.obstacles.iter().map(|obstacle| (&obstacle.tag, &obstacle.conditions[..]));

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use deckle_runtime::Align;
+
 use super::emphasis::Look;
 use super::lines::Placed;
 use super::measure::{ICON_MARGIN, Metrics};
@@ -20,13 +22,14 @@ pub struct Block<'a> {
     pub scale: f32,
 }
 
-/// Writes `text` in its look, with its left end at a place, or else its right end.
+/// Writes `text` in its look, with its left end at a place, or else its right end. `line` is as in [`Placed`].
 pub fn span(
     flow: &Flow,
     filler: &Filler<'_>,
     (text, look): (&str, Look),
     [x, y]: [f32; 2],
     is_left: bool,
+    line: Option<(Align, f32)>,
     out: &mut Filled,
 ) -> Result<(), Slip> {
     let spans = &flow.styles[look.style].spans;
@@ -42,7 +45,7 @@ pub fn span(
     match look.live.and_then(|live| flow.live(live)) {
         Some((source, name)) => {
             let text = if look.live.is_some_and(|live| live.is_stand_in) { "" } else { text };
-            source.open(vec![(name.into(), text.into())], &mut out.text);
+            source.open(vec![(name.into(), text.into())], line, &mut out.text);
             markup::escape(&mut out.text, text);
             markup::end_tag(&mut out.text, "tspan");
         }
@@ -77,9 +80,9 @@ impl Block<'_> {
         let scale = self.scale;
         let transform = format!("matrix({scale} 0 0 {scale} {} {})", x0 * (1.0 - scale), y0 * (1.0 - scale));
         flow.tag.write(filler, &transform, out)?;
-        for Placed { piece, x, y } in words {
+        for Placed { piece, x, y, line } in words {
             let place = [x0 + (x - x0) / scale, y0 + (y - y0) / scale];
-            span(flow, filler, (&piece.text, piece.look), place, true, out)?;
+            span(flow, filler, (&piece.text, piece.look), place, true, *line, out)?;
         }
         markup::end_tag(&mut out.text, "text");
         Ok(())

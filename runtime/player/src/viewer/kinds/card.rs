@@ -62,12 +62,14 @@ impl CardView {
             (value.1, value.2) = (text.clone(), true);
             let texts = stage.find::<Card>(name)?.into_iter().flat_map(|card| card.live);
             let fonts = texts.filter(|live| live.parts.iter().any(|part| part.0 == value.0));
+            let mut lacking = None;
             for font in fonts.map(|live| live.font.to_owned()).collect::<Vec<_>>() {
                 let font =
                     stage.runtime(|renderer| renderer.font(&font).and_then(|font| renderer.get(font)))?;
-                if let Some(lacking) = text.chars().find(|&it| !it.is_control() && !font.has(it)) {
-                    warn(format_args!("`{lacking}` is not baked for `{key}`; list it in `data-characters`"));
-                }
+                lacking = lacking.or(text.chars().find(|&it| !it.is_control() && !font.has(it)));
+            }
+            if let Some(lacking) = lacking {
+                warn(format_args!("`{lacking}` is not baked for `{key}`; list it in `data-characters`"));
             }
         }
         Ok(view)
