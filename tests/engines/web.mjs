@@ -176,8 +176,9 @@ const showsDeck = (tab, name) => matches(tab, name, DESK, `${site}/${BLOB}`, "--
 const ofBlob = (host) => host.log.filter(({ name }) => name === BLOB);
 const sample = readFileSync(`${site}/${BLOB}`);
 
-scenario("only a part of the blob is fetched, and no pixel twice", {}, async (open) => {
-  const host = await serve(site);
+scenario("only a part of the blob is fetched, and no pixel twice, from a host that labels gzip", {}, async (open) => {
+  const meddle = ({ name }, response) => void (name.endsWith(".gzip") && response.setHeader("Content-Encoding", "gzip"));
+  const host = await serve(site, { meddle });
   await showsDeck(await open(`${host.url}?scene=deck&probe&still`), "ranges");
   const ranges = ofBlob(host).filter(({ start }) => start > 0).sort((a, b) => a.start - b.start);
   assert.ok(ranges.every(({ start }, index) => start >= (ranges[index - 1]?.end ?? tablesEnd(sample))));
@@ -210,7 +211,7 @@ scenario("dropped connections, errors and damage are got over", { excused: /Fail
     return mishap === 8 && response.end(Buffer.from(body).fill(0));
   };
   const host = await serve(site, { meddle });
-  const tab = await open(`${host.url}?scene=deck&probe&still`);
+  const tab = await open(`${host.url}?scene=deck&probe`);
   assert.match((await tab.shows("fault")).value, /Art is not arriving/);
   isDown = false;
   await tab.until(({ marks }) => !marks.fault);

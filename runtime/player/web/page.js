@@ -144,7 +144,12 @@ async function compile() {
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   let bytes = 0;
   const transform = (chunk, stream) => (advance(PLAYER, (bytes += chunk.length) / site.bytes), stream.enqueue(chunk));
-  const wasm = (unzip ? response.body.pipeThrough(unzip) : response.body).pipeThrough(new TransformStream({ transform }));
+  // A host such as itch.io says that the file is compressed, and then the browser has undone that.
+  const [body, peek] = response.body.tee();
+  const reader = peek.getReader();
+  const isZipped = (await reader.read()).value?.[0] === 0x1f;
+  reader.cancel().catch(() => {});
+  const wasm = (isZipped ? body.pipeThrough(unzip) : body).pipeThrough(new TransformStream({ transform }));
   return WebAssembly.compileStreaming(new Response(wasm, { headers: { "Content-Type": "application/wasm" } }));
 }
 

@@ -47,8 +47,21 @@ struct State {
     /// Set while the server may have another blob, and for good once it has. Nothing is fetched meanwhile.
     is_doubted: bool,
     successor: Option<(WebFile, Blob)>,
-    /// Since when every request has failed, and why the last one did.
-    failing: Option<(f64, String)>,
+    /// The times of the first and the last failure in a row, and the cause of the last.
+    failing: Option<([f64; 2], String)>,
+}
+
+impl State {
+    /// Failures lapse once nothing is being tried.
+    fn failing(&self, now: f64) -> Option<(f64, &String)> {
+        let ([first, last], cause) = self.failing.as_ref()?;
+        (self.requests > 0 || now - last < 2.0 * PAUSES[1]).then_some((*first, cause))
+    }
+}
+
+/// The pause after so many tries.
+fn back_off(tries: u32) -> f64 {
+    (PAUSES[0] * f64::from(1 << tries.clamp(1, 9)) / 2.0).min(PAUSES[1])
 }
 
 impl WebFile {
@@ -66,7 +79,7 @@ impl WebFile {
                 Err(failure) if failure.is_final() || tries == TRIES => {
                     return Err(Error::Io { path: url.into(), cause: std::io::Error::other(failure) });
                 }
-                Err(_) => pause((PAUSES[0] * f64::from(1 << (tries - 1))).min(PAUSES[1])).await,
+                Err(_) => pause(back_off(tries)).await,
             }
             tries += 1;
         }
@@ -82,8 +95,8 @@ impl WebFile {
 
     /// Why pixels are not arriving, once that has gone on for more than a moment. They are still being tried.
     pub fn trouble(&self) -> Option<String> {
-        let failing = self.0.state().failing.clone();
-        failing.filter(|(since, _)| Date::now() - since > GRACE).map(|(_, cause)| cause)
+        let (state, now) = (self.0.state(), Date::now());
+        state.failing(now).filter(|(since, _)| now - since > GRACE).map(|(_, cause)| cause.clone())
     }
 
     fn on(url: &str, front: Front) -> Result<(Self, Blob)> {
@@ -103,6 +116,9 @@ impl Link {
             self.doubt(&ranges);
         }
         let mut state = self.state();
+        if state.failing(Date::now()).is_none() {
+            state.failing = None;
+        }
         for range in ranges.wanted() {
             if state.is_doubted || state.requests == MOST_REQUESTS {
                 ranges.answer(range, Err("it has to wait"));
@@ -161,6 +177,8 @@ impl Link {
         let (tables, pixels) = front.split()?;
         if checksum(tables) == self.identity {
             give(ranges, tables.len() as u64, pixels.into());
+            // A cache on the way may hold an older blob's pixels for a while.
+            pause(back_off(ranges.damaged())).await;
         } else {
             self.state().successor = Some(WebFile::on(&self.url, front)?);
         }
@@ -170,8 +188,8 @@ impl Link {
     /// Notes a failure, and pauses the longer the longer they have gone on.
     async fn fail(&self, cause: String) {
         let now = Date::now();
-        let since = self.state().failing.as_ref().map_or(now, |(since, _)| *since);
-        self.state().failing = Some((since, cause));
+        let since = self.state().failing(now).map_or(now, |(since, _)| since);
+        self.state().failing = Some(([since, now], cause));
         pause(((now - since) / 2.0).clamp(PAUSES[0], PAUSES[1])).await;
     }
 

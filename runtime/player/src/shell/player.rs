@@ -197,9 +197,14 @@ impl Player {
         self.compositor.take_textures(&self.gpu, &mut output.textures_delta);
         result?;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.stage.runtime(|renderer| {
+        let prepared = self.stage.runtime(|renderer| {
             if target.sharp { renderer.prepare_sharp() } else { renderer.prepare_in(&mut encoder) }
-        })?;
+        });
+        match prepared {
+            // A visitor cannot mend the blob, and loses only that image.
+            Err(error @ deckle_runtime::Error::Damaged(_)) if cfg!(target_family = "wasm") => warn(error),
+            prepared => prepared?,
+        }
         let jobs =
             target.view.map(|view| (view, self.egui.tessellate(output.shapes, output.pixels_per_point)));
         let screen = egui_wgpu::ScreenDescriptor {

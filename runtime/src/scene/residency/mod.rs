@@ -191,7 +191,10 @@ impl Residency {
         if let Err(error) = outcome {
             patch.state = if error.is_passing() { State::Absent } else { State::Failed };
             self.pages.evict(id);
-            self.error.get_or_insert(error);
+            // Its bytes may have been dropped since it started, along with a damaged neighbour's.
+            if !matches!(error, Error::NotYet) {
+                self.error.get_or_insert(error);
+            }
             return None;
         }
         let place = patch.place?;

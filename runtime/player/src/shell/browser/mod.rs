@@ -47,7 +47,7 @@ pub fn run(program: Program) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| page::complain(&format!("The player has crashed: {panic}"), true)));
     let Ok(events) = EventLoop::with_user_event().build() else { return ExitCode::FAILURE };
     let post = events.create_proxy();
-    events.spawn_app(App { program, post, has_begun: false, ready: None, open: None });
+    events.spawn_app(App { program, post, has_begun: false, has_refused: false, ready: None, open: None });
     ExitCode::SUCCESS
 }
 
@@ -119,6 +119,8 @@ struct App {
     program: Program,
     post: EventLoopProxy<Message>,
     has_begun: bool,
+    /// Whether the last file that was dropped would have taken the place of unsaved work.
+    has_refused: bool,
     /// What waits for the first blob.
     ready: Option<(Arc<Window>, Screen, Gpu)>,
     open: Option<Open>,
@@ -148,7 +150,12 @@ impl App {
         let (gpu, format) = match (&mut self.open, &self.ready) {
             (Some(open), _) => {
                 let losses = open.player.director.settle_all();
-                ensure!(losses.is_empty(), "The file was not opened. {}", losses.join("\n"));
+                self.has_refused = !losses.is_empty() && !self.has_refused;
+                ensure!(
+                    !self.has_refused,
+                    "{}\nDrop the file again to open it all the same.",
+                    losses.join("\n")
+                );
                 (open.player.gpu.clone(), open.screen.format())
             }
             (None, Some((_, screen, gpu))) => (gpu.clone(), screen.format()),
