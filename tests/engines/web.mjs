@@ -50,7 +50,9 @@ async function matches(tab, name, { viewport, deviceScaleFactor = 1 }, ...words)
   const isExcused = (x, y) => Math.abs(x / deviceScaleFactor - download?.x) < 130 && y / deviceScaleFactor > download.y - 22;
   let off = 0;
   for (let pixel = 0; pixel < here.width * here.height; pixel++) {
-    const differs = [0, 1, 2].some((i) => Math.abs(here.data[pixel * 4 + i] - there.data[pixel * 4 + i]) > LEVELS);
+    const isLike = (step) => [0, 1, 2].every((i) => Math.abs(here.data[pixel * 4 + i] - there.data[(pixel + step) * 4 + i]) <= LEVELS);
+    // Adapters round corners to grids of their own, so an edge near the middle of a pixel can fall on either side of it.
+    const differs = ![0, -1, 1, -here.width, here.width].some(isLike);
     off += differs && !isExcused(pixel % here.width, pixel / here.width);
   }
   assert.ok(off <= SHARE * here.width * here.height, `${off} pixels of web/${name}.png differ from ${drawn[words]}`);
