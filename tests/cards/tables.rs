@@ -107,7 +107,7 @@ fn inspect_lists_fields_and_boxes() {
     let (fields, rect) = (serde_json::json!({"id": "imp", "cost": "2"}), [1.0, 2.0, 3.0, 4.0]);
     assert_eq!(
         listing["cards"],
-        serde_json::json!([{"name": "t/imp", "fields": fields, "boxes": {"cost": rect}}])
+        serde_json::json!([{"name": "t/imp", "fields": fields, "boxes": {"cost": rect}, "copies": 1, "millimetres": [52.92, 26.46]}])
     );
 }
 
