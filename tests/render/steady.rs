@@ -43,7 +43,7 @@ fn a_steady_frame_allocates_nothing_beyond_wgpus_writes() {
         gpu.queue.write_texture(table.as_image_copy(), &[0; 4], Default::default(), Default::default())
     };
     let (mut drawing, mut preparing, mut writing) = (Vec::new(), Vec::new(), Vec::new());
-    for step in 0..8 {
+    for step in 0..44 {
         drawing.push(measure(|| draw(&mut renderer, step)).count_total);
         let prepare = if step == 0 { Renderer::prepare_sharp } else { Renderer::prepare };
         preparing.push(measure(|| prepare(&mut renderer).unwrap()).count_total);
@@ -54,7 +54,9 @@ fn a_steady_frame_allocates_nothing_beyond_wgpus_writes() {
         gpu.wait();
     }
     assert!(drawing[0] > 0 && drawing[2..].iter().all(|&count| count == 0), "{drawing:?}");
-    assert!(preparing[4..].iter().max() <= writing[4..].iter().max(), "{preparing:?} against {writing:?}");
+    // wgpu's own lists double a few times, in one call or the other.
+    let [preparing, writing] = [preparing, writing].map(|counts| counts[4..].iter().sum::<u64>());
+    assert!(preparing <= writing + 8, "{preparing} against {writing} in 40 frames");
     assert_eq!(
         (renderer.stats().draw_calls, renderer.stats().uploads, renderer.stats().is_sharp()),
         (1, 0, true)
