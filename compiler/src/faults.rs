@@ -69,7 +69,6 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
-#[doc(hidden)]
 impl From<output::Error> for Fault {
     fn from(output::Error { path, cause, help }: output::Error) -> Self {
         Self { help: help.map(Into::into), ..Self::new(path.display(), cause) }
@@ -98,7 +97,6 @@ impl From<Fault> for Faults {
     }
 }
 
-#[doc(hidden)]
 impl From<output::Error> for Faults {
     fn from(error: output::Error) -> Self {
         Fault::from(error).into()

@@ -166,10 +166,9 @@ pub fn too_long(most: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use deckle_runtime::armature::stored as rig;
     use deckle_runtime::format;
     use deckle_runtime::map::Perspective;
-    use deckle_runtime::scribble::Scribble;
+    use deckle_runtime::stored as rig;
 
     use super::*;
 
@@ -193,7 +192,7 @@ mod tests {
             FONT_SIZE, GLYPHS, GLYPH_PIXELS, KERNED, LIVE_FONTS,
             RIG_LEN, JSON_DEPTH, ARMATURE_MEMBERS, MESH_ITEMS, CLIP_FRAMES, CURVE_FRAMES, IK_FRAMES,
             REGION_PIXELS, rig::MAX_DEPTH, rig::MAX_NESTED,
-            Scribble::MAX_CELLS, SHEET_FRAMES,
+            deckle_runtime::stored::MAX_CELLS, SHEET_FRAMES,
             MAX_SIDE, MAP_SQUARES, OUTLINE_VERTICES,
             MAP_SIDE, LANDMARKS, Perspective::MAX_SIDE, Perspective::MAX_STEP,
             format::MAX_SECTIONS, format::MAX_CHUNK_LEN, format::MAX_LAYERS, format::MAX_OVERLAP,

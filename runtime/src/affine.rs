@@ -100,7 +100,6 @@ impl Affine {
 impl<T: Real> Affine<T> {
     /// Scales about the origin, and then moves the origin `to` a point.
     #[inline]
-    #[doc(hidden)]
     pub fn placing(to: [T; 2], scale: [T; 2]) -> Self {
         Self([scale[0], 0.0.into(), 0.0.into(), scale[1], to[0], to[1]])
     }
@@ -126,22 +125,19 @@ impl<T: Real> Affine<T> {
 
     /// The same axes, from another origin.
     #[inline]
-    #[doc(hidden)]
     pub fn with_origin(self, [x, y]: [T; 2]) -> Self {
         let [a, b, c, d, ..] = self.0;
         Self([a, b, c, d, x, y])
     }
 
-    /// Turned about its own origin.
+    /// Turned clockwise about its own origin, by whole `turns`.
     #[inline]
-    #[doc(hidden)]
     pub fn turned(self, turns: T) -> Self {
         (Self::facing([(turns + 0.25.into()).sine(), turns.sine()]) * self).with_origin(self.origin())
     }
 
     /// How much it scales areas; negative if it mirrors.
     #[inline]
-    #[doc(hidden)]
     pub fn determinant(&self) -> T {
         self.0[0] * self.0[3] - self.0[1] * self.0[2]
     }

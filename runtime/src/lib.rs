@@ -45,8 +45,6 @@ pub mod scribble;
 mod web;
 
 pub use affine::Affine;
-#[doc(hidden)]
-pub use affine::Real;
 #[doc(inline)]
 pub use format::{
     Align, Blend, Blob, Card, CardBox, DEFAULT_BUDGET, Error, Filter, Font, Glyph, Id, LiveText, Name,
@@ -67,4 +65,21 @@ pub mod atlas {
 pub mod material {
     #[doc(inline)]
     pub use crate::format::{Edge, Grid, Level, Material, PackedTile, Pattern, Rib, Strip, Tile};
+}
+
+/// The compiler's door to the kinds of asset and to pixels, as [`format`](mod@format) is to the blob. Any release may change it.
+#[doc(hidden)]
+pub mod stored {
+    pub use crate::affine::Real;
+    #[cfg(feature = "armatures")]
+    pub use crate::armature::stored::*;
+    #[cfg(feature = "maps")]
+    pub use crate::map::{perspective::check_perspective, wire::*};
+    #[cfg(feature = "paint")]
+    pub use crate::paint::bits::edge_count;
+    pub use crate::pixels::{decoder::decompress, over::*};
+    #[cfg(feature = "scribbles")]
+    pub use crate::scribble::record::{MAX_CELLS, Masks};
+    #[cfg(feature = "scribbles")]
+    pub use crate::scribble::wire::*;
 }

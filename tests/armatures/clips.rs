@@ -196,6 +196,6 @@ fn events_are_met_once_each_across_loops_and_in_either_direction() {
 fn keys_that_say_nothing_are_not_stored() {
     let keys: Vec<Value> = (0..=200).map(|frame| even(1, json!({"transform": {"x": frame}}))).collect();
     let (rig, ..) = loaded(&[animated(json!({"duration": 200, "bone": [{"name": "hand", "frame": keys}]}))]);
-    let clip = rig.clip("c").unwrap();
+    let clip = deckle_runtime::stored::Clip::from(rig.clip("c").unwrap());
     assert_eq!((clip.positions[0].keys.len(), clip.angles.len(), clip.scales.len()), (2, 0, 0));
 }

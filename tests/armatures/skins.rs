@@ -1,7 +1,7 @@
 //! One pose in many skins.
 
 use deckle_runtime::armature::{Frame, Play, Pose, Rig, Skin};
-use deckle_runtime::format::Record;
+use deckle_runtime::format::{Layout, Record};
 use deckle_runtime::{Error, Sprite};
 use deckle_tests::pictures::solid;
 use serde_json::json;

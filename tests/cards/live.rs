@@ -32,7 +32,7 @@ fn the_sprite_has_the_rows_value_and_the_blank_has_none() {
     let blob = live.blob();
     let stand_in = |name| {
         let image = blob.require::<deckle_runtime::Sprite>(name).unwrap().stand_in.unwrap().pieces[0].image;
-        blob.get::<deckle_runtime::atlas::Image>(image).unwrap().storage
+        deckle_runtime::format::Storage::of(&blob.get(image).unwrap())
     };
     assert_eq!(stand_in("t/a"), stand_in(".live/t/a"));
     assert!(blank(&baked, "t/a") == baked.picture("t/a", 0));

@@ -43,7 +43,7 @@ fn a_card_that_is_stored_whole_is_the_same_picture() {
         let blob = project.build();
         let image: Image =
             blob.get(blob.require::<Sprite>("t/c1").unwrap().tiers[0].pieces[0].image).unwrap();
-        matches!(image.storage, Storage::Stack(_))
+        matches!(Storage::of(&image), Storage::Stack(_))
     };
     let project = painted(2);
     assert!(is_stacked(&project));

@@ -1,7 +1,8 @@
 //! Every cut and every flipped byte of a small blob: an error or the right answer, never a wrong one.
 
 use deckle_runtime::format::{
-    Chunk, Header, Image, MAX_CHUNK_LEN, MAX_SECTIONS, MAX_SHEET_SIDE, MAX_SIDE, Section, Storage, VERSION,
+    Chunk, Header, Image, Layout, MAX_CHUNK_LEN, MAX_SECTIONS, MAX_SHEET_SIDE, MAX_SIDE, Section, Storage,
+    VERSION,
 };
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Error, Record, Result, Sequence, Sprite};
@@ -126,13 +127,20 @@ fn sizes_that_a_blob_may_not_claim_are_refused() {
 fn a_build_reuses_no_pixels_that_contradict_their_records() {
     let project = project();
     let sound = project.build();
-    let far: Chunk = sound.get(crate::image_of(&sound, "far").batch()).unwrap();
+    let far: Chunk = sound.get(Storage::of(&crate::image_of(&sound, "far")).batch()).unwrap();
     let crafted = [
         Craft::edited(&sound, |chunk: &mut Chunk| *chunk = Chunk { raw_len: chunk.raw_len, ..far }),
         Craft::edited(&sound, |image: &mut Image| image.rect.width = 0),
         Craft::edited(&sound, |image: &mut Image| {
-            if let Storage::Chunk { at, .. } = &mut image.storage {
-                *at += 4;
+            if let Storage::Chunk { chunk, at, len, codec } = Storage::of(image) {
+                let moved = Storage::Chunk { chunk, at: at + 4, len, codec };
+                *image = deckle_runtime::format::wire::Image::public(
+                    image.sheet,
+                    image.rect,
+                    image.border,
+                    image.encoding,
+                    moved,
+                );
             }
         }),
     ];

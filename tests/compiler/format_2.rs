@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use deckle_runtime::format::{Chunk, Image, PIXELS, Record, Stack};
+use deckle_runtime::format::{Chunk, Image, Layout, PIXELS, Record, Stack};
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Card, Font, Result, Sprite};
 use deckle_tests::craft::Craft;
@@ -105,7 +105,9 @@ fn nonsense_under_good_checksums_never_panics() {
         let (mut craft, tag) = (parts.clone(), [PIXELS, PIXELS, Image::TAG, Stack::TAG][rng.usize(..4)]);
         let id = rng.usize(..parts.tables[if tag == PIXELS { &Chunk::TAG } else { &tag }].len());
         let mut bytes = match tag {
-            PIXELS => Decoder::default().chunk(&sound, id as u32).unwrap().to_vec(),
+            PIXELS => deckle_runtime::stored::decompress(&mut Decoder::default(), &sound, id as u32)
+                .unwrap()
+                .to_vec(),
             _ => parts.tables[&tag][id].clone(),
         };
         for _ in 0..rng.u8(1..5) {

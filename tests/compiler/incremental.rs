@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use deckle_runtime::Blob;
-use deckle_runtime::format::Chunk;
+use deckle_runtime::format::{Chunk, Layout};
 use deckle_tests::Project;
 use deckle_tests::pictures::{noise, solid};
 

@@ -55,8 +55,11 @@ fn one_sprite_takes_a_few_small_ranges_and_none_twice() {
 fn stand_ins_come_before_all_other_pixels() {
     let blob = blob();
     let stand_ins = blob.iter::<Sprite>().filter_map(|sprite| sprite.unwrap().stand_in);
-    let mut chunks: Vec<_> =
-        stand_ins.map(|tier| blob.get::<Image>(tier.pieces[0].image).unwrap().batch()).collect();
+    let mut chunks: Vec<_> = stand_ins
+        .map(|tier| {
+            deckle_runtime::format::Storage::of(&blob.get::<Image>(tier.pieces[0].image).unwrap()).batch()
+        })
+        .collect();
     chunks.sort_unstable();
     assert_eq!((chunks, blob.get::<Chunk>(0).unwrap().offset), ((0..10).collect(), 0));
 }

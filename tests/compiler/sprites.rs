@@ -1,8 +1,6 @@
 //! What each `[[sprites]]` key does, and what trimming and deduplication must not do.
 
 use deckle_runtime::format::{Chunk, Image, Sheet};
-use deckle_runtime::pixels::Decoder;
-use deckle_runtime::pixels::write_cell;
 use deckle_runtime::{Filter, Sequence, Sprite};
 use deckle_tests::Project;
 use deckle_tests::pictures::{max_difference, noise, placed, solid};
@@ -84,15 +82,10 @@ fn raw_data_comes_back_exactly_whatever_its_alpha() {
 }
 
 #[test]
-fn borders_repeat_the_outermost_pixels() {
-    let picture = noise(5, 4, 1);
+fn padding_is_shared_between_an_images_sides() {
     let project = Project::new();
-    let blob = project.png("a.png", &picture).config("[atlas]\npadding = 5").build();
-    let image = image_of(&blob, "a");
-    let mut cell = RgbaImage::new(10, 9);
-    assert_eq!(image.cell().size(), [10, 9]);
-    write_cell(&image, Decoder::default().image(&blob, &image).unwrap(), &mut cell, 40);
-    assert_eq!(cell, RgbaImage::from_fn(10, 9, |x, y| picture[(x.clamp(2, 6) - 2, y.clamp(2, 5) - 2)]));
+    let blob = project.png("a.png", &noise(5, 4, 1)).config("[atlas]\npadding = 5").build();
+    assert_eq!(image_of(&blob, "a").border, [2, 2, 3, 3]);
 }
 
 #[test]

@@ -13,7 +13,9 @@ use crate::{RED, assert_says, image_of};
 const LOSSY: &str = "[atlas]\ncompression = 'lossy'\n";
 
 fn codec(blob: &Blob, name: &str) -> Codec {
-    let Storage::Chunk { codec, .. } = image_of(blob, name).storage else { panic!("`{name}` is in layers") };
+    let Storage::Chunk { codec, .. } = Storage::of(&image_of(blob, name)) else {
+        panic!("`{name}` is in layers")
+    };
     codec
 }
 

@@ -23,7 +23,8 @@ fn known_shapes_have_their_areas_loops_and_holes() {
         (&nested, 32.0, &[false, true, false, true]),
     ];
     for (rows, wanted, holes) in cases {
-        let (tiles, outlines) = surface(drawn(rows), Edge::default()).fill_and_outlines();
+        let surface = surface(drawn(rows), Edge::default());
+        let (tiles, outlines) = (surface.mesh(), surface.outlines());
         assert_eq!(triangles(&tiles).iter().map(|triangle| area(triangle)).sum::<f64>(), wanted, "{rows:?}");
         assert_eq!(outlines.iter().map(|outline| outline.hole).collect::<Vec<_>>(), holes, "{rows:?}");
     }
@@ -139,7 +140,7 @@ fn bits_survive_packing() {
         assert_eq!(Bits::from_packed(bits.size(), &packed).as_ref(), Some(&bits));
         assert_eq!(Bits::from_packed(bits.size(), &packed[1..]), None);
         assert_eq!(
-            bits.edge_count() as usize,
+            deckle_runtime::stored::edge_count(&bits) as usize,
             loops(&surface(bits, JITTER)).iter().map(Vec::len).sum::<usize>()
         );
     }

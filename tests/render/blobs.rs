@@ -1,6 +1,6 @@
 //! Several blobs in one renderer, blobs that change, and blobs that are damaged or compressed.
 
-use deckle_runtime::format::{Chunk, Image, PIXELS};
+use deckle_runtime::format::{Chunk, Image, Layout, PIXELS};
 use deckle_runtime::render::Renderer;
 use deckle_runtime::{Blob, Error, Sprite};
 use deckle_tests::Project;
@@ -81,7 +81,10 @@ fn damaged_pixels_are_reported_once_and_never_drawn() {
         let image: Image = blob.get(blob.require::<Sprite>("bad").unwrap().tiers[0].pieces[0].image).unwrap();
         let pixels = blob.header().sections.iter().find(|section| section.tag == PIXELS).unwrap().len;
         let mut bytes = blob.as_bytes().to_vec();
-        let at = bytes.len() - (pixels - blob.get::<Chunk>(image.batch()).unwrap().offset) as usize;
+        let at = bytes.len()
+            - (pixels
+                - blob.get::<Chunk>(deckle_runtime::format::Storage::of(&image).batch()).unwrap().offset)
+                as usize;
         bytes[at + 100] ^= 1;
 
         let mut renderer = Gpu::shared().renderer(&Blob::from_bytes(bytes).unwrap());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use deckle_runtime::format::{
-    Bucket, Chunk, Header, Id, NameKey, PIXELS, Record, Section, TableWriter, Tag, VERSION, checksum,
+    Bucket, Chunk, Header, Id, Layout, NameKey, PIXELS, Record, Section, TableWriter, Tag, VERSION, checksum,
 };
 use deckle_runtime::{Blob, Sprite};
 

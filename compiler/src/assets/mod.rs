@@ -11,12 +11,12 @@ pub mod sequences;
 mod sheets;
 mod sprites;
 
-use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, Pose};
 use deckle_runtime::format::{self, Card, Font, Material, Record, Tag};
 use deckle_runtime::map::Map;
-use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::Scribble;
+use deckle_runtime::stored::Masks;
+use deckle_runtime::stored::SkinRecord;
 use deckle_runtime::{Sequence, Sprite};
 use rustc_hash::FxHashSet;
 

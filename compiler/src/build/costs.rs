@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use deckle_runtime::format::{
-    Bucket, Chunk, Draft, Image, Language, PIXELS, Record, Sheet, SheetFormat, Stack, Storage, Tag,
+    Bucket, Chunk, Draft, Image, Language, Layout, PIXELS, Record, Sheet, SheetFormat, Stack, Storage, Tag,
 };
 use deckle_runtime::{Blob, Font, Id, Result, Sprite, is_part};
 use rayon::prelude::*;
@@ -112,7 +112,7 @@ pub fn images(blob: &Blob, sprite: &Sprite<'_>) -> Result<Vec<Image>> {
 
 /// The chunks that an image is made from, each with its part of their decompressed bytes.
 pub fn stored(blob: &Blob, image: &Image) -> Result<Vec<(Chunk, Range<u32>)>> {
-    match image.storage {
+    match Storage::of(image) {
         Storage::Chunk { chunk, at, len, .. } => Ok(vec![(blob.get(chunk)?, at..at.saturating_add(len))]),
         Storage::Stack(id) => {
             let chunks = blob.get::<Stack>(id)?.0.into_iter().map(|layer| blob.get::<Chunk>(layer.chunk));

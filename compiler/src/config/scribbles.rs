@@ -1,6 +1,7 @@
 //! `[[scribbles]]` rules. `docs/scribbles.md` explains the keys.
 
-use deckle_runtime::scribble::{Scribble, Side};
+use deckle_runtime::scribble::Side;
+use deckle_runtime::stored::MAX_CELLS;
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -65,12 +66,12 @@ pub struct RoomRule {
 }
 
 fn cells<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u16; 2]>, D::Error> {
-    let side = |cells: i64| u16::try_from(cells).ok().filter(|side| (1..=Scribble::MAX_CELLS).contains(side));
+    let side = |cells: i64| u16::try_from(cells).ok().filter(|side| (1..=MAX_CELLS).contains(side));
     let sides = Vec::deserialize(deserializer).ok().and_then(|all| all.into_iter().map(side).collect());
     let sides = sides.and_then(|sides: Vec<u16>| sides.try_into().ok());
-    sides.map(Some).ok_or_else(|| {
-        D::Error::custom(format!("must be [columns, rows], each from 1 to {}", Scribble::MAX_CELLS))
-    })
+    sides
+        .map(Some)
+        .ok_or_else(|| D::Error::custom(format!("must be [columns, rows], each from 1 to {}", MAX_CELLS)))
 }
 
 fn cell_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {

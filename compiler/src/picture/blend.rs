@@ -1,6 +1,6 @@
 //! Lays premultiplied pixels over each other.
 
-pub use deckle_runtime::pixels::{Pixel, faded, over};
+pub use deckle_runtime::stored::{Pixel, faded, over};
 
 use super::Bitmap;
 

@@ -1,12 +1,12 @@
 //! Fits pictures to pages: the border round an image, and the pieces of one that is too large.
 
-use deckle_runtime::format::{Encoding, Rect};
+use deckle_runtime::format::{Encoding, Rect, Texture};
 
 use crate::config::Atlas;
 
 /// The side of the blocks that an encoding's cells align to.
 pub fn block(encoding: Encoding) -> u32 {
-    encoding.format().texture().block
+    Texture::of(encoding.format()).block
 }
 
 /// The largest side of a sheet of that encoding.
@@ -24,6 +24,24 @@ pub fn border(size: [u32; 2], encoding: Encoding, atlas: &Atlas) -> [u8; 4] {
         (before as u8, (spare - before) as u8)
     });
     [left, top, right, bottom]
+}
+
+/// Fills the `border` (left, top, right, bottom) of a cell by repeating the outermost pixels of
+/// the picture of `size` inside it. `cell` starts at the top left of the border.
+pub fn extrude(size: [u32; 2], border: [u8; 4], cell: &mut [u8], stride: usize) {
+    let [left, top, right, bottom] = border.map(usize::from);
+    let [width, height] = size.map(|side| side as usize);
+    let row_len = (left + width + right) * 4;
+    for y in top..top + height {
+        let row = cell[y * stride..][..row_len].as_chunks_mut::<4>().0;
+        let (first, last) = (row[left], row[left + width - 1]);
+        row[..left].fill(first);
+        row[left + width..].fill(last);
+    }
+    for y in (0..top).chain(top + height..top + height + bottom) {
+        let from = y.clamp(top, top + height - 1) * stride;
+        cell.copy_within(from..from + row_len, y * stride);
+    }
 }
 
 /// Cuts `whole` into the fewest equal pieces that fit a page. Each comes with the sides where it
@@ -45,4 +63,12 @@ pub fn pieces(whole: Rect, encoding: Encoding, atlas: &Atlas) -> Vec<(Rect, [boo
             .map(move |(x, width, left, right)| (Rect { x, y, width, height }, [left, top, right, bottom]))
     };
     spans(whole.y, whole.height).flat_map(row).collect()
+}
+
+#[test]
+fn a_border_repeats_the_outermost_pixels() {
+    let mut cell: Vec<u8> =
+        b".... .ab. .cd. .... ....".iter().filter(|it| **it != b' ').flat_map(|&it| [it; 4]).collect();
+    extrude([2, 2], [1, 1, 1, 2], &mut cell, 16);
+    assert!(cell.iter().step_by(4).eq(b"aabbaabbccddccddccdd"));
 }

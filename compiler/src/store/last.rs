@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use deckle_runtime::format::{Chunk, Codec, Id, Image, Layer, Piece, Record, Stack, Storage, Tag, Tier};
+use deckle_runtime::format::{
+    Chunk, Codec, Id, Image, Layer, Layout, Piece, Record, Stack, Storage, Tag, Tier,
+};
 use deckle_runtime::{Blob, Sprite};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -185,7 +187,7 @@ impl Last {
         if !image.rect.size().iter().all(|side| (1..=page).contains(side)) {
             return None;
         }
-        let (key, codec, layers) = match image.storage {
+        let (key, codec, layers) = match Storage::of(&image) {
             Storage::Chunk { chunk, at, len, codec } => {
                 (self.key(chunk, at).filter(|key| key.len == len)?, codec, Vec::new())
             }

@@ -20,7 +20,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use baked::{BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier};
-use deckle_runtime::format::{Chunk, Codec, Id, checksum};
+use deckle_runtime::format::{Chunk, Codec, Id, Layout, checksum};
 use fingerprint::fingerprint;
 pub use last::{Cache, Item, Last, Source};
 pub use product::{Encoded, Input, Product, Remark};

@@ -1,7 +1,7 @@
 //! Fonts, as the tools show and check them.
 
 use deckle_runtime::format::Record;
-use deckle_runtime::{Blob, Error, Font, Id, Result, Sprite};
+use deckle_runtime::{Blob, Font, Id, Result, Sprite};
 use serde_json::{Value, json};
 
 use super::Kind;
@@ -49,8 +49,6 @@ pub fn sprites(font: &Font<'_>) -> impl Iterator<Item = String> {
 
 fn verify(blob: &Blob, id: Id) -> Result<()> {
     let font: Font = blob.get(id)?;
-    if !font.is_sound() {
-        return Err(Error::damaged(format!("the font `{}` makes no sense", font.name)));
-    }
+    deckle_runtime::format::check_font(&font)?;
     sprites(&font).try_for_each(|name| blob.require::<Sprite>(name).map(drop))
 }

@@ -1,6 +1,6 @@
 //! What a blob holds, as JSON.
 
-use deckle_runtime::format::{Draft, Sheet};
+use deckle_runtime::format::{Draft, Layout, Sheet, Texture};
 use deckle_runtime::{Blob, Result};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
@@ -31,7 +31,7 @@ pub struct Query {
 pub fn inspect(blob: &Blob) -> Result<Value> {
     let sheet = |sheet: Result<Sheet>| {
         sheet.map(|Sheet { size: [width, height], format, streamed, .. }| {
-            let compression = format.texture().name;
+            let compression = Texture::of(format).name;
             json!({"width": width, "height": height, "streamed": streamed, "compression": compression})
         })
     };

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use deckle_runtime::format::{Image, Record, Rect, Stack, Storage};
+use deckle_runtime::format::{Image, Layout, Record, Rect, Stack, Storage};
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Font, Id, Result, Sequence, Sprite};
 use rayon::prelude::*;
@@ -61,7 +61,7 @@ impl Asset<'_> {
         }
         let sprite: Sprite = blob.get(self.id)?;
         let place = |image: Image| {
-            let parts = match image.storage {
+            let parts = match Storage::of(&image) {
                 Storage::Chunk { codec, .. } => vec![(Rect::default(), codec)],
                 Storage::Stack(id) => {
                     blob.get::<Stack>(id)?.0.iter().map(|layer| (layer.rect, layer.codec)).collect()

@@ -1,6 +1,6 @@
 //! The kinds of asset that the tools know. A new kind is one row here and a module beside this one.
 
-use deckle_runtime::format::Tag;
+use deckle_runtime::format::{Layout, Tag};
 use deckle_runtime::{Blob, Id, Result, is_part};
 use serde_json::Value;
 

@@ -54,12 +54,12 @@ fn detail(map: &Map) -> Value {
 
 fn verify(blob: &Blob, id: Id) -> Result<()> {
     let map: Map = blob.get(id)?;
-    let sound = map.perspective.check().is_ok()
+    let sound = deckle_runtime::stored::check_perspective(&map.perspective).is_ok()
         && map.rows == map.perspective.table()
         && map.landmarks.is_sorted_by_key(|landmark| landmark.at[1])
         && map.collision.iter().flat_map(|collision| &collision.rows).all(|edges| edges.is_sorted());
     if !sound {
-        return Err(Error::damaged(format!("the map `{}` makes no sense", map.name)));
+        return Err(Error::Damaged(format!("the map `{}` makes no sense", map.name)));
     }
     let frames =
         map.tiled().map(|tiled| &tiled.frames).chain(map.landmarks.iter().map(|landmark| &landmark.frames));

@@ -19,6 +19,7 @@ mod sprites;
 mod target;
 mod verify;
 
+use deckle_runtime::format::Layout;
 pub use diff::{Change, Diff, PAGE_MARK, diff};
 pub use export::{Format, PageImage, SAFE_SIDE, Style, export};
 pub use extract::extract;

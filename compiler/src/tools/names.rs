@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use deckle_runtime::format::checksum;
+use deckle_runtime::format::{Layout, checksum};
 use deckle_runtime::output::Mark;
 use deckle_runtime::{Blob, Result};
 

@@ -25,7 +25,7 @@ pub fn of_tier(blob: &Blob, sprite: &Sprite<'_>, tier: usize, decoder: &mut Deco
     let picture = RgbaImage::from_raw(tier.size[0], tier.size[1], decoder.tier(blob, tier)?);
     picture
         .filter(|picture| !picture.is_empty())
-        .ok_or_else(|| Error::damaged(format!("`{}` has no size", sprite.name)))
+        .ok_or_else(|| Error::Damaged(format!("`{}` has no size", sprite.name)))
 }
 
 /// For files that are looked at, and not shipped.

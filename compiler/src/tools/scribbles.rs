@@ -2,6 +2,7 @@
 
 use deckle_runtime::format::Record;
 use deckle_runtime::scribble::{Origin, Scribble, Sides, Source};
+use deckle_runtime::stored::Masks;
 use deckle_runtime::{Blob, Id, Result, Sprite};
 use serde_json::{Value, json};
 
@@ -43,5 +44,5 @@ fn verify(blob: &Blob, id: Id) -> Result<()> {
     if scribble.doors != Sides::NONE {
         blob.require::<Sprite>(scribble.name)?;
     }
-    scribble.masks(blob)?.iter().try_for_each(|masks| masks.pixels().map(drop))
+    Masks::of(&scribble, blob)?.iter().try_for_each(|masks| masks.pixels().map(drop))
 }

@@ -81,9 +81,9 @@ pub fn short(value: f32) -> f64 {
 fn verify_sprite(blob: &Blob, id: Id) -> Result<()> {
     let sprite: Sprite = blob.get(id)?;
     for tier in sprite.tiers.iter().chain(&sprite.stand_in) {
-        tier.check(blob)?;
+        deckle_runtime::format::check_tier(tier, blob)?;
         if tier.pieces.is_empty() {
-            return Err(Error::damaged(format!("a tier of `{}` has no pieces", sprite.name)));
+            return Err(Error::Damaged(format!("a tier of `{}` has no pieces", sprite.name)));
         }
     }
     Ok(())

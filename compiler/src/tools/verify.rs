@@ -1,7 +1,9 @@
 //! Checks every byte of a blob.
 
-use deckle_runtime::format::{Bucket, Chunk, Id, Image, MAX_SHEET_SIDE, NameKey, Record, Sheet, Storage};
-use deckle_runtime::pixels::Decoder;
+use deckle_runtime::format::{
+    Bucket, Chunk, Id, Image, Layout, MAX_SHEET_SIDE, NameKey, Record, Sheet, Storage,
+};
+use deckle_runtime::pixels::{Bc7, Decoder};
 use deckle_runtime::{Blob, Error, Result};
 use rayon::prelude::*;
 
@@ -56,19 +58,19 @@ fn pixels(blob: &Blob) -> Result<Vec<Error>> {
     for image in blob.iter::<Image>() {
         let image = image?;
         require(image.sheet < blob.count::<Sheet>(), || "an image is on no sheet".into())?;
-        match image.storage {
+        match Storage::of(&image) {
             Storage::Chunk { chunk, .. } => {
                 chunks
                     .get_mut(chunk as usize)
-                    .ok_or_else(|| Error::damaged("an image is in no chunk"))?
+                    .ok_or_else(|| Error::Damaged("an image is in no chunk".into()))?
                     .push(image);
             }
             Storage::Stack(_) => stacked.push(image),
         }
     }
     let check = |decoder: &mut Decoder, (id, images): (usize, &Vec<Image>)| {
-        decoder.chunk(blob, id as Id)?;
-        images.iter().try_for_each(|image| decoder.image(blob, image).map(drop))
+        deckle_runtime::stored::decompress(decoder, blob, id as Id)?;
+        images.iter().try_for_each(|image| decoder.texels(blob, image, Bc7::Keep).map(drop))
     };
     let faults: Vec<_> =
         chunks.par_iter().enumerate().map_init(Decoder::default, check).filter_map(Result::err).collect();
@@ -76,10 +78,10 @@ fn pixels(blob: &Blob) -> Result<Vec<Error>> {
     if !faults.is_empty() {
         return Ok(faults);
     }
-    let check = |decoder: &mut Decoder, image| decoder.image(blob, image).err();
+    let check = |decoder: &mut Decoder, image| decoder.texels(blob, image, Bc7::Keep).err();
     Ok(stacked.par_iter().map_init(Decoder::default, check).flatten().collect())
 }
 
 fn require(sound: bool, what: impl FnOnce() -> String) -> Result<()> {
-    if sound { Ok(()) } else { Err(Error::damaged(what())) }
+    if sound { Ok(()) } else { Err(Error::Damaged(what())) }
 }

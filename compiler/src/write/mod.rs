@@ -1,6 +1,6 @@
 //! The last stage: lays the records out as tables.
 
-use deckle_runtime::format::{Chunk, Id, Layer, Piece, Stack, Storage, Tag, Tier, wire};
+use deckle_runtime::format::{Chunk, Id, Layer, Piece, Stack, Storage, Tag, Texture, Tier, wire};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -60,7 +60,7 @@ fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[He
                         }
                     };
                     piece.stored().for_each(|(_, codec)| tables.need(codec.need()));
-                    tables.need(encoding.format().texture().need);
+                    tables.need(Texture::of(encoding.format()).need);
                     tables.need(matches!(storage, Storage::Stack(_)).then_some(Stack::NEED));
                     let image = wire::Image::public(place.sheet, place.rect, place.border, encoding, storage);
                     let id = tables.push(&image);

@@ -2,24 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Matrix, Real};
+use super::Matrix;
+use crate::affine::Real;
 
 /// One bone of an armature. Parents come before their children.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Bone {
     /// Its name.
     pub name: String,
     /// The index of its parent.
     pub parent: Option<u16>,
     /// What it takes from its parent.
-    #[doc(hidden)]
-    pub inherit: Inherit,
+    pub(crate) inherit: Inherit,
     /// Where it is when no clip moves it.
-    #[doc(hidden)]
-    pub setup: Local,
+    pub(crate) setup: Local,
     /// Its opacity, which the slots on it and below it share.
-    #[doc(hidden)]
-    pub alpha: f32,
+    pub(crate) alpha: f32,
 }
 
 /// What a bone takes from its parent.
@@ -91,45 +89,40 @@ impl Local {
     }
 }
 
-impl Bone {
-    /// Whether its x scale counts as negative, so that it points against its x axis.
-    #[doc(hidden)]
-    pub fn is_flipped<T: Real>(&self, local: &Local<T>, world: &Matrix<T>) -> bool {
-        local.scale[0] < 0.0.into()
-            && (self.parent.is_none() || !self.inherit.scale || world.0[0] < 0.0.into())
+/// The matrix of one of the `bones` in the armature's space, before its [`Local::turn`]. `own` is that of its
+/// place among the `locals`, and `placed` gives its parent's.
+#[inline]
+pub fn place_bone<T: Real>(
+    (bones, locals): (&[Bone], &[Local<T>]),
+    index: usize,
+    own: Matrix<T>,
+    placed: impl FnOnce(usize) -> Matrix<T>,
+) -> Matrix<T> {
+    let (Bone { parent, inherit, .. }, local) = (&bones[index], &locals[index]);
+    let Some((above, parent)) = parent.map(usize::from).map(|above| (above, placed(above))) else {
+        return own;
+    };
+    if *inherit == Inherit::ALL {
+        return parent * own;
     }
-
-    /// Its matrix in the armature's space, before [`Local::turn`]. `own` is the matrix of `local`,
-    /// and `flipped` says whether the `parent` [is flipped](Self::is_flipped).
-    #[inline]
-    #[doc(hidden)]
-    pub fn place<T: Real>(
-        &self,
-        local: &Local<T>,
-        own: Matrix<T>,
-        parent: &Matrix<T>,
-        flipped: impl FnOnce() -> bool,
-    ) -> Matrix<T> {
-        if self.inherit == Inherit::ALL {
-            return *parent * own;
+    let [x, y] = heading([parent.0[0], parent.0[1]]);
+    let axes = match (inherit.scale, inherit.rotation) {
+        (true, true) => parent * own,
+        (true, false) => {
+            // A parent whose x scale counts as negative points against its x axis.
+            let is_flipped = locals[above].scale[0] < 0.0.into()
+                && (bones[above].parent.is_none() || !bones[above].inherit.scale || parent.0[0] < 0.0.into());
+            parent * Matrix::facing(if is_flipped { [-x, y] } else { [x, -y] }) * own
         }
-        let heading = || heading([parent.0[0], parent.0[1]]);
-        let axes = match (self.inherit.scale, self.inherit.rotation) {
-            (true, true) => *parent * own,
-            (true, false) => {
-                let [x, y] = heading();
-                *parent * Matrix::facing(if flipped() { [-x, y] } else { [x, -y] }) * own
-            }
-            (false, true) if parent.determinant() < 0.0.into() => {
-                let mirror = if self.inherit.reflection { 0.5 } else { 0.0 };
-                let angles = [-local.angles[0], local.angles[1] + mirror.into()];
-                Matrix::facing(heading()) * Local { angles, ..*local }.matrix()
-            }
-            (false, true) => Matrix::facing(heading()) * own,
-            (false, false) => own,
-        };
-        axes.with_origin(if self.inherit.translation { parent.apply(local.position) } else { local.position })
-    }
+        (false, true) if parent.determinant() < 0.0.into() => {
+            let mirror = if inherit.reflection { 0.5 } else { 0.0 };
+            let angles = [-local.angles[0], local.angles[1] + mirror.into()];
+            Matrix::facing([x, y]) * Local { angles, ..*local }.matrix()
+        }
+        (false, true) => Matrix::facing([x, y]) * own,
+        (false, false) => own,
+    };
+    axes.with_origin(if inherit.translation { parent.apply(local.position) } else { local.position })
 }
 
 /// The unit vector along `[x, y]`.

@@ -12,8 +12,7 @@ pub struct Clip {
     /// Its armature's name, `#` and [its own](Self::short_name).
     pub name: String,
     /// Where its own name starts in that.
-    #[doc(hidden)]
-    pub name_start: u32,
+    pub(crate) name_start: u32,
     /// Its length, in frames.
     pub frames: u32,
     /// Frames a second.
@@ -22,48 +21,38 @@ pub struct Clip {
     pub plays: u32,
     /// The seconds that its author would have it fade in over.
     pub fade_in: f32,
-    /// Easing curves: progress, in [`Self::CURVE_UNIT`]s, at even steps between 0 and 1.
-    #[doc(hidden)]
-    pub curves: Vec<Vec<i16>>,
+    /// Easing curves: progress, in [`CURVE_UNIT`]s, at even steps between 0 and 1.
+    pub(crate) curves: Vec<Vec<i16>>,
     /// Added to bones' positions.
-    #[doc(hidden)]
-    pub positions: Vec<Track<[f32; 2]>>,
+    pub(crate) positions: Vec<Track<[f32; 2]>>,
     /// Added to bones' angles.
-    #[doc(hidden)]
-    pub angles: Vec<Track<[f32; 2]>>,
+    pub(crate) angles: Vec<Track<[f32; 2]>>,
     /// Multiplied into bones' scales.
-    #[doc(hidden)]
-    pub scales: Vec<Track<[f32; 2]>>,
+    pub(crate) scales: Vec<Track<[f32; 2]>>,
     /// Solved inverse kinematics.
-    #[doc(hidden)]
-    pub turns: Turns,
+    pub(crate) turns: Turns,
     /// The tracks of those that are different in the last play, which holds its last keys.
-    #[doc(hidden)]
-    pub last_turns: Turns,
+    pub(crate) last_turns: Turns,
     /// Bones' opacities.
-    #[doc(hidden)]
-    pub bone_alphas: Vec<Track<[f32; 1]>>,
+    pub(crate) bone_alphas: Vec<Track<[f32; 1]>>,
     /// Which of its parts each slot shows.
-    #[doc(hidden)]
-    pub displays: Vec<Track<i16>>,
+    pub(crate) displays: Vec<Track<i16>>,
     /// Slots' colours.
-    #[doc(hidden)]
-    pub tints: Vec<Track<Tint>>,
+    pub(crate) tints: Vec<Track<Tint>>,
     /// Slots' opacities.
-    #[doc(hidden)]
-    pub slot_alphas: Vec<Track<[f32; 1]>>,
+    pub(crate) slot_alphas: Vec<Track<[f32; 1]>>,
     /// Slots' layers.
-    #[doc(hidden)]
-    pub layers: Vec<Track<[f32; 1]>>,
+    pub(crate) layers: Vec<Track<[f32; 1]>>,
     /// The slots that are out of their order, each with its new place, by rising slot.
-    #[doc(hidden)]
-    pub order: Option<Track<Vec<[u16; 2]>>>,
+    pub(crate) order: Option<Track<Vec<[u16; 2]>>>,
     /// Meshes' shapes.
-    #[doc(hidden)]
-    pub deforms: Vec<Deform>,
+    pub(crate) deforms: Vec<Deform>,
     /// In order of time.
     pub events: Vec<Event>,
 }
+
+/// The step of a point of an easing curve.
+pub const CURVE_UNIT: f32 = 1e-4;
 
 /// How one mesh changes shape.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -140,10 +129,6 @@ impl From<Turns> for Steps {
 }
 
 impl Clip {
-    /// The step of a point of a curve.
-    #[doc(hidden)]
-    pub const CURVE_UNIT: f32 = 1e-4;
-
     /// Prepares it for playing many times.
     pub(super) fn indexed(mut self) -> Self {
         let frames = self.frames;
@@ -235,8 +220,7 @@ impl<'a> Play<'a> {
 
     /// Its moment of the clip; `None` for the setup pose.
     #[inline]
-    #[doc(hidden)]
-    pub fn clock(&self) -> Option<Clock<'a>> {
+    pub(super) fn clock(&self) -> Option<Clock<'a>> {
         self.clip.map(|clip| Clock::new(clip, whole_if_near(self.seconds * clip.rate), self.plays))
     }
 }

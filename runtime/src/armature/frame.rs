@@ -3,8 +3,9 @@
 use super::nested::Timed;
 use super::packed::View;
 use super::pose::{Node, Place};
-use super::{Clock, Local, Matrix, Part, Play, Posture, Real, Rig, Shape, Skin, Tint, nested, slots};
+use super::{Clock, Local, Matrix, Part, Play, Posture, Rig, Shape, Skin, Tint, nested, place_bone, slots};
 use crate::Result;
+use crate::affine::Real;
 
 /// Room for the posture of one character. It keeps no state from one call to the next, so one
 /// serves any number of characters in turn, and allocates only until it has seen the largest.
@@ -26,7 +27,7 @@ pub struct Frame {
 /// One play, and perhaps another that has some weight, up to a half, beside it.
 struct Mix<'a>(Timed<'a>, Option<(Timed<'a>, f32)>);
 
-/// Has the last word on an armature's bones; see [`Frame::snapshot`].
+/// Has the last word on an armature's bones; see [`snapshot`].
 type Refine<'a> = Option<&'a dyn Fn(&Rig, &Clock<'_>, &mut [Local])>;
 
 impl Frame {
@@ -49,23 +50,6 @@ impl Frame {
     ) -> Result<()> {
         let (main, other, weight) = if weight < 0.5 { (from, to, weight) } else { (to, from, 1.0 - weight) };
         self.start(rig, skin, &Mix(Timed::new(main), (weight > 0.0).then(|| (Timed::new(other), weight))))
-    }
-
-    /// A frame that each of `skins` can wear, as the compiler stores it in a pose. For each armature
-    /// that plays a clip, `refine` may correct the bones that were read from it.
-    #[doc(hidden)]
-    pub fn snapshot<'s>(
-        rig: &Rig,
-        skins: impl IntoIterator<Item = &'s Skin>,
-        play: Play<'_>,
-        refine: &dyn Fn(&Rig, &Clock<'_>, &mut [Local]),
-    ) -> Result<Self> {
-        let (mut frame, mix) = (Self::default(), &Mix(Timed::new(play), None));
-        frame.add(Node::outermost(rig.key), rig, mix, Some(refine));
-        for skin in skins {
-            frame.nest(0, rig, skin, mix, Some(refine))?;
-        }
-        Ok(frame)
     }
 
     /// What was last worked out.
@@ -177,15 +161,9 @@ impl Frame {
         self.sines.as_flattened_mut().iter_mut().for_each(|phase| *phase = phase.sine());
         self.bones.resize(start + all.len(), [0.0; 6]);
         let placed = &mut self.bones[start..];
-        for (index, ((bone, local), sines)) in all.iter().zip(&self.locals).zip(&self.sines).enumerate() {
+        for (index, (local, sines)) in self.locals.iter().zip(&self.sines).enumerate() {
             let own = local.matrix_from(*sines);
-            let matrix = match bone.parent.map(usize::from) {
-                None => own,
-                Some(parent) => {
-                    let above = Matrix(placed[parent]);
-                    bone.place(local, own, &above, || all[parent].is_flipped(&self.locals[parent], &above))
-                }
-            };
+            let matrix = place_bone((all, &self.locals), index, own, |parent| Matrix(placed[parent]));
             placed[index] = if local.turn == 0.0 { matrix } else { matrix.turned(local.turn) }.0;
         }
     }
@@ -222,4 +200,20 @@ impl Frame {
         }
         Ok(())
     }
+}
+
+/// A frame that each of `skins` can wear, as the compiler stores it in a pose. For each armature
+/// that plays a clip, `refine` may correct the bones that were read from it.
+pub fn snapshot<'s>(
+    rig: &Rig,
+    skins: impl IntoIterator<Item = &'s Skin>,
+    play: Play<'_>,
+    refine: &dyn Fn(&Rig, &Clock<'_>, &mut [Local]),
+) -> Result<Frame> {
+    let (mut frame, mix) = (Frame::default(), &Mix(Timed::new(play), None));
+    frame.add(Node::outermost(rig.key), rig, mix, Some(refine));
+    for skin in skins {
+        frame.nest(0, rig, skin, mix, Some(refine))?;
+    }
+    Ok(frame)
 }

@@ -39,8 +39,7 @@ mod skin;
 mod slots;
 mod swap;
 mod track;
-#[doc(hidden)]
-pub mod wire;
+mod wire;
 
 pub use bone::Bone;
 pub use clip::{Clip, Play};
@@ -60,17 +59,17 @@ pub use crate::{Affine as Matrix, Blend};
 /// The skin that every armature has.
 pub const DEFAULT_SKIN: &str = "default";
 
-/// What the compiler writes armatures with. Any release may change it.
-#[doc(hidden)]
-pub mod stored {
-    pub use super::bone::{Inherit, Local};
-    pub use super::clip::{Deform, Shape, Turns};
+/// What the compiler writes armatures with.
+pub(crate) mod stored {
+    pub use super::bone::{Inherit, Local, place_bone};
+    pub use super::clip::{CURVE_UNIT, Deform, Shape, Turns};
+    pub use super::frame::snapshot;
     pub use super::mesh::Binding;
     pub use super::packed::Packed;
-    pub use super::skin::{Folder, Nested, Outfit, Part, SkinRecord};
+    pub use super::skin::{Folder, Nested, Outfit, Part, SkinRecord, nests, picture};
     pub use super::swap::Fitting;
     pub use super::track::{Clock, Ease, Key, Track};
-    pub use crate::Real;
+    pub use super::wire::*;
 
     /// How deep armatures may be nested, and skins based on each other.
     pub const MAX_DEPTH: usize = 16;

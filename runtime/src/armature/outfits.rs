@@ -86,7 +86,7 @@ fn rows(columns: Columns<'_, Box<Mesh>, Box<Nested>>) -> Option<Vec<Outfit>> {
             let sprite;
             (sprite, sprites) = sprites.split_at_checked(len as usize)?;
             let untrimmed = if kind >= TRIMMED { untrimmed.next() } else { None };
-            let picture = || Picture { sprite: sprite.into(), region_start, untrimmed, index: 0 };
+            let picture = || super::picture(sprite.into(), region_start, untrimmed);
             match kind % TRIMMED {
                 EMPTY => parts.push(Part::Empty),
                 IMAGE => parts.push(Part::Image(matrices.next()?, picture())),

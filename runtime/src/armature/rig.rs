@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Bone, Clip, Local, key_of, member_name};
 use crate::{Blob, Error, NameOf, Result};
 
@@ -25,8 +23,7 @@ pub struct Armature {
     /// Back to front.
     pub slots: Vec<Slot>,
     /// The bones that inverse kinematics turns in the setup pose, and how far.
-    #[doc(hidden)]
-    pub turns: Vec<(u16, f32)>,
+    pub(crate) turns: Vec<(u16, f32)>,
     /// The names of its clips.
     pub clips: Vec<String>,
     /// The clip that it starts with when it is nested in another armature.
@@ -36,24 +33,20 @@ pub struct Armature {
 }
 
 /// A place in the drawing order, which shows one of the parts that a skin gives it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Slot {
     /// Its name.
     pub name: String,
     /// The bone that it hangs on.
     pub bone: u16,
     /// Which part it shows: none if negative, and the last if there are not so many.
-    #[doc(hidden)]
-    pub display: i16,
+    pub(crate) display: i16,
     /// Its colour, unless that is [`WHITE`].
-    #[doc(hidden)]
-    pub tint: Option<Box<Tint>>,
+    pub(crate) tint: Option<Box<Tint>>,
     /// Its opacity, beside that of its colour.
-    #[doc(hidden)]
-    pub alpha: f32,
+    pub(crate) alpha: f32,
     /// Slots of a higher layer are drawn in front, whatever their order.
-    #[doc(hidden)]
-    pub layer: i16,
+    pub(crate) layer: i16,
 }
 
 /// An armature, ready to play. Each clip is read from the blob when it is first asked for. One rig

@@ -59,12 +59,10 @@ pub struct Picture {
     /// The sprite's name.
     pub sprite: String,
     /// Where the name of its region starts in that.
-    #[doc(hidden)]
-    pub region_start: u32,
+    pub(crate) region_start: u32,
     /// If the rig's exporter trimmed the region: x, y, width and height of the whole, in fractions
     /// of what was left.
-    #[doc(hidden)]
-    pub untrimmed: Option<[f32; 4]>,
+    pub(crate) untrimmed: Option<[f32; 4]>,
     /// Its place among [`Skin::pictures`].
     pub index: u32,
 }
@@ -74,6 +72,11 @@ impl Picture {
     pub fn region(&self) -> &str {
         self.sprite.get(self.region_start as usize..).unwrap_or_default()
     }
+}
+
+/// The picture of a `sprite` whose region's name starts so far into its own.
+pub fn picture(sprite: String, region_start: u32, untrimmed: Option<[f32; 4]>) -> Picture {
+    Picture { sprite, region_start, untrimmed, index: 0 }
 }
 
 /// An armature that a slot shows.
@@ -135,7 +138,7 @@ impl Skin {
     /// Puts other armatures' default skins on, in order. Meshes bind to the bones of the same names.
     pub fn swap(&mut self, blob: &Blob, swaps: &[Swap]) -> Result<()> {
         let wearer: Armature = blob.require(&self.armature)?;
-        let fit = |swap: &Swap| Ok(swap.fit(&blob.require(&swap.armature)?, &wearer));
+        let fit = |swap: &Swap| Ok(Fitting::new(swap, &blob.require(&swap.armature)?, &wearer));
         let fittings = swaps.iter().map(fit).collect::<Result<Vec<_>>>()?;
         let swapped = Loader { blob, nested: 0 }.swap(self, &fittings, 0);
         self.finish();
@@ -145,12 +148,6 @@ impl Skin {
     /// The name of the armature that wears it.
     pub fn armature(&self) -> &str {
         &self.armature
-    }
-
-    /// What each slot can show, by slot.
-    #[doc(hidden)]
-    pub fn outfits(&self) -> &[Outfit] {
-        &self.outfits
     }
 
     /// Hands every picture that it can show to `visit`, those of nested armatures too, with the mesh
@@ -214,6 +211,11 @@ impl Skin {
             }
         });
     }
+}
+
+/// Whether any slot of a skin can show an armature.
+pub fn nests(skin: &Skin) -> bool {
+    !skin.nesting.is_empty()
 }
 
 /// Reads one skin with all that it refers to, within limits that no sound blob reaches.

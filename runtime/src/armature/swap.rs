@@ -26,20 +26,17 @@ pub struct Fitting {
     bones: Packed<u16>,
 }
 
-impl Swap {
-    /// Matches the slots and bones of `giver`, the armature that it names, to those of `wearer`.
-    #[doc(hidden)]
-    pub fn fit(&self, giver: &Armature, wearer: &Armature) -> Fitting {
-        let slot = |name: &String| wearer.slot(name).filter(|_| !self.exclude.contains(name));
-        Fitting {
-            armature: self.armature.clone(),
+impl Fitting {
+    /// Matches the slots and bones of `giver`, the armature that `swap` names, to those of `wearer`.
+    pub fn new(swap: &Swap, giver: &Armature, wearer: &Armature) -> Self {
+        let slot = |name: &String| wearer.slot(name).filter(|_| !swap.exclude.contains(name));
+        Self {
+            armature: swap.armature.clone(),
             slots: Packed(giver.slots.iter().map(|own| slot(&own.name).unwrap_or(NONE)).collect()),
             bones: Packed(giver.bones.iter().map(|own| wearer.bone(&own.name).unwrap_or(NONE)).collect()),
         }
     }
-}
 
-impl Fitting {
     /// Whether no slot is replaced.
     pub fn is_empty(&self) -> bool {
         self.slots.iter().all(|&slot| slot == NONE)

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Clip;
-use crate::Real;
+use super::{CURVE_UNIT, Clip};
+use crate::affine::Real;
 
 /// How a key leads to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,8 +98,7 @@ impl<'a> Clock<'a> {
                 let points = self.clip.curves.get(curve as usize).map_or(&[][..], |points| points);
                 let along = p * (points.len() + 1) as f32;
                 let step = along as u32;
-                let point =
-                    |at: u32| points.get(at as usize).map_or(1.0, |&y| f32::from(y) * Clip::CURVE_UNIT);
+                let point = |at: u32| points.get(at as usize).map_or(1.0, |&y| f32::from(y) * CURVE_UNIT);
                 let from = step.checked_sub(1).map_or(0.0, point);
                 from + (point(step) - from) * (along - step as f32)
             }

@@ -1,20 +1,34 @@
 //! The stored forms of these records; see [`crate::format::wire`].
 
-use super::stored::{Deform, Track, Turns};
-use super::{Bone, Event, Posture, Slot, Tint};
+use super::stored::{Binding, Deform, Inherit, Local, Packed, Track, Turns};
+use super::{Event, Posture, Tint};
 use crate::format::wire::wire;
 
-wire!(b"ARMA", "armature", Armature {
+wire!(b"ARMA", "armature", #[derive(Default)] Armature {
     name: String,
-    bones: Vec<Bone>,
-    slots: Vec<Slot>,
+    bones: Vec<super::Bone>,
+    slots: Vec<super::Slot>,
     turns: Vec<(u16, f32)>,
     clips: Vec<String>,
     default_clip: u16,
     skins: Vec<String>,
 });
 
-wire!(b"CLIP", "clip", Clip {
+wire!(Bone { name: String, parent: Option<u16>, inherit: Inherit, setup: Local, alpha: f32, });
+
+wire!(Slot { name: String, bone: u16, display: i16, tint: Option<Box<Tint>>, alpha: f32, layer: i16, });
+
+wire!(Mesh {
+    id: Option<u16>,
+    positions: Packed<[f32; 2]>,
+    uvs: Packed<[f32; 2]>,
+    triangles: Packed<u16>,
+    bindings: Vec<Binding>,
+    pulled: Packed<u16>,
+    weights: Packed<f32>,
+});
+
+wire!(b"CLIP", "clip", #[derive(Default)] Clip {
     name: String,
     name_start: u32,
     frames: u32,

@@ -66,25 +66,25 @@ pub struct Texture {
 
 impl SheetFormat {
     /// In the order of their numbers.
-    #[doc(hidden)]
-    pub const ALL: [Self; 2] = [Self::Rgba8, Self::Bc7];
+    pub(crate) const ALL: [Self; 2] = [Self::Rgba8, Self::Bc7];
 
     /// The bytes that an area of this size takes.
     pub fn bytes(self, [width, height]: [u32; 2]) -> u64 {
-        (u64::from(width) * u64::from(height)).saturating_mul(self.texture().pixel_len.into())
+        (u64::from(width) * u64::from(height)).saturating_mul(Texture::of(self).pixel_len.into())
     }
 
     /// Whether its images are stored as the GPU takes them.
     pub(crate) const fn is_in_blocks(self) -> bool {
-        self.texture().block > 1
+        Texture::of(self).block > 1
     }
+}
 
-    /// Its row in the table of formats.
-    #[doc(hidden)]
-    pub const fn texture(self) -> Texture {
-        match self {
-            Self::Rgba8 => Texture { name: "lossless", block: 1, pixel_len: 4, decode: None, need: None },
-            Self::Bc7 => Texture {
+impl Texture {
+    /// A format's row in the table.
+    pub const fn of(format: SheetFormat) -> Self {
+        match format {
+            SheetFormat::Rgba8 => Self { name: "lossless", block: 1, pixel_len: 4, decode: None, need: None },
+            SheetFormat::Bc7 => Self {
                 name: "bc7",
                 block: 4,
                 pixel_len: 1,
@@ -161,8 +161,7 @@ pub struct Image {
     /// How the pixels are stored.
     pub encoding: Encoding,
     /// Where they are stored.
-    #[doc(hidden)]
-    pub storage: Storage,
+    pub(crate) storage: Storage,
 }
 
 impl Image {
@@ -177,24 +176,13 @@ impl Image {
         }
     }
 
-    /// Images with the same batch are best decoded one after another, as they share a chunk.
-    #[doc(hidden)]
-    pub fn batch(&self) -> Id {
-        match self.storage {
-            Storage::Chunk { chunk, .. } => chunk,
-            Storage::Stack(id) => id | 1 << 31,
-        }
-    }
-
     /// The part of the sheet that its pixels are stored for.
-    #[doc(hidden)]
-    pub fn stored_rect(&self) -> Rect {
+    pub(crate) fn stored_rect(&self) -> Rect {
         if self.encoding.is_in_blocks() { self.cell() } else { self.rect }
     }
 
     /// How many bytes its pixels take, in their [`Encoding`].
-    #[doc(hidden)]
-    pub fn texel_len(&self) -> u64 {
+    pub(crate) fn texel_len(&self) -> u64 {
         self.encoding.format().bytes(self.stored_rect().size())
     }
 }

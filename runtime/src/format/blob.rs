@@ -93,12 +93,6 @@ impl Blob {
         self.id_in(T::TAG, name.text())
     }
 
-    /// As [`Self::id_of`], for tools that know a kind only by its section.
-    #[doc(hidden)]
-    pub fn id_in(&self, tag: Tag, name: &str) -> Result<Option<Id>> {
-        self.translated_id(tag, name)?.map_or_else(|| self.exact_id(tag, name), |id| Ok(Some(id)))
-    }
-
     pub(super) fn exact_id(&self, tag: Tag, name: &str) -> Result<Option<Id>> {
         let (index, table) = (self.table(Bucket::TAG), self.table(tag));
         if index.count() == 0 {
@@ -151,9 +145,30 @@ impl Blob {
         tables.try_for_each(|table| (0..table.count()).try_for_each(|id| table.bytes(id).map(drop)))
     }
 
+    /// The whole blob, unchecked; nothing if it is [fetched in parts](Self::from_ranges).
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.source.whole().unwrap_or_default()
+    }
+}
+
+/// A blob as its sections, for what knows a kind of record only by its tag.
+pub trait Layout {
+    /// As [`Blob::id_of`].
+    fn id_in(&self, tag: Tag, name: &str) -> Result<Option<Id>>;
     /// The table in the section `tag`; an empty one if the blob has no such section.
-    #[doc(hidden)]
-    pub fn table(&self, tag: Tag) -> Table<'_> {
+    fn table(&self, tag: Tag) -> Table<'_>;
+    /// A chunk's compressed bytes, once their checksum holds.
+    fn chunk_bytes(&self, chunk: &Chunk) -> Result<&[u8]>;
+    /// The header.
+    fn header(&self) -> &Header;
+}
+
+impl Layout for Blob {
+    fn id_in(&self, tag: Tag, name: &str) -> Result<Option<Id>> {
+        self.translated_id(tag, name)?.map_or_else(|| self.exact_id(tag, name), |id| Ok(Some(id)))
+    }
+
+    fn table(&self, tag: Tag) -> Table<'_> {
         let Inner { source, header, starts } = &*self.0;
         match header.sections.iter().position(|section| section.tag == tag) {
             Some(index) => Table { source, section: header.sections[index], start: starts[index] },
@@ -161,9 +176,7 @@ impl Blob {
         }
     }
 
-    /// A chunk's compressed bytes, once their checksum holds.
-    #[doc(hidden)]
-    pub fn chunk_bytes(&self, chunk: &Chunk) -> Result<&[u8]> {
+    fn chunk_bytes(&self, chunk: &Chunk) -> Result<&[u8]> {
         let Table { source, section, start } = self.table(PIXELS);
         let damage = || format!("the pixels at offset {} fail their checksum", chunk.offset);
         let end = chunk.offset.checked_add(chunk.len.into()).filter(|&end| end <= section.len);
@@ -177,15 +190,8 @@ impl Blob {
         }
     }
 
-    /// The header.
-    #[doc(hidden)]
-    pub fn header(&self) -> &Header {
+    fn header(&self) -> &Header {
         &self.0.header
-    }
-
-    /// The whole blob, unchecked; nothing if it is [fetched in parts](Self::from_ranges).
-    pub fn as_bytes(&self) -> &[u8] {
-        self.0.source.whole().unwrap_or_default()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, Card, Id, Record, Sprite, Tag, record};
+use super::{Blob, Card, Id, Layout, Record, Sprite, Tag, record};
 use crate::{Error, Result};
 
 /// A language that cards are translated into.

@@ -95,8 +95,7 @@ impl Error {
 
     /// The error for a blob whose contents make no sense; `what` says where.
     #[cold]
-    #[doc(hidden)]
-    pub fn damaged(what: impl Into<String>) -> Self {
+    pub(crate) fn damaged(what: impl Into<String>) -> Self {
         Self::Damaged(what.into())
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Affine;
+use crate::{Affine, Error, Result};
 
 /// Glyphs in one style and size, and all that it takes to put them in a row.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,20 +53,20 @@ impl Font<'_> {
     /// The steps of kerning in an em.
     pub const KERNING_UNITS: f32 = 4096.0;
 
-    /// Whether its glyphs and its kerning are in order, and its sizes above 0.
-    #[doc(hidden)]
-    pub fn is_sound(&self) -> bool {
-        self.glyphs.first().is_some_and(|first| first.character == Self::MISSING)
-            && self.glyphs.len() <= usize::from(u16::MAX)
-            && self.glyphs.is_sorted_by(|a, b| a.character < b.character)
-            && self.kerning.is_sorted_by(|a, b| a.0 < b.0)
-            && [self.size, self.resolution].iter().all(|length| length.is_normal() && *length > 0.0)
-    }
-
     /// The name of the sprite of a character of the font `name`: `layer` 0 is its fill, and 1 its outline.
     pub fn sprite_name(name: &str, character: char, layer: usize) -> String {
         format!(".glyphs/{name}/{:04X}{}", u32::from(character), if layer == 0 { "" } else { "-outline" })
     }
+}
+
+/// Checks that a font's glyphs and its kerning are in order, and its sizes above 0.
+pub fn check_font(font: &Font<'_>) -> Result<()> {
+    let is_sound = font.glyphs.first().is_some_and(|first| first.character == Font::MISSING)
+        && font.glyphs.len() <= usize::from(u16::MAX)
+        && font.glyphs.is_sorted_by(|a, b| a.character < b.character)
+        && font.kerning.is_sorted_by(|a, b| a.0 < b.0)
+        && [font.size, font.resolution].iter().all(|length| length.is_normal() && *length > 0.0);
+    if is_sound { Ok(()) } else { Err(Error::damaged(format!("the font `{}` makes no sense", font.name))) }
 }
 
 /// Which part of a line stays in its place.

@@ -1,8 +1,7 @@
 //! The blob's layout and records, shared by the compiler and the reader. `docs/format.md`
 //! describes the same bytes in prose.
 //!
-//! This is the compiler's door into the crate. It is left out of the documentation, as are the fields
-//! and methods that only the compiler uses, and any release may change them.
+//! This is the compiler's door into the crate. It is left out of the documentation, and any release may change it.
 //!
 //! A blob is a [`Header`], one table for each kind of [`Record`], and then the pixel chunks. A new
 //! kind of asset is a type that implements [`Record`] and [`Named`]; nothing here lists the kinds.
@@ -29,24 +28,24 @@ mod tile;
 pub mod wire;
 
 pub use atlas::{Chunk, Encoding, Image, Rect, Sheet, SheetFormat, Texture};
-pub use blob::Blob;
+pub use blob::{Blob, Layout};
 #[cfg(feature = "scene")]
 pub(crate) use card::is_column;
 pub use card::{Card, CardBox, Physical};
 pub use edition::{Draft, Language};
 pub use error::{Error, Result};
-pub use font::{Align, Font, Glyph, LiveText, is_part};
+pub use font::{Align, Font, Glyph, LiveText, check_font, is_part};
 #[cfg(feature = "output")]
 pub(crate) use header::MAGIC;
 pub use header::{Header, PIXELS, Section, Tag, VERSION};
 #[cfg(feature = "materials")]
-pub use material::{Edge, Grid, Level, Material, Pattern};
+pub use material::{Edge, Grid, Level, Material, Pattern, is_sound_grid};
 pub use name::{Name, NameOf};
 pub use near::{NearMisses, nearest};
 pub use ranges::Ranges;
 pub use sequence::{Sequence, Timing};
 pub(crate) use source::Source;
-pub use sprite::{Blend, Filter, Piece, Sprite, Tier};
+pub use sprite::{Blend, Filter, Piece, Sprite, Tier, check_tier};
 pub use storage::{Codec, Layer, Stack, Storage};
 pub(crate) use table::record;
 pub use table::{Bucket, Id, NameKey, Named, Record, Table, TableWriter, checksum};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Blob, Tag};
+use super::{Blob, Layout, Tag};
 
 const MOST: usize = 3;
 

@@ -63,26 +63,23 @@ pub struct Tier {
     pub pieces: Vec<Piece>,
 }
 
-impl Tier {
-    /// Checks that its size is within the limit, and that its pieces fit it.
-    #[doc(hidden)]
-    pub fn check(&self, blob: &Blob) -> Result<()> {
-        let [width, height] = self.size;
-        if !self.size.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
-            let claim =
-                format!("a sprite claims {width} by {height} pixels, and a side has from 1 to {MAX_SIDE}");
-            return Err(Error::damaged(claim));
-        }
-        let mut covered = 0;
-        for piece in &self.pieces {
-            let rect = Rect::new(piece.offset, blob.get::<Image>(piece.image)?.rect.size());
-            covered = (u64::from(rect.width) * u64::from(rect.height)).saturating_add(covered);
-            if !rect.fits(self.size) || covered > MAX_OVERLAP * u64::from(width * height) {
-                return Err(Error::damaged("the pieces of a sprite do not fit it"));
-            }
-        }
-        Ok(())
+/// Checks that a tier's size is within the limit, and that its pieces fit it.
+pub fn check_tier(tier: &Tier, blob: &Blob) -> Result<()> {
+    let [width, height] = tier.size;
+    if !tier.size.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+        let claim =
+            format!("a sprite claims {width} by {height} pixels, and a side has from 1 to {MAX_SIDE}");
+        return Err(Error::damaged(claim));
     }
+    let mut covered = 0;
+    for piece in &tier.pieces {
+        let rect = Rect::new(piece.offset, blob.get::<Image>(piece.image)?.rect.size());
+        covered = (u64::from(rect.width) * u64::from(rect.height)).saturating_add(covered);
+        if !rect.fits(tier.size) || covered > MAX_OVERLAP * u64::from(width * height) {
+            return Err(Error::damaged("the pieces of a sprite do not fit it"));
+        }
+    }
+    Ok(())
 }
 
 /// The part of a tier that one [`Image`] holds.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Rect, SheetFormat, Tag, record};
+use super::{Id, Image, Rect, SheetFormat, Tag, Texture, record};
 
 /// Where an image's pixels are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,21 @@ pub enum Storage {
     Chunk { chunk: Id, at: u32, len: u32, codec: Codec },
     /// In the layers of a [`Stack`].
     Stack(Id),
+}
+
+impl Storage {
+    /// That of an image.
+    pub fn of(image: &Image) -> Self {
+        image.storage
+    }
+
+    /// Images with the same batch are best decoded one after another, as they share a chunk.
+    pub fn batch(self) -> Id {
+        match self {
+            Self::Chunk { chunk, .. } => chunk,
+            Self::Stack(id) => id | 1 << 31,
+        }
+    }
 }
 
 /// What is done to pixels before zstd. `pixels/codecs.rs` undoes each.
@@ -62,6 +77,6 @@ pub struct Layer {
 /// Whether this reader has what a blob says that it needs, by an empty section whose tag is in lower case.
 pub(super) fn is_known(need: Tag) -> bool {
     let codecs = Codec::ALL.into_iter().map(Codec::need);
-    let formats = SheetFormat::ALL.into_iter().map(|format| format.texture().need);
+    let formats = SheetFormat::ALL.into_iter().map(|format| Texture::of(format).need);
     codecs.chain(formats).flatten().chain([Stack::NEED]).any(|known| known == need)
 }

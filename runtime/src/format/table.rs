@@ -16,8 +16,7 @@ pub type Id = u32;
 
 /// A kind of record, with a table of its own. It may borrow from the blob for `'a`.
 pub trait Record<'a>: Serialize + Deserialize<'a> {
-    /// The section that holds the table.
-    #[doc(hidden)]
+    /// The four letters that name its section in `docs/format.md`.
     const TAG: Tag;
     /// What messages call one of these.
     const KIND: &'static str;

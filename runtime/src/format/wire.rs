@@ -12,12 +12,18 @@ use super::{
 };
 
 /// Declares the stored form of the type of the same name in the module above, which is then read and
-/// written through it. Both are records, of the section and kind that come first.
+/// written through it. If a section and a kind come first, both are records of those.
 macro_rules! wire {
-    ($tag:literal, $kind:literal, $record:ident $(<$a:lifetime>)? {
+    ($tag:literal, $kind:literal, $(#[$derive:meta])? $record:ident $(<$a:lifetime>)? {
         $($(#[$attribute:meta])* $field:ident: $type:ty,)*
     }) => {
+        wire!($(#[$derive])? $record $(<$a>)? { $($(#[$attribute])* $field: $type,)* });
+        crate::format::record!($record $(<$a>)?, $tag, $kind, $($field)*);
+        crate::format::record!(super::$record $(<$a>)?, $tag, $kind, $($field)*);
+    };
+    ($(#[$derive:meta])? $record:ident $(<$a:lifetime>)? { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? }) => {
         #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        $(#[$derive])?
         #[allow(missing_docs)]
         pub struct $record $(<$a>)? {
             $($(#[$attribute])* pub $field: $type,)*
@@ -30,10 +36,16 @@ macro_rules! wire {
             }
         }
 
+        impl $(<$a>)? From<&super::$record $(<$a>)?> for $record $(<$a>)? {
+            fn from(public: &super::$record $(<$a>)?) -> Self {
+                let super::$record { $($field),* } = public.clone();
+                Self { $($field),* }
+            }
+        }
+
         impl $(<$a>)? serde::Serialize for super::$record $(<$a>)? {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let Self { $($field),* } = self.clone();
-                $record { $($field),* }.serialize(serializer)
+                $record::from(self).serialize(serializer)
             }
         }
 
@@ -43,9 +55,6 @@ macro_rules! wire {
                 <$record as serde::Deserialize>::deserialize(deserializer).map(Self::from)
             }
         }
-
-        crate::format::record!($record $(<$a>)?, $tag, $kind, $($field)*);
-        crate::format::record!(super::$record $(<$a>)?, $tag, $kind, $($field)*);
     };
 }
 #[cfg(any(feature = "armatures", feature = "maps", feature = "materials", feature = "scribbles"))]

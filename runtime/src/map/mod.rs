@@ -17,10 +17,9 @@
 //! Places on a map are in its pixels, from its top left corner.
 
 mod collision;
-mod perspective;
+pub(crate) mod perspective;
 mod view;
-#[doc(hidden)]
-pub mod wire;
+pub(crate) mod wire;
 
 pub use collision::Collision;
 pub use perspective::{Perspective, Row};
@@ -65,7 +64,7 @@ impl Map {
     ///
     /// If the settings give no picture. The map is then as it was.
     pub fn set_perspective(&mut self, perspective: Perspective) -> crate::Result<()> {
-        perspective.check().map_err(crate::Error::OutOfRange)?;
+        perspective::check_perspective(&perspective).map_err(crate::Error::OutOfRange)?;
         (self.perspective, self.rows) = (perspective, perspective.table());
         Ok(())
     }

@@ -46,34 +46,6 @@ impl Perspective {
     /// The longest step.
     pub const MAX_STEP: f64 = 64.0;
 
-    /// Whether the settings give a picture.
-    ///
-    /// # Errors
-    ///
-    /// Which of them is at fault, and why.
-    #[doc(hidden)]
-    pub fn check(&self) -> Result<(), String> {
-        for (key, side) in [("rows", self.rows), ("columns", self.columns)] {
-            if !(2..=Self::MAX_SIDE).contains(&side) {
-                return Err(format!("`{key}` must be from 2 to {}, not {side}", Self::MAX_SIDE));
-            }
-        }
-        for (key, step) in [("near_step", self.near_step), ("far_step", self.far_step)] {
-            if step <= 0.0 {
-                return Err(format!("`{key}` must be over 0: at {step} the map folds over itself"));
-            }
-            if step.is_nan() || step > Self::MAX_STEP {
-                return Err(format!("`{key}` must be at most {}, not {step}", Self::MAX_STEP));
-            }
-        }
-        match self.spread {
-            spread if spread.abs() < 1.0 => Ok(()),
-            spread => {
-                Err(format!("`spread` must be between -1 and 1: at {spread} the map folds over itself"))
-            }
-        }
-    }
-
     /// Each row of the view, from the top.
     pub fn table(&self) -> Vec<Row> {
         let (rows, n) = (self.rows as usize, f64::from(self.rows));
@@ -90,5 +62,26 @@ impl Perspective {
             x_scale: 1.0 + self.spread - 2.0 * self.spread * (n - i as f64) / n,
         };
         (0..rows).map(row).collect()
+    }
+}
+
+/// Checks that the settings give a picture, or says which of them is at fault, and why.
+pub fn check_perspective(settings: &Perspective) -> Result<(), String> {
+    for (key, side) in [("rows", settings.rows), ("columns", settings.columns)] {
+        if !(2..=Perspective::MAX_SIDE).contains(&side) {
+            return Err(format!("`{key}` must be from 2 to {}, not {side}", Perspective::MAX_SIDE));
+        }
+    }
+    for (key, step) in [("near_step", settings.near_step), ("far_step", settings.far_step)] {
+        if step <= 0.0 {
+            return Err(format!("`{key}` must be over 0: at {step} the map folds over itself"));
+        }
+        if step.is_nan() || step > Perspective::MAX_STEP {
+            return Err(format!("`{key}` must be at most {}, not {step}", Perspective::MAX_STEP));
+        }
+    }
+    match settings.spread {
+        spread if spread.abs() < 1.0 => Ok(()),
+        spread => Err(format!("`spread` must be between -1 and 1: at {spread} the map folds over itself")),
     }
 }

@@ -59,10 +59,6 @@ impl Projection {
         }
     }
 
-    fn flat(middle: [f64; 2], camera: [f64; 2], zoom: f64) -> Self {
-        Self::stretched(middle, camera, [zoom; 2])
-    }
-
     /// From straight above, with so many pixels of the screen for each column, and for each row.
     pub(crate) fn stretched(middle: [f64; 2], camera: [f64; 2], zoom: [f64; 2]) -> Self {
         Self { middle, x: camera[0], y: [camera[1], 1.0 / zoom[1], 0.0], scale: [zoom[0], 0.0], reach: 0.0 }
@@ -133,7 +129,7 @@ impl<'a> View<'a> {
         };
         let (middle, camera) = (middle(picture), camera.map(f64::from));
         let projection = match mode {
-            Mode::Flat => Projection::flat(middle, camera, zoom.into()),
+            Mode::Flat => Projection::stretched(middle, camera, [zoom.into(); 2]),
             _ => Projection::leaning(&map.perspective, middle, camera, zoom.into()),
         };
         let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
@@ -154,7 +150,7 @@ impl<'a> View<'a> {
         Self {
             inside: window,
             zoom,
-            projection: Projection::flat(middle(window), flat.camera, zoom.into()),
+            projection: Projection::stretched(middle(window), flat.camera, [zoom.into(); 2]),
             ..flat
         }
     }

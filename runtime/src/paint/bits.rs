@@ -48,7 +48,6 @@ impl Bits {
 
     /// A grid whose sample (x, y) is bit `y * width + x` of `bytes`, low bit first. `None` if a side
     /// is too long, or there are not exactly as many bytes as that takes.
-    #[doc(hidden)]
     pub fn from_packed(size: [u32; 2], bytes: &[u8]) -> Option<Self> {
         if size.iter().any(|&side| side > MAX_SIDE) || bytes.len() != (size[0] * size[1]).div_ceil(8) as usize
         {
@@ -72,7 +71,6 @@ impl Bits {
     }
 
     /// The bytes that [`Bits::from_packed`] takes.
-    #[doc(hidden)]
     pub fn to_packed(&self) -> Vec<u8> {
         let [width, height] = self.size;
         let len = (width * height).div_ceil(8) as usize;
@@ -104,17 +102,6 @@ impl Bits {
     /// Whether no sample is set.
     pub fn is_blank(&self) -> bool {
         self.words().all(|word| word == 0)
-    }
-
-    /// How many pairs of neighbours differ, which is the number of vertices in the outlines.
-    #[doc(hidden)]
-    pub fn edge_count(&self) -> u64 {
-        let pairs = |step: usize| {
-            (0..self.bytes.len() * 8 - 64 - step).step_by(32).map(move |at| {
-                u64::from(((load(&self.bytes, at) ^ load(&self.bytes, at + step)) as u32).count_ones())
-            })
-        };
-        pairs(1).chain(pairs(self.stride)).sum()
     }
 
     /// Sets or clears those of the `columns` in row `y` that are on the grid.
@@ -189,6 +176,16 @@ impl fmt::Debug for Bits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Bits({} of {} by {} set)", self.count(), self.size[0], self.size[1])
     }
+}
+
+/// How many pairs of neighbours differ, which is the number of vertices in the outlines.
+pub fn edge_count(bits: &Bits) -> u64 {
+    let pairs = |step: usize| {
+        (0..bits.bytes.len() * 8 - 64 - step).step_by(32).map(move |at| {
+            u64::from(((load(&bits.bytes, at) ^ load(&bits.bytes, at + step)) as u32).count_ones())
+        })
+    };
+    pairs(1).chain(pairs(bits.stride)).sum()
 }
 
 /// Tiles across and down a grid of `size`, which has one more cell than samples each way.

@@ -26,7 +26,7 @@
 //! and smoothing only slide it along that line. So each cell's part of the fill stays inside that
 //! cell, which is why nothing folds or crosses, and why an edit changes only the cells near it.
 
-mod bits;
+pub(crate) mod bits;
 mod border;
 mod brush;
 mod canvas;

@@ -5,7 +5,7 @@ use super::border::Border;
 use super::contour::{Contour, Crossing, to_cells};
 use super::fill::fill_beside;
 use super::{cross, sub};
-use crate::format::{Edge, Grid, Material, Tile};
+use crate::format::{Edge, Grid, Material, Tile, is_sound_grid};
 use crate::{Error, Result};
 
 /// A material's shape: what the mesher needs, and what a game asks questions of.
@@ -33,7 +33,7 @@ impl Surface {
     pub fn of(material: &Material<'_>) -> Result<Self> {
         let Material { name, grid, edge, .. } = *material;
         let read = |bytes| {
-            let bits = Bits::from_packed(grid.size, bytes).filter(|_| grid.is_sound());
+            let bits = Bits::from_packed(grid.size, bytes).filter(|_| is_sound_grid(&grid));
             bits.ok_or_else(|| Error::damaged(format!("the bits of `{name}` do not fit its grid")))
         };
         let entrances = (!material.entrances.is_empty()).then(|| read(material.entrances)).transpose()?;
@@ -118,12 +118,6 @@ impl Surface {
             }
         }
         Outlines { points, ends }
-    }
-
-    /// Every tile, row by row, with its fill but no border; and the outlines.
-    #[doc(hidden)]
-    pub fn fill_and_outlines(&self) -> (Vec<Tile>, Outlines) {
-        fill_beside(&self.bits, self.edge, || self.outlines())
     }
 
     /// Every tile, row by row, with its fill and its border.

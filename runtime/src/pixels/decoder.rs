@@ -3,14 +3,15 @@
 use zstd::zstd_safe::{DCtx, get_frame_content_size};
 
 use super::codecs::unpack;
-use super::{Pixel, decode_blocks, demultiply, over, premultiply, write_cell};
+use super::{Pixel, demultiply, over, premultiply};
 use crate::format::{
-    Chunk, Codec, Encoding, Id, Image, Layer, MAX_CHUNK_LEN, MAX_LAYERS, MAX_SHEET_SIDE, Rect, Stack,
-    Storage, Tier,
+    Chunk, Codec, Encoding, Id, Image, Layer, Layout, MAX_CHUNK_LEN, MAX_LAYERS, MAX_SHEET_SIDE, Rect, Stack,
+    Storage, Texture, Tier, check_tier,
 };
 use crate::{Blob, Error, Result};
 
 /// The most memory that [`Decoder::reset`] leaves in each buffer.
+#[cfg(feature = "scene")]
 const KEPT_LEN: usize = 4 << 20;
 
 /// What becomes of BC7 blocks on their way to the GPU.
@@ -118,42 +119,38 @@ pub(super) fn every<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
     Some(told.collect::<Result<Vec<T>>>()?).filter(|values| values.len() == count).ok_or(Error::NotYet)
 }
 
+/// The decompressed bytes of a chunk.
+pub fn decompress<'d>(decoder: &'d mut Decoder, blob: &Blob, id: Id) -> Result<&'d [u8]> {
+    decoder.chunks.get(blob, id)
+}
+
 impl Decoder {
-    /// The decompressed bytes of a chunk.
-    #[doc(hidden)]
-    pub fn chunk(&mut self, blob: &Blob, id: Id) -> Result<&[u8]> {
-        self.chunks.get(blob, id)
-    }
-
-    /// The pixels of an image, in its [`Encoding`]. An image that passes is safe to give to
-    /// [`write_cell`].
-    #[doc(hidden)]
-    pub fn image(&mut self, blob: &Blob, image: &Image) -> Result<&[u8]> {
-        self.chunks.image(blob, image, &mut self.unpacked)
-    }
-
     /// An image as the GPU samples it, in rows without gaps: premultiplied RGBA for its `rect`, or,
     /// if it is stored as BC7, its whole [cell](Image::cell).
     pub fn texels(&mut self, blob: &Blob, image: &Image, bc7: Bc7) -> Result<&[u8]> {
         let stored = self.chunks.image(blob, image, &mut self.unpacked)?;
-        let in_blocks = image.encoding.is_in_blocks();
-        if image.encoding != Encoding::Straight && !(in_blocks && bc7 == Bc7::Decode) {
+        let Texture { decode, block, .. } = Texture::of(image.encoding.format());
+        let decode = decode.filter(|_| bc7 == Bc7::Decode);
+        if image.encoding != Encoding::Straight && decode.is_none() {
             return Ok(stored);
         }
         let Rect { width, height, .. } = image.stored_rect();
         let (stride, len) = (width as usize * 4, (width * height) as usize * 4);
         self.converted.resize(len.max(self.converted.len()), 0);
-        let converted = &mut self.converted[..len];
-        match in_blocks {
-            true => decode_blocks(image.encoding, stored, width, converted, stride),
-            false => premultiply(stored, converted),
+        let (converted, side, across) =
+            (&mut self.converted[..len], block as usize, (width / block) as usize);
+        match decode {
+            Some(decode) => stored.chunks_exact(16).enumerate().for_each(|(index, block)| {
+                decode(block, &mut converted[(index / across * stride + index % across * 4) * side..], stride)
+            }),
+            None => premultiply(stored, converted),
         }
         Ok(converted)
     }
 
     /// Forgets the last chunk, and gives back the memory that an unusually large one took.
-    #[doc(hidden)]
-    pub fn reset(&mut self) {
+    #[cfg(feature = "scene")]
+    pub(super) fn reset(&mut self) {
         self.chunks.held = None;
         for buffer in [&mut self.chunks.bytes, &mut self.unpacked, &mut self.converted] {
             buffer.truncate(KEPT_LEN);
@@ -163,26 +160,22 @@ impl Decoder {
 
     /// A whole tier of a sprite, untrimmed, as straight RGBA in rows from the top.
     pub fn tier(&mut self, blob: &Blob, tier: &Tier) -> Result<Vec<u8>> {
-        tier.check(blob)?;
+        check_tier(tier, blob)?;
         let stride = tier.size[0] as usize * 4;
         let mut picture = vec![0; stride * tier.size[1] as usize];
-        let mut decoded = Vec::new();
         for piece in &tier.pieces {
             let image: Image = blob.get(piece.image)?;
-            let row_len = image.rect.width as usize * 4;
-            let (mut source, mut source_stride) = (self.image(blob, &image)?, row_len);
-            if image.encoding.is_in_blocks() {
-                source_stride = image.cell().width as usize * 4;
-                decoded.resize(source_stride * image.cell().height as usize, 0);
-                write_cell(&image, source, &mut decoded, source_stride);
-                let [left, top, ..] = image.border.map(usize::from);
-                source = &decoded[top * source_stride + left * 4..];
-            }
-            let [x, y] = piece.offset.map(|n| n as usize);
-            for row in 0..image.rect.height as usize {
-                let to = &mut picture[(y + row) * stride + x * 4..][..row_len];
-                to.copy_from_slice(&source[row * source_stride..][..row_len]);
-                if !matches!(image.encoding, Encoding::Straight | Encoding::Raw) {
+            let is_multiplied = !matches!(image.encoding, Encoding::Straight | Encoding::Raw);
+            let source = match is_multiplied {
+                true => self.texels(blob, &image, Bc7::Decode)?,
+                false => self.chunks.image(blob, &image, &mut self.unpacked)?,
+            };
+            let (rect, stored, [x, y]) = (image.rect, image.stored_rect(), piece.offset.map(|n| n as usize));
+            let rows = source.chunks_exact(stored.width as usize * 4).skip((rect.y - stored.y) as usize);
+            for (y, row) in (y..y + rect.height as usize).zip(rows) {
+                let to = &mut picture[y * stride + x * 4..][..rect.width as usize * 4];
+                to.copy_from_slice(&row[(rect.x - stored.x) as usize * 4..][..to.len()]);
+                if is_multiplied {
                     demultiply(to);
                 }
             }
@@ -196,7 +189,7 @@ pub(crate) fn is_sound(image: &Image) -> bool {
     let cell = image.cell();
     let in_blocks = [cell.x, cell.y, cell.width, cell.height]
         .iter()
-        .all(|n| n % image.encoding.format().texture().block == 0);
+        .all(|n| n % Texture::of(image.encoding.format()).block == 0);
     !image.rect.size().contains(&0)
         && image.rect.x >= image.border[0].into()
         && image.rect.y >= image.border[1].into()

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::decoder::every;
 use super::{Bc7, Decoder};
-use crate::format::{Image, SheetFormat, Stack, Storage};
+use crate::format::{Image, Layout, SheetFormat, Stack, Storage, Texture};
 use crate::{Blob, Error, Id, Result};
 
 /// A batch ends with the first chunk that takes it past this cost: enough to be worth a thread and
@@ -67,7 +67,7 @@ impl Job {
 
     /// How many rows it has, of four bytes to a column. A row of blocks counts as one.
     pub fn rows(&self) -> u32 {
-        self.size()[1] / self.format.texture().block
+        self.size()[1] / Texture::of(self.format).block
     }
 
     /// The work that it is, in bytes: those that it reads, or those that it writes.

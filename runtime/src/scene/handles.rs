@@ -44,7 +44,6 @@ impl<T> fmt::Debug for Handle<T> {
 /// What a [`Handle`] can stand for.
 pub trait Followed: Any + Send + Sync + Sized {
     /// Reads the asset of this name. A figure's skin is its `member`.
-    #[doc(hidden)]
     fn read<B: Backend>(scene: &mut Scene<B>, name: &str, member: &str) -> Result<Self>;
 }
 

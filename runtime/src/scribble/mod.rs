@@ -23,14 +23,11 @@
 
 mod compass;
 mod effect;
-mod record;
+pub(crate) mod record;
 mod tiles;
-#[doc(hidden)]
-pub mod wire;
+pub(crate) mod wire;
 
 pub use compass::{Neighbours, Origin, Side, Sides, Source};
 pub use effect::{Effect, Moment, Pace, Phase};
-#[doc(hidden)]
-pub use record::Masks;
 pub use record::Scribble;
 pub use tiles::{Highlights, Tile};

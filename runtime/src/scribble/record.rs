@@ -6,6 +6,9 @@ use super::{Origin, Pace, Sides, Source};
 use crate::format::record;
 use crate::{Blob, Error, Result};
 
+/// The most cells along a side.
+pub const MAX_CELLS: u16 = 128;
+
 /// The schedules of one `[[scribbles]]` rule, or of one of its rooms.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -18,16 +21,12 @@ pub struct Scribble<'a> {
     /// however many that makes. Otherwise `cells` are stretched over the art.
     pub cell_size: Option<f32>,
     /// From one stroke frame of a cell to the next.
-    #[doc(hidden)]
     pub step_ms: u16,
     /// How long rubbing out takes.
-    #[doc(hidden)]
     pub erase_ms: u16,
     /// The name of the sheet for a cell's strokes, and their number of frames.
-    #[doc(hidden)]
     pub strokes: (&'a str, u8),
     /// The same for the eraser, whose frames cover the whole art.
-    #[doc(hidden)]
     pub erase: (&'a str, u8),
     /// For a room, the sides that have a doorway.
     pub doors: Sides,
@@ -36,15 +35,11 @@ pub struct Scribble<'a> {
     pub schedules: &'a [u8],
 }
 
-impl<'a> Scribble<'a> {
-    /// The most cells along a side.
-    #[doc(hidden)]
-    pub const MAX_CELLS: u16 = 128;
-
+impl Scribble<'_> {
     /// When each cell gets its first stroke, in milliseconds from the start, row by row.
     pub fn delays(&self, source: impl Into<Source>) -> Result<Vec<u16>> {
         let (count, doors) = (usize::from(self.cells[0]) * usize::from(self.cells[1]), self.doors.iter());
-        let sound = self.cells.iter().all(|side| (1..=Self::MAX_CELLS).contains(side))
+        let sound = self.cells.iter().all(|side| (1..=MAX_CELLS).contains(side))
             && self.schedules.len() == 2 * count * (Origin::ALL.len() + doors.clone().count())
             && self.cell_size.is_none_or(|size| size >= 1.0)
             && ![self.step_ms, self.erase_ms, self.strokes.1.into(), self.erase.1.into()].contains(&0);
@@ -75,16 +70,6 @@ impl<'a> Scribble<'a> {
         let (erase_ms, erase_frames) = (self.erase_ms.into(), self.erase.1.into());
         Ok(Pace { step_ms, stroke_frames, erase_ms, erase_frames, durations_ms })
     }
-
-    /// Its stroke and erase sheets, from the blob that it is in.
-    #[doc(hidden)]
-    pub fn masks<'b>(&self, blob: &'b Blob) -> Result<[Masks<'b>; 2]> {
-        let find = |(name, frames)| {
-            let masks = blob.find::<Masks>(name)?.filter(|masks| masks.frames == frames);
-            masks.ok_or_else(|| Error::damaged(format!("the scribble `{}` lacks a sheet", self.name)))
-        };
-        Ok([find(self.strokes)?, find(self.erase)?])
-    }
 }
 
 /// A stroke or erase sheet: square frames of coverage, each of which includes those before it.
@@ -100,9 +85,18 @@ pub struct Masks<'a> {
     pub packed: &'a [u8],
 }
 
-impl Masks<'_> {
+impl<'a> Masks<'a> {
     /// The longest side of a frame.
     pub const MAX_SIDE: u16 = 256;
+
+    /// A scribble's stroke and erase sheets, from the blob that it is in.
+    pub fn of(scribble: &Scribble<'_>, blob: &'a Blob) -> Result<[Self; 2]> {
+        let find = |(name, frames)| {
+            let masks = blob.find::<Self>(name)?.filter(|masks| masks.frames == frames);
+            masks.ok_or_else(|| Error::damaged(format!("the scribble `{}` lacks a sheet", scribble.name)))
+        };
+        Ok([find(scribble.strokes)?, find(scribble.erase)?])
+    }
 
     /// One byte for each pixel, row by row, and frame after frame.
     pub fn pixels(&self) -> Result<Vec<u8>> {

@@ -8,7 +8,7 @@ use std::fs;
 
 use deckle::tools::{self, Format};
 use deckle_runtime::Blob;
-use deckle_runtime::format::{Bucket, Chunk, Level, Material, PIXELS, Record, Tag, checksum};
+use deckle_runtime::format::{Bucket, Chunk, Layout, Level, Material, PIXELS, Record, Tag, checksum};
 use deckle_runtime::pixels::Decoder;
 use deckle_tests::craft::Craft;
 use deckle_tests::pictures::{noise, painting};
@@ -113,7 +113,11 @@ impl Target for Edits {
             seeds.extend((0..table.count()).map(|id| edit(section.tag, id, table.bytes(id).unwrap())));
         }
         for id in 0..self.sound.count::<Chunk>() {
-            seeds.push(edit(PIXELS, id, Decoder::default().chunk(&self.sound, id).unwrap()));
+            seeds.push(edit(
+                PIXELS,
+                id,
+                deckle_runtime::stored::decompress(&mut Decoder::default(), &self.sound, id).unwrap(),
+            ));
         }
         seeds
     }

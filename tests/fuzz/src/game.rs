@@ -2,15 +2,15 @@
 //! or a flood of memory is not.
 
 use deckle::tools::{Query, inspect_asset};
-use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, DEFAULT_SKIN, Frame, Pose, Posture, Rig, Skin, Swap};
-use deckle_runtime::format::{Chunk, Image, MAX_SIDE, Material, Record, Tag};
+use deckle_runtime::format::{Chunk, Image, Layout, MAX_SIDE, Material, Record, Tag};
 use deckle_runtime::map::{Map, Mode, View};
 use deckle_runtime::paint::{self, Brush, Canvas, Surface};
 use deckle_runtime::pixels::{Bc7, Decoder};
 use deckle_runtime::scene::{Draw, Limits, Live, Scene};
-use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Effect, Origin, Scribble};
+use deckle_runtime::stored::Masks;
+use deckle_runtime::stored::SkinRecord;
 use deckle_runtime::{Blob, Card, Font, Result, Sequence, Sprite};
 
 const TIMES: [f64; 5] = [0.0, 0.37, 0.95, -2.0, 1e5];
@@ -124,7 +124,7 @@ fn scribble(blob: &Blob, scribble: &Scribble<'_>) -> Result<()> {
         .map(|time| effect.at(time))
         .map(|at| (pace.phase(at), pace.strokes(at, delays[0]), pace.rubs(at)));
     _ = (pace.end(effect), inspect_asset(blob, scribble.name, &Query::default()));
-    scribble.masks(blob)?.iter().try_for_each(|masks| masks.pixels().map(drop))
+    Masks::of(scribble, blob)?.iter().try_for_each(|masks| masks.pixels().map(drop))
 }
 
 fn material(blob: &Blob, material: &Material<'_>) -> Result<()> {

@@ -9,10 +9,10 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use deckle_runtime::armature::stored::SkinRecord;
 use deckle_runtime::armature::{Armature, Clip, Frame, Pose, Posture, Rig, Skin};
-use deckle_runtime::format::Record;
+use deckle_runtime::format::{Layout, Record};
 use deckle_runtime::render::{Affine, Paint};
+use deckle_runtime::stored::SkinRecord;
 use deckle_runtime::{Blob, Sprite};
 use deckle_tests::gpu::Gpu;
 use deckle_tests::sample_content;

@@ -8,7 +8,6 @@ use std::process::Stdio;
 use anyhow::{Context, Result, ensure};
 use deckle_runtime::Blob;
 use deckle_runtime::armature::Frame;
-use deckle_runtime::map::{Map, Mode, View};
 use deckle_runtime::material::{Level, Material};
 use deckle_runtime::render::{Affine, Draw, Paint, Renderer};
 use deckle_runtime::scribble::{Effect, Origin};
@@ -78,7 +77,6 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         if !is_software(gpu) {
             judge(bench, "BC7, at full size", screen.sprites(&compressed, KINDS, 1.0, false, false)?, 1.25);
         }
-        bench.report.figure("the world's map, with its landmarks and mist", screen.world(&blob)?, "ms");
         if is_software(gpu) {
             let (ours, first) = (world_scene(bench, &game)?, FIRST_WORLD * full_size.unwrap_or(0.0));
             bench.report.at_least(
@@ -186,15 +184,6 @@ impl Screen {
         let mut somewhere = || self.size.map(|length| 50.0 + (length as f32 - 100.0) * random.f32());
         let quads: Vec<_> = (0..count as u32).map(|_| (square(somewhere(), covered / count), 0)).collect();
         self.beside_plain(renderer, &quads)
-    }
-
-    fn world(&self, blob: &Blob) -> Result<f64> {
-        let (mut renderer, map) = (self.renderer(blob), blob.require::<Map>("world")?);
-        renderer.draw_map(
-            &View::new(&map, Mode::Smooth, [0.0, 0.0, self.size[0] as f32, self.size[1] as f32], map.start),
-            0.0,
-        )?;
-        Ok(self.beside_plain(renderer, &[(Affine::IDENTITY, 0)])?[0])
     }
 
     fn renderer(&self, blob: &Blob) -> Renderer {

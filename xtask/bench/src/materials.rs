@@ -84,9 +84,10 @@ fn surface(side: u32, noise: f32) -> Surface {
 
 /// Each side's time is the median of a second's runs, or of 200.
 fn mesh(bench: &mut Bench, what: &str, surface: &Surface) -> Result<()> {
-    let mut times = Vec::new();
+    // The peers make no border.
+    let (surface, mut times) = (surface.clone().with_border(None), Vec::new());
     while times.iter().sum::<f64>() < 1.0 && times.len() < 200 {
-        times.push(measure::seconds(|| surface.fill_and_outlines()).0);
+        times.push(measure::seconds(|| rayon::join(|| surface.mesh(), || surface.outlines())).0);
     }
     let own = measure::median(times);
     bench.report.figure(&format!("{what}: fill and outlines"), own * 1e3, "ms");

@@ -4,14 +4,14 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use deckle_runtime::format::{Chunk, Image, Sheet};
-use deckle_runtime::pixels::{Decoder, Job};
+use deckle_runtime::format::Chunk;
+use deckle_runtime::pixels::Job;
 use deckle_runtime::render::{Affine, Color, Draw, Paint, Renderer, SpriteId, Vertex};
 use deckle_runtime::scene::{Limits, Scene};
 use deckle_runtime::{Blob, Sprite};
 use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS, Target};
 use deckle_tests::pictures;
-use image::{ImageFormat, RgbaImage};
+use image::ImageFormat;
 use rayon::prelude::*;
 
 use crate::harness::{self, Bench, measure, sets};
@@ -51,12 +51,9 @@ pub fn open(bench: &mut Bench) -> Result<()> {
 
 /// From a blob to the texels that are uploaded, on all cores.
 pub fn decode(bench: &mut Bench) -> Result<()> {
-    let gpu = Gpu::shared();
     for set in sets::NAMES {
         let blob = Blob::open(compile(&bench.set(set)?, &bench.scratch("decode")?.join(set))?)?;
-        let sheets = png_sheets(&blob)?;
-        let (planning, jobs) = measure::seconds(|| jobs(&blob));
-        let jobs = jobs?;
+        let jobs = jobs(&blob)?;
         // Taking turns, so that a change in the machine's load falls on both.
         let (mut alone, mut ours) = (Vec::new(), Vec::new());
         for _ in 0..21 {
@@ -65,21 +62,13 @@ pub fn decode(bench: &mut Bench) -> Result<()> {
             ours.push(timed(|| texels(jobs))?);
         }
         let (alone, ours) = (measure::median(alone), measure::median(ours));
-        let decode = |png: &Vec<u8>| image::load_from_memory(png).map(|sheet| drop(black_box(sheet)));
-        let png = measure::median_of(3, || timed(|| Ok(sheets.par_iter().try_for_each(decode)?)))?;
-        let loaded = measure::median_of(3, || {
-            let mut renderer =
-                gpu.renderer_with(&blob, deckle_runtime::render::Options { budget: 1 << 30, ..OPTIONS });
-            let id = renderer.blobs().next().context("the blob was added")?.0;
-            timed(|| Ok(renderer.load(id).map(|()| gpu.wait())?))
-        })?;
-
-        let report = &mut bench.report;
-        report.figure(&format!("{set}: reading its sprites and finding them room"), planning * 1e3, "ms");
-        report.figure(&format!("{set}: to GPU-ready pixels"), ours, "ms");
-        report.at_most(&format!("{set}: against decompressing its chunks alone"), ours / alone, 1.5, "x");
-        report.figure(&format!("{set}: faster than decoding PNG sheets"), png / ours, "x");
-        report.figure(&format!("{set}: into textures, on {}", gpu.adapter.name), loaded, "ms");
+        bench.report.figure(&format!("{set}: to GPU-ready pixels"), ours, "ms");
+        bench.report.at_most(
+            &format!("{set}: against decompressing its chunks alone"),
+            ours / alone,
+            1.5,
+            "x",
+        );
     }
     Ok(())
 }
@@ -221,32 +210,4 @@ fn jobs(blob: &Blob) -> Result<Vec<Job>> {
     let mut scene = Scene::on((), Limits { budget: 1 << 30, ..Limits::USUAL });
     let id = scene.add(blob.clone())?;
     Ok(scene.plan_load(id, 0)?.urgent)
-}
-
-/// The same sheets as PNG files.
-fn png_sheets(blob: &Blob) -> Result<Vec<Vec<u8>>> {
-    let encode = |id| {
-        let Sheet { size: [width, height], images, .. } = blob.get(id)?;
-        let (mut picture, mut decoder, stride) =
-            (RgbaImage::new(width, height), Decoder::default(), width as usize * 4);
-        for id in images {
-            let image: Image = blob.get(id)?;
-            let at = image.cell().y as usize * stride + image.cell().x as usize * 4;
-            deckle_runtime::pixels::write_cell(
-                &image,
-                decoder.image(blob, &image)?,
-                &mut (*picture)[at..],
-                stride,
-            );
-        }
-        let mut png = Vec::new();
-        let compression = image::codecs::png::CompressionType::Default;
-        picture.write_with_encoder(image::codecs::png::PngEncoder::new_with_quality(
-            &mut png,
-            compression,
-            Default::default(),
-        ))?;
-        Ok(png)
-    };
-    (0..blob.count::<Sheet>()).into_par_iter().map(encode).collect()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use deckle_runtime::Blob;
-use deckle_runtime::format::Record;
+use deckle_runtime::format::{Layout, Record};
 use deckle_runtime::render::Draw;
 use deckle_runtime::scribble::{Effect, Origin, Scribble};
 use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS, Target};

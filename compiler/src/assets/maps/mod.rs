@@ -10,7 +10,8 @@ mod tiles;
 use std::collections::{BTreeMap, BTreeSet};
 
 use deckle_runtime::format::Record;
-use deckle_runtime::map::{Frames, Landmark, Layer, Map, Mist, Tiled, wire};
+use deckle_runtime::map::{Frames, Landmark, Layer, Map, Mist, Tiled};
+use deckle_runtime::stored::{self, check_perspective};
 use record::Draft;
 use tiles::Cutting;
 
@@ -68,7 +69,7 @@ impl<'a> Planner<'a, '_> {
     fn map(mut self) {
         let (rule, perspective) = (self.rule, self.rule.perspective());
         let (faults, letterbox) = (self.plan.faults.len(), rule.letterbox());
-        if let Err(cause) = perspective.check() {
+        if let Err(cause) = check_perspective(&perspective) {
             self.refuse(
                 cause,
                 "the defaults are `rows = 256`, `near_step = 0.542`, `far_step = 2.34` and `spread = 0.405`",
@@ -102,7 +103,7 @@ impl<'a> Planner<'a, '_> {
         }
         let mist = rule.mist.iter().flat_map(|mist| &mist.0).filter_map(|mist| self.mist(mist)).collect();
         let landmarks = rule.landmarks.iter().map(|it| (self.landmark(it), it.at.clone())).collect();
-        let map = wire::Map {
+        let map = stored::Map {
             name: self.name.clone(),
             size: rule.size.unwrap_or_default(),
             perspective,

@@ -112,7 +112,7 @@ impl<'a> Planned<'a> {
             seed: settings.seed.unwrap_or(seed),
             smooth: settings.smooth.unwrap_or(smooth),
         };
-        let vertices = bits.edge_count() * if edge.smooth { 4 } else { 1 };
+        let vertices = deckle_runtime::stored::edge_count(&bits) * if edge.smooth { 4 } else { 1 };
         if vertices > OUTLINE_VERTICES {
             let cause =
                 format!("has {vertices} vertices in its outlines, and the most is {OUTLINE_VERTICES}");

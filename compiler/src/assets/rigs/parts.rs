@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use deckle_runtime::armature::Skin;
-use deckle_runtime::armature::stored::{Part, SkinRecord, member_name};
 use deckle_runtime::format::Rect;
+use deckle_runtime::stored::{Part, SkinRecord, member_name};
 use deckle_runtime::{Blob, Filter};
 use rayon::prelude::*;
 use serde::Serialize;

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use deckle_runtime::armature::stored::{Clock, Local, Part};
-use deckle_runtime::armature::wire::Pose;
-use deckle_runtime::armature::{DEFAULT_SKIN, Frame, Play, Rig, Skin};
+use deckle_runtime::armature::{DEFAULT_SKIN, Play, Rig, Skin};
+use deckle_runtime::stored::{self, Clock, Local, Pose, nests};
 use deckle_runtime::{Blob, Result};
 
 use super::skins::{self, Declared};
@@ -131,9 +130,6 @@ pub fn plan<'a>(
 
 /// The skins of an armature that nest other armatures, which a pose must have clocks for.
 fn nesting_skins(cast: &Cast<'_>, blob: &Blob, armature: &str) -> Vec<Skin> {
-    let nests = |skin: &Skin| {
-        skin.outfits().iter().flat_map(|outfit| &outfit.parts).any(|part| matches!(part, Part::Armature(..)))
-    };
     cast.models[armature]
         .1
         .armature
@@ -152,7 +148,7 @@ fn snapshot(cast: &Cast<'_>, rig: &Rig, pose: &Wanted<'_>, skins: &[Skin]) -> Re
     let solve = |rig: &Rig, clock: &Clock<'_>, locals: &mut [Local]| {
         cast.models[&rig.armature().name].1.solver.refine(&rig.armature().bones, clock, locals);
     };
-    let frame = Frame::snapshot(rig, skins, play, &solve)?;
+    let frame = stored::snapshot(rig, skins, play, &solve)?;
     Ok(Encoded::new(&Pose {
         name: &pose.name,
         armature: &pose.armature,

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deckle_runtime::armature::stored::{Folder, SkinRecord, member_name};
 use deckle_runtime::armature::{DEFAULT_SKIN, Skin, Swap};
+use deckle_runtime::stored::{Fitting, Folder, SkinRecord, member_name};
 use deckle_runtime::{Blob, Filter};
 use globset::GlobBuilder;
 use rayon::prelude::*;
@@ -100,7 +100,7 @@ pub fn declare(
     for swap in swaps {
         cast.armature(line, &swap.armature)?;
         let [giver, wearer] = [&swap.armature, &armature].map(|name| &cast.models[name].1.armature);
-        fittings.push(swap.fit(giver, wearer));
+        fittings.push(Fitting::new(swap, giver, wearer));
         if swap.exclude.is_empty() && fittings.last()?.is_empty() {
             let fault = cast.fault(
                 line,

@@ -7,7 +7,8 @@ mod sheet;
 
 use std::collections::BTreeMap;
 
-use deckle_runtime::scribble::{Origin, Sides, wire};
+use deckle_runtime::scribble::{Origin, Sides};
+use deckle_runtime::stored;
 use serde::Serialize;
 
 use self::schedule::Rhythm;
@@ -93,7 +94,7 @@ impl Style<'_> {
         let from_origins = Origin::ALL.into_iter().map(|origin| self.rhythm.spreading(origin, self.cells));
         let schedules: Vec<u8> =
             from_origins.chain(from_doors).flatten().flat_map(u16::to_le_bytes).collect();
-        cx.record(&wire::Scribble {
+        cx.record(&stored::Scribble {
             name,
             cells: self.cells,
             cell_size: self.cell_size,

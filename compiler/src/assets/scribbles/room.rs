@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use deckle_runtime::scribble::{Scribble, Side, Sides};
+use deckle_runtime::scribble::{Side, Sides};
+use deckle_runtime::stored::MAX_CELLS;
 
 use super::{Style, sheet};
 use crate::assets::{Plan, is_picture, named_picture};
@@ -81,7 +82,7 @@ impl Room<'_> {
             cx.sprite(name, &*art, &self.settings)?;
         }
         let (size, _) = bake::sizes(art.size(), &self.settings).map_err(|cause| self.file.fault(cause))?;
-        let cut = |cell_size: f32| size.map(|side| (side as f32 / cell_size).min(Scribble::MAX_CELLS.into()));
+        let cut = |cell_size: f32| size.map(|side| (side as f32 / cell_size).min(MAX_CELLS.into()));
         let grid = style.cell_size.map_or(style.cells.map(f32::from), cut);
         let shape = self.shape.map(|shape| formats::data(cx, shape, style.reading)).transpose()?;
         let floor = Floor::new(shape.as_deref().unwrap_or(&*art), grid)?;

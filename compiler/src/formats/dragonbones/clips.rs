@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
 
-use deckle_runtime::armature::stored::{Deform, Shape, Track, member_name};
-use deckle_runtime::armature::{Clip, WHITE};
+use deckle_runtime::armature::WHITE;
+use deckle_runtime::stored::{Bone, Clip, Deform, Shape, Slot, Track, member_name};
 use rustc_hash::FxHashMap;
 
 use super::actions;
@@ -30,14 +30,16 @@ pub fn read(
         json.log.fault(format!("has {frames} frames, and a clip may have {CLIP_FRAMES}"), "split the clip");
         return None;
     }
-    let mut clip = Clip::default();
-    clip.name = member_name(&skeleton.armature.name, name);
-    clip.name_start = skeleton.armature.name.len() as u32 + 1;
-    clip.frames = frames;
-    clip.rate = frame_rate / if scale > 0.0 { scale } else { 1.0 };
-    // The official runtime does not repeat a clip of one frame.
-    clip.plays = if frames > 1 { json.number("playTimes", 1.0) as u32 } else { 1 };
-    clip.fade_in = json.number("fadeInTime", 0.0) as f32;
+    let clip = Clip {
+        name: member_name(&skeleton.armature.name, name),
+        name_start: skeleton.armature.name.len() as u32 + 1,
+        frames,
+        rate: frame_rate / if scale > 0.0 { scale } else { 1.0 },
+        // The official runtime does not repeat a clip of one frame.
+        plays: if frames > 1 { json.number("playTimes", 1.0) as u32 } else { 1 },
+        fade_in: json.number("fadeInTime", 0.0) as f32,
+        ..Clip::default()
+    };
     for (key, features) in [("surface", "surface timelines"), ("animation", "timelines that blend clips")] {
         if json.list(key).len() > 0 {
             json.log.unsupported(features, BAKE);
@@ -228,8 +230,8 @@ impl<'a> Reader<'a> {
 
     fn finish(self) -> (Clip, Curves) {
         let Self { mut clip, curves, skeleton: Skeleton { armature, .. }, .. } = self;
-        let (bone, slot) =
-            (|bone: u16| &armature.bones[usize::from(bone)], |slot: u16| &armature.slots[usize::from(slot)]);
+        let bone = |bone: u16| Bone::from(&armature.bones[usize::from(bone)]);
+        let slot = |slot: u16| Slot::from(&armature.slots[usize::from(slot)]);
         // Of two timelines of one mesh, the last counts.
         let mut seen = BTreeSet::new();
         clip.deforms.reverse();

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use deckle_runtime::armature::stored::{Binding, Nested, Outfit, Packed, Part, SkinRecord, member_name};
-use deckle_runtime::armature::{DEFAULT_SKIN, Matrix, Mesh, Picture};
+use deckle_runtime::armature::{DEFAULT_SKIN, Matrix, Picture};
+use deckle_runtime::stored::{self, Binding, Mesh, Nested, Outfit, Packed, Part, SkinRecord, member_name};
 
 use super::json::Json;
 use super::skeleton::{Skeleton, transform};
@@ -124,7 +124,7 @@ impl<'f> Reader<'_, 'f> {
                     slot,
                     vertices: mesh.positions.len() as u16,
                 });
-                Some(Part::Mesh(single(matrix), picture(self.region(path)?), Box::new(mesh)))
+                Some(Part::Mesh(single(matrix), picture(self.region(path)?), Box::new(mesh.into())))
             }
             "armature" if self.file.armatures.contains(&path) => {
                 // A slot's own actions are for the display that it starts with.
@@ -170,13 +170,8 @@ fn single(matrix: Matrix<f64>) -> Matrix {
 
 fn picture(region: &Region) -> Picture {
     let untrimmed = [0, 1, 2, 3].map(|i| (region.frame[i] / region.size[i % 2]) as f32);
-    Picture {
-        sprite: region.sprite.clone(),
-        region_start: region.name_start as u32,
-        untrimmed: Some(untrimmed)
-            .filter(|whole| *whole != [0.0, 0.0, 1.0, 1.0] && whole.iter().all(|n| n.is_finite())),
-        index: 0,
-    }
+    let is_trimmed = untrimmed != [0.0, 0.0, 1.0, 1.0] && untrimmed.iter().all(|n| n.is_finite());
+    stored::picture(region.sprite.clone(), region.name_start as u32, is_trimmed.then_some(untrimmed))
 }
 
 fn mesh(json: Json<'_>, skeleton: &Skeleton) -> Option<Mesh> {

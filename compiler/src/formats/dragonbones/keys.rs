@@ -2,8 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use deckle_runtime::armature::Clip;
-use deckle_runtime::armature::stored::{Ease, Key, Track};
+use deckle_runtime::stored::{CURVE_UNIT, Ease, Key, Track};
 use rustc_hash::FxHashMap;
 
 use super::json::Json;
@@ -168,7 +167,7 @@ fn tabulate(points: &[f64], frames: u32) -> Vec<i16> {
             t = (low + high) / 2.0;
             *(if along(0, t) < x { &mut low } else { &mut high }) = t;
         }
-        (along(1, t) / f64::from(Clip::CURVE_UNIT)).round() as i16
+        (along(1, t) / f64::from(CURVE_UNIT)).round() as i16
     };
     (1..=frames + 1).map(height).collect()
 }

@@ -16,8 +16,7 @@ mod sort;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deckle_runtime::armature::stored::{Inherit, MAX_DEPTH, MAX_NESTED, Part};
-use deckle_runtime::armature::{Armature, Clip};
+use deckle_runtime::stored::{Armature, Bone, Clip, Inherit, MAX_DEPTH, MAX_NESTED, Part};
 
 pub use self::find::Files;
 use self::json::{Json, Log};
@@ -182,11 +181,11 @@ fn model(json: Json<'_>, name: &str, file: &mut File<'_>) -> Option<Model> {
             "give it one constraint, and let it inherit from its parent",
         );
     }
-    Some(Model { armature, solver, clips, skins })
+    Some(Model { armature: armature.into(), solver, clips, skins })
 }
 
 fn odd_chain(armature: &Armature, bone: u16) -> String {
-    let bone = &armature.bones[usize::from(bone)];
+    let bone = Bone::from(&armature.bones[usize::from(bone)]);
     let why = if bone.inherit == Inherit::ALL {
         "that share a parent"
     } else {

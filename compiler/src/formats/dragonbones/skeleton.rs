@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::{PI, TAU};
 
-use deckle_runtime::armature::stored::{Inherit, Local};
-use deckle_runtime::armature::{Armature, Blend, Bone, Slot, Tint, WHITE};
+use deckle_runtime::armature::{Blend, Tint, WHITE};
+use deckle_runtime::stored::{Armature, Bone, Inherit, Local, Slot};
 use rustc_hash::FxHashMap;
 
 use super::json::Json;
@@ -113,29 +113,30 @@ pub fn read(json: Json<'_>, name: String) -> Option<Skeleton> {
         [root, target].into_iter().chain(tip).for_each(renumber);
     }
 
-    let (mut armature, mut setup, mut blends) = (Armature::default(), Vec::new(), Vec::new());
-    armature.name = name;
+    let (mut armature, mut setup, mut blends) =
+        (Armature { name, ..Armature::default() }, Vec::new(), Vec::new());
     for index in order.into_iter().map(usize::from) {
         let local = transform(raw[index].get("transform"));
-        armature.bones.push(bone(
-            raw[index],
-            parents[index].map(|parent| indices[usize::from(parent)]),
-            &local,
-        ));
+        armature
+            .bones
+            .push(bone(raw[index], parents[index].map(|parent| indices[usize::from(parent)]), &local).into());
         setup.push(local);
     }
     let raw: Vec<Json<'_>> = json.list("slot").collect();
     for &slot in &raw {
-        armature.slots.push(Slot {
-            name: slot.text("name"),
-            bone: find(&bones, slot, "parent", "slot")?,
-            display: slot.number("displayIndex", 0.0) as i16,
-            tint: Some(tint(slot.get("color"), |percent| percent))
-                .filter(|tint| *tint != WHITE)
-                .map(Box::new),
-            alpha: slot.number("alpha", 1.0) as f32,
-            layer: slot.number("zIndex", 0.0) as i16,
-        });
+        armature.slots.push(
+            Slot {
+                name: slot.text("name"),
+                bone: find(&bones, slot, "parent", "slot")?,
+                display: slot.number("displayIndex", 0.0) as i16,
+                tint: Some(tint(slot.get("color"), |percent| percent))
+                    .filter(|tint| *tint != WHITE)
+                    .map(Box::new),
+                alpha: slot.number("alpha", 1.0) as f32,
+                layer: slot.number("zIndex", 0.0) as i16,
+            }
+            .into(),
+        );
         blends.push(blend(slot));
     }
     Some(Skeleton {

@@ -6,8 +6,8 @@
 
 use std::f64::consts::TAU;
 
-use deckle_runtime::armature::stored::{Clock, Ease, Key, Local, Track, Turns};
-use deckle_runtime::armature::{Armature, Bone, Clip, Matrix};
+use deckle_runtime::armature::{Bone, Clip, Matrix};
+use deckle_runtime::stored::{self, Clock, Ease, Key, Local, Track, Turns, place_bone};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,7 @@ impl Solver {
     }
 
     /// Gives the setup pose and each clip their turns.
-    pub fn bake(&self, armature: &mut Armature, clips: &mut [Clip]) -> Result<(), OddBone> {
+    pub fn bake(&self, armature: &mut stored::Armature, clips: &mut [stored::Clip]) -> Result<(), OddBone> {
         if self.turned.is_empty() {
             return Ok(());
         }
@@ -75,11 +75,12 @@ impl Solver {
         }
     }
 
-    fn bake_clip(&self, bones: &[Bone], setup: &[f32], clip: &mut Clip) -> Result<(), OddBone> {
-        let last = self.sample(bones, clip, 1)?;
+    fn bake_clip(&self, bones: &[Bone], setup: &[f32], clip: &mut stored::Clip) -> Result<(), OddBone> {
+        let played = Clip::from(clip.clone());
+        let last = self.sample(bones, &played, 1)?;
         let moves = || clip.positions.iter().chain(&clip.angles).chain(&clip.scales);
         let loops_differently = moves().any(|track| track.closing.is_some() || track.warp.is_some());
-        let looping = if loops_differently { self.sample(bones, clip, 0)? } else { last.clone() };
+        let looping = if loops_differently { self.sample(bones, &played, 0)? } else { last.clone() };
         let reduce = |target: u16, keys: Vec<Key<[f32; 1]>>| {
             straighten(Track::new(target, keys), |key| TOLERANCES[usize::from(key.frame.fract() != 0.0)])
         };
@@ -133,17 +134,9 @@ impl Solver {
         let (mut world, mut turns) = (vec![None; locals.len()], Vec::new());
         let mut constraints = self.constraints.iter().peekable();
         for index in 0..locals.len() {
-            let under = |bone: usize, above: Option<Matrix<f64>>| match bones[bone]
-                .parent
-                .map(usize::from)
-                .zip(above)
-            {
-                Some((parent, above)) => {
-                    bones[bone].place(&locals[bone], locals[bone].matrix(), &above, || {
-                        bones[parent].is_flipped(&locals[parent], &above)
-                    })
-                }
-                None => locals[bone].matrix(),
+            let under = |bone: usize, above: Option<Matrix<f64>>| {
+                let own = locals[bone].matrix();
+                above.map_or(own, |above| place_bone((bones, &locals), bone, own, |_| above))
             };
             let above = bones[index].parent.and_then(|parent| world[usize::from(parent)]);
             let natural = under(index, above);

@@ -3,9 +3,9 @@
 mod ik;
 pub mod reduce;
 
-use deckle_runtime::armature::stored::SkinRecord;
-use deckle_runtime::armature::{Armature, Clip};
+use deckle_runtime::armature::Armature;
 use deckle_runtime::format::Rect;
+use deckle_runtime::stored::{Clip, SkinRecord};
 pub use ik::{Constraint, Solver};
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! Takes out the keys that a track does not need.
 
-use deckle_runtime::armature::stored::{Ease, Key, Track};
+use deckle_runtime::stored::{Ease, Key, Track};
 
 /// Drops each key that only goes on holding the value before it.
 pub fn without_repeats<T: PartialEq>(mut track: Track<T>) -> Track<T> {

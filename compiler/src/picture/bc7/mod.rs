@@ -7,7 +7,6 @@ mod block;
 mod line;
 
 use block::Block;
-use deckle_runtime::pixels::extrude;
 use rayon::prelude::*;
 
 use super::Bitmap;
@@ -25,7 +24,7 @@ pub fn encode(bitmap: &Bitmap, border: [u8; 4]) -> Vec<u8> {
     {
         to[left * 4..][..from.len()].copy_from_slice(from);
     }
-    extrude(bitmap.size, border, &mut cell, stride);
+    super::cut::extrude(bitmap.size, border, &mut cell, stride);
 
     let mut encoded = vec![0; cell.len() / 4];
     encoded.par_chunks_exact_mut(stride).zip(cell.par_chunks_exact(stride * 4)).with_min_len(16).for_each(

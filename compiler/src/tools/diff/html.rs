@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use deckle_runtime::format::Record;
+use deckle_runtime::format::{Layout, Record};
 use deckle_runtime::output::Mark;
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Result, Sprite};

@@ -1,6 +1,6 @@
 //! Draws one page of an export, and encodes it.
 
-use deckle_runtime::pixels::{Decoder, extrude};
+use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Filter, Result};
 use png::DeflateCompression;
 
@@ -36,7 +36,7 @@ pub fn draw(source: &Source<'_>, frames: &[Frame<'_>], page: &Page<'_>) -> Resul
         {
             to[usize::from(border[0]) * 4..][..row.len()].copy_from_slice(row);
         }
-        extrude(picture.size, border, cell, stride);
+        crate::picture::cut::extrude(picture.size, border, cell, stride);
     }
     Ok((sheet, if is_exact { Filter::Nearest } else { Filter::Linear }))
 }

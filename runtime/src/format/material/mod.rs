@@ -39,14 +39,13 @@ impl Grid {
         let [right, bottom] = self.to_pixels(self.size.map(|side| side as f32 - 0.5));
         [left, top, right, bottom]
     }
+}
 
-    /// Whether its size is within the limits, and its numbers are finite.
-    #[doc(hidden)]
-    pub fn is_sound(&self) -> bool {
-        self.size.iter().all(|side| (1..=MAX_SIDE).contains(side))
-            && self.cell > 0.0
-            && self.bounds().iter().all(|side| side.is_finite())
-    }
+/// Whether a grid's size is within the limits, and its numbers are finite.
+pub fn is_sound_grid(grid: &Grid) -> bool {
+    grid.size.iter().all(|side| (1..=MAX_SIDE).contains(side))
+        && grid.cell > 0.0
+        && grid.bounds().iter().all(|side| side.is_finite())
 }
 
 /// How an outline departs from plain marching squares.

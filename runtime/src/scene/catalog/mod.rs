@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 pub(super) use self::pieces::{Piece, Tier, Want};
 pub(super) use self::read::Source;
+use crate::format::Layout;
 use crate::{Error, Filter, Id, Named, Result, Sprite};
 
 /// A blob that was [added](super::Scene::add) to a renderer.

@@ -66,7 +66,7 @@ impl Catalog {
                 self.pieces.push(Piece {
                     source: source as u32,
                     image: piece.image,
-                    chunk: image.batch(),
+                    chunk: image.storage.batch(),
                     tier: self.tiers.len() as u32,
                     offset: piece.offset.map(|n| n as u16),
                     size: area.size().map(|n| n as u16),

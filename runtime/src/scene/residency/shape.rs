@@ -1,7 +1,7 @@
 //! The size and number of the pages of one format.
 
 use super::Limits;
-use crate::format::SheetFormat;
+use crate::format::{SheetFormat, Texture};
 
 /// The longest side of a page, unless a patch is longer. Far beyond it, a float no longer names the middle
 /// of a texel to within the 256th that hardware filters by.
@@ -39,7 +39,7 @@ impl Shape {
         let across = (square.saturating_sub(2).max(1).min(widest)..=(square + 2).min(widest))
             .filter(|&across| across > 0 && down(across) >= height)
             .max_by_key(|&across| (across * (down(across) / height), u64::MAX - across.abs_diff(square)))?;
-        let block = u64::from(format.texture().block);
+        let block = u64::from(Texture::of(format).block);
         let size = [across * width, down(across)].map(|side| side / block * block);
         let pages = all.checked_div(size[0] * size[1]).filter(|&pages| pages >= fewest)?.min(most);
         Some(Self {

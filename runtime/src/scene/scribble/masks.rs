@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use crate::format::checksum;
 use crate::scene::Masks;
 use crate::scene::list::Row;
-use crate::{Error, Result, scribble};
+use crate::scribble::record;
+use crate::{Error, Result};
 
 /// The sizes of a sheet, from the largest side down to one pixel.
-const SIZES: usize = scribble::Masks::MAX_SIDE.ilog2() as usize + 1;
+const SIZES: usize = record::Masks::MAX_SIDE.ilog2() as usize + 1;
 
 /// The picture is no wider, so that a few small sheets take little room.
 const MAX_WIDTH: u32 = 2048;
@@ -27,7 +28,7 @@ impl Sheets {
     /// left corner of those frames, their side, how many stand in a row, and how many there are.
     pub(super) fn add(
         &mut self,
-        sheet: &scribble::Masks<'_>,
+        sheet: &record::Masks<'_>,
         masks: &mut Masks,
         max_side: u32,
     ) -> Result<[Row; SIZES]> {

@@ -10,7 +10,7 @@ use super::catalog::Catalog;
 use super::list::{Item, List, Row};
 use super::{Affine, Backend, Bounds, Draw, Masks, Scene, SpriteId};
 use crate::Result;
-use crate::scribble::{Moment, Pace, Phase, Scribble, Source};
+use crate::scribble::{Moment, Pace, Phase, Scribble, Source, record};
 
 /// A scribble of one renderer. Like a [`SpriteId`] it stands for a name, so it stays good when
 /// blobs are added, replaced or removed.
@@ -111,7 +111,7 @@ fn load(
     let Some((index, id)) = catalog.locate::<Scribble>(name)? else { return Ok(None) };
     let blob = &catalog.sources[index].blob;
     let scribble: Scribble = blob.get(id)?;
-    let (pace, [strokes, erase]) = (scribble.pace()?, scribble.masks(blob)?);
+    let (pace, [strokes, erase]) = (scribble.pace()?, record::Masks::of(&scribble, blob)?);
     let [columns, rows] = scribble.cells.map(u32::from);
     let mut heading =
         vec![[columns | rows << 16, scribble.step_ms.into(), strokes.side.into(), erase.side.into()]];

@@ -1,7 +1,8 @@
 //! Puts a font's glyphs in lines.
 
+use crate::format::check_font;
 use crate::scene::{Backend, Color, Followed, Scene, SpriteId, SpriteInfo};
-use crate::{Align, Error, Filter, Font, Result};
+use crate::{Align, Filter, Font, Result};
 
 /// A [`Font`] with the handles of its glyphs.
 #[derive(Clone, Debug)]
@@ -102,9 +103,7 @@ impl Followed for Typeface {
     fn read<B: Backend>(scene: &mut Scene<B>, name: &str, _: &str) -> Result<Self> {
         let blob = scene.require_blob_of::<Font>(name)?.clone();
         let font: Font = blob.require(name)?;
-        if !font.is_sound() {
-            return Err(Error::damaged(format!("the font `{name}` makes no sense")));
-        }
+        check_font(&font)?;
         let (mut glyphs, mut latin) = (Vec::with_capacity(font.glyphs.len()), [0; 256]);
         let mut is_pixel_art = false;
         for (place, glyph) in font.glyphs.iter().enumerate() {
