@@ -283,7 +283,7 @@ fn faults_say_what_to_do_and_leave_other_files_alone() {
 #[test]
 fn the_first_card_game_can_be_followed() {
     let project = Project::new();
-    let blocks = |language| manual::blocks_of(&manual::first_game(), language);
+    let blocks = |language| manual::blocks_of(&manual::page("card-game.md"), language);
     let deckle = |words: &[String]| {
         let output = Command::new(env!("CARGO_BIN_EXE_deckle"))
             .args(words)
@@ -292,7 +292,7 @@ fn the_first_card_game_can_be_followed() {
             .unwrap();
         (output.status.success(), String::from_utf8(output.stderr).unwrap())
     };
-    let commands = manual::commands_of(&manual::first_game(), "deckle");
+    let commands = manual::commands_of(&manual::page("card-game.md"), "deckle");
     for words in &commands {
         let (is_done, said) = deckle(words);
         assert!(is_done && !said.contains("warning"), "{words:?}: {said}");

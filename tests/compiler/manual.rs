@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use deckle_tests::manual;
+use deckle_tests::{Project, examples, manual};
 
 const DECKLE: &str = env!("CARGO_BIN_EXE_deckle");
 
@@ -24,12 +24,33 @@ fn its_settings_build_without_a_warning_and_its_commands_work() {
     }
 }
 
+#[test]
+fn the_example_of_each_page_prints_what_the_page_shows() {
+    for (page, _) in manual::pages().iter().filter(|page| page.1.contains("```console\n$ deckle ")) {
+        let (page, project) = (page.trim_start_matches("docs/"), Project::new());
+        let run = |words: &[&str]| {
+            let output = Command::new(DECKLE).args(words).current_dir(project.scratch("")).output().unwrap();
+            String::from_utf8([output.stderr, output.stdout].concat()).unwrap()
+        };
+        // What the page says to start from.
+        match page {
+            "translations.md" | "workflow.md" => examples::files(&project, "cards.md"),
+            "print.md" => drop(run(&["init", "my-game"])),
+            _ => {}
+        }
+        examples::follow(&project, page, |words, printed| {
+            assert_eq!(words[0], "deckle");
+            assert_eq!(examples::steady(&run(&words[1..])), examples::steady(printed), "{page}: {words:?}");
+        });
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn its_steps_for_ci_work_on_a_first_run_and_after_a_change() {
     let steps = manual::blocks("yaml").concat();
     let script = format!("deckle() {{ \"$0\" \"$@\"; }}\n{}", steps.split_once("run: |").unwrap().1);
-    let project = deckle_tests::Project::new();
+    let project = Project::new();
     for side in [2, 3] {
         project.png("a.png", &deckle_tests::pictures::solid(side, side, crate::RED));
         let run = Command::new("sh").args(["-ec", &script, DECKLE]).current_dir(project.scratch("")).output();

@@ -1,9 +1,9 @@
 // usage: node check.mjs DECKLE CHROMIUM
 // Exports a folder for PixiJS and for Phaser, has each draw it in Chromium, and compares what they
-// draw with the source files.
+// draw with the source files. Then opens the example of docs/engines.md.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
@@ -174,6 +174,23 @@ try {
     console.log(`${engine} draws ${draws.length} sprites from ${loaded.pages} pages as their sources are`);
     await page.close();
   }
+
+  const manual = readFileSync("../../docs/engines.md", "utf8");
+  cpSync("../../content/props", "site/manual/art/props", { recursive: true });
+  cpSync("node_modules/pixi.js/dist/pixi.min.js", "site/manual/public/pixi.min.js");
+  for (const [, path, text] of manual.matchAll(/title="(\S+)"\r?\n(.*?)```/gs)) writeFileSync(`site/manual/${path}`, text);
+  execFileSync(deckle, manual.match(/^\$ deckle (.*)/m)[1].split(" "), { cwd: "site/manual" });
+  const page = await browser.newPage();
+  await page.goto(`${host.url}manual/public/index.html`);
+  // The chest covers the background, and the coin turns.
+  const looks = new Set();
+  for (let tries = 0; looks.size < 2; tries++) {
+    assert.ok(tries < 100, "the manual's page does not show a chest and a turning coin");
+    const shot = await page.locator("canvas").screenshot();
+    const { data, width } = PNG.sync.read(shot);
+    if (data[(90 * width + 110) * 4 + 2] !== data[2]) looks.add(shot.toString("base64"));
+  }
+  console.log("The manual's page shows its sprite and plays its animation");
 } finally {
   await browser.close();
 }

@@ -165,17 +165,17 @@ fn names(renderer: &mut Renderer, blob: &Blob) -> Outcome {
 }
 
 fn translations(renderer: &mut Renderer, blob: &Blob) -> Outcome {
-    let early = renderer.sprite("cards/spells/imp")?;
+    let early = renderer.sprite("cards/core/imp")?;
     let shot = |renderer: &mut Renderer, sprite| {
         Gpu::shared().shot(renderer, SIZE, CLEAR, |renderer| renderer.draw(sprite, Draw::at([640.0, 360.0])))
     };
     let original = shot(renderer, early);
 
     renderer.set_language(Some("de"))?;
-    let imp = renderer.card("cards/spells/imp")?;
+    let imp = renderer.card("cards/core/imp")?;
 
     let german = blob.in_language("de")?;
-    let card: Card = german.require("cards/spells/imp")?;
+    let card: Card = german.require("cards/core/imp")?;
     assert_eq!(card.field("name"), Some("Glutkobold"));
 
     let id = renderer.blobs().next().unwrap().0;

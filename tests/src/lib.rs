@@ -2,6 +2,7 @@
 //! comparison with golden pictures.
 
 pub mod craft;
+pub mod examples;
 pub mod fonts;
 pub mod golden;
 #[cfg(feature = "gpu")]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::pictures::solid;
 use crate::svg::{BLUE, GREEN, RED, svg};
-use crate::{Project, miniature, sample_content};
+use crate::{Project, examples, miniature, sample_content};
 
 /// The name and the text of the README and of each page under `docs/`.
 pub fn pages() -> Vec<(String, String)> {
@@ -22,19 +22,20 @@ pub fn pages() -> Vec<(String, String)> {
     names.into_iter().map(page).collect()
 }
 
+/// The text of one page under `docs/`.
+pub fn page(name: &str) -> String {
+    pages().into_iter().find(|page| page.0.strip_prefix("docs/") == Some(name)).unwrap().1
+}
+
 /// The page that has a project of its own, from `deckle init`.
 const FIRST_GAME: &str = "docs/card-game.md";
-
-pub fn first_game() -> String {
-    pages().into_iter().find(|page| page.0 == FIRST_GAME).unwrap().1
-}
 
 /// The text of all the other pages, in the order of their names.
 fn reference() -> String {
     pages().into_iter().filter(|page| page.0 != FIRST_GAME).map(|page| page.1).collect()
 }
 
-/// Each of their fenced blocks in a `language`.
+/// Each of their fenced blocks in a `language`, less those with a title, which belong to [`examples`].
 pub fn blocks(language: &str) -> Vec<String> {
     blocks_of(&reference(), language)
 }
@@ -55,38 +56,42 @@ pub fn commands(program: &str) -> Vec<Vec<String>> {
 pub fn commands_of(text: &str, program: &str) -> Vec<Vec<String>> {
     let start = format!("    {program} ");
     let lines = text.lines().filter_map(|line| line.strip_prefix(&start));
-    let words = |line: &str| line.split(" #").next().unwrap().split_whitespace().map(String::from).collect();
+    let words = |line: &str| {
+        let words = line.split(" #").next().unwrap().split_whitespace();
+        words.map(|word| word.trim_matches('"').into()).collect()
+    };
     let commands: Vec<_> = lines.map(words).collect();
     assert!(!commands.is_empty(), "the manual never runs {program}");
     commands
 }
 
-/// A project whose `deckle.toml` is all the settings in the manual, and whose cards are the manual's.
+/// A project whose `deckle.toml` is all the settings in the manual's reference, with the cards and the sheet of its
+/// examples.
 pub fn project() -> Project {
     let project = Project::new();
     let mut settings = blocks("toml");
+    examples::files(&project, "cards.md");
+    for page in ["translations.md", "sheets.md"] {
+        examples::files(&project, page);
+        settings.push(fs::read_to_string(project.dir().join("deckle.toml")).unwrap());
+    }
     // Keys of no table must come first.
     settings.sort_by_key(|block| block.starts_with('['));
     project.config(&settings.join("\n"));
     fs::create_dir(project.scratch("shared-art")).unwrap();
 
-    let [pose, template, text] = <[String; 3]>::try_from(blocks("xml")).unwrap();
+    let [pose, text] = <[String; 2]>::try_from(blocks("xml")).unwrap();
+    let template = fs::read_to_string(project.dir().join("cards/frame.svg")).unwrap();
     let pose = pose.replace("{{pose}}", "knight/strike").replace("{{skin}}", "paladin");
     project.file("cards/frame.svg", template.replace("</svg>", &(pose + "</svg>")));
     project.file("cards/caption.svg", svg(256, 64, &text));
-    project.file("cards/core.csv", blocks("csv").concat());
-    let spells = "id,name,name_de,type,health,text,text_de\nimp,Cinder Imp,Glutkobold,unit,3,Deal 1 damage.,Verursache 1 Schaden.";
-    project.file("cards/spells.xlsx", crate::workbook::workbook("xlsx", &[("Spells", spells)]));
 
     let square = svg(32, 32, "<rect x='4' y='4' width='24' height='24' fill='currentColor'/>");
     let tinted = square.replace("currentColor", "teal");
     project.file("sky.svg", &tinted).file("icons/star.svg", square);
-    for path in
-        ["cards/art/imp", "cards/icons/mana", "heroes/knight", "heroes/imp/walk_1", "heroes/imp/walk_2"]
-    {
+    for path in ["heroes/knight", "heroes/imp/walk_1", "heroes/imp/walk_2"] {
         project.file(&format!("{path}.svg"), &tinted);
     }
-    project.png("sheets/slime.png", &solid(160, 64, GREEN));
     let ids = ["club_1", "heart_1", "heart_image", "back"];
     project.file(
         "deck.svgz",
@@ -122,30 +127,17 @@ pub fn project() -> Project {
 
 /// The files of `docs/recipes.md`, in the folder `recipes`.
 pub fn add_recipes(project: &Project) {
-    let (_, page) = pages().into_iter().find(|(name, _)| name == "docs/recipes.md").unwrap();
-    let blocks = page.split("```svg\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let [mana, art, words, footer, user] = <[&str; 5]>::try_from(Vec::from_iter(blocks)).unwrap();
-    for (kind, edge) in [("item", "#b5562f"), ("spell", "#3f6fa8")] {
-        let paper = format!(
-            "<rect x='6' y='6' width='500' height='704' rx='22' fill='#f4eedd' stroke='{edge}' stroke-width='12'/>"
-        );
-        let body = format!("<g font-family='DejaVu Serif'>{paper}{art}{mana}{words}{user}</g>");
-        project.file(&format!("recipes/{kind}.svg"), svg(512, 716, &body));
-    }
-    project.file("recipes/parts.svg", svg(448, 40, footer));
+    let page = page("recipes.md");
+    let [frame, mana, art, words, footer, user] = <[String; 6]>::try_from(blocks_of(&page, "svg")).unwrap();
+    let item = frame.replace("<!-- Paste the recipes here. -->", &[mana, art, words, user].concat());
+    project.file("recipes/spell.svg", item.replace("#b5562f", "#3f6fa8")).file("recipes/item.svg", item);
+    project.file("recipes/parts.svg", footer).file("recipes/set.csv", blocks_of(&page, "csv").concat());
     let fire = "<circle cx='50' cy='50' r='50' fill='#e8632b'/><path d='M52 14c2 20 22 28 22 48a24 24 0 0 1-48 0c0-10 6-16 10-22 2 6 4 8 7 9 0-14 2-26 9-35z' fill='#ffe9a8'/>";
     project.file("recipes/icons/fire.svg", svg(100, 100, fire));
     for id in ["lantern", "lightning", "fireball"] {
         let art = fs::read(sample_content().join(format!("cards/art/{id}.svg"))).unwrap();
         project.file(&format!("recipes/art/{id}.svg"), art);
     }
-    project.file(
-        "recipes/set.csv",
-        "id,type,name,mana,zoom,pan_x,pan_y,rules,flavour,artist
-lantern,item,Lantern,[fire],,,,Pay [fire]: look at the top card.,Some things are better left in the dark.,the margin
-lightning,spell,Lightning,[2][fire][fire][fire][fire],1.5,0,30,**Chain.** Deal 3 damage to a unit and 2 to each of its neighbours. Pay [2][fire]: do it once more at the end of the turn.,It never strikes twice in one place. By then there is no place.,the margin
-fireball,spell,Fireball,[2][fire],1.2,,,Deal 4 damage to a unit.,,",
-    );
 }
 
 /// The sample game's hero as `rigs/knight`, and three rigs of one slot.
