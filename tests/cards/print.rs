@@ -272,7 +272,10 @@ fn faults_say_what_to_do_and_leave_other_files_alone() {
         &["frame.svg", "218.3 by 297.7 mm", "63mm"],
     );
     project.config("");
-    assert_says(&printed(&project, &Printing::default()).unwrap_err(), &["no card to print"]);
+    assert_says(
+        &printed(&project, &Printing::default()).unwrap_err(),
+        &["no card to print", "top of this folder"],
+    );
     assert!(std::fs::read(&path).unwrap() == whole);
 
     project.config(RULE).file("frame.svg", deckle_tests::svg::svg(512, 716, ""));
@@ -336,6 +339,7 @@ fn a_print_may_be_translated_a_draft_or_of_some_cards_and_has_its_live_text() {
     assert!(card.pixels().filter(|pixel| pixel.0 == [0, 0, 0, 255]).count() > 200, "the number is missing");
     printing.language = Some("fr".into());
     assert_says(&printed(&project, &printing).unwrap_err(), &["`fr`", "`de`"]);
+    assert_says(&printed(project.config(RULE), &printing).unwrap_err(), &["`languages = [\"fr\"]`"]);
 }
 
 #[test]

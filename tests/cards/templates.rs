@@ -95,6 +95,10 @@ fn art_is_a_drawing_or_a_bitmap_and_no_sprite_of_its_own() {
         &faults,
         &["t.csv, row 3, column `art`", "t.csv, row 4, column `art`", "did you mean `art/r.png`?"],
     );
+    // Art that nobody has drawn yet is no slip for its neighbour.
+    assert_says(&project.file("t.csv", "id,art\na,imp.png").faults(), &["add the file"]);
+    // As when the folder above the content is built.
+    assert_says(&project.config("").faults(), &["frame.svg", "no [[cards]] rule fills that in"]);
 }
 
 #[test]

@@ -190,7 +190,13 @@ impl<'a> Build<'a> {
                 &content.config.file,
                 format!("no [[cards]] rule has `{language}` among its `languages`"),
             );
-            return Err(Faults([faults, vec![fault.among(language, &known)]].concat()));
+            let fault = match known.is_empty() {
+                true => fault.help(format!(
+                    "give the rule `languages = [\"{language}\"]`, and its table columns such as `name_{language}`"
+                )),
+                false => fault.among(language, &known),
+            };
+            return Err(Faults([faults, vec![fault]].concat()));
         }
         let store = Store::new(None, &std::env::temp_dir());
         let mut plan =

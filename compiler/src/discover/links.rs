@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use deckle_runtime::format::nearest;
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -60,6 +61,10 @@ impl Folder {
         } else if path.split('/').any(super::is_litter) {
             Fault::new(from, format!("links to `{link}`, but hidden files and backups are not content"))
                 .help("give the file, and its folders, ordinary names")
+        } else if link.contains("{{") {
+            return Fault::new(from, format!("links to `{link}`, but no [[cards]] rule fills that in")).help(
+                "name it as a rule's `template`, in the deckle.toml at the top of the folder that you build",
+            );
         } else {
             Fault::new(from, format!("links to `{link}`, but there is no file `{path}`"))
                 .help("add the file, or correct the path")
@@ -77,6 +82,8 @@ impl Folder {
         let alike = alike.into_iter().flatten().take(NEARBY);
         let first = self.files.partition_point(|file| file.path.as_str() < path).saturating_sub(NEARBY);
         let nearby = self.files[first..].iter().take(2 * NEARBY).map(|file| &file.path);
+        // A shared folder and extension make any two paths alike.
+        let nearby = nearby.filter(|other| !nearest(stem(path), [stem(other)]).is_empty());
         fault.suggest(path, alike.chain(nearby).map(String::as_str))
     }
 
@@ -86,6 +93,12 @@ impl Folder {
         let shared = here.iter().zip(&there).take_while(|(a, b)| a == b).count();
         "../".repeat(here.len() - shared) + &there[shared..].join("/")
     }
+}
+
+/// A file's name, without its folder and its extension.
+fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// Whether a link is the address of something on a network.

@@ -85,7 +85,8 @@ pub fn print(build: &Build<'_>, printing: &Printing) -> Result<Printed, Faults> 
     let proofs = press.finish();
     let fault = |cause: &str, help: &str| Err(Fault::new(build.dir.display(), cause).help(help).into());
     if proofs.is_empty() {
-        return fault("has no card to print", "cards come from a [[cards]] rule, and their rows need copies");
+        let help = "cards come from a [[cards]] rule in the deckle.toml at the top of this folder, and their rows need copies";
+        return fault("has no card to print", help);
     }
     if printing.duplex && proofs.iter().all(|proof| proof.back.is_none()) {
         return fault("has no card with a back", "give its [[cards]] rule a `back`, or leave out `--duplex`");
