@@ -45,6 +45,17 @@ fn the_example_of_each_page_prints_what_the_page_shows() {
     }
 }
 
+#[test]
+fn a_sprite_is_stored_as_the_page_on_the_format_shows() {
+    let project = Project::new();
+    examples::files(&project, "format.md");
+    let page = manual::page("format.md");
+    let rows = page.split("\n## ").nth(1).unwrap().lines().filter_map(|row| row.strip_prefix("| `"));
+    let bytes = rows.flat_map(|row| row.split('`').next().unwrap().split(' '));
+    let table = Vec::from_iter(bytes.map(|byte| u8::from_str_radix(byte, 16).unwrap()));
+    assert!(project.build().as_bytes().windows(table.len()).any(|part| part == table));
+}
+
 #[cfg(unix)]
 #[test]
 fn its_steps_for_ci_work_on_a_first_run_and_after_a_change() {

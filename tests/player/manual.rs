@@ -13,6 +13,7 @@ fn its_commands_and_its_script_work() {
     for copy in ["game.deckle", "expansion.deckle"] {
         fs::copy(project.output(), project.scratch(copy)).unwrap();
     }
+    fs::write(project.scratch("test.txt"), manual::blocks("text").concat()).unwrap();
     let mut commands = manual::commands("deckle-play");
     commands.sort();
     commands.dedup();
@@ -30,5 +31,4 @@ fn its_commands_and_its_script_work() {
         assert!(image::open(&shot).unwrap().into_rgba8().pixels().any(|pixel| pixel[3] > 0));
         fs::remove_file(shot).unwrap();
     }
-    Play::new(&project.output(), "--scene deck").run(&manual::blocks("text").concat());
 }

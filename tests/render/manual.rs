@@ -8,8 +8,6 @@ use std::error::Error;
 use std::process::Command;
 
 use deckle_runtime::armature::Pose;
-use deckle_runtime::material::Material;
-use deckle_runtime::paint::{Brush, Canvas, Surface};
 use deckle_runtime::render::{Affine, Bounds, Camera, Draw, Options, Paint, Renderer};
 use deckle_runtime::{Blob, Card};
 use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS};
@@ -216,19 +214,22 @@ fn cards(renderer: &mut Renderer, blob: &Blob) -> Outcome {
 }
 
 fn armatures(renderer: &mut Renderer, blob: &Blob) -> Outcome {
-    let (matrix, seconds) = (Affine::translate([640.0, 500.0]), 0.3);
+    let seconds = 0.3;
 
-    let paladin = renderer.figure("rigs/knight/body", "paladin")?;
-    renderer.draw_figure(paladin, "walk", seconds, matrix, Paint::PLAIN)?;
+    let hero = renderer.figure("rigs/hero/body", "default")?;
+
+    let matrix = Affine::translate([640.0, 500.0]);
+    renderer.draw_figure(hero, "walk", seconds, matrix, Paint::PLAIN)?;
 
     use deckle_runtime::armature::{Frame, Pose};
 
-    let costume = renderer.costume("rigs/knight/body", "paladin")?;
-    let pose: Pose = blob.require("knight/strike")?;
+    let rig = renderer.rig("rigs/hero/body")?;
+    let costume = renderer.costume("rigs/hero/body", "goblin")?;
+    let mut frame = Frame::default();
+
+    let pose: Pose = blob.require("hero/strike")?;
     renderer.draw_posture(pose.posture, &costume, matrix, Paint::PLAIN)?;
 
-    let rig = renderer.rig("rigs/knight/body")?;
-    let mut frame = Frame::default();
     frame.set(&rig, costume.skin(), rig.clip("walk")?.at(seconds))?;
     renderer.draw_posture(frame.posture(), &costume, matrix, Paint::PLAIN)?;
     Ok(())
@@ -255,10 +256,11 @@ fn text(renderer: &mut Renderer, _: &Blob) -> Outcome {
 }
 
 fn scribbles(renderer: &mut Renderer, blob: &Blob) -> Outcome {
-    let (knight, position, now) = (renderer.sprite("heroes/knight")?, [300.0; 2], 5.0);
+    let (position, now) = ([300.0; 2], 5.0);
 
     use deckle_runtime::scribble::{Effect, Origin};
 
+    let knight = renderer.sprite("heroes/knight")?;
     let pencil = renderer.scribble("pencil")?;
     let effect = Effect::new(Origin::NorthWest, now);
 
@@ -267,7 +269,7 @@ fn scribbles(renderer: &mut Renderer, blob: &Blob) -> Outcome {
 
     assert!(!done);
     let (costume, pose) =
-        (renderer.costume("rigs/knight/body", "paladin")?, blob.require::<Pose>("knight/strike")?);
+        (renderer.costume("rigs/hero/body", "goblin")?, blob.require::<Pose>("hero/strike")?);
     let (matrix, now) = (Affine::translate([640.0, 500.0]), now + 0.5);
 
     let [left, top, right, bottom] = pose.posture.bounds(costume.skin())?.unwrap_or_default();
@@ -279,19 +281,23 @@ fn scribbles(renderer: &mut Renderer, blob: &Blob) -> Outcome {
 }
 
 fn materials(renderer: &mut Renderer, blob: &Blob) -> Outcome {
-    use deckle_runtime::paint::Mode;
     let (camera, pointer) = (Camera::new([320.0, 240.0], 1.0), [100.0; 2]);
 
     let mut level = renderer.level("terrain/glade")?;
     renderer.set_camera(camera);
     renderer.draw_terrain(&mut level)?;
 
+    use deckle_runtime::material::Material;
+    use deckle_runtime::paint::{Brush, Canvas, Mode, Surface};
+
     let material: Material = blob.require("terrain/glade/water")?;
     let surface = Surface::of(&material)?;
-    let wet = surface.contains([400.0, 300.0]);
+    let wet = surface.contains([400.0, 170.0]);
     let islands = surface.outlines().iter().filter(|outline| outline.hole).count();
 
-    let (mut canvas, coating) = (Canvas::new(surface), renderer.coating(&material)?);
+    let mut canvas = Canvas::new(surface);
+    let coating = renderer.coating(&material)?;
+
     canvas.stroke_to(pointer, Brush { radius: 40.0, mode: Mode::Paint });
     canvas.end_stroke();
     renderer.draw_canvas(&canvas, &coating);

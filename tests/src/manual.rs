@@ -65,13 +65,13 @@ pub fn commands_of(text: &str, program: &str) -> Vec<Vec<String>> {
     commands
 }
 
-/// A project whose `deckle.toml` is all the settings in the manual's reference, with the cards and the sheet of its
-/// examples.
+/// A project whose `deckle.toml` is all the settings in the manual's reference, with the art of those examples
+/// that other pages go on from.
 pub fn project() -> Project {
     let project = Project::new();
     let mut settings = blocks("toml");
     examples::files(&project, "cards.md");
-    for page in ["translations.md", "sheets.md"] {
+    for page in ["translations.md", "sheets.md", "maps.md", "materials.md"] {
         examples::files(&project, page);
         settings.push(fs::read_to_string(project.dir().join("deckle.toml")).unwrap());
     }
@@ -82,7 +82,7 @@ pub fn project() -> Project {
 
     let [pose, text] = <[String; 2]>::try_from(blocks("xml")).unwrap();
     let template = fs::read_to_string(project.dir().join("cards/frame.svg")).unwrap();
-    let pose = pose.replace("{{pose}}", "knight/strike").replace("{{skin}}", "paladin");
+    let pose = pose.replace("{{pose}}", "hero/strike").replace("{{skin}}", "goblin");
     project.file("cards/frame.svg", template.replace("</svg>", &(pose + "</svg>")));
     project.file("cards/caption.svg", svg(256, 64, &text));
 
@@ -100,12 +100,10 @@ pub fn project() -> Project {
 
     add_recipes(&project);
     add_rigs(&project);
-    project.file("rigs/knight_skins/paladin/head.svg", svg(192, 208, "<circle cx='96' cy='104' r='80'/>"));
 
     for path in ["dungeon/rooms/hall", "dungeon/rooms/vault", "dungeon/vault_floor"] {
         project.png(&format!("{path}.png"), &solid(32, 32, BLUE));
     }
-    project.png("terrain/glade/water.png", &solid(40, 30, [255; 4]));
     for path in ["grass", "grass_edge", "ooze"] {
         project.png(&format!("textures/{path}.png"), &solid(16, 16, GREEN));
     }
@@ -140,12 +138,11 @@ pub fn add_recipes(project: &Project) {
     }
 }
 
-/// The sample game's hero as `rigs/knight`, and three rigs of one slot.
+/// The sample game's hero with one part of a skin, and three rigs of one slot.
 fn add_rigs(project: &Project) {
-    let hero = |end: &str| fs::read(sample_content().join(format!("rigs/hero_{end}"))).unwrap();
-    let atlas = String::from_utf8(hero("tex.json")).unwrap().replace("hero_tex.png", "knight_tex.png");
-    project.file("rigs/knight_ske.json", hero("ske.json")).file("rigs/knight_tex.png", hero("tex.png"));
-    project.file("rigs/knight_tex.json", atlas);
+    examples::files(project, "armatures.md");
+    let head = "rigs/hero/goblin/head.svg";
+    project.file(head, fs::read(sample_content().join(head)).unwrap());
     for (file, armature) in [("mecha", "mecha"), ("paint", "desert"), ("guns", "heavy")] {
         let skeleton = format!(
             r#"{{"version": "5.5", "name": "{file}", "armature": [{{"name": "{armature}", "bone": [{{"name": "root"}}],
