@@ -125,3 +125,25 @@ fn a_formula_that_failed_is_a_warning() {
     let notes = crate::project("", "id,cost\na,1\nb,#REF!").report().notes;
     assert_eq!(notes[0].message, "row 3, column `cost` holds `#REF!`; correct its formula");
 }
+
+#[test]
+fn a_row_that_adds_the_others_up_is_no_card() {
+    let cards = |rest: &str| {
+        let project = project(BODY, format!("id;name;qty;cost\na;Imp;3;1,5\nb;Spy;4;2\n{rest}"));
+        let (report, blob) = (project.report().to_string(), project.blob());
+        (blob.iter::<Card>().map(|card| &card.unwrap().name[2..]).collect::<Vec<_>>().join(" "), report)
+    };
+    for rest in ["Total;;7", ";;;\nGRAND TOTAL:;;7;1,75", ";Summe;;3,5", "2;Total cards", "Total;2"] {
+        let (names, report) = cards(rest);
+        assert!(names == "a b" && !report.contains("warning"), "{rest}: {names}: {report}");
+    }
+    assert_eq!(cards("Subtotal;;7\nc;Elf;5\nSubtotal;;5\nTotal;;12").0, "a b c");
+    for rest in ["total;Total War;7", "totem;;7"] {
+        let (names, report) = cards(rest);
+        assert!(names.len() == 9 && !report.contains("warning"), "{rest}: {names}: {report}");
+    }
+    let (names, report) = cards("Total;;8");
+    assert_eq!(names, "Total a b");
+    assert_says(&report, &["warning", "row 4 is the card `Total`", "above the header"]);
+    assert_says(&project(BODY, "id,name,qty\na,Imp,1\nb,Spy,2\n,Elf,3").faults(), &["row 4", "no id"]);
+}

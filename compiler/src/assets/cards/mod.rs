@@ -73,7 +73,7 @@ fn plan_rule<'a>(
     if table.rows.is_empty() {
         plan.warn(&file.path, "the table has a header, but no cards");
     }
-    if let Some(warning) = table.failed_formula() {
+    for warning in table.failed_formula().into_iter().chain(table.doubtful_total()) {
         plan.warn(&file.path, warning);
     }
     let prefix = nfc(rule.name.as_deref().unwrap_or(file.name().trim_start_matches("../")).trim_matches('/'));

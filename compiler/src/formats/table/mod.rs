@@ -4,6 +4,7 @@ mod csv;
 mod language;
 mod ods;
 mod shape;
+mod totals;
 mod workbook;
 mod xlsx;
 
@@ -12,6 +13,7 @@ use std::fmt::Display;
 use rustc_hash::FxHashMap;
 
 use self::language::Original;
+use self::totals::{Totals, Verdict};
 use super::Format;
 use super::cell::{self, Mark};
 use crate::discover::{File, nfc};
@@ -38,6 +40,8 @@ pub struct Table<'a> {
     /// The one that the rule names, for messages.
     worksheet: Option<&'a str>,
     header_row: usize,
+    /// The number of the last row that may be meant as a total.
+    doubtful: Option<usize>,
     /// How many cards it was read with.
     total: usize,
 }
@@ -113,15 +117,16 @@ impl<'a> Table<'a> {
             marks: Vec::new(),
             with_placeholders: Vec::new(),
             header_row: header.number,
+            doubtful: None,
             total: 0,
             worksheet,
             originals: Vec::new(),
         };
         let mut ids = FxHashMap::default();
-        let mut refused = Vec::new();
+        let (mut refused, mut totals) = (Vec::new(), Totals::default());
         for row in rows.filter(|row| row.cells != header.cells) {
             let number = row.number;
-            match table.tidy(row, &names, &mut ids) {
+            match table.tidy(row, &names, &mut ids, &mut totals) {
                 Ok(row) => table.rows.extend(row),
                 Err(fault) => refused.push(fault),
             }
@@ -138,12 +143,13 @@ impl<'a> Table<'a> {
         Ok(table)
     }
 
-    /// `row` with the cells of the named columns alone; `None` if those are all empty.
+    /// `row` with the cells of the named columns alone; `None` if those are all empty, or add up the others.
     fn tidy(
-        &self,
+        &mut self,
         mut row: Row,
         names: &[String],
         ids: &mut FxHashMap<String, usize>,
+        totals: &mut Totals,
     ) -> Result<Option<Row>, Fault> {
         let at = |index: usize, cause: &str| {
             let column = names.get(index).filter(|name| !name.is_empty());
@@ -168,6 +174,11 @@ impl<'a> Table<'a> {
             return Ok(None);
         }
         row.cells.resize(self.columns.len(), String::new());
+        match totals.judge(&row, self.id, &self.rows) {
+            Verdict::Total => return Ok(None),
+            Verdict::Doubtful => self.doubtful = Some(row.number),
+            Verdict::Card => {}
+        }
         row.serial = self.rows.len() + 1;
         let id = &row.cells[self.id];
         let fault = |cause: String| self.fault(&row, self.id, cause);
@@ -213,6 +224,20 @@ impl<'a> Table<'a> {
             let (cell, column) =
                 row.cells.iter().zip(&self.columns).find(|(cell, _)| cell::is_error(cell))?;
             Some(format!("row {}, column `{column}` holds `{cell}`; correct its formula", row.number))
+        })
+    }
+
+    /// A warning if the last card may be meant as a total.
+    pub fn doubtful_total(&self) -> Option<String> {
+        let row = self.rows.last().filter(|row| self.doubtful == Some(row.number))?;
+        let has_text =
+            |row: &Row| row.cells.iter().filter(|cell| cell.contains(char::is_alphabetic)).count() > 1;
+        self.rows.iter().any(has_text).then(|| {
+            format!(
+                "row {} is the card `{}`, since no number in it is the sum of those above; if it is a total, move it \
+                 above the header",
+                row.number, row.cells[self.id]
+            )
         })
     }
 
