@@ -7,6 +7,7 @@ use deckle::tools::{Format, Style, export};
 use deckle_tests::Project;
 use deckle_tests::pictures::{noise, placed};
 use deckle_tests::svg::{BLUE, GREEN, RED, assert_says};
+use deckle_tests::workbook::workbook;
 use serde_json::{Value, json};
 
 use crate::RULE;
@@ -116,6 +117,30 @@ fn tabletop_sheets_keep_to_their_limits_and_share_a_back() {
     style.url = Some("https://example.com/decks/".into());
     exported(&project, style).unwrap();
     assert_says(&text(&project, "art.json"), &["\"https://example.com/decks/art.png\""]);
+}
+
+#[test]
+fn each_rule_is_a_deck_whatever_its_cards_are_called() {
+    let project = crate::project("<rect width='9' height='9'/>", "id\nx/e\ny/f");
+    project.file("t.xlsx", workbook("xlsx", &[("Spells", "id\na\nc"), ("Beasts", "id\nb\nd")]));
+    let rule = |name: &str| format!("{}worksheet = '{name}'\n", RULE.replace("csv", "xlsx"));
+    project.config(&format!("{}{}{RULE}", rule("Spells"), rule("Beasts")));
+    exported(&project, Format::Tts).unwrap();
+    let names = |deck: &Value| {
+        json!([
+            deck["Nickname"],
+            deck["ContainedObjects"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|card| &card["Nickname"])
+                .collect::<Vec<_>>()
+        ])
+    };
+    assert_eq!(
+        read(&project, "art.json")["ObjectStates"].as_array().unwrap().iter().map(names).collect::<Value>(),
+        json!([["Spells", ["a", "c"]], ["Beasts", ["b", "d"]], ["t", ["e", "f"]]])
+    );
 }
 
 #[test]

@@ -20,7 +20,7 @@ use deckle_runtime::stored::SkinRecord;
 use deckle_runtime::{Sequence, Sprite};
 use rustc_hash::FxHashSet;
 
-pub use cards::{Press, Proof};
+pub use cards::{Press, Proof, StoredDeck};
 pub use made::{Assets, Made};
 
 use crate::config::Rule;
@@ -63,6 +63,7 @@ pub struct Plan<'a> {
     pub consumed: FxHashSet<&'a str>,
     /// Those that files and rules list; numbered names make the others.
     pub sequences: Vec<sequences::Listed>,
+    pub decks: Vec<StoredDeck>,
     pub notes: Vec<Note>,
     pub faults: Vec<Fault>,
     /// What takes the cards in the place of a blob, if they are to be printed.
@@ -84,6 +85,7 @@ impl<'a> Plan<'a> {
             jobs: Vec::new(),
             consumed: FxHashSet::default(),
             sequences: Vec::new(),
+            decks: Vec::new(),
             notes: Vec::new(),
             faults: Vec::new(),
             press,

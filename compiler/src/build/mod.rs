@@ -161,8 +161,9 @@ impl<'a> Build<'a> {
     }
 
     /// What the blob says of itself.
-    fn edition(&self, config: &Config) -> Tables {
+    fn edition(&self, config: &Config, plan: &Plan<'_>) -> Tables {
         let mut tables = Tables::default();
+        plan.decks.iter().for_each(|deck| _ = tables.push(deck));
         Self::languages(config).into_iter().for_each(|language| _ = tables.push(&Language(language)));
         if self.is_draft() {
             tables.push(&format::Draft { placeholders: self.draft, only: self.only.clone() });
@@ -255,7 +256,7 @@ impl<'a> Build<'a> {
         report.draft = self.is_draft();
         let head = write::head(
             &content.config.atlas,
-            self.edition(&content.config),
+            self.edition(&content.config, &plan),
             &done,
             &assets,
             packing,

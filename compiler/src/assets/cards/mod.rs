@@ -9,10 +9,12 @@ mod links;
 pub mod live;
 mod proof;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use deckle_runtime::format::{Record, Tag};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use self::audit::Audit;
 use self::back::Backs;
@@ -31,6 +33,19 @@ use crate::formats::template::pattern::{self, Pattern};
 use crate::formats::template::{Survey, Template};
 use crate::formats::{Format, cell, is_picture};
 use crate::job::{Content, Context, Job, Shared};
+
+/// The cards of one rule, for the tools. Their names cannot tell: those of two worksheets start alike.
+#[derive(Serialize, Deserialize)]
+pub struct StoredDeck {
+    pub title: String,
+    /// Sorted.
+    pub cards: Vec<String>,
+}
+
+impl Record<'_> for StoredDeck {
+    const TAG: Tag = *b"DECK";
+    const KIND: &'static str = "deck";
+}
 
 pub fn plan<'a>(content: &'a Content, rigs: &Arc<Rigs>, plan: &mut Plan<'a>) {
     let (mut audit, mut known) = (Audit::default(), Vec::new());
@@ -86,6 +101,8 @@ fn plan_rule<'a>(
         });
     }
     let names: Vec<String> = table.rows.iter().map(|row| name(&row.cells[table.id])).collect();
+    let title = rule.worksheet.as_deref().filter(|_| rule.name.is_none()).unwrap_or(&prefix).into();
+    plan.decks.push(StoredDeck { title, cards: BTreeSet::from_iter(&names).into_iter().cloned().collect() });
     let chosen = choose(content, rule, Side::Front, &rule.template, &table, &mut plan.faults)?;
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
     consume_spare_templates(content, &rule.template, plan);

@@ -1,11 +1,14 @@
 //! A blob's cards, as exports show them.
 
+use std::collections::HashMap;
+
 use deckle_runtime::format::{Piece, Tier};
 use deckle_runtime::{Card, Id, Physical, Result, Sprite};
 use serde_json::Value;
 
 use super::Source;
 use crate::Fault;
+use crate::assets::StoredDeck;
 use crate::picture::pdf::PIXELS_PER_MM;
 use crate::tools::{self, Error};
 
@@ -16,14 +19,23 @@ pub struct Face<'a> {
     pub facts: Value,
     pub front: Sprite<'a>,
     pub back: Option<Sprite<'a>>,
+    /// The place of its rule, and that rule's title. An earlier blob does not say, so each folder is then a deck.
+    pub deck: (usize, String),
 }
 
 /// All the cards, with numbers in their names in order.
 pub fn faces<'a>(source: &Source<'a>) -> Result<Vec<Face<'a>>> {
     let blob = source.blob;
+    let decks: Vec<StoredDeck> = blob.iter().collect::<Result<_>>()?;
+    let rules: HashMap<&str, usize> = (0..)
+        .zip(&decks)
+        .flat_map(|(rule, deck)| deck.cards.iter().map(move |name| (&**name, rule)))
+        .collect();
     let face = |card: Card<'a>| {
         let (facts, back) = (tools::cards::facts(blob, &card)?, blob.find(Card::back(card.name))?);
-        Ok(Face { front: source.sprite(card.name)?, back, card, facts })
+        let folder = || (0, card.name.rsplit_once('/').unwrap_or_default().0.into());
+        let deck = rules.get(card.name).map_or_else(folder, |&rule| (rule, decks[rule].title.clone()));
+        Ok(Face { front: source.sprite(card.name)?, back, deck, card, facts })
     };
     let mut faces = blob.cards()?.into_iter().map(face).collect::<Result<Vec<_>>>()?;
     faces.sort_by(|a, b| natord::compare(a.card.name, b.card.name));
@@ -44,15 +56,10 @@ impl Face<'_> {
         self.card.physical.unwrap_or(Physical { millimetres, copies: 1 })
     }
 
-    /// Its folder, and the rest of its name.
-    pub fn parts(&self) -> (&str, &str) {
-        self.card.name.rsplit_once('/').unwrap_or(("", self.card.name))
-    }
-
     /// What players call it.
     pub fn title(&self) -> &str {
         let mut cells = ["name", "title"].into_iter().filter_map(|column| self.card.field(column));
-        cells.find(|cell| !cell.is_empty()).unwrap_or(self.parts().1)
+        cells.find(|cell| !cell.is_empty()).or(self.card.name.rsplit('/').next()).unwrap_or_default()
     }
 }
 

@@ -69,7 +69,7 @@ pub fn files<'a>(source: &'a Source<'a>, faces: &'a [Face<'a>]) -> Result<Files<
 fn item(out: &mut String, face: &Face<'_>, image: &str, back: Option<&str>) {
     let ([width, height], title) = (cards::largest(&face.front), face.title());
     let link = |path| utf8_percent_encode(path, IN_LINK);
-    _ = write!(out, "<li data-set=\"{}\"", attribute(face.parts().0));
+    _ = write!(out, "<li data-set=\"{}\"", attribute(&face.deck.1));
     back.into_iter().for_each(|back| _ = write!(out, " data-back=\"{}\"", link(back)));
     _ = write!(out, "><a href=\"{0}\"><img src=\"{0}\" width=\"{width}\" height=\"{height}\"", link(image));
     _ = write!(out, " alt=\"\" loading=\"lazy\"><b>{}</b>", text(title));

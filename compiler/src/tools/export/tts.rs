@@ -76,11 +76,11 @@ impl Sheet {
     }
 }
 
-/// The files for a folder `dir`. The cards of each folder and size are a deck.
+/// The files for a folder `dir`. The cards of each rule and size are a deck.
 pub fn files<'a>(source: &'a Source<'a>, faces: &'a [Face<'a>], dir: &Path) -> Result<Files<'a>, Error> {
     let mut decks = BTreeMap::<_, Vec<&Face<'_>>>::new();
     for face in faces.iter().filter(|face| face.physical().copies > 0) {
-        decks.entry((face.parts().0, cards::largest(&face.front))).or_default().push(face);
+        decks.entry((&face.deck, cards::largest(&face.front))).or_default().push(face);
     }
     if decks.is_empty() {
         return Err(cards::none(source.name));
@@ -96,7 +96,7 @@ pub fn files<'a>(source: &'a Source<'a>, faces: &'a [Face<'a>], dir: &Path) -> R
     };
 
     let (mut objects, mut sheets, mut backs) = (Vec::new(), 0, BTreeMap::new());
-    for (&(folder, size), deck) in &decks {
+    for (&((_, title), size), deck) in &decks {
         let fullest = Sheet::fullest(size);
         let (mut states, mut dealt) = (Map::new(), Vec::new());
         for faces in deck.chunks((fullest.count[0] * fullest.count[1]) as usize) {
@@ -142,7 +142,7 @@ pub fn files<'a>(source: &'a Source<'a>, faces: &'a [Face<'a>], dir: &Path) -> R
             dealt.remove(0)
         } else {
             let mut deck =
-                object("DeckCustom", if folder.is_empty() { source.name } else { folder }, objects.len());
+                object("DeckCustom", if title.is_empty() { source.name } else { title }, objects.len());
             deck["DeckIDs"] = dealt.iter().map(|card| card["CardID"].clone()).collect();
             (deck["CustomDeck"], deck["ContainedObjects"]) = (states.into(), dealt.into());
             deck
