@@ -7,7 +7,7 @@ use deckle_tests::Project;
 use deckle_tests::svg::{RED, assert_says, svg};
 use image::RgbaImage;
 
-use crate::{one_row, project};
+use crate::{RULE, one_row, project};
 
 const ART: &str = "<image href='art/{{id}}.svg' x='20' y='20' width='80' height='60'/>";
 const BOX: &str = "<defs><rect id='box' x='20' y='20' width='160' height='40'/></defs>
@@ -41,6 +41,33 @@ fn missing_art_gets_a_placeholder_until_it_is_there() {
     assert_says(&project.faults(), &["row 3, column `id`", "art/b.svg"]);
     assert_eq!(project.file("art/b.svg", red).rebuild_equals_clean().reused, 1);
     assert_eq!(project.picture("t/b", 0)[(50, 50)].0, RED);
+}
+
+#[test]
+fn a_back_that_is_missing_or_broken_gets_a_placeholder_until_it_is_whole() {
+    let project =
+        project("<rect width='9' height='9'/>", "id,back\na,a.svg\nb,b.svg\nc,c.png\nd,d.svg\ne,\nf,b.svg");
+    let red = svg(200, 100, "<rect width='200' height='100' fill='red'/>");
+    project.config(&format!("{RULE}back = '{{{{back}}}}'"));
+    project.file("a.svg", &red).file("c.png", "half a picture").file("d.svg", &red[..60]);
+    let report = project.builder().draft(true).run().unwrap();
+    assert_says(
+        &report.to_string(),
+        &["placeholder: t/b, t/f: ", "b.svg", "c.png", "d.svg", "with 4 placeholders"],
+    );
+    let backs = ["a", "b", "c", "d", "f"].map(|id| project.picture(&format!("t/{id}#back"), 0));
+    assert_eq!(backs.each_ref().map(is_marked), [false, true, true, true, true]);
+    assert!(backs[1].dimensions() == (200, 100) && backs[1].pixels().all(|pixel| pixel[3] == 255));
+    assert!(project.blob().find::<Sprite>("t/e#back").unwrap().is_none());
+    assert_says(&project.faults(), &["row 3, column `back`", "c.png", "d.svg"]);
+
+    project.file("b.svg", &red).file("d.svg", &red).png("c.png", &project.picture("t/a#back", 0));
+    assert_eq!(project.rebuild_equals_clean().reused, 2);
+    assert_eq!(project.picture("t/f#back", 0)[(9, 9)].0, RED);
+
+    let report = project.config(&format!("{RULE}back = 'none.svg'")).builder().draft(true).run().unwrap();
+    assert_eq!(report.placeholders.len(), 6);
+    assert_says(&project.faults(), &["`back`", "none.svg"]);
 }
 
 #[test]

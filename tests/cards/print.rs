@@ -360,9 +360,11 @@ fn a_back_of_the_cards_size_is_not_scaled_and_one_on_its_side_is_refused() {
     let project = project(&page(88, 63, FRONT), "back = 'back.svg'", "id,colour\na,red");
     assert_says(&project.file("back.svg", page(63, 88, "")).faults(), &["back.svg", "turn it by a quarter"]);
 
-    let report = project.remove("back.svg").builder().draft(true).run().unwrap();
-    assert_says(&report.to_string(), &["back.svg", "blank back"]);
-    assert_says(&project.faults(), &["back.svg"]);
+    let build = Build::new(project.remove("back.svg").dir(), project.scratch("a.pdf")).draft(true);
+    let draft = print(&build, &printing(Paper::Card, true)).unwrap();
+    assert_says(&draft.report.notes_text().to_string(), &["placeholder: t/a", "back.svg"]);
+    let [red, green, blue, _] = at(&drawn(&project, 2, 2.0), [47.0, 34.5]);
+    assert!(red > 200 && green < 130 && blue > 100, "the back is crossed out");
 }
 
 #[test]

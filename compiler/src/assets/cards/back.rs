@@ -1,6 +1,8 @@
-//! The backs of cards. Each is a template, and one that is a bitmap is shown by a template of its size.
+//! The backs of cards. Each is a template, and one that is a bitmap, or that a draft lacks, is linked to by one.
 
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::card::Deck;
 use super::{Side, Users, choose, consume_spare_templates, users};
@@ -8,9 +10,10 @@ use crate::assets::Plan;
 use crate::config::{CardRule, Reading, Rule};
 use crate::discover::File;
 use crate::faults::Fault;
+use crate::formats::svg::Document;
 use crate::formats::table::Table;
 use crate::formats::template::page::Page;
-use crate::formats::template::{Filler, Links};
+use crate::formats::template::{Filler, Links, Template};
 use crate::formats::{self, Format, svg};
 use crate::job::{Content, Context};
 use crate::picture::Picture;
@@ -19,6 +22,8 @@ use crate::picture::Picture;
 pub struct Backs<'a> {
     /// Of each row.
     pub chosen: Vec<Option<&'a File>>,
+    /// In a draft, why a row lacks the back that it names.
+    pub missing: FxHashMap<usize, Fault>,
     pub users: Users<'a>,
     /// Tells its templates from those of other rules and languages.
     pub deck: usize,
@@ -32,21 +37,27 @@ impl<'a> Backs<'a> {
         plan: &mut Plan<'a>,
     ) -> Result<Self, Fault> {
         let Some(path) = &rule.back else { return Ok(Self::default()) };
-        let mut missing = Vec::new();
-        let chosen = choose(content, rule, Side::Back, path, table, &mut missing)?;
-        for fault in missing.extract_if(.., |_| content.draft) {
-            plan.warn(&table.file.path, format!("{}, so the draft has a blank back for it", fault.cause));
-        }
-        plan.faults.append(&mut missing);
+        let mut missing = FxHashMap::default();
+        let chosen = choose(content, rule, Side::Back, path, table, |rows, fault| match content.draft {
+            true => missing.extend(rows.map(|row| (row, fault.clone()))),
+            false => plan.faults.push(fault),
+        })?;
         let users = users(&chosen);
         plan.consumed.extend(users.keys());
         consume_spare_templates(content, path, plan);
-        Ok(Self { chosen, users, deck: 0 })
+        Ok(Self { chosen, missing, users, deck: 0 })
     }
 
-    pub fn of(&self, index: usize) -> Option<&'a File> {
-        *self.chosen.get(index)?
+    /// The back of the row at `index`, if it is to have one.
+    pub fn of(&self, index: usize) -> Option<Result<&'a File, &Fault>> {
+        self.chosen.get(index)?.map(Ok).or(self.missing.get(&index).map(Err))
     }
+}
+
+struct Back {
+    template: Template,
+    /// What the template is a placeholder for.
+    fault: Option<Fault>,
 }
 
 impl Deck<'_> {
@@ -58,27 +69,41 @@ impl Deck<'_> {
         size: [f32; 2],
         draw: impl FnOnce(&Filler<'_>) -> Result<T, Fault>,
     ) -> Result<Option<T>, Fault> {
-        let Some(file) = self.backs.of(index) else { return Ok(None) };
-        let is_drawing = Format::Svg.has(file);
-        let template = front.cx.common(&format!("{} {size:?} {}", self.backs.deck, file.path), |cx| {
-            let text = if is_drawing {
-                svg::read(cx, file)?
-            } else {
-                let [width, height] = formats::picture(cx, file, Reading::default())?.size();
-                let sides = format!("width='{width}' height='{height}'");
-                format!("<svg xmlns='http://www.w3.org/2000/svg' {sides}><image href='back' {sides}/></svg>")
+        let Some(found) = self.backs.of(index) else { return Ok(None) };
+        let (file, key) = (found.unwrap_or(front.file), found.map_or_else(|it| &it.cause, |it| &it.path));
+        let back = front.cx.common(&format!("{} {size:?} {key}", self.backs.deck), |cx| {
+            let (text, fault) = match found.map_err(Fault::clone).and_then(|file| text(cx, file)) {
+                Err(fault) if cx.is_draft() => (showing(size), Some(fault)),
+                text => (text?, None),
             };
-            let (page, (_, users)) =
-                (Page { front: Some(size), ..self.page }, &self.backs.users[file.path.as_str()]);
-            self.template(cx, file, text, page, users)
+            let users = found.map_or(&[][..], |file| &self.backs.users[file.path.as_str()].1);
+            let page = Page { front: Some(size), ..self.page };
+            Ok(Back { template: self.template(cx, file, text, page, users)?, fault })
         })?;
-        let links = if is_drawing { front.links } else { &Only(file) };
-        draw(&Filler { file, template: &template, links, ..*front }).map(Some)
+        let only = Only(back.fault.as_ref().map_or(Ok(file), Err));
+        let links = if only.0.is_ok_and(|file| Format::Svg.has(file)) { front.links } else { &only };
+        draw(&Filler { file, template: &back.template, links, ..*front }).map(Some)
     }
 }
 
-/// Every link leads to this file.
-struct Only<'a>(&'a File);
+/// The template of the back `file`.
+fn text(cx: &Context<'_>, file: &File) -> Result<String, Fault> {
+    if !Format::Svg.has(file) {
+        return Ok(showing(formats::picture(cx, file, Reading::default())?.size()));
+    }
+    let text = svg::read(cx, file)?;
+    Document::parse(cx, &file.path, &text)?;
+    Ok(text)
+}
+
+/// A template that is filled by one linked picture.
+fn showing([width, height]: [f32; 2]) -> String {
+    let sides = format!("width='{width}' height='{height}'");
+    format!("<svg xmlns='http://www.w3.org/2000/svg' {sides}><image href='back' {sides}/></svg>")
+}
+
+/// Every link leads to this file, or has this fault.
+struct Only<'a>(Result<&'a File, &'a Fault>);
 
 impl Links for Only<'_> {
     fn icon(&self, _: &Context<'_>, _: &str) -> Option<&str> {
@@ -86,6 +111,7 @@ impl Links for Only<'_> {
     }
 
     fn resolve(&self, cx: &Context<'_>, _: &str) -> Option<Result<Arc<dyn Picture>, Fault>> {
-        Some(formats::picture(cx, self.0, Reading::default()).map(|art| svg::linked(cx, self.0, art).into()))
+        let linked = |file| Ok(svg::linked(cx, file, formats::picture(cx, file, Reading::default())?).into());
+        Some(self.0.map_err(Fault::clone).and_then(linked))
     }
 }

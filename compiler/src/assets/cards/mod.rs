@@ -10,6 +10,7 @@ pub mod live;
 mod proof;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use deckle_runtime::format::{Record, Tag};
@@ -103,7 +104,8 @@ fn plan_rule<'a>(
     let names: Vec<String> = table.rows.iter().map(|row| name(&row.cells[table.id])).collect();
     let title = rule.worksheet.as_deref().filter(|_| rule.name.is_none()).unwrap_or(&prefix).into();
     plan.decks.push(StoredDeck { title, cards: BTreeSet::from_iter(&names).into_iter().cloned().collect() });
-    let chosen = choose(content, rule, Side::Front, &rule.template, &table, &mut plan.faults)?;
+    let chosen =
+        choose(content, rule, Side::Front, &rule.template, &table, |_, fault| plan.faults.push(fault))?;
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
     consume_spare_templates(content, &rule.template, plan);
     let backs = Backs::plan(content, rule, &table, plan)?;
@@ -151,7 +153,10 @@ fn plan_rule<'a>(
                 Some(press) => shared.proof(cx, press, order, index, template),
                 None => shared.card(cx, &own_name, index, template),
             };
-            let physical = (backs.of(index).map(|back| &back.path), copies[index]);
+            let physical = (
+                backs.of(index).map(|back| back.map(|file| &file.path).map_err(|fault| &fault.cause)),
+                copies[index],
+            );
             let marks = row.cells.iter().zip(&deck.table.marks).filter(|(cell, _)| cell::has_mark(cell));
             let marks: Vec<_> = marks.map(|(_, mark)| mark).collect();
             let mut job = Job::new(
@@ -218,13 +223,14 @@ enum Side {
 }
 
 /// The file that `path` leads each row to; `None` where that is at fault, or where a card has no back.
+/// `lacks` gets each such fault, with the places of its rows.
 fn choose<'a>(
     content: &'a Content,
     rule: &Rule<CardRule>,
     side: Side,
     path: &str,
     table: &Table<'_>,
-    faults: &mut Vec<Fault>,
+    mut lacks: impl FnMut(Range<usize>, Fault),
 ) -> Result<Vec<Option<&'a File>>, Fault> {
     let mut unknown = Vec::new();
     let pattern =
@@ -247,19 +253,19 @@ fn choose<'a>(
     let Some(column) = pattern.columns().next() else {
         let file = match side {
             Side::Front => Some(template(path)?),
-            Side::Back => template(path).map_err(|fault| faults.push(fault)).ok(),
+            Side::Back => template(path).map_err(|fault| lacks(0..table.rows.len(), fault)).ok(),
         };
         return Ok(vec![file; table.rows.len()]);
     };
     let mut found = FxHashMap::default();
-    let choose = |row: &table::Row| {
+    let choose = |(index, row): (usize, &table::Row)| {
         if side == Side::Back && pattern.columns().all(|column| row.cells[column].is_empty()) {
             return None;
         }
         let file = found.entry(pattern.fill(&row.cells)).or_insert_with_key(|path| template(path));
         let in_row =
             |fault: &Fault| Fault { help: fault.help.clone(), ..table.fault(row, column, &fault.cause) };
-        file.as_ref().map_err(|fault| faults.push(in_row(fault))).ok().copied()
+        file.as_ref().map_err(|fault| lacks(index..index + 1, in_row(fault))).ok().copied()
     };
-    Ok(table.rows.iter().map(choose).collect())
+    Ok(table.rows.iter().enumerate().map(choose).collect())
 }
