@@ -192,6 +192,20 @@ fn an_export_of_some_cards_leaves_a_whole_one_and_none_reaches_into_the_sources(
 
     project.build();
     assert_says(&deckle(&project, "export art.deckle -o other --only a").1, &["give its content folder"]);
-    assert_says(&deckle(&project, "export art -o . --format godot").1, &["inside the content folder"]);
+    // The build would have a fault of its own to tell, had it started.
+    project.file("t.csv", "no id");
+    for words in [
+        "export art -o . --format godot",
+        "export art -o art/t",
+        "extract art.deckle -o art",
+        "extract art.deckle t/a -o art/t/new",
+    ] {
+        assert_says(&deckle(&project, words).1, &["inside the content folder"]);
+    }
     assert!(!project.dir().join("t").exists());
+    for words in
+        ["extract art.deckle -o .", "extract art.deckle -o t/more", "extract art.deckle -o art --force"]
+    {
+        assert!(deckle(&project, words).0, "{words}");
+    }
 }

@@ -27,13 +27,20 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(&self) -> Result<(), Faults> {
-        if !self.source.is_dir() {
+        let sources = Some(&*self.source).filter(|source| source.is_dir());
+        let target = Target { dir: &self.output, force: self.options.replace.force, sources };
+        let name = self.name.clone().unwrap_or_else(|| match sources {
+            Some(dir) => self.options.name(dir),
+            None => self.source.file_stem().unwrap_or_default().to_string_lossy().into(),
+        });
+        self.style.check(target, &name)?;
+        if sources.is_none() {
             if !self.options.only.is_empty() {
                 let fault =
                     Fault::new(self.source.display(), "is built already, so `--only` has nothing to choose");
                 return Err(fault.help("give its content folder").into());
             }
-            return self.export(&self.source, &self.source.file_stem().unwrap_or_default().to_string_lossy());
+            return self.export(&self.source, target, &name);
         }
         let scratch =
             tempfile::tempdir().map_err(|cause| Fault::new("the folder for temporary files", cause))?;
@@ -41,14 +48,11 @@ impl Arguments {
         let report = self.options.build(&self.source, &blob, &bar).run();
         bar.finish_and_clear();
         self.options.text(&report?.notes_text()).lines().for_each(say);
-        self.export(&blob, &self.options.name(&self.source))
+        self.export(&blob, target, &name)
     }
 
-    fn export(&self, blob: &Path, name: &str) -> Result<(), Faults> {
+    fn export(&self, blob: &Path, target: Target<'_>, name: &str) -> Result<(), Faults> {
         self.options.check_draft(blob)?;
-        let name = self.name.as_deref().unwrap_or(name);
-        let sources = Some(&*self.source).filter(|source| source.is_dir());
-        let target = Target { dir: &self.output, force: self.options.replace.force, sources };
         let files = with_blob(blob, |blob| tools::export(blob, target, name, self.style.clone()))?;
         let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         let next = match self.style.format {

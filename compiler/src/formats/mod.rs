@@ -16,4 +16,4 @@ pub mod svg;
 pub mod table;
 pub mod template;
 
-pub use readers::{Format, data, is_picture, matter, picture, precedence, reel, still};
+pub use readers::{Format, data, is_picture, matter, picture, precedence, reel, sources, still};

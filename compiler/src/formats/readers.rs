@@ -86,6 +86,14 @@ pub fn is_picture(file: &File) -> bool {
     reader(file).is_some_and(|reader| reader.picture.is_some())
 }
 
+/// The usual extensions of the files that sprites and cards are named after.
+pub fn sources() -> impl Iterator<Item = &'static str> {
+    use Format::{Aseprite, Bitmap, Ods, OtherBitmap, Svg, Xlsx};
+    let naming =
+        READERS.iter().filter(|it| matches!(it.format, Svg | Aseprite | Bitmap | OtherBitmap | Xlsx | Ods));
+    naming.flat_map(|reader| reader.extensions).copied().chain(["csv"])
+}
+
 /// What a `[[sprites]]` rule can do with a file.
 pub fn matter(file: &File) -> Matter {
     match reader(file).map(|reader| reader.format) {

@@ -35,20 +35,25 @@ impl Target<'_> {
         files: &[String],
         is_ours: impl Fn(usize, &Path) -> bool + Sync,
     ) -> Result<Vec<Output>, Faults> {
-        let (dir, sources) = (real_path(self.dir), self.sources.map(real_path));
-        if let Some(file) = sources.and_then(|it| files.iter().find(|file| dir.join(file).starts_with(&it))) {
-            let fault = Fault::new(
-                self.dir.join(file).display(),
-                "is inside the content folder, which is for sources",
-            );
-            return Err(fault.help("export to a folder beside it").into());
-        }
+        self.keep_out_of_sources(files)?;
         prepare(self.dir, files)?;
         let claim = |(index, file): (usize, &String)| {
             Output::claim(self.dir.join(file), self.force, |path| is_ours(index, path)).map_err(Fault::from)
         };
         let (faults, outputs) = files.par_iter().enumerate().map(claim).partition_map(Either::from);
         Faults::check(faults).map(|()| outputs)
+    }
+
+    /// Refuses `paths` that lead from the folder into the content folder.
+    pub(super) fn keep_out_of_sources(self, paths: &[impl AsRef<Path>]) -> Result<(), Fault> {
+        let Some(sources) = self.sources.map(real_path) else { return Ok(()) };
+        let dir = real_path(self.dir);
+        let Some(path) = paths.iter().find(|path| dir.join(path).starts_with(&sources)) else {
+            return Ok(());
+        };
+        let fault =
+            Fault::new(self.dir.join(path).display(), "is inside the content folder, which is for sources");
+        Err(fault.help("write to a folder beside it"))
     }
 }
 

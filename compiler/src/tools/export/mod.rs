@@ -86,6 +86,25 @@ pub struct Style {
     pub url: Option<String>,
 }
 
+impl Style {
+    /// Refuses an export that could not be made of any blob, so that none has to be built first.
+    pub fn check(&self, target: Target<'_>, name: &str) -> Result<(), Fault> {
+        let refuse = |what: &str, cause: &str, help: &str| Err(Fault::new(what, cause).help(help));
+        if Path::new(name).file_name().is_none_or(|last| last != name) {
+            return refuse(name, "is not a plain file name", "put any folder in `--output`");
+        }
+        match (self.format, self.image, &self.url) {
+            (Format::Tts, PageImage::Webp, _) => {
+                refuse("--image webp", "is not for `--format tts`", "leave it out")
+            }
+            (Format::Tts, ..) | (.., None) => {
+                target.keep_out_of_sources(&[if self.format == Format::Godot { name } else { "" }])
+            }
+            _ => refuse("--url", "is only for `--format tts`", "leave it out"),
+        }
+    }
+}
+
 impl From<Format> for Style {
     fn from(format: Format) -> Self {
         Self { format, ..Self::default() }
@@ -132,17 +151,7 @@ pub fn export<'a>(
     style: impl Into<Style>,
 ) -> Result<Vec<PathBuf>, Error> {
     let (target, style) = (target.into(), style.into());
-    let refuse = |what: &str, cause: &str, help: &str| Err(Fault::new(what, cause).help(help).into());
-    if Path::new(name).file_name().is_none_or(|last| last != name) {
-        return refuse(name, "is not a plain file name", "put any folder in `--output`");
-    }
-    match (style.format, style.image, &style.url) {
-        (Format::Tts, PageImage::Webp, _) => {
-            return refuse("--image webp", "is not for `--format tts`", "leave it out");
-        }
-        (Format::Tts, ..) | (.., None) => {}
-        _ => return refuse("--url", "is only for `--format tts`", "leave it out"),
-    }
+    style.check(target, name)?;
     let translated = style.language.as_deref().map(|language| blob.in_language(language)).transpose();
     let translated = translated.map_err(|cause| Fault::new("--language", cause))?;
     let blob = translated.as_ref().unwrap_or(blob);
