@@ -157,3 +157,10 @@ fn the_cell_that_spoils_an_attribute_is_the_one_that_is_blamed() {
     assert_says(&faults, &blamed);
     assert_eq!(faults.matches("error").count(), 4, "{faults}");
 }
+
+#[test]
+fn a_word_that_is_true_in_some_language_equals_only_itself() {
+    let table = "id,terrain\na,sand\nb,sim\nc,yes\nd,non\ne,nee";
+    let tests = ["terrain = sand", "terrain != non", "terrain = yes", "terrain = FALSE"];
+    assert_eq!(tests.map(|test| rows_with(test, table)), ["a", "abce", "abc", "de"]);
+}

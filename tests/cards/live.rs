@@ -193,3 +193,9 @@ fn a_font_rule_that_cannot_be_baked_says_why() {
         assert!(!faults.contains(".glyphs"), "{faults}");
     }
 }
+
+#[test]
+fn a_value_may_have_a_name_that_is_true_in_some_language() {
+    let project = project("<text y='30'><tspan data-live='sand'>6</tspan></text>", one_row(""));
+    assert_eq!(parts(&project, "t/a"), [[("sand".to_owned(), "6".to_owned())]]);
+}

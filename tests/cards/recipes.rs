@@ -62,3 +62,45 @@ fn a_part_keeps_its_own_ids_styles_and_links() {
         [GREEN, BLUE, RED, RED, RED, RED, RED]
     );
 }
+
+#[test]
+fn only_references_follow_an_id_that_the_template_has_too() {
+    let own =
+        "<g id='p'/><g id='add'/><g id='ink'/><rect id='gem-red' x='50' width='9' height='9' fill='red'/>";
+    let square = |x: u32, more: &str| format!("<rect x='{x}' width='9' height='9' {more}/>");
+    let css = "#p>.a,:is(#add).b{fill:blue} .c{fill:#add} .d{fill:url( '#ink' )}";
+    let part = format!(
+        "<style>{css}</style><linearGradient id='ink'><stop stop-color='lime'/></linearGradient>{}\
+         <g id='p'>{}{}{}{}{}<use href='#gem-{{{{text}}}}'/></g>",
+        square(60, "id='gem-red' fill='lime'"),
+        square(0, "class='a'"),
+        square(10, "class='b' id='add'"),
+        square(20, "class='c'"),
+        square(30, "fill='#add'"),
+        square(40, "class='d'"),
+    );
+    let project = project(&format!("{own}<use href='parts.svg#p'/>"), one_row("red"));
+    project.file("parts.svg", svg(9, 9, &part)).build();
+    let (picture, pale) = (project.picture("t/a", 0), [0xaa, 0xdd, 0xdd, 255]);
+    assert_eq!(
+        [4, 14, 24, 34, 44, 54, 64].map(|x| picture[(x, 4)].0),
+        [BLUE, BLUE, pale, pale, GREEN, RED, GREEN]
+    );
+}
+
+#[test]
+fn a_part_is_placed_in_any_unit() {
+    for (place, cell, expected) in [
+        ("x='0.5in' y='10%'", "", [48.0, 10.0]),
+        ("x='25%' y='2em' font-size='10'", "", [50.0, 20.0]),
+        ("x='{{text}}' y='7px'", "3pc", [48.0, 7.0]),
+        ("x='{{text}}' y='7'", "12", [12.0, 7.0]),
+        ("x='{{text}}' y='7'", "", [0.0, 7.0]),
+    ] {
+        let project = project(&format!("<use href='parts.svg#p' {place}/>"), one_row(cell));
+        project.file("parts.svg", svg(9, 9, "<rect id='p' data-box='b' width='4' height='5'/>"));
+        let blob = project.build();
+        let [x, y, ..] = blob.require::<Card>("t/a").unwrap().rect("b").unwrap();
+        assert!((x - expected[0]).abs() + (y - expected[1]).abs() < 1e-3, "{place}: {x}, {y}");
+    }
+}

@@ -9,7 +9,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::baking::rule_that_bakes;
-use super::{Compression, Config, Globs, Resize, within};
+use super::{Atlas, Compression, Config, Globs, Resize, within};
 use crate::discover::{File, Folder, nfc};
 use crate::faults::Fault;
 
@@ -158,10 +158,10 @@ impl SpriteSettings<'_> {
     }
 }
 
-impl Config {
-    /// The settings of a sprite that no rule matches.
-    pub fn default_settings(&self) -> SpriteSettings<'_> {
-        SpriteSettings {
+/// These are the same in every folder, so a job may use them without having them in its recipe.
+impl Default for SpriteSettings<'_> {
+    fn default() -> Self {
+        Self {
             resize: Resize::Scale(1.0),
             tiers: 1,
             density: 1.0,
@@ -176,16 +176,28 @@ impl Config {
             has_pivot: false,
             pivot: [0.5, 0.5],
             nine_slice: None,
-            filter: self.atlas.filter.unwrap_or_default(),
+            filter: Filter::default(),
             color: None,
             allow_unsupported: false,
             raw: false,
-            compression: self.atlas.compression,
-            quality: self.atlas.quality(),
+            compression: Compression::default(),
+            quality: Atlas::default().quality(),
             fps: None,
             ignore: false,
             asked_for: false,
             group_line: usize::MAX,
+        }
+    }
+}
+
+impl Config {
+    /// The settings of a sprite that no rule matches.
+    pub fn default_settings(&self) -> SpriteSettings<'_> {
+        SpriteSettings {
+            filter: self.atlas.filter.unwrap_or_default(),
+            compression: self.atlas.compression,
+            quality: self.atlas.quality(),
+            ..SpriteSettings::default()
         }
     }
 

@@ -21,6 +21,11 @@ pub fn truth(word: &str) -> Option<bool> {
     TRUE.contains(&word).then_some(true).or(FALSE.contains(&word).then_some(false))
 }
 
+/// The same for a word of a template. There only English ones count, since `sand` or `sim` may well be a name.
+pub fn keyword_truth(word: &str) -> Option<bool> {
+    truth(word).filter(|_| matches!(word, "true" | "false" | "yes" | "no"))
+}
+
 /// Whether a spreadsheet has saved its own error in a cell, such as `#REF!`, `#¿NOMBRE?` or `Err:502`.
 pub fn is_error(cell: &str) -> bool {
     let is_shouted = |name: &str| {

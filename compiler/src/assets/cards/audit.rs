@@ -31,7 +31,7 @@ impl<'a> Audit<'a> {
             }
         }
         for (column, words) in values {
-            holds_text.extend(words.iter().any(|word| cell::truth(word).is_none()).then_some(column));
+            holds_text.extend(words.iter().any(|word| cell::keyword_truth(word).is_none()).then_some(column));
             let cells: BTreeSet<String> = table.rows.iter().map(|row| fold(&row.cells[column])).collect();
             let name = &table.columns[column];
             for word in words.into_iter().filter(|word| !word.is_empty()) {

@@ -41,7 +41,7 @@ pub fn needs(
 ) -> Vec<Need> {
     let need = |slot: &Slot| {
         let (value, is_pixel_art) = (&slot.value, settings.filter == deckle_runtime::Filter::Nearest);
-        let key = hash::of_value(&(template, &slot.lettering, value.line_height, is_pixel_art));
+        let key = hash::of_value(&(template, &slot.lettering, slot.line_height(), is_pixel_art));
         let own = || value.parts.iter().flat_map(|(_, text)| text.chars());
         let has_words =
             value.parts.iter().any(|(name, text)| !name.is_empty() && text.contains(char::is_alphabetic));
@@ -54,7 +54,7 @@ pub fn needs(
             font: format!(".live/{deck}#{:08x}", u128::from_le_bytes(key) as u32),
             template: template.into(),
             lettering: slot.lettering.clone(),
-            line_height: value.line_height,
+            line_height: slot.line_height(),
             is_pixel_art,
             size: [size, size * settings.density],
             ranges,
@@ -131,7 +131,7 @@ pub fn plan<'a>(content: &'a Content, before: usize, plan: &mut Plan<'a>) {
             settings: SpriteSettings {
                 density: (size[1] / size[0]).max(1.0),
                 filter,
-                ..content.config.default_settings()
+                ..SpriteSettings::default()
             },
         };
         plan.jobs.push(baking.job(font, &file.path, None));

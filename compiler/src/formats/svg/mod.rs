@@ -34,6 +34,7 @@ pub use elements::cut;
 pub use fonts::{FONTS, Library};
 pub use image::{FILTERS, linked, own_filter};
 pub use loader::{AbsentFamily, Loader, Trouble};
+pub use plain::placing::with_style;
 
 use crate::config::Reading;
 use crate::discover::File;

@@ -194,7 +194,7 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
                         .next()
                         .unwrap_or("0")
                         .into();
-                    let (spacing, may_spill) = (LineHeight::of(self.reader, node).factor(), may_spill(node));
+                    let (spacing, may_spill) = (LineHeight::of(self.reader, node), may_spill(node));
                     self.prints(column, may_spill);
                     if !may_spill && self.is_displayed_on_a_path(node) {
                         self.push(Op::OnPath(column));

@@ -86,7 +86,7 @@ pub fn is_same(word: &str, cell: &str) -> bool {
         Mark::Point.number(text).filter(|_| is_fraction && Mark::Comma.plain(text).is_some())
     };
     word == cell
-        || cell::truth(word).is_some_and(|truth| cell::truth(cell) == Some(truth))
+        || cell::keyword_truth(word).is_some_and(|truth| cell::truth(cell) == Some(truth))
         || number(word).is_some_and(|value| number(cell) == Some(value))
         || cell::has_mark(cell) && word.replace(',', ".") == cell.replace(',', ".")
 }

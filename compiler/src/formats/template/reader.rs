@@ -9,8 +9,10 @@ use super::builder::Builder;
 use super::condition::{self, Condition};
 use super::{Mode, Stencil, span_box};
 use crate::faults::Fault;
+use crate::formats::svg::css::syntax;
+use crate::formats::svg::css::values::Units;
 use crate::formats::svg::excerpt::{Excerpt, Role};
-use crate::formats::svg::{Document, Styles, markup};
+use crate::formats::svg::{self, Document, Styles, markup};
 use crate::formats::table::{Table, fold};
 use crate::formats::template::pattern::{self, Pattern};
 
@@ -160,13 +162,26 @@ impl<'a, 't> Reader<'a, 't> {
             .collect()
     }
 
-    /// A number in user units that `node` has as an attribute or a property.
-    pub fn number(&self, node: Node<'_, '_>, name: &str) -> Option<f32> {
-        let text = self.styles.own(node, name).filter(|text| *text != "auto")?;
-        let number = text.trim_end_matches("px").parse().ok().filter(|number: &f32| number.is_finite());
-        if number.is_none() {
-            self.fault(self.document.fault(node, format!("`{name}` must be a number, and not `{text}`")));
+    /// In user units, the first length in `text`, which `node` gives for `name`.
+    pub fn pixels(&self, node: Node<'_, '_>, name: &str, text: &str) -> Option<f32> {
+        svg::with_style(self.document, node, |style| {
+            let units = match name {
+                "data-min-size" => Units { whole: style.units.em, ..style.units },
+                _ => style.units.along(Some((name == "y").into())),
+            };
+            units.lengths(&style.substitute(text)?).first().copied()
+        })
+    }
+
+    /// The same for what `node` has as an attribute or a property. One that is no length is a fault.
+    pub fn length(&self, node: Node<'_, '_>, name: &str) -> Option<f32> {
+        let text = self.styles.own(node, name).filter(|text| !matches!(*text, "" | "auto"))?;
+        let is_list = syntax::parts(text).len() > 1 && !matches!(name, "x" | "y");
+        let length = self.pixels(node, name, text).filter(|_| !is_list);
+        if length.is_none() {
+            let fault = self.document.fault(node, format!("`{name}` must be a number, and not `{text}`"));
+            self.fault(fault.help("write one as in `12.5` or `3mm`; a cell cannot give it"));
         }
-        number
+        length
     }
 }

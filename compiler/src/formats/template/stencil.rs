@@ -16,7 +16,7 @@ use crate::formats::template::Links;
 use crate::formats::template::Slip;
 use crate::formats::template::condition::Condition;
 use crate::formats::template::live::Source;
-use crate::formats::template::text::{Fit, Flow};
+use crate::formats::template::text::{Fit, Flow, LineHeight};
 use crate::job::Context;
 use crate::limits::PRINTED;
 use crate::picture::Picture;
@@ -24,11 +24,11 @@ use crate::picture::Picture;
 pub enum Op {
     Raw(String),
     Tag(Tag),
-    /// A cell in a `<text>`. Its further lines start at `x`, and are `spacing` font sizes apart.
+    /// A cell in a `<text>`. Its further lines start at `x`, and are `spacing` apart.
     Cell {
         column: usize,
         x: String,
-        spacing: f32,
+        spacing: LineHeight,
         may_spill: bool,
     },
     /// Notes that a cell is set on a `<textPath>` that is sure to be displayed.
@@ -344,7 +344,7 @@ impl Stencil {
 }
 
 /// Writes a cell into a `<text>` with its spaces and line breaks, which SVG would collapse.
-fn lines(out: &mut String, cell: &str, x: &str, spacing: f32) {
+fn lines(out: &mut String, cell: &str, x: &str, spacing: LineHeight) {
     // usvg drops all that follows the end of a paragraph.
     const BREAKS: [char; 4] = ['\n', '\u{85}', '\u{2028}', '\u{2029}'];
     if !cell.contains(BREAKS) && !cell.contains('\t') && !cell.contains("  ") {
@@ -355,7 +355,7 @@ fn lines(out: &mut String, cell: &str, x: &str, spacing: f32) {
         out.push_str("<tspan style=\"white-space:pre\"");
         if index > 0 {
             markup::attribute(out, "x", x);
-            let _ = write!(out, " dy=\"{}em\"", (index - last) as f32 * spacing);
+            markup::attribute(out, "dy", &spacing.times(index - last));
         }
         out.push('>');
         markup::escape(out, line);

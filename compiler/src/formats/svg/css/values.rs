@@ -350,6 +350,11 @@ impl Units {
         self.number(part).filter(|_| is_lenient || !is_bare)
     }
 
+    /// In pixels, each length of an attribute's list, up to the first that is none.
+    pub fn lengths(self, list: &str) -> Vec<f32> {
+        parts(list).iter().filter(|part| !part.is(",")).map_while(|part| self.number(part)).collect()
+    }
+
     /// In degrees.
     pub fn angle(self, part: &Part<'_>) -> Option<f32> {
         Self { whole: 360.0, ..self }.length(part, false)

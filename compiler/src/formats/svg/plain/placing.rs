@@ -10,7 +10,7 @@ use super::Writer;
 use crate::formats::svg::css::syntax::parts;
 use crate::formats::svg::css::values::{Kind, Units};
 use crate::formats::svg::css::{self, Style, transform};
-use crate::formats::svg::{geometry, markup};
+use crate::formats::svg::{Document, geometry, markup};
 
 /// The `width` or the `height` that an element states. A percentage needs the `view` around it.
 pub fn side(node: Node<'_, '_>, axis: usize, view: Option<[f32; 2]>) -> Option<f32> {
@@ -84,6 +84,23 @@ pub fn enter(style: &mut Style<'_>, tag: &str) -> Transform {
         .map_or(Transform::identity(), |area| matrix(style, area));
     style.stretch = style.stretch.pre_concat(own).pre_scale(scale[0], scale[1]);
     own
+}
+
+/// What `measure` makes of the style that an element has where it stands.
+pub fn with_style<T>(
+    document: &Document<'_>,
+    node: Node<'_, '_>,
+    measure: impl FnOnce(&Style<'_>) -> T,
+) -> T {
+    fn descend<T>(mut style: Style<'_>, inner: &[Node<'_, '_>], measure: impl FnOnce(&Style<'_>) -> T) -> T {
+        let tag = style.tag;
+        enter(&mut style, tag);
+        let Some((&child, rest)) = inner.split_last() else { return measure(&style) };
+        descend(Style::new(Some(&style), style.document, child, None), rest, measure)
+    }
+    let inner: Vec<_> =
+        node.ancestors().filter(|node| node.is_element() && node.parent_element().is_some()).collect();
+    descend(Style::new(None, document, document.xml.root_element(), None), &inner, measure)
 }
 
 /// The element's transform, with its origin and its percentages in `area`. A `<use>` first moves to its place.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use roxmltree::Node;
-use svgtypes::{Length, LengthListParser, LengthUnit};
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::style::Style;
+use crate::formats::svg::css::values::Units;
 use crate::formats::svg::{Library, markup};
 
 pub struct Text<'a> {
@@ -98,9 +98,9 @@ impl<'a> Reader<'a, '_> {
         let (index, is_path) = (self.text.spans.len(), markup::tag(node) == "textPath");
         let style = Style::new(node, around.last().map(|&outer| &self.text.spans[outer].style), self.library);
         let list = |name: &str| -> Vec<f32> {
-            let whole = self.view[usize::from(name.ends_with('y'))];
-            let lengths = node.attribute(name).map(LengthListParser::from).into_iter().flatten();
-            lengths.map_while(Result::ok).map(|length| pixels(length, style.look.size, whole)).collect()
+            let units = Units { em: style.look.size, ..Units::new(self.view) };
+            let units = units.along(Some(name.ends_with('y').into()));
+            node.attribute(name).map(|list| units.lengths(list)).unwrap_or_default()
         };
         let length = list("textLength").first().copied().filter(|length| *length > 0.0);
         let own = ["x", "y", "dx", "dy", "rotate"].map(|name| if is_path { Vec::new() } else { list(name) });
@@ -169,19 +169,4 @@ impl<'a> Reader<'a, '_> {
         });
         self.characters += letter.chars().count();
     }
-}
-
-fn pixels(Length { number, unit }: Length, em: f32, whole: f32) -> f32 {
-    number as f32
-        * match unit {
-            LengthUnit::None | LengthUnit::Px => 1.0,
-            LengthUnit::Em => em,
-            LengthUnit::Ex => em / 2.0,
-            LengthUnit::In => 96.0,
-            LengthUnit::Cm => 96.0 / 2.54,
-            LengthUnit::Mm => 96.0 / 25.4,
-            LengthUnit::Pt => 96.0 / 72.0,
-            LengthUnit::Pc => 16.0,
-            LengthUnit::Percent => whole / 100.0,
-        }
 }

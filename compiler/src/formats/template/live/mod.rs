@@ -32,8 +32,7 @@ pub struct Value {
     pub parts: Vec<(String, String)>,
     /// The value of `data-characters`.
     pub characters: Option<String>,
-    /// In font sizes.
-    pub line_height: f32,
+    line_height: LineHeight,
     room: Room,
     /// Whether the template has its value, and no cell.
     is_literal: bool,
@@ -70,8 +69,8 @@ pub struct Source {
 fn holder<'a, 't>(node: Node<'a, 't>) -> Option<(Node<'a, 't>, Option<String>)> {
     let (holder, name) = node.ancestors().find_map(|node| Some((node, node.attribute("data-live")?)))?;
     let name = table::fold(name.trim().trim_matches(['{', '}']));
-    let is_name = cell::truth(&name).is_none() && !matches!(&*name, "" | "1" | "live" | "data-live");
-    (cell::truth(&name) != Some(false)).then(|| (holder, is_name.then_some(name)))
+    let is_name = cell::keyword_truth(&name).is_none() && !matches!(&*name, "" | "1" | "live" | "data-live");
+    (cell::keyword_truth(&name) != Some(false)).then(|| (holder, is_name.then_some(name)))
 }
 
 fn is_text(node: &Node<'_, '_>) -> bool {
@@ -137,7 +136,7 @@ impl Source {
         };
         let spans = || node.ancestors().skip(1).take_while(|&node| node != text);
         let room =
-            match (spans().find_map(|span| reader.number(span, "data-fit")), reader.number(text, "data-fit"))
+            match (spans().find_map(|span| reader.length(span, "data-fit")), reader.length(text, "data-fit"))
             {
                 (Some(width), _) if patterns.len() == 1 && !is_flowed => Room::Fit(width),
                 (Some(width), _) => Room::Slot(width),
@@ -148,7 +147,7 @@ impl Source {
             };
         let characters =
             node.ancestors().find_map(|node| node.attribute("data-characters")).map(String::from);
-        let line_height = LineHeight::of(reader, node).factor();
+        let line_height = LineHeight::of(reader, node);
         let (is_literal, place) = (columns.is_empty(), reader.document.fault(holder, "").place);
         Some(Self {
             is_singled_out: holder != text || name.is_some() && columns.len() == 1,

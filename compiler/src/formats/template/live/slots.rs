@@ -14,7 +14,7 @@ use crate::faults::Fault;
 use crate::formats::lettering::Lettering;
 use crate::formats::svg::text::live::Mark;
 use crate::formats::svg::{Drawing, geometry};
-use crate::formats::template::text::MIDDLE;
+use crate::formats::template::text::{LineHeight, MIDDLE};
 
 /// How much wider than its slot a value may be before it shrinks, in font sizes: letters have room at their sides.
 const SLACK: f32 = 0.25;
@@ -36,6 +36,14 @@ pub struct Slot {
 }
 
 impl Slot {
+    /// In font sizes.
+    pub fn line_height(&self) -> f32 {
+        match self.value.line_height {
+            LineHeight::Factor(factor) => factor,
+            LineHeight::Fixed(units) => units / self.size,
+        }
+    }
+
     /// The same in a group of this opacity.
     pub fn faded(mut self, opacity: f32) -> Self {
         self.colors.iter_mut().for_each(|color| color[3] = (f32::from(color[3]) * opacity).round() as u8);

@@ -32,8 +32,8 @@ impl Fit {
             tag,
             is_live: reader.texts(node).into_iter().any(fits),
             path: is_on_path.then(|| reader.stencil(&[node], Mode::Path(node.id()))),
-            width: reader.number(node, "data-fit").unwrap_or(f32::INFINITY),
-            min_size: reader.number(node, "data-min-size"),
+            width: reader.length(node, "data-fit").unwrap_or(f32::INFINITY),
+            min_size: reader.length(node, "data-min-size"),
             measure: reader.stencil(&[node], Mode::Fit(node.id())),
         }
     }

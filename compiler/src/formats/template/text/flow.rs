@@ -127,7 +127,7 @@ impl Flow {
             icon_tag: tag("g", &|name| matches!(name, "transform" | "opacity")),
             styles: Vec::new(),
             segments: Vec::new(),
-            padding: reader.number(node, "shape-padding").unwrap_or(0.0),
+            padding: reader.length(node, "shape-padding").unwrap_or(0.0),
             align: match alignment.or_else(|| reader.styles.inherited(first, "text-anchor")) {
                 Some("center" | "middle") => Align::Center,
                 Some("left") => Align::Left,
@@ -139,7 +139,7 @@ impl Flow {
             drop: if matches!(area, Area::Shape(_)) { drop } else { 0.0 },
             obstacles: obstacles(reader, node),
             area,
-            min_size: reader.number(node, "data-min-size"),
+            min_size: reader.length(node, "data-min-size"),
             icons: reader.icon_ids(),
             columns: Vec::new(),
             is_rules: Vec::new(),
@@ -449,12 +449,9 @@ fn no_value(filler: &Filler<'_>, source: &Source, column: Option<usize>) -> Slip
 fn area<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Area {
     let link = reader.styles.own(node, "shape-inside").filter(|value| !matches!(*value, "auto" | "none"));
     if link.is_none() && markup::tag(node) == "text" {
-        let place = |name| {
-            node.attribute(name).and_then(|list| list.split([' ', ',']).next()?.parse().ok()).unwrap_or(0.0)
-        };
         return Area::Column {
-            anchor: [place("x"), place("y")],
-            width: reader.number(node, "inline-size").unwrap_or(1.0),
+            anchor: ["x", "y"].map(|name| reader.length(node, name).unwrap_or(0.0)),
+            width: reader.length(node, "inline-size").unwrap_or(1.0),
         };
     }
     let region = node.children().find(|&child| markup::tag(child) == "flowRegion");
@@ -468,7 +465,7 @@ fn obstacles<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Vec<Obstacl
         let target = by_link(reader, link);
         let (tag, target) = (shape(reader, node, "shape-subtract", target)?, target?);
         let conditions = target.ancestors().filter_map(|holder| reader.condition(holder)).collect();
-        let margin = reader.number(target, "shape-margin").or_else(|| reader.number(node, "shape-margin"));
+        let margin = reader.length(target, "shape-margin").or_else(|| reader.length(node, "shape-margin"));
         Some(Obstacle { tag, conditions, margin: margin.unwrap_or(0.0) })
     };
     markup::urls(reader.styles.own(node, "shape-subtract").unwrap_or_default()).filter_map(obstacle).collect()

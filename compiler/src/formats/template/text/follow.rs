@@ -36,7 +36,7 @@ pub fn followers(cx: &Context<'_>, reader: &Reader<'_, '_>) -> FxHashSet<NodeId>
                 is_after_cell |= has_cell(&node);
                 typed.push(node);
             }
-            let [x, y] = ["x", "y"].map(|name| place(node, name));
+            let [x, y] = ["x", "y"].map(|name| reader.pixels(node, name, node.attribute(name)?));
             if x.is_none() && y.is_none() {
                 continue;
             }
@@ -53,10 +53,6 @@ pub fn followers(cx: &Context<'_>, reader: &Reader<'_, '_>) -> FxHashSet<NodeId>
         }
     }
     followers
-}
-
-fn place(node: Node<'_, '_>, name: &str) -> Option<f32> {
-    Some(svgtypes::LengthListParser::from(node.attribute(name)?).next()?.ok()?.number as f32)
 }
 
 /// How wide these texts are, with room for a space and for another program's way of setting them.

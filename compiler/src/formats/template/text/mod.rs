@@ -15,11 +15,14 @@ mod region;
 mod write;
 
 use roxmltree::Node;
+use serde::{Deserialize, Serialize};
+use svgtypes::{Length, LengthUnit};
 
 pub use self::fit::Fit;
 pub use self::flow::Flow;
 pub use self::follow::followers;
 use super::Reader;
+use crate::formats::svg::css::syntax::{Declaration, parts};
 
 /// The smallest that text shrinks to, as a part of its size, unless `data-min-size` says otherwise.
 const LEAST_SCALE: f32 = 0.5;
@@ -35,7 +38,7 @@ fn least_scale(min_size: Option<f32>, size: f32) -> f32 {
     min_size.map_or(LEAST_SCALE, |min_size| (min_size / size).clamp(0.01, 1.0))
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum LineHeight {
     /// In font sizes.
     Factor(f32),
@@ -48,25 +51,44 @@ impl LineHeight {
     const NORMAL: f32 = 1.25;
 
     pub fn of(reader: &Reader<'_, '_>, node: Node<'_, '_>) -> Self {
-        use svgtypes::LengthUnit::{Em, None, Percent, Pt, Px};
-        let length = reader.styles.inherited(node, "line-height").and_then(|text| text.parse().ok());
-        match length
-            .filter(|length: &svgtypes::Length| length.number > 0.0)
-            .map(|length| (length.number as f32, length.unit))
-        {
-            Some((factor, None | Em)) => Self::Factor(factor),
-            Some((percent, Percent)) => Self::Factor(percent / 100.0),
-            Some((units, Px)) => Self::Fixed(units),
-            Some((points, Pt)) => Self::Fixed(points * 4.0 / 3.0),
-            _ => Self::Factor(Self::NORMAL),
+        let given = node
+            .ancestors()
+            .filter(Node::is_element)
+            .find_map(|node| Some((node, declared(reader, node).filter(|text| *text != "inherit")?)));
+        let height = given.and_then(|(node, text)| match text.parse() {
+            Ok(Length { number, unit: LengthUnit::None | LengthUnit::Em }) => {
+                Some(Self::Factor(number as f32))
+            }
+            Ok(Length { number, unit: LengthUnit::Percent }) => Some(Self::Factor(number as f32 / 100.0)),
+            _ => reader.pixels(node, "line-height", text).map(Self::Fixed),
+        });
+        height.filter(|height| height.at(1.0) > 0.0).unwrap_or(Self::Factor(Self::NORMAL))
+    }
+
+    /// In user units, for text of this `size`.
+    pub fn at(self, size: f32) -> f32 {
+        match self {
+            Self::Factor(factor) => factor * size,
+            Self::Fixed(units) => units,
         }
     }
 
-    pub fn factor(self) -> f32 {
-        if let Self::Factor(factor) = self { factor } else { Self::NORMAL }
+    /// The distance of so many `lines`, as SVG writes it.
+    pub fn times(self, lines: usize) -> String {
+        let unit = if matches!(self, Self::Factor(_)) { "em" } else { "" };
+        format!("{}{unit}", lines as f32 * self.at(1.0))
     }
+}
 
-    fn at(self, size: f32) -> f32 {
-        if let Self::Fixed(units) = self { units } else { self.factor() * size }
+/// The `line-height` that an element is given, by itself or within its `font`.
+fn declared<'a>(reader: &Reader<'a, '_>, node: Node<'a, '_>) -> Option<&'a str> {
+    let is = |found: &Declaration<'_>, name| found.name.eq_ignore_ascii_case(name);
+    let mut all = reader.styles.declared(node, None).into_iter();
+    match all.rfind(|found| is(found, "line-height") || is(found, "font")) {
+        Some(font) if is(&font, "font") && font.value != "inherit" => {
+            let after_size = parts(font.value).into_iter().skip_while(|part| !part.is("/")).nth(1);
+            Some(after_size.map_or("normal", |part| part.text))
+        }
+        found => found.map(|found| found.value).or(node.attribute("line-height")).map(str::trim),
     }
 }
