@@ -108,3 +108,16 @@ fn what_belongs_to_another_armature_is_refused() {
     ];
     assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(Error::Misfit(_)))), "{outcomes:?}");
 }
+
+#[test]
+fn a_part_may_be_of_any_format_and_an_export_wins_over_its_source() {
+    let project = project(&[animated(json!({}))]);
+    let gif = deckle_tests::pictures::encode(solid(10, 10, BLUE), image::ImageFormat::Gif);
+    project.file("skins/ink/red.gif", &gif).file("skins/ink/sketch.gif", &gif);
+    let notes = project.config("[[skins]]\narmature = 'r/a'\nfolder = 'skins/*'").report().notes;
+    assert_eq!(project.picture("r/a/ink/red", 0), solid(10, 10, BLUE));
+    assert!(notes.iter().any(|note| note.file == "skins/ink/sketch.gif"));
+    assert!(notes.iter().all(|note| note.level == deckle::Level::Hint));
+    project.png("skins/ink/red.png", &solid(10, 10, [9, 9, 9, 255])).rebuild_equals_clean();
+    assert_eq!(project.picture("r/a/ink/red", 0), solid(10, 10, [9, 9, 9, 255]));
+}

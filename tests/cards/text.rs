@@ -266,3 +266,51 @@ fn a_span_after_a_placeholder_follows_on_unless_it_is_a_column() {
     assert_eq!(ink(&card(&line("x='170' y='30'"), "Imp"))[2], 180);
     assert_eq!(ink(&card(&line("x='78' y='60'"), "Imp"))[3], 60);
 }
+
+#[test]
+fn lengths_may_have_any_unit() {
+    let column = |lengths: &str| format!("<text font-size='12' {lengths}>{{{{text}}}}</text>");
+    let expected = card(&column("x='48' y='24' style='inline-size:96'"), SENTENCE);
+    assert_eq!((ink(&expected)[0], lines(&expected)), (49, 3));
+    for lengths in [
+        "x='48px' y='24px' style='inline-size:96px'",
+        "x='0.5in 60' y='18pt' style='inline-size:6pc'",
+        "x='24%' y='2em' style='inline-size:48%'",
+    ] {
+        assert!(max_difference(&card(&column(lengths), SENTENCE), &expected) <= 16, "{lengths}");
+    }
+    let fitted = |width: &str| card(&column(&format!("y='24' data-fit='{width}'")), "Deal two damage to all");
+    assert!(fitted("1in") == fitted("96"));
+    let faults = project(&column("x='{{text}}' style='inline-size:96'"), one_row("48")).faults();
+    assert_says(&faults, &["frame.svg, line 2", "`x` must be a number, and not `{{text}}`"]);
+
+    // So far along, a span is a column, and does not follow the cell.
+    let line = "<text y='30'><tspan x='0' y='30'>{{text}} </tspan><tspan x='1.75in' y='30'>3</tspan></text>";
+    assert!(card(line, "Imp") == card(&line.replace("1.75in", "168"), "Imp"));
+}
+
+#[test]
+fn a_fixed_line_height_holds_in_plain_flowed_and_live_text() {
+    for style in ["line-height:48px", "line-height:0.5in", "line-height:3pc", "font:16px/36pt sans-serif"] {
+        for more in ["", ";inline-size:150px"] {
+            let body = format!("<text x='9' y='30' style='font-size:16px;{style}{more}'>{{{{text}}}}</text>");
+            assert_eq!(ink(&card(&body, "I\nI"))[3], 78, "{style}{more}");
+        }
+        let live = format!("<text y='30' style='font-size:16px;{style}' data-live=''>{{{{text}}}}</text>");
+        let blob = project(&live, one_row("1")).build();
+        assert_eq!(blob.get::<deckle_runtime::Font>(0).unwrap().line_height, 48.0, "{style}");
+    }
+}
+
+#[test]
+fn an_icon_may_be_of_any_format_and_an_export_wins_over_its_source() {
+    use image::ImageFormat::{Bmp, Gif};
+    let project = project(&flowed("", ""), "id,text\na,[mana]\nb,[tap]\nc,[gold]");
+    let icon = |colour, format| deckle_tests::pictures::encode(solid(4, 4, colour), format);
+    project.file("i/mana.gif", icon(BLUE, Gif)).file("i/tap.bmp", icon(RED, Bmp));
+    project.file("i/Gold.gif", icon(RED, Gif)).png("i/gold.png", &solid(4, 4, BLUE));
+    assert_eq!(project.config(&format!("{RULE}icons = 'i'")).build().count::<Sprite>(), 3);
+    assert_eq!(["t/a", "t/b", "t/c"].map(|name| project.picture(name, 0)[(28, 30)].0), [BLUE, RED, BLUE]);
+    project.remove("i/gold.png").rebuild_equals_clean();
+    assert_eq!(project.picture("t/c", 0)[(28, 30)].0, RED);
+}

@@ -248,3 +248,16 @@ fn a_file_that_is_cut_short_or_past_a_limit_is_named_with_the_cause() {
     );
     assert!(!notes.contains("a bug"), "{notes}");
 }
+
+#[test]
+fn it_serves_wherever_a_rule_takes_a_picture() {
+    let mut file = blank(2, ColorMode::Rgba, &[100]);
+    let layer = file.add_layer("paint");
+    paint(&mut file, layer, 0, 0, &[[255; 4], CLEAR]);
+    let project = Project::new();
+    let rules = "[[materials]]\nfiles = 'ground/*'\n[[maps]]\nname = 'm'\nlayers = ['ground/a.aseprite']";
+    let blob = project.file("ground/a.aseprite", bytes(&file)).config(rules).build();
+    let surface = deckle_runtime::paint::Surface::of(&blob.require("ground/a").unwrap()).unwrap();
+    assert_eq!([0, 1].map(|x| surface.bits().get(x, 0)), [true, false]);
+    assert_eq!(blob.require::<deckle_runtime::map::Map>("m").unwrap().size, [2, 1]);
+}

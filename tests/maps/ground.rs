@@ -76,3 +76,26 @@ fn a_mask_that_is_in_doubt_or_blocks_nothing_gets_a_warning() {
         assert!(warning.contains(words) && warning.contains("walls.png"), "{warning}");
     }
 }
+
+#[test]
+fn a_mask_is_read_alike_whatever_the_atlas_says() {
+    let project = project("collision = 'walls.svg'");
+    let mut stairs = placed(&solid(1, 1, [255; 4]), 4, 2, [0, 0]);
+    stairs[(1, 1)].0 = [255; 4];
+    project.png("stairs.png", &stairs);
+    let link = r#"<image href="stairs.png" width="200" height="100"/>"#;
+    let smooth = map(project.file("walls.svg", svg([200, 100], link))).collision.unwrap().rows;
+    let rules = std::fs::read_to_string(project.dir().join("deckle.toml")).unwrap();
+    project.config(&format!("[atlas]\nfilter = 'nearest'\n{rules}")).rebuild_equals_clean();
+    assert!(map(&project).collision.unwrap().rows == smooth);
+}
+
+#[test]
+fn layers_may_be_of_any_format_and_an_export_wins_over_its_source() {
+    let project = project("layers = ['sea_*']");
+    let sea = |format| deckle_tests::pictures::encode(solid(30, 20, [0, 0, 255, 255]), format);
+    project.file("sea_1.tga", sea(image::ImageFormat::Tga)).file("sea_2.gif", sea(image::ImageFormat::Gif));
+    let map = map(project.file("sea_2.png", sea(image::ImageFormat::Png)));
+    assert_eq!(map.layers[0].picture.frames.sprites, ["world#sea_1", "world#sea_2"]);
+    assert_eq!((map.size, map.start), ([30, 20], [15.0, 10.0]));
+}

@@ -127,3 +127,9 @@ fn a_rebuild_follows_a_change_of_room_rule_or_sheet() {
         assert_eq!(u32::from(project.blob().require::<Scribble>("hook").unwrap().erase.1), frames);
     }
 }
+
+#[test]
+fn a_room_cannot_be_cut_by_a_grid() {
+    let faults = hook("[[sprites]]\nfiles = 'hook.png'\ngrid = 10").faults();
+    assert!(faults.contains("hook.png: is a room, so it cannot be cut by a `grid`"), "{faults}");
+}

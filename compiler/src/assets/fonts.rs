@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Plan;
-use crate::config::{Compression, FontRule, SpriteSettings};
+use crate::config::{FontRule, SpriteSettings};
 use crate::discover::nfc;
 use crate::faults::Fault;
 use crate::formats::lettering::{self, Letter, Lettering};
@@ -121,8 +121,7 @@ impl<'a> Baking<'a> {
         }
 
         let specimen = self.lettering.specimen(cx, origin, &characters, em)?;
-        let usual = cx.content().config.default_settings();
-        let settings = SpriteSettings { tiers, density, filter, compression: Compression::Lossless, ..usual };
+        let settings = SpriteSettings { tiers, density, filter, ..SpriteSettings::default() };
         // The margin keeps a glyph's soft edge within its sprite, however often that is halved.
         let letters = specimen.letters((em / 6.0).max(2.0));
         let bake = |letter: &Letter<'_>| {

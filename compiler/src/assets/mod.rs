@@ -135,5 +135,5 @@ fn named_picture<'a, T>(content: &'a Content, rule: &Rule<T>, path: &str) -> Res
 }
 
 fn no_picture<T>(content: &Content, rule: &Rule<T>, path: &str) -> Fault {
-    content.config.fault(rule, format!("`{path}` is no picture")).help("name an SVG, PNG, JPEG or WebP file")
+    content.config.fault(rule, format!("`{path}` is no picture")).help("name an SVG file or a bitmap")
 }

@@ -52,15 +52,10 @@ pub fn run<'a>(content: &'a Content, plan: &mut Plan<'a>) -> Result<(), Fault> {
         let is_template = is_used && Format::Svg.has(file) && Template::is_one(file);
         Some(picture_job(file, settings, if is_template { OnFault::Pass } else { OnFault::Fail }))
     };
-    let jobs = content.folder.files().par_iter().filter(|file| is_picture(file)).filter_map(job).collect();
-    round(content, jobs, plan, &mut tally)?;
+    let pictures = content.folder.files().iter().filter(|file| is_picture(file));
+    let (late, early): (Vec<_>, Vec<_>) = pictures.partition(|file| formats::gives_way(file));
+    round(content, early.into_par_iter().filter_map(job).collect(), plan, &mut tally)?;
 
-    let late: Vec<&File> = content
-        .folder
-        .files()
-        .iter()
-        .filter(|file| !is_picture(file) && formats::precedence(file).is_some())
-        .collect();
     let used = if late.is_empty() { Default::default() } else { plan.used() };
     let late = late.into_iter().map(|file| (file, used.contains(file.path.as_str())));
     // Files that could give the same name are in different rounds.

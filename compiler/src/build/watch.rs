@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
@@ -16,7 +15,7 @@ use super::{Build, Report};
 use crate::config::FILE_NAME;
 use crate::discover::{Folder, is_litter, real_path};
 use crate::faults::{Fault, Faults};
-use crate::formats::dragonbones::is_of_a_rig;
+use crate::formats::is_of_a_rig;
 
 /// How long the folder must be still before a build starts: editors save in several steps. A save
 /// that takes longer is built half done, fails, and is built again when it ends.
@@ -51,10 +50,10 @@ impl Build<'_> {
             };
             let mut content = None;
             let settings = self.config.as_deref().map(real_path);
-            let is_named =
-                |name: Option<&OsStr>, wanted| name.is_some_and(|name| name.eq_ignore_ascii_case(wanted));
-            let is_settings =
-                |path: &Path| settings.as_deref() == Some(path) || is_named(path.file_name(), FILE_NAME);
+            let is_settings = |path: &Path| {
+                settings.as_deref() == Some(path)
+                    || path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(FILE_NAME))
+            };
             let (current, started) = (Mutex::new(current), Instant::now());
             let outcome = self.run_with(&mut content, &|folder: &Folder| {
                 let was_read = |path: &Path| is_settings(path) || folder.has_read(path);
@@ -70,14 +69,10 @@ impl Build<'_> {
             // The bytes of some files have no part in a build, such as the log that its summary goes to. A build
             // that could not list its folder has read only the settings.
             let is_idle = |path: &Path| {
-                let is_rig = || {
-                    is_named(path.extension(), "json")
-                        && std::fs::read(path).is_ok_and(|json| is_of_a_rig(&json))
-                };
                 unread.as_ref().is_none_or(|unread| unread.contains(path))
                     && path.is_file()
                     && !is_settings(path)
-                    && !is_rig()
+                    && !is_of_a_rig(path)
             };
             watch.insert(current).wait(&real_path(&self.output), &is_idle);
         }

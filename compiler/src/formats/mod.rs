@@ -16,4 +16,7 @@ pub mod svg;
 pub mod table;
 pub mod template;
 
-pub use readers::{Format, data, is_picture, matter, picture, precedence, reel, sources, still};
+pub use readers::{
+    Format, gives_way, is_of_a_rig, is_picture, mask, matter, picture, pictures, precedence, reel, size,
+    sources, still,
+};

@@ -1,7 +1,11 @@
 //! The table that decides what a file is.
 
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
 use super::reel::Reel;
-use super::{aseprite, bitmap, svg};
+use super::{aseprite, bitmap, dragonbones, svg};
 use crate::config::Reading;
 use crate::config::sprites::Matter;
 use crate::discover::File;
@@ -13,7 +17,6 @@ use crate::picture::{Art, Bitmap};
 pub enum Format {
     Svg,
     Bitmap,
-    /// This and the next make sprites only under names that nothing else gives.
     Aseprite,
     OtherBitmap,
     Font,
@@ -29,39 +32,62 @@ pub enum Format {
     Unread,
 }
 
-/// Reads a file, with all that it links to.
-type ReadPicture = fn(&Context<'_>, &File, Reading) -> Result<Art, Fault>;
+/// Reads a file, as colours or else as samples that stay as they are.
+type Read<T> = fn(&Context<'_>, &File, bool) -> Result<T, Fault>;
+
+/// How a format that has pixels is read.
+#[derive(Clone, Copy)]
+struct Pixels {
+    /// The first frame, and whether there may be more.
+    still: Read<(Bitmap, bool)>,
+    reel: Read<Reel>,
+}
+
+const BITMAP: Pixels = Pixels {
+    still: |cx, file, is_color| {
+        let (path, bytes) = (&file.path, cx.read(file)?);
+        let first = if is_color { bitmap::decode(cx, path, &bytes) } else { bitmap::samples(path, &bytes) };
+        Ok((first?, bitmap::is_animated(&bytes)))
+    },
+    reel: |cx, file, is_color| bitmap::reel(cx, &file.path, &cx.read(file)?, is_color),
+};
+
+const ASEPRITE: Pixels = Pixels {
+    still: |cx, file, is_color| {
+        let first = aseprite::read(cx, file, is_color)?.frames.into_iter().next();
+        Ok((first.ok_or_else(|| file.fault("is no picture"))?.bitmap, true))
+    },
+    reel: aseprite::read,
+};
 
 struct Reader {
     format: Format,
     /// In any letter case.
     extensions: &'static [&'static str],
-    /// There is one if such a file makes a sprite.
-    picture: Option<ReadPicture>,
+    pixels: Option<Pixels>,
+    /// See [`gives_way`].
+    gives_way: bool,
+}
+
+const fn row(format: Format, extensions: &'static [&'static str], pixels: Option<Pixels>) -> Reader {
+    Reader { format, extensions, pixels, gives_way: false }
 }
 
 /// In the order of [`precedence`].
+#[rustfmt::skip]
 const READERS: &[Reader] = &[
-    Reader { format: Format::Svg, extensions: &["svg", "svgz"], picture: Some(svg::load) },
-    Reader { format: Format::Aseprite, extensions: &["aseprite", "ase"], picture: None },
-    Reader {
-        format: Format::Bitmap,
-        extensions: &["png", "jpg", "jpeg", "webp"],
-        picture: Some(bitmap::load),
-    },
-    Reader { format: Format::OtherBitmap, extensions: &["apng", "gif", "jfif", "bmp", "tga"], picture: None },
-    Reader {
-        format: Format::Font,
-        extensions: &["ttf", "otf", "ttc", "otc", "woff", "woff2"],
-        picture: None,
-    },
-    Reader { format: Format::Json, extensions: &["json"], picture: None },
-    Reader { format: Format::BinaryRig, extensions: &["dbbin"], picture: None },
-    Reader { format: Format::Dungeondraft, extensions: &["dungeondraft_map"], picture: None },
-    Reader { format: Format::Xlsx, extensions: &["xlsx", "xlsm"], picture: None },
-    Reader { format: Format::Ods, extensions: &["ods"], picture: None },
-    Reader { format: Format::OtherWorkbook, extensions: &["xls", "xlsb", "fods", "numbers"], picture: None },
-    Reader { format: Format::Unread, extensions: UNREAD, picture: None },
+    row(Format::Svg, &["svg", "svgz"], None),
+    Reader { gives_way: true, ..row(Format::Aseprite, &["aseprite", "ase"], Some(ASEPRITE)) },
+    row(Format::Bitmap, &["png", "jpg", "jpeg", "webp"], Some(BITMAP)),
+    Reader { gives_way: true, ..row(Format::OtherBitmap, &["apng", "gif", "jfif", "bmp", "tga"], Some(BITMAP)) },
+    row(Format::Font, &["ttf", "otf", "ttc", "otc", "woff", "woff2"], None),
+    row(Format::Json, &["json"], None),
+    row(Format::BinaryRig, &["dbbin"], None),
+    row(Format::Dungeondraft, &["dungeondraft_map"], None),
+    row(Format::Xlsx, &["xlsx", "xlsm"], None),
+    row(Format::Ods, &["ods"], None),
+    row(Format::OtherWorkbook, &["xls", "xlsb", "fods", "numbers"], None),
+    row(Format::Unread, UNREAD, None),
 ];
 
 #[rustfmt::skip]
@@ -71,19 +97,41 @@ const UNREAD: &[&str] = &[
     "pdf", "pdn", "piskel", "procreate", "psb", "psd", "pxo", "qoi", "sketch", "tif", "tiff", "xcf",
 ];
 
-fn reader(file: &File) -> Option<&'static Reader> {
-    READERS.iter().find(|reader| file.has_extension(reader.extensions))
+fn reader(extension: &str) -> Option<&'static Reader> {
+    READERS.iter().find(|reader| reader.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension)))
+}
+
+/// An `<image>` may show a bitmap under any name, so that is what other files are taken for.
+fn pixels(file: &File) -> Pixels {
+    reader(file.extension()).and_then(|reader| reader.pixels).unwrap_or(BITMAP)
 }
 
 impl Format {
     pub fn has(self, file: &File) -> bool {
-        reader(file).is_some_and(|reader| reader.format == self)
+        reader(file.extension()).is_some_and(|reader| reader.format == self)
     }
 }
 
-/// Whether a file is of a format that makes a sprite.
+/// Whether a file is a drawing or has pixels.
 pub fn is_picture(file: &File) -> bool {
-    reader(file).is_some_and(|reader| reader.picture.is_some())
+    matches!(matter(file), Matter::Drawing | Matter::Pixels)
+}
+
+/// Whether a picture gets only the names that others leave free. Such files often lie beside their exports.
+pub fn gives_way(file: &File) -> bool {
+    reader(file.extension()).is_some_and(|reader| reader.gives_way)
+}
+
+/// The pictures among `files`, less those that give way to one with the same name, in any letter case.
+pub fn pictures<'f>(files: impl IntoIterator<Item = &'f File>) -> Vec<&'f File> {
+    let mut files: Vec<_> = files.into_iter().filter(|file| is_picture(file)).collect();
+    let mut by_turn = files.clone();
+    by_turn.sort_by_key(|file| (gives_way(file), precedence(file)));
+    let mut taken = FxHashSet::default();
+    by_turn.retain(|file| !taken.insert(file.name().to_lowercase()) && gives_way(file));
+    let beaten: FxHashSet<&String> = by_turn.iter().map(|file| &file.path).collect();
+    files.retain(|file| !beaten.contains(&file.path));
+    files
 }
 
 /// The usual extensions of the files that sprites and cards are named after.
@@ -96,54 +144,58 @@ pub fn sources() -> impl Iterator<Item = &'static str> {
 
 /// What a `[[sprites]]` rule can do with a file.
 pub fn matter(file: &File) -> Matter {
-    match reader(file).map(|reader| reader.format) {
-        Some(Format::Svg) => Matter::Drawing,
-        Some(Format::Aseprite | Format::Bitmap | Format::OtherBitmap) => Matter::Pixels,
-        Some(Format::Json | Format::BinaryRig) => Matter::Rig,
-        Some(Format::Dungeondraft) => Matter::Level,
+    match reader(file.extension()) {
+        Some(Reader { pixels: Some(_), .. }) => Matter::Pixels,
+        Some(Reader { format: Format::Svg, .. }) => Matter::Drawing,
+        Some(Reader { format: Format::Json | Format::BinaryRig, .. }) => Matter::Rig,
+        Some(Reader { format: Format::Dungeondraft, .. }) => Matter::Level,
         _ => Matter::Other,
     }
 }
 
-/// For a file that [`reel`] reads, its turn among those that would give the same name.
-pub fn precedence(file: &File) -> Option<usize> {
-    let has_frames =
-        |it: &&Reader| matches!(it.format, Format::Aseprite | Format::Bitmap | Format::OtherBitmap);
-    READERS
-        .iter()
-        .filter(has_frames)
-        .flat_map(|reader| reader.extensions)
-        .position(|&it| file.has_extension(&[it]))
+/// Whether the file at `path` is a part of a rig, which only its bytes can tell.
+pub fn is_of_a_rig(path: &Path) -> bool {
+    let reader = path.extension().and_then(|extension| reader(extension.to_str()?));
+    reader.is_some_and(|reader| reader.format == Format::Json)
+        && std::fs::read(path).is_ok_and(|json| dragonbones::is_of_a_rig(&json))
 }
 
-/// Reads a picture. An `<image>` may show a bitmap under any name, so that is what other files are taken for.
+/// For a file that has pixels, its turn among those whose frames would get the same names.
+pub fn precedence(file: &File) -> Option<usize> {
+    let mut extensions = READERS.iter().filter(|it| it.pixels.is_some()).flat_map(|it| it.extensions);
+    extensions.position(|&it| file.has_extension(&[it]))
+}
+
+/// Reads a picture, with all that it links to.
 pub fn picture(cx: &Context<'_>, file: &File, reading: Reading) -> Result<Art, Fault> {
-    if Format::Aseprite.has(file) {
-        let first = aseprite::read(cx, file, true)?.frames.into_iter().next();
-        return Ok(Box::new(first.ok_or_else(|| file.fault("is no picture"))?.bitmap));
-    }
-    reader(file).and_then(|reader| reader.picture).unwrap_or(bitmap::load)(cx, file, reading)
+    art(cx, file, reading, true)
 }
 
 /// Reads a mask: a bitmap's samples stay as they are, whatever colour space it states.
-pub fn data(cx: &Context<'_>, file: &File, reading: Reading) -> Result<Art, Fault> {
-    match reader(file).map(|reader| reader.format) {
-        Some(Format::Bitmap | Format::OtherBitmap) => Ok(Box::new(still(cx, file, false)?.0)),
-        _ => picture(cx, file, reading),
+pub fn mask(cx: &Context<'_>, file: &File, reading: Reading) -> Result<Art, Fault> {
+    art(cx, file, reading, false)
+}
+
+fn art(cx: &Context<'_>, file: &File, reading: Reading, is_color: bool) -> Result<Art, Fault> {
+    if Format::Svg.has(file) {
+        svg::load(cx, file, reading)
+    } else {
+        Ok(Box::new(still(cx, file, is_color)?.0))
     }
 }
 
-/// Reads a bitmap's first frame, and says whether there may be more. Samples that are no colours stay as they are.
+/// The size of a picture, from its header alone if that tells. `None` if it is at fault.
+pub fn size(cx: &Context<'_>, file: &File) -> Option<[f32; 2]> {
+    let stated = bitmap::size(&cx.read(file).ok()?).map(|size| size.map(|side| side as f32));
+    stated.or_else(|| Some(picture(cx, file, Reading::allowing(true)).ok()?.size()))
+}
+
+/// Reads the first frame of a file with pixels, and says whether there may be more.
 pub fn still(cx: &Context<'_>, file: &File, is_color: bool) -> Result<(Bitmap, bool), Fault> {
-    let (path, bytes) = (&file.path, cx.read(file)?);
-    let first = if is_color { bitmap::decode(cx, path, &bytes) } else { bitmap::samples(path, &bytes) };
-    Ok((first?, bitmap::is_animated(&bytes)))
+    (pixels(file).still)(cx, file, is_color)
 }
 
-/// Reads every frame of a bitmap or an Aseprite file.
+/// Reads all of its frames.
 pub fn reel(cx: &Context<'_>, file: &File, is_color: bool) -> Result<Reel, Fault> {
-    match Format::Aseprite.has(file) {
-        true => aseprite::read(cx, file, is_color),
-        false => bitmap::reel(cx, &file.path, &cx.read(file)?, is_color),
-    }
+    (pixels(file).reel)(cx, file, is_color)
 }

@@ -43,7 +43,9 @@ impl<'a> Pictures<'a> {
         let mut icons = Icons::new();
         if let Some(folder) = &rule.icons {
             let depth = folder.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).count();
-            for file in content.folder.files_under(folder).iter().filter(|file| is_picture(file)) {
+            let files = content.folder.files_under(folder);
+            plan.consumed.extend(files.iter().filter(|file| is_picture(file)).map(|file| file.path.as_str()));
+            for file in formats::pictures(files) {
                 let name = file.name().splitn(depth + 1, '/').last().unwrap_or_default();
                 if let Some(other) = icons.insert(fold(name), file) {
                     let cause = format!("is the icon `[{}]`, and so is `{}`", fold(name), other.path);
@@ -57,7 +59,6 @@ impl<'a> Pictures<'a> {
                 return Err(fault.suggest(folder, content.folder.files().iter().map(File::folder)));
             }
         }
-        plan.consumed.extend(icons.values().map(|file| file.path.as_str()));
         let (icons, topic) =
             (Arc::new(icons), format!("{}{}", icon::SCHEME, rule.icons.as_deref().unwrap_or_default()));
         let known = icons.clone();

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use deckle_runtime::map::{Collision, Map};
 use rayon::prelude::*;
 
+use crate::config::SpriteSettings;
 use crate::faults::{Fault, Level};
 use crate::job::Context;
 use crate::picture::{Bitmap, Picture};
@@ -52,7 +53,7 @@ pub fn trace(cx: &Context<'_>, path: &str, art: &dyn Picture, size: [u32; 2]) ->
         Some(bitmap) => bitmap.size,
         None => size.map(|side| side.clamp(1, MAX_DRAWN)),
     };
-    let bitmap = art.draw(size, &cx.content().config.default_settings())?;
+    let bitmap = art.draw(size, &SpriteSettings::default())?;
     let pixels = bitmap.pixels.as_chunks::<4>().0;
     let (by_darkness, doubt) = reading(pixels);
     let blocks = |pixel: &[u8; 4]| !is_clear(pixel) && (!by_darkness || lightness(pixel) < 128);

@@ -15,11 +15,12 @@ use deckle_runtime::stored::{self, check_perspective};
 use record::Draft;
 use tiles::Cutting;
 
-use super::{Assets, Plan, is_picture, named_picture, no_picture};
+use super::{Assets, Plan, named_picture, no_picture};
 use crate::config::maps::{LandmarkRule, LayerRule, MapRule, MistRule};
 use crate::config::{FILE_NAME, Globs, Reading, Rule};
 use crate::discover::{File, nfc, without_extension};
 use crate::faults::Fault;
+use crate::formats;
 use crate::job::{Content, Job};
 use crate::limits;
 
@@ -232,7 +233,7 @@ impl<'a> Planner<'a, '_> {
                 return None;
             }
             Some(Ok(globs)) => {
-                let mut files: Vec<_> = globs.files(folder).filter(|file| is_picture(file)).collect();
+                let mut files = formats::pictures(globs.files(folder));
                 files.sort_by(|a, b| natord::compare(&a.path, &b.path).then(a.path.cmp(&b.path)));
                 if files.is_empty() { Err(no_picture(content, rule, text)) } else { Ok(files) }
             }

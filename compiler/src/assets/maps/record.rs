@@ -41,7 +41,7 @@ impl Draft<'_> {
         let mut sound = self.sound;
         for Extent { path, at, scale } in &self.extents {
             // The layer's own job says what is wrong with it.
-            let size = cx.link(FILE_NAME, "", path).ok().and_then(|file| super::tiles::own_size(cx, file));
+            let size = cx.link(FILE_NAME, "", path).ok().and_then(|file| formats::size(cx, file));
             sound &= size.is_some();
             for (axis, side) in size.into_iter().flatten().enumerate() {
                 map.size[axis] = map.size[axis].max((at[axis] + (side * scale).round()).ceil() as u32).max(1);
@@ -57,7 +57,7 @@ impl Draft<'_> {
         }
         if let Some(path) = self.collision {
             let trace = |file: &File| {
-                collision::trace(cx, &file.path, &*formats::data(cx, file, self.reading)?, map.size)
+                collision::trace(cx, &file.path, &*formats::mask(cx, file, self.reading)?, map.size)
             };
             map.collision = cx.link(FILE_NAME, "", path).and_then(trace).map_err(report).ok();
         }

@@ -10,7 +10,7 @@ use crate::config::{Compression, Reading, SpriteSettings};
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::formats::svg::Drawing;
-use crate::formats::{self, Format, bitmap};
+use crate::formats::{self, Format};
 use crate::job::bake::tiles::{Blocks, Tiler};
 use crate::job::{Content, Context, Job};
 use crate::picture::{Bitmap, Picture, check_size};
@@ -68,7 +68,7 @@ impl Cutting {
             compression: self.compression,
             quality: self.quality,
             filter: self.filter,
-            ..cx.content().config.default_settings()
+            ..SpriteSettings::default()
         };
         let (art, tiler) = (
             formats::picture(cx, file, Reading::allowing(self.allow_unsupported))?,
@@ -151,12 +151,4 @@ type Pyramid = (Vec<BakedTier>, BakedTier);
 
 fn half(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.div_ceil(2))
-}
-
-/// The size of the picture in a file, without decoding the pixels of a bitmap.
-pub fn own_size(cx: &Context<'_>, file: &File) -> Option<[f32; 2]> {
-    match Format::Svg.has(file) {
-        true => Some(formats::picture(cx, file, Reading::allowing(true)).ok()?.size()),
-        false => Some(bitmap::size(&cx.read(file).ok()?)?.map(|side| side as f32)),
-    }
 }

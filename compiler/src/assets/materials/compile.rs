@@ -16,7 +16,7 @@ use crate::discover::hash;
 use crate::faults::{Fault, Level};
 use crate::formats::dungeondraft::Painting;
 use crate::formats::shape::Shape;
-use crate::formats::{bitmap, outlines};
+use crate::formats::{self, outlines};
 use crate::job::{Context, Job};
 use crate::limits::OUTLINE_VERTICES;
 
@@ -153,7 +153,7 @@ impl<'a> Planned<'a> {
     fn shape(&self, cx: &Context<'_>) -> Result<Shape, Fault> {
         let (file, cell) = (self.file, self.settings.cell);
         let mask = |file: &File| {
-            let picture = bitmap::samples(&file.path, &cx.read(file)?)?;
+            let (picture, _) = formats::still(cx, file, false)?;
             Ok::<_, Fault>(Bits::from_mask(picture.size, picture.pixels.as_chunks().0))
         };
         match &self.source {

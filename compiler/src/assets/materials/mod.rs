@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::Plan;
 use crate::discover::{File, nfc};
-use crate::formats::{Format, dungeondraft, is_picture};
+use crate::formats::{self, Format, dungeondraft, is_picture};
 use crate::job::{Content, Job};
 use compile::{Planned, Source};
 use textures::Textures;
@@ -38,6 +38,7 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
     };
     let (maps, pictures): (Vec<&File>, Vec<&File>) =
         folder.files().iter().filter(wanted).partition(|file| is_map(file));
+    let pictures = formats::pictures(pictures);
     let read: Vec<_> = maps.par_iter().map(|file| dungeondraft::read(file)).collect();
     check_rules(content, &maps.iter().map(|file| file.path.as_str()).zip(&read).collect(), plan);
 
@@ -108,12 +109,13 @@ fn companions<'a>(
     let masks: BTreeSet<_> = sources.iter().filter(|file| is_bitmap(file)).map(|file| file.name()).collect();
     let folders: BTreeSet<_> = sources.iter().map(|file| file.folder()).collect();
     let mut companions = BTreeMap::new();
-    for (mask, file) in folder.files().iter().filter_map(|file| Some((entrances_of(file)?, file))) {
+    let named = formats::pictures(folder.files().iter().filter(|file| entrances_of(file).is_some()));
+    for (mask, file) in named.into_iter().filter_map(|file| Some((entrances_of(file)?, file))) {
         let message = if !masks.contains(mask) {
             "these entrances are not used, as no material's mask has their name; name them `NAME.entrances.png` \
              beside `NAME.png`, or in an SVG use a shape with `id=\"entrances\"`"
         } else if !is_bitmap(file) {
-            "these entrances are not used, as those of a mask must be PNG, JPEG or WebP"
+            "these entrances are not used, as those of a mask must be a bitmap"
         } else if companions.contains_key(mask) {
             "these entrances are not used, as their mask has others; remove one of the files"
         } else {

@@ -97,14 +97,13 @@ impl Sources {
 
 /// The settings for the parts of the rig in `file`: those of its rules that make sense for a part.
 pub fn settings<'a>(content: &'a Content, file: &File) -> SpriteSettings<'a> {
-    let (own, usual) = (content.config.settings(file), content.config.default_settings());
     SpriteSettings {
         resize: Resize::Scale(1.0),
         elements: None,
         nine_slice: None,
         raw: false,
-        pivot: usual.pivot,
-        ..own
+        pivot: SpriteSettings::default().pivot,
+        ..content.config.settings(file)
     }
 }
 

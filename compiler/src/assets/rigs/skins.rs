@@ -13,7 +13,7 @@ use super::{Cast, records_job};
 use crate::assets::{Plan, is_picture};
 use crate::config::{Resize, SpriteSettings, plain_start};
 use crate::discover::{File, nfc};
-use crate::faults::{Fault, Level};
+use crate::faults::{Fault, Level, Note};
 use crate::formats;
 use crate::job::{Context, Job};
 use crate::limits;
@@ -194,12 +194,9 @@ fn dress<'a>(
 ) -> Result<Folder, Fault> {
     let content = cast.content;
     let mut files = BTreeMap::<&str, &File>::new();
-    for file in content
-        .folder
-        .files_under(folder)
-        .iter()
-        .filter(|file| is_picture(file) && !content.config.settings(file).ignore)
-    {
+    let wanted =
+        content.folder.files_under(folder).iter().filter(|file| !content.config.settings(file).ignore);
+    for file in formats::pictures(wanted) {
         if let Some(other) = files.insert(&file.name()[folder.len() + 1..], file) {
             return Err(file
                 .fault(format!("is the same part of a skin as {}", other.path))
@@ -229,11 +226,14 @@ fn dress<'a>(
             format!("is in the folder of a skin, but `{}` shows no region of its name", skin.armature);
         let fault = file.fault(cause).help("rename it, or move it out");
         let fault = if earlier < limits::SUGGESTIONS { fault.among(name, &known) } else { fault };
-        if parts.is_empty() {
-            return Err(fault);
-        }
+        // An editor's own file may be there as the source of the parts.
+        let level = match (parts.is_empty(), formats::gives_way(file)) {
+            (true, false) => return Err(fault),
+            (false, true) => Level::Hint,
+            _ => Level::Warning,
+        };
         let message = format!("{}; {}", fault.cause, fault.help.unwrap_or_default());
-        plan.warn(&fault.file, message);
+        plan.notes.push(Note { level, message, file: fault.file });
     }
     for (sprite, (file, frame)) in &parts {
         let nearest = settings.filter == Filter::Nearest;

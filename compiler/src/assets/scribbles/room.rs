@@ -7,12 +7,12 @@ use deckle_runtime::scribble::{Side, Sides};
 use deckle_runtime::stored::MAX_CELLS;
 
 use super::{Style, sheet};
-use crate::assets::{Plan, is_picture, named_picture};
+use crate::assets::{Plan, named_picture};
 use crate::config::scribbles::ScribbleRule;
 use crate::config::{Rule, SpriteSettings};
 use crate::discover::File;
 use crate::faults::Fault;
-use crate::formats;
+use crate::formats::{self, Format};
 use crate::job::bake;
 use crate::job::{Content, Context, Job};
 use crate::picture::Picture;
@@ -28,16 +28,16 @@ pub fn plan<'a>(content: &'a Content, rule: &'a Rule<ScribbleRule>, style: Style
     let Content { folder, config, .. } = content;
     let (mut found, mut shapes) = (BTreeMap::new(), BTreeSet::new());
     for rooms in &rule.rooms {
-        let files = || rooms.files.files(folder).filter(|file| is_picture(file));
-        if config.check_files(rule, &rooms.files, folder, &mut plan.faults) && files().next().is_none() {
+        let files = formats::pictures(rooms.files.files(folder));
+        if config.check_files(rule, &rooms.files, folder, &mut plan.faults) && files.is_empty() {
             let fault = config.fault(rule, "the `files` of a room match no picture");
-            plan.faults.push(fault.help("name SVG, PNG or WebP files"));
+            plan.faults.push(fault.help("name SVG files or bitmaps"));
         }
         let shape = rooms.shape.as_ref().map(|path| named_picture(content, rule, path));
         let shape = shape.and_then(|shape| shape.map_err(|fault| plan.faults.push(fault)).ok());
         shapes.extend(shape.map(|shape| &shape.path));
         // Later ones win, key by key.
-        for file in files() {
+        for file in files {
             let (_, own_doors, own_shape) = found.entry(&file.path).or_insert((file, None, None));
             (*own_doors, *own_shape) = (rooms.doors.as_ref().or(*own_doors), shape.or(*own_shape));
         }
@@ -45,8 +45,12 @@ pub fn plan<'a>(content: &'a Content, rule: &'a Rule<ScribbleRule>, style: Style
     for (file, doors, shape) in found.into_values().filter(|(file, ..)| !shapes.contains(&file.path)) {
         let mut settings = config.settings(file);
         settings.allow_unsupported |= rule.allow_unsupported;
-        if settings.elements.is_some() {
-            let fault = file.fault("is a room, so it cannot be cut into `elements`");
+        let cut = match Format::Svg.has(file) {
+            true => settings.elements.map(|_| "into `elements`"),
+            false => settings.cell.map(|_| "by a `grid`"),
+        };
+        if let Some(cut) = cut.filter(|_| !settings.ignore) {
+            let fault = file.fault(format!("is a room, so it cannot be cut {cut}"));
             plan.faults.push(fault.help("give each room a file of its own"));
         } else if !settings.ignore {
             let room = Room {
@@ -84,7 +88,7 @@ impl Room<'_> {
         let (size, _) = bake::sizes(art.size(), &self.settings).map_err(|cause| self.file.fault(cause))?;
         let cut = |cell_size: f32| size.map(|side| (side as f32 / cell_size).min(MAX_CELLS.into()));
         let grid = style.cell_size.map_or(style.cells.map(f32::from), cut);
-        let shape = self.shape.map(|shape| formats::data(cx, shape, style.reading)).transpose()?;
+        let shape = self.shape.map(|shape| formats::mask(cx, shape, style.reading)).transpose()?;
         let floor = Floor::new(shape.as_deref().unwrap_or(&*art), grid)?;
         style.cells = floor.cells().map(|cells| cells as u16);
         let doors = self.doors.unwrap_or(Side::ALL.into_iter().filter(|&side| floor.meets(side)).collect());

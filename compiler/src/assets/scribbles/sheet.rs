@@ -4,7 +4,7 @@ use deckle_runtime::stored::Masks;
 use serde::{Serialize, Serializer};
 
 use super::pencil;
-use crate::config::{Config, Reading};
+use crate::config::{Reading, SpriteSettings};
 use crate::discover::File;
 use crate::faults::{Fault, Level};
 use crate::formats;
@@ -45,7 +45,7 @@ impl<'a> Sheet<'a> {
             Self::Eraser => return Ok(pencil::ERASE_FRAMES),
             Self::File(file) => file,
         };
-        let size @ [width, height] = formats::data(cx, file, reading)?.size();
+        let size @ [width, height] = formats::mask(cx, file, reading)?.size();
         let (sheet, count, help) = match (wanted, frames_in(size)) {
             (Some(wanted), Some(frames)) if frames == wanted => return Ok(frames),
             (None, Some(frames @ 2..)) => return Ok(frames),
@@ -73,7 +73,7 @@ impl<'a> Sheet<'a> {
             Self::Strokes => pencil::strokes(),
             Self::Eraser => pencil::eraser(),
             Self::File(file) => {
-                let art = formats::data(cx, file, reading)?;
+                let art = formats::mask(cx, file, reading)?;
                 // The scribbles that use a sheet of the wrong shape say what the right one is.
                 let Some(frames) = frames_in(art.size()) else { return Ok(()) };
                 let least = if art.is_bitmap() { 1.0 } else { VECTOR_SIDE };
@@ -113,6 +113,6 @@ fn cut(picture: &dyn Picture, side: usize, frames: usize) -> Result<Vec<f32>, Fa
 
 /// The alpha of `picture` when it is stretched to `size`, row by row.
 pub fn alpha(picture: &dyn Picture, size: [usize; 2]) -> Result<Vec<u8>, Fault> {
-    let bitmap = picture.draw(size.map(|side| side as u32), &Config::default().default_settings())?;
+    let bitmap = picture.draw(size.map(|side| side as u32), &SpriteSettings::default())?;
     Ok(bitmap.pixels.iter().copied().skip(3).step_by(4).collect())
 }

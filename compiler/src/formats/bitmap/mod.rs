@@ -15,11 +15,9 @@ use moxcms::ColorProfile;
 
 pub use self::animation::is_animated;
 use super::reel::{Frame, Reel};
-use crate::config::Reading;
-use crate::discover::File;
 use crate::faults::Fault;
 use crate::job::Context;
-use crate::picture::{Alpha, Art, Bitmap, check_size};
+use crate::picture::{Alpha, Bitmap, check_size};
 
 /// The most that a decoder may allocate: the largest picture, at 16 bits a channel.
 const MEMORY: u64 = MAX_SIDE as u64 * MAX_SIDE as u64 * 8;
@@ -42,10 +40,6 @@ impl<E: Error> From<E> for Refusal {
     fn from(error: E) -> Self {
         Self::Broken(error.to_string())
     }
-}
-
-pub fn load(cx: &Context<'_>, file: &File, _: Reading) -> Result<Art, Fault> {
-    Ok(Box::new(decode(cx, &file.path, &cx.read(file)?)?))
 }
 
 /// Decodes a bitmap, by its bytes and not its extension, as an image viewer shows it: upright, and in sRGB.

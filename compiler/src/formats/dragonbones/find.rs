@@ -9,7 +9,7 @@ use super::json;
 use super::sort::{self, Sort};
 use crate::discover::{File, Folder, without_extension};
 use crate::faults::{Fault, Level, Note};
-use crate::formats::{Format, is_picture};
+use crate::formats::{Format, gives_way, is_picture};
 use crate::job::{Content, Context, Runner};
 
 /// The topic whose facts are what is [`Found`] for a skeleton.
@@ -235,7 +235,8 @@ fn lost_atlases<'a>(folder: &'a Folder, rig: &str, own: &[&File]) -> Vec<(String
             _ => None,
         };
         let neighbour = neighbour.map(|number| (format!("{start}{number}"), None));
-        let orphan = is_picture(file).then(|| (file.name().to_owned(), Some(file.path.as_str())));
+        let orphan = (is_picture(file) && !gives_way(file))
+            .then(|| (file.name().to_owned(), Some(file.path.as_str())));
         Some(orphan.into_iter().chain(neighbour))
     });
     lost.flatten().filter(|(name, _)| !own.iter().any(|file| file.name() == name)).collect()

@@ -215,14 +215,15 @@ impl<'a> Loader<'a> {
                 format!("links lead in a circle: `{}` -> `{}`", self.chain[at..].join("` -> `"), file.path);
             return Err(Fault::new(from.path, cause).help("remove one of these `<image>` elements"));
         }
+        let bytes = self.cx.read(file)?;
         let art = if Format::Svg.has(file) {
-            self.bytes(file, self.cx.read(file)?)?
-        } else if Format::Aseprite.has(file) {
-            let first = crate::formats::picture(self.cx, file, Default::default())?;
-            self.count(1, first.size().map(|side| side as u64).iter().product(), LINKED_PIXELS, "pixels")?;
-            first
+            self.bytes(file, bytes)?
+        } else if bitmap::size(&bytes).is_some() {
+            Box::new(self.bitmap(&file.path, &bytes)?)
         } else {
-            Box::new(self.bitmap(&file.path, &self.cx.read(file)?)?)
+            let art = crate::formats::picture(self.cx, file, Default::default())?;
+            self.count(1, art.size().map(|side| side as u64).iter().product(), LINKED_PIXELS, "pixels")?;
+            art
         };
         Ok(super::linked(self.cx, file, art))
     }
