@@ -5,6 +5,9 @@ use std::fmt;
 use deckle_runtime::output;
 use serde::{Deserialize, Serialize};
 
+/// How many names on each side are [`nearby`].
+pub(crate) const NEARBY: usize = 32;
+
 /// Something wrong with the content, the settings or a blob.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -54,6 +57,14 @@ impl Fault {
             names => self.help(format!("did you mean `{names}`?")),
         }
     }
+}
+
+/// The few of the `sorted` names that lie round a misspelt one. Every row of a table may be at fault, and
+/// comparing each with all names would take too long.
+pub(crate) fn nearby<T>(sorted: &[T], is_before: impl FnMut(&T) -> bool) -> &[T] {
+    let len = sorted.len().min(2 * NEARBY);
+    let first = sorted.partition_point(is_before).saturating_sub(NEARBY).min(sorted.len() - len);
+    &sorted[first..][..len]
 }
 
 impl fmt::Display for Fault {

@@ -30,7 +30,5 @@ mod write;
 pub use build::{Build, Report};
 pub use config::config_schema;
 pub use deckle_runtime as runtime;
-#[doc(hidden)] // For the `deckle` command.
-pub use discover::real_path;
 pub use faults::{Fault, Faults, Level, Note};
 pub use job::Progress;

@@ -79,7 +79,7 @@ fn a_build_over_budget_fails_and_names_the_largest() {
     let faults = project.png("huge.png", &noise(100, 100, 1)).faults();
     assert_says(
         &faults,
-        &["[budget] `blob`", "budget of 40.0 kB", "[budget] `gpu`", "assets: huge (40.6 KiB), "],
+        &["[budget] `blob`", "budget of 40.00 kB", "[budget] `gpu`", "assets: huge (40.64 KiB), "],
     );
     assert!(project.blob().as_bytes() == before.as_bytes());
 

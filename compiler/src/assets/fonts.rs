@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Plan;
-use crate::config::{FontRule, SpriteSettings};
+use crate::config::SpriteSettings;
 use crate::discover::nfc;
 use crate::faults::Fault;
 use crate::formats::lettering::{self, Letter, Lettering};
@@ -46,7 +46,7 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
             continue;
         }
         let baking = Baking {
-            lettering: lettering_of(rule).suited_to(rule.characters.as_deref().unwrap_or_default()),
+            lettering: Lettering::of(rule),
             size: rule.size,
             line_height: rule.line_height,
             outline_color: rule.outline.color,
@@ -66,28 +66,6 @@ pub fn unshaped(fault: Fault, character: char) -> Fault {
     let code = u32::from(character);
     let cause = format!("`{character}` (U+{code:04X}) needs shaping, and a game sets characters one by one");
     Fault { cause, ..fault }.help("put such words in baked text, on a card or in an SVG")
-}
-
-fn lettering_of(rule: &FontRule) -> Lettering {
-    let style = [
-        (
-            "font-family",
-            format!("\"{}\"", rule.family.as_deref().unwrap_or("sans-serif").replace(['"', '\\'], "")),
-        ),
-        ("font-size", rule.size.to_string()),
-        ("font-weight", rule.weight.to_string()),
-        ("font-style", if rule.italic { "italic" } else { "normal" }.into()),
-        ("stroke-width", (2.0 * rule.outline.width).to_string()),
-        ("stroke-linejoin", "round".into()),
-        ("paint-order", "stroke".into()),
-    ];
-    let outline = (rule.outline.width > 0.0).then(|| ["#fff".into(), "#fff".into()]);
-    Lettering {
-        style: style.map(|(name, value)| (name.into(), value)).into(),
-        paints: [Some(["#fff".into(), "none".into()]), outline],
-        definitions: String::new(),
-        faces_from: None,
-    }
 }
 
 impl<'a> Baking<'a> {

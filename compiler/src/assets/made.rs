@@ -1,6 +1,8 @@
 //! Puts what all the jobs made in the order of its names, and finds names that collide.
 
-use super::sequences::Listed;
+use deckle_runtime::Id;
+
+use super::sequences::Sequences;
 use crate::faults::Fault;
 use crate::job::{Done, Job};
 use crate::store::{BakedSprite, Encoded};
@@ -13,11 +15,11 @@ pub struct Assets<'a> {
     pub sprites: Vec<Made<'a>>,
     /// Sorted by section, then by name.
     pub records: Vec<(&'a Encoded, &'a Job<'a>)>,
-    pub listed: &'a [Listed],
+    pub sequences: &'a Sequences,
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(done: &[&'a Done<'a>], listed: &'a [Listed], faults: &mut Vec<Fault>) -> Self {
+    pub fn new(done: &[&'a Done<'a>], sequences: &'a Sequences, faults: &mut Vec<Fault>) -> Self {
         let (mut sprites, mut records) = (Vec::new(), Vec::new());
         for done in done {
             sprites.extend(done.product.sprites.iter().map(|sprite| (sprite, &done.job)));
@@ -49,10 +51,15 @@ impl<'a> Assets<'a> {
         {
             faults.push(collision(&pair[0].0.name, pair[0].1, pair[1].1));
         }
-        let assets = Self { sprites, records, listed };
+        let assets = Self { sprites, records, sequences };
         super::sequences::check(&assets, faults);
         super::maps::check(&assets, faults);
         assets
+    }
+
+    /// The id of the sprite `name`; if there is none, that of the next.
+    pub fn sprite_id(&self, name: &str) -> Id {
+        self.sprites.partition_point(|(sprite, _)| *sprite.name < *name) as Id
     }
 }
 

@@ -61,8 +61,7 @@ pub struct Plan<'a> {
     jobs: Vec<Job<'a>>,
     /// The paths of files that planning used up in the same way, such as tables.
     pub consumed: FxHashSet<&'a str>,
-    /// Those that files and rules list; numbered names make the others.
-    pub sequences: Vec<sequences::Listed>,
+    pub sequences: sequences::Sequences,
     pub decks: Vec<StoredDeck>,
     pub notes: Vec<Note>,
     pub faults: Vec<Fault>,
@@ -84,7 +83,7 @@ impl<'a> Plan<'a> {
             runner,
             jobs: Vec::new(),
             consumed: FxHashSet::default(),
-            sequences: Vec::new(),
+            sequences: Default::default(),
             decks: Vec::new(),
             notes: Vec::new(),
             faults: Vec::new(),

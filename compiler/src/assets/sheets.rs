@@ -35,7 +35,7 @@ pub struct Run {
 
 impl Run {
     /// With the names that its job gave its frames.
-    pub fn listed(self, done: &Done<'_>) -> Listed {
+    pub fn listed(self, done: &Done<'_>, gives_way: bool) -> Listed {
         let Done { job, product, .. } = done;
         let is_made =
             |name: &String| product.sprites.binary_search_by(|sprite| sprite.name.cmp(name)).is_ok();
@@ -49,7 +49,7 @@ impl Run {
             fps: self.fps,
             timing: self.timing,
             origin: job.origin.into(),
-            gives_way: job.gives_way,
+            gives_way,
         }
     }
 }

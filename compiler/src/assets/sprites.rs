@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::sequences::Numbering;
 use super::sheets::{Cutter, Run, Taken};
 use super::{Plan, sequences};
 use crate::config::SpriteSettings;
@@ -89,18 +90,20 @@ pub fn run<'a>(content: &'a Content, plan: &mut Plan<'a>) -> Result<(), Fault> {
 
 fn round<'a>(
     content: &'a Content,
-    jobs: Vec<Job<'a>>,
+    jobs: Vec<(Job<'a>, Numbering)>,
     plan: &mut Plan<'a>,
     tally: &mut Tally<'a>,
 ) -> Result<(), Fault> {
     let before = plan.runner.done().count();
     tally.files += jobs.len();
-    plan.runner.run(jobs)?;
+    jobs.iter().for_each(|(job, numbering)| plan.sequences.number(job, *numbering));
+    plan.runner.run(jobs.into_iter().map(|(job, _)| job).collect())?;
     for done in plan.runner.done().skip(before).filter(|done| !done.product.memo.is_empty()) {
-        let found: Found = postcard::from_bytes(&done.product.memo).unwrap_or_default();
+        let found: Found = done.memo();
         tally.animated.extend(found.is_animated.then(|| content.folder.get(done.job.origin)).flatten());
         tally.blurred += usize::from(found.is_blurred);
-        plan.sequences.extend(found.runs.into_iter().map(|run| run.listed(done)));
+        let gives_way = plan.sequences.numbering(&done.job).gives_way;
+        plan.sequences.listed.extend(found.runs.into_iter().map(|run| run.listed(done, gives_way)));
     }
     Ok(())
 }
@@ -123,12 +126,14 @@ impl Names {
         }
         self.taken.sprites.extend(made.iter().map(|(sprite, _)| sprite.name.clone()));
         if is_first {
-            self.taken.sequences.extend(sequences::numbered_ones(&made).iter().map(|it| it.name.to_owned()));
+            self.taken
+                .sequences
+                .extend(sequences::numbered_ones(&made, &plan.sequences).iter().map(|it| it.name.to_owned()));
         }
         self.taken
             .sequences
-            .extend(plan.sequences[self.sequences..].iter().map(|listed| listed.name.clone()));
-        self.sequences = plan.sequences.len();
+            .extend(plan.sequences.listed[self.sequences..].iter().map(|listed| listed.name.clone()));
+        self.sequences = plan.sequences.listed.len();
     }
 
     fn under(&self, name: &str) -> Taken {
@@ -141,7 +146,7 @@ impl Names {
     }
 }
 
-fn picture_job<'a>(file: &'a File, settings: SpriteSettings<'a>, on_fault: OnFault) -> Job<'a> {
+fn picture_job<'a>(file: &'a File, settings: SpriteSettings<'a>, on_fault: OnFault) -> (Job<'a>, Numbering) {
     job(file, settings, Taken::default(), on_fault, |cutter @ Cutter { cx, file, settings, .. }| {
         if Format::Svg.has(file) {
             match settings.elements {
@@ -169,21 +174,21 @@ fn picture_job<'a>(file: &'a File, settings: SpriteSettings<'a>, on_fault: OnFau
 }
 
 /// Such a file may lie in a folder for no reason of Deckle's, so only a rule that cuts it makes its faults fatal.
-fn reel_job<'a>(file: &'a File, settings: SpriteSettings<'a>, taken: Taken) -> Job<'a> {
+fn reel_job<'a>(file: &'a File, settings: SpriteSettings<'a>, taken: Taken) -> (Job<'a>, Numbering) {
     let has_grid = settings.cell.is_some();
     let on_fault = if has_grid || settings.animations.is_some() { OnFault::Fail } else { OnFault::Warn };
-    let mut job = job(file, settings, taken, on_fault, |cutter @ Cutter { cx, file, settings, .. }| {
-        let reel = formats::reel(cx, file, !settings.raw)?;
-        let Some(Frame { bitmap, .. }) = reel.frames.first() else { return Ok(Found::default()) };
-        let is_blurred = is_blurred(bitmap, settings);
-        let runs = match Grid::of(settings) {
-            Some(grid) => cutter.grid(grid, bitmap)?,
-            None => cutter.reel(reel)?,
-        };
-        Ok(Found { is_animated: false, is_blurred, runs })
-    });
-    (job.gives_way, job.has_own_sequences) = (true, !has_grid);
-    job
+    let (job, numbering) =
+        job(file, settings, taken, on_fault, |cutter @ Cutter { cx, file, settings, .. }| {
+            let reel = formats::reel(cx, file, !settings.raw)?;
+            let Some(Frame { bitmap, .. }) = reel.frames.first() else { return Ok(Found::default()) };
+            let is_blurred = is_blurred(bitmap, settings);
+            let runs = match Grid::of(settings) {
+                Some(grid) => cutter.grid(grid, bitmap)?,
+                None => cutter.reel(reel)?,
+            };
+            Ok(Found { is_animated: false, is_blurred, runs })
+        });
+    (job, Numbering { gives_way: true, is_listed: !has_grid, ..numbering })
 }
 
 fn job<'a>(
@@ -192,7 +197,7 @@ fn job<'a>(
     taken: Taken,
     on_fault: OnFault,
     work: fn(Cutter<'_>) -> Result<Found, Fault>,
-) -> Job<'a> {
+) -> (Job<'a>, Numbering) {
     let (group_line, fps) = (settings.group_line, settings.fps);
     let recipe =
         crate::discover::hash::of_value(&(&settings, settings.animations.and(fps), &taken, on_fault));
@@ -203,8 +208,8 @@ fn job<'a>(
         }
         Ok(())
     });
-    (job.group_line, job.fps, job.on_fault) = (group_line, fps, on_fault);
-    job
+    (job.group_line, job.on_fault) = (group_line, on_fault);
+    (job, Numbering { fps, ..Numbering::default() })
 }
 
 fn is_blurred(bitmap: &Bitmap, settings: &SpriteSettings<'_>) -> bool {

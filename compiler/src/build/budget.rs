@@ -5,6 +5,7 @@ use std::path::Path;
 
 use bytesize::ByteSize;
 use deckle_runtime::Blob;
+use indicatif::{DecimalBytes, HumanBytes};
 
 use super::Report;
 use super::costs::{self, Asset};
@@ -19,7 +20,7 @@ pub fn check(config: &Config, report: &Report, path: &Path) -> Vec<Fault> {
     let check = |key: &str, what: &str, limit: Option<ByteSize>, used: u64, share: fn(&Asset<'_>) -> u64| {
         let limit = limit.filter(|limit| used > limit.0)?;
         let shown = |bytes: u64| {
-            if key == "gpu" { ByteSize(bytes).display().iec() } else { ByteSize(bytes).display().si() }
+            if key == "gpu" { HumanBytes(bytes).to_string() } else { DecimalBytes(bytes).to_string() }
         };
         let (used, over, limit) = (shown(used), shown(used - limit.0), shown(limit.0));
         let fault =

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use deckle_runtime::format::{
-    Bucket, Chunk, Draft, Image, Language, Layout, PIXELS, Record, Sheet, SheetFormat, Stack, Storage, Tag,
+    Bucket, Chunk, Draft, GLYPH_PREFIX, Image, Language, Layout, PIXELS, Record, Sheet, SheetFormat, Stack,
+    Storage, Tag,
 };
 use deckle_runtime::{Blob, Font, Id, Result, Sprite, is_part};
 use rayon::prelude::*;
@@ -89,7 +90,7 @@ pub fn assets(blob: &Blob) -> Result<Vec<Asset<'_>>> {
     let (parts, mut all): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|it| it.tag == Sprite::TAG && is_part(it.name));
     for Asset { name, cost, .. } in parts {
-        let font = name.strip_prefix(".glyphs/").and_then(|name| Some(name.rsplit_once('/')?.0));
+        let font = name.strip_prefix(GLYPH_PREFIX).and_then(|name| Some(name.rsplit_once('/')?.0));
         if let Some(Ok(at)) =
             font.map(|font| all.binary_search_by_key(&(Font::TAG, font), |it| (it.tag, it.name)))
         {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use deckle_runtime::Filter;
-use deckle_runtime::format::{Codec, Encoding};
+use deckle_runtime::format::{Codec, Encoding, LIVE_PREFIX};
 use rustc_hash::FxHashMap;
 
 use crate::assets::Assets;
@@ -29,7 +29,7 @@ impl Shares {
         let (mut folders, mut paintings) = (FxHashMap::<&str, u64>::default(), 0);
         for (sprite, _) in &assets.sprites {
             // A card's blank sorts before the card, and has its layers.
-            let name = sprite.name.strip_prefix(".live/").unwrap_or(&sprite.name);
+            let name = sprite.name.strip_prefix(LIVE_PREFIX).unwrap_or(&sprite.name);
             let folder = folders.entry(name.split_once('/').map_or("", |(folder, _)| folder)).or_default();
             for piece in sprite.pieces() {
                 let is_art = sprite.filter == Filter::Linear && piece.image.encoding != Encoding::Raw;

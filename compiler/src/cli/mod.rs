@@ -13,7 +13,6 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 use deckle::runtime::Blob;
-use deckle::runtime::output::Output;
 use deckle::tools::{self, Target};
 use deckle::{Fault, Faults};
 
@@ -167,8 +166,7 @@ impl Command {
             Self::Print(arguments) => arguments.run()?,
             Self::Export(arguments) => arguments.run()?,
             Self::Diff { old, new, html, replace } => {
-                let page = html.map(|path| Output::marked(&path, replace.force, tools::PAGE_MARK));
-                return diff(&old, &new, page.transpose()?);
+                return diff(&old, &new, html.as_deref(), replace.force);
             }
             Self::Digest { file } => print(with_blob(&file, |blob| Ok(tools::digest(blob)?))?.trim_end())?,
             Self::Names { file, output, replace } => names(&file, output.as_deref(), replace.force)?,
@@ -193,17 +191,19 @@ impl Command {
     }
 }
 
-fn diff(old: &Path, new: &Path, page: Option<Output>) -> Result<ExitCode, Faults> {
+fn diff(old: &Path, new: &Path, html: Option<&Path>, force: bool) -> Result<ExitCode, Faults> {
     let open = |file: &Path| with_blob(file, |blob| Ok(blob.clone()));
     let (before, after) = (open(old)?, open(new)?);
     let is_sound =
         || tools::verify(&before).iter().all(|fault| matches!(fault, deckle::runtime::Error::Draft));
-    let damaged = |cause| Fault::new(if is_sound() { new } else { old }.display(), cause);
-    let diff = tools::diff(&before, &after).map_err(damaged)?;
+    let damaged =
+        |cause: &dyn std::fmt::Display| Fault::new(if is_sound() { new } else { old }.display(), cause);
+    let diff = tools::diff(&before, &after).map_err(|cause| damaged(&cause))?;
+    html.map_or(Ok(()), |path| diff.write_html(path, force)).map_err(|error| match error {
+        tools::Error::Faults(faults) => faults,
+        other => damaged(&other).into(),
+    })?;
     print(&diff.to_string())?;
-    if let Some(page) = page {
-        page.write(diff.to_html().map_err(damaged)?.as_bytes())?;
-    }
     Ok(if diff.changes.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(3) })
 }
 
@@ -213,11 +213,10 @@ fn wrote(count: usize, format: &str, dir: &Path) {
 }
 
 fn names(blob: &Path, output: Option<&Path>, force: bool) -> Result<(), Faults> {
-    let source = with_blob(blob, |blob| Ok(tools::rust_module(blob)?))?;
-    let Some(path) = output else { return Ok(print(source.trim_end())?) };
-    let output = Output::marked(path, force, tools::NAMES_MARK)?;
-    deckle::runtime::output::prepare_folder(deckle::runtime::output::folder_of(output.path()))?;
-    Ok(output.write(source.as_bytes())?)
+    match output {
+        Some(path) => with_blob(blob, |blob| tools::write_rust_module(blob, path, force)),
+        None => Ok(print(with_blob(blob, |blob| Ok(tools::rust_module(blob)?))?.trim_end())?),
+    }
 }
 
 /// Opens `file` for a tool, and names it in whatever turns out to be wrong with it.

@@ -45,8 +45,7 @@ impl TryFrom<Patterns> for Globs {
         }
         let (mut set, mut starts) = (GlobSetBuilder::new(), Vec::new());
         for pattern in &patterns {
-            let tidy = nfc(pattern.strip_prefix('!').unwrap_or(pattern)).replace('\\', "/");
-            let tidy = tidy.trim_start_matches("./");
+            let tidy = &tidy(pattern.strip_prefix('!').unwrap_or(pattern));
             starts
                 .extend((!pattern.starts_with('!')).then(|| without_extension(plain_start(tidy)).to_owned()));
             let glob = GlobBuilder::new(tidy).literal_separator(true).build();
@@ -122,6 +121,11 @@ impl Globs {
         }
         idle.into_iter().map(|index| self.patterns[index].as_str()).collect()
     }
+}
+
+/// A pattern as paths are listed: composed, with `/`, and from the content folder.
+pub fn tidy(pattern: &str) -> String {
+    nfc(pattern).replace('\\', "/").trim_start_matches("./").into()
 }
 
 /// What comes before a pattern's first wildcard.

@@ -21,7 +21,7 @@ pub use atlas::{Atlas, Compression, Packer, StoredAtlas};
 pub use baking::Resize;
 pub use cards::CardRule;
 pub use fonts::FontRule;
-pub use globs::{Globs, Patterns, plain_start};
+pub use globs::{Globs, Patterns, plain_start, tidy};
 pub use parse::{Rule, within};
 pub use rigs::{PoseRule, SkinRule};
 pub use schema::config_schema;

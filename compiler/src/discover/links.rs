@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{File, Folder, PLACE};
-use crate::faults::Fault;
+use crate::faults::{Fault, NEARBY, nearby};
 
 impl Folder {
     /// The file that `link`, written in the file `from`, names from the folder `base`. Backslashes,
@@ -70,7 +70,6 @@ impl Folder {
                 .help("add the file, or correct the path")
         };
         // Comparing names is slow, so only those that end alike or sort nearby are candidates.
-        const NEARBY: usize = 32;
         let namesakes = self.namesakes.get_or_init(|| {
             let mut namesakes = FxHashMap::<_, Vec<_>>::default();
             for file in self.files.iter().chain(&self.outside) {
@@ -80,8 +79,7 @@ impl Folder {
         });
         let alike = namesakes.get(&path.rsplit('/').next().unwrap_or(path).to_lowercase());
         let alike = alike.into_iter().flatten().take(NEARBY);
-        let first = self.files.partition_point(|file| file.path.as_str() < path).saturating_sub(NEARBY);
-        let nearby = self.files[first..].iter().take(2 * NEARBY).map(|file| &file.path);
+        let nearby = nearby(&self.files, |file| file.path.as_str() < path).iter().map(|file| &file.path);
         // A shared folder and extension make any two paths alike.
         let nearby = nearby.filter(|other| !nearest(stem(path), [stem(other)]).is_empty());
         fault.suggest(path, alike.chain(nearby).map(String::as_str))

@@ -3,7 +3,6 @@
 use std::path::{Component, Path, PathBuf};
 
 /// Where `path` leads: absolute, with no symbolic link and no `..`. It need not be there.
-#[must_use]
 pub fn real_path(path: &Path) -> PathBuf {
     let mut real = PathBuf::new();
     for part in std::path::absolute(path).unwrap_or_default().components() {

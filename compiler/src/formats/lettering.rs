@@ -13,7 +13,7 @@ use unicode_script::{Script, UnicodeScript};
 
 use super::svg::text::live::Metrics;
 use super::svg::{self, AbsentFamily, Document, Drawing, Library, Loader, geometry, markup};
-use crate::config::SpriteSettings;
+use crate::config::{FontRule, SpriteSettings};
 use crate::faults::Fault;
 use crate::job::Context;
 use crate::limits::KERNED;
@@ -80,6 +80,30 @@ pub fn latin() -> impl Iterator<Item = char> {
 }
 
 impl Lettering {
+    /// That of a `[[fonts]]` rule.
+    pub fn of(rule: &FontRule) -> Self {
+        let style = [
+            (
+                "font-family",
+                format!("\"{}\"", rule.family.as_deref().unwrap_or("sans-serif").replace(['"', '\\'], "")),
+            ),
+            ("font-size", rule.size.to_string()),
+            ("font-weight", rule.weight.to_string()),
+            ("font-style", if rule.italic { "italic" } else { "normal" }.into()),
+            ("stroke-width", (2.0 * rule.outline.width).to_string()),
+            ("stroke-linejoin", "round".into()),
+            ("paint-order", "stroke".into()),
+        ];
+        let outline = (rule.outline.width > 0.0).then(|| ["#fff".into(), "#fff".into()]);
+        let lettering = Self {
+            style: style.map(|(name, value)| (name.into(), value)).into(),
+            paints: [Some(["#fff".into(), "none".into()]), outline],
+            definitions: String::new(),
+            faces_from: None,
+        };
+        lettering.suited_to(rule.characters.as_deref().unwrap_or_default())
+    }
+
     /// The same with its emoji in colour, if `text` asks for one so.
     pub fn suited_to(mut self, text: &str) -> Self {
         self.style.extend(text.contains('\u{fe0f}').then(|| ("font-variant-emoji".into(), "emoji".into())));

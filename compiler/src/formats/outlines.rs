@@ -29,7 +29,7 @@ pub fn read(
     cell: Option<f32>,
     allow_unsupported: bool,
 ) -> Result<Shape, Fault> {
-    let text = svg::decode(file, cx.read(file)?)?;
+    let text = svg::read(cx, file)?;
     let document = Document::parse(cx, &file.path, &text)?;
     let cell = cell.or(data(&document, "cell", |cell| PIXELS.contains(cell))?).unwrap_or(CELL);
     let corner =
@@ -71,7 +71,7 @@ pub fn read(
 
 /// The layer that a file gives itself, and its order within that.
 pub fn stacking(cx: &Context<'_>, file: &File) -> Result<(i32, u32), Fault> {
-    let text = svg::decode(file, cx.read(file)?)?;
+    let text = svg::read(cx, file)?;
     stacking_in(&Document::parse(cx, &file.path, &text)?)
 }
 

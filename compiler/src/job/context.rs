@@ -183,12 +183,12 @@ impl<'a> Context<'a> {
 
     /// Lists a fault that a draft has a placeholder for.
     pub fn placeholder(&self, fault: &Fault) {
-        self.product().remarks.push(Remark::Placeholder(format!("{}: {}", fault.file, fault.cause)));
+        self.remark(Remark::Placeholder(format!("{}: {}", fault.file, fault.cause)));
     }
 
-    /// Says that a cell's text is set at this part of its size.
-    pub fn shrunk(&self, scale: f32) {
-        self.product().remarks.extend((scale < 1.0).then_some(Remark::Shrunk((scale * 100.0) as u8)));
+    /// Leaves something for the build's summary to say of the job's assets.
+    pub fn remark(&self, remark: Remark) {
+        self.product().remarks.push(remark);
     }
 
     pub(super) fn into_product(self) -> Product {

@@ -56,12 +56,6 @@ pub struct Job<'a> {
     pub place: Option<String>,
     /// The line of the rule that grouped its sprites; groups are packed in this order.
     pub group_line: usize,
-    /// The frame rate of the sequence that its sprites are in.
-    pub fps: Option<f32>,
-    /// Whether its sprites stay out of the sequences that other sprites make without them.
-    pub gives_way: bool,
-    /// Whether it lists the sequences of its frames itself, so that their numbers make none.
-    pub has_own_sequences: bool,
     /// A part of its recipe, unless it is `Fail`.
     pub on_fault: OnFault,
     recipe: Hash,
@@ -83,9 +77,6 @@ impl<'a> Job<'a> {
             origin,
             place: None,
             group_line: usize::MAX,
-            fps: None,
-            gives_way: false,
-            has_own_sequences: false,
             on_fault: OnFault::Fail,
             recipe,
             work: Box::new(work),

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Content, Context, DRAFT, Job, OnFault};
 use crate::discover::hash::{self, Hash};
@@ -32,6 +33,11 @@ pub struct Done<'a> {
 }
 
 impl Done<'_> {
+    /// What it left with [`Context::memo`], or the default if it left nothing.
+    pub fn memo<T: DeserializeOwned + Default>(&self) -> T {
+        postcard::from_bytes(&self.product.memo).unwrap_or_default()
+    }
+
     /// The paths of the files that the job used up.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.product.inputs.iter().filter_map(|input| match input {

@@ -1,4 +1,4 @@
-//! The fourth stage: gives every image a place on a sheet. It sees sizes, never pixels.
+//! Gives every image a place on a sheet. It sees sizes, never pixels.
 
 mod estimate;
 mod fill;

@@ -68,6 +68,11 @@ impl dyn Picture {
     }
 }
 
+/// A size that is rounded to whole pixels, and has at least one.
+pub fn whole_pixels(size: [impl Into<f64>; 2]) -> [u32; 2] {
+    size.map(|side| (side.into().round() as u32).max(1))
+}
+
 /// Refuses, with the cause, a size that is too large to allocate.
 pub fn check_size([width, height]: [f64; 2]) -> Result<(), String> {
     if width.max(height) <= f64::from(MAX_SIDE) {

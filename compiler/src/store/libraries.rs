@@ -10,7 +10,7 @@ const BYSTANDERS: &str = "\
     deckle-tests fastrand insta \
     autocfg bytemuck cc document-features jobserver pkg-config proc-macro2 quote rustversion serde_derive syn \
     synstructure unicode-ident version_check \
-    arrayvec bitflags cfg-if etagere foldhash guillotiere hashbrown indexmap libc log memchr once_cell quick-error \
+    arrayvec bitflags cfg-if foldhash guillotiere hashbrown indexmap libc log memchr once_cell quick-error \
     scopeguard slotmap smallvec stable_deref_trait tinyvec windows yoke zerocopy zerofrom";
 
 /// A game may turn on more of its codecs. The compiler reaches those that it uses by other ways too.

@@ -1,4 +1,4 @@
-//! The kinds of asset that the tools know. A new kind is one row here and a module beside this one.
+//! The kinds of asset that the tools know. Each is a row here, and has its functions in a module beside this one.
 
 use deckle_runtime::format::{Layout, Tag};
 use deckle_runtime::{Blob, Id, Result, is_part};

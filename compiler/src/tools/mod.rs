@@ -1,4 +1,4 @@
-//! Tools that read a blob. They go through the runtime's public calls, as a game does.
+//! Tools that inspect, check, compare and export blobs, and that print a folder's cards.
 
 mod armatures;
 mod cards;
@@ -20,14 +20,14 @@ mod target;
 mod verify;
 
 use deckle_runtime::format::Layout;
-pub use diff::{Change, Diff, PAGE_MARK, diff};
+pub use diff::{Change, Diff, diff};
 pub use export::{Format, PageImage, SAFE_SIDE, Style, export};
 pub use extract::extract;
 pub use inspect::{Query, inspect, inspect_asset};
 pub use inventory::digest;
 use kinds::{KINDS, Kind, listed};
 pub use materials::trace;
-pub use names::{NAMES_MARK, rust_module};
+pub use names::{rust_module, write_rust_module};
 pub use print::{Paper, Printed, Printing, print};
 pub use target::Target;
 pub use verify::verify;

@@ -99,7 +99,6 @@ fn asset_tables(assets: &Assets<'_>) -> Tables {
 
 /// What the next build needs to know of each job.
 fn items(done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item> {
-    let sprite_id = |name: &String| assets.sprites.partition_point(|(sprite, _)| sprite.name < *name) as Id;
     let rank = |tag: Tag, name: &str| {
         assets.records.partition_point(|(other, _)| (other.tag, &*other.name) < (tag, name))
     };
@@ -110,7 +109,7 @@ fn items(done: &[&Done<'_>], assets: &Assets<'_>) -> Vec<Item> {
         sprites: product
             .sprites
             .iter()
-            .map(|sprite| (sprite_id(&sprite.name), sprite.group.clone()))
+            .map(|sprite| (assets.sprite_id(&sprite.name), sprite.group.clone()))
             .collect(),
         records: (product.records.iter())
             .map(|record| (record.tag, (rank(record.tag, &record.name) - rank(record.tag, "")) as Id))

@@ -48,7 +48,7 @@ impl<'a> Card<'a> {
     /// The name of the sprite that shows one of this card's pictures without its live text. `picture` is the
     /// card's own name, or that [without its figure](Self::without_figure).
     pub fn blank(&self, picture: &str) -> String {
-        format!("{}{picture}", if self.live.is_empty() { "" } else { ".live/" })
+        format!("{}{picture}", if self.live.is_empty() { "" } else { super::LIVE_PREFIX })
     }
 
     /// The name of the sprite that is the back of the card `name`. A card has one if its rule has a `back`.

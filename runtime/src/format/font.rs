@@ -55,7 +55,11 @@ impl Font<'_> {
 
     /// The name of the sprite of a character of the font `name`: `layer` 0 is its fill, and 1 its outline.
     pub fn sprite_name(name: &str, character: char, layer: usize) -> String {
-        format!(".glyphs/{name}/{:04X}{}", u32::from(character), if layer == 0 { "" } else { "-outline" })
+        format!(
+            "{GLYPH_PREFIX}{name}/{:04X}{}",
+            u32::from(character),
+            if layer == 0 { "" } else { "-outline" }
+        )
     }
 }
 
@@ -123,8 +127,13 @@ impl LiveText<'_> {
     }
 }
 
+/// Starts the name of a glyph's sprite.
+pub const GLYPH_PREFIX: &str = ".glyphs/";
+/// Starts the name of a card's blank, and of the font of its live text.
+pub const LIVE_PREFIX: &str = ".live/";
+
 /// Whether this names a sprite or a font that only serves another asset: a glyph, or a card's blank or its
 /// lettering. Tools do not list those, but a digest has such a font, to show a change to its glyphs.
 pub fn is_part(name: &str) -> bool {
-    name.starts_with(".glyphs/") || name.starts_with(".live/")
+    name.starts_with(GLYPH_PREFIX) || name.starts_with(LIVE_PREFIX)
 }

@@ -34,7 +34,7 @@ pub(crate) use card::is_column;
 pub use card::{Card, CardBox, Physical};
 pub use edition::{Draft, Language};
 pub use error::{Error, Result};
-pub use font::{Align, Font, Glyph, LiveText, check_font, is_part};
+pub use font::{Align, Font, GLYPH_PREFIX, Glyph, LIVE_PREFIX, LiveText, check_font, is_part};
 #[cfg(feature = "output")]
 pub(crate) use header::MAGIC;
 pub use header::{Header, PIXELS, Section, Tag, VERSION};

@@ -10,10 +10,9 @@ use crate::assets::Plan;
 use crate::config::{CardRule, Reading, Rule};
 use crate::discover::File;
 use crate::faults::Fault;
-use crate::formats::svg::Document;
 use crate::formats::table::Table;
 use crate::formats::template::page::Page;
-use crate::formats::template::{Filler, Links, Template};
+use crate::formats::template::{Filler, Links, Template, back};
 use crate::formats::{self, Format, svg};
 use crate::job::{Content, Context};
 use crate::picture::Picture;
@@ -72,8 +71,8 @@ impl Deck<'_> {
         let Some(found) = self.backs.of(index) else { return Ok(None) };
         let (file, key) = (found.unwrap_or(front.file), found.map_or_else(|it| &it.cause, |it| &it.path));
         let back = front.cx.common(&format!("{} {size:?} {key}", self.backs.deck), |cx| {
-            let (text, fault) = match found.map_err(Fault::clone).and_then(|file| text(cx, file)) {
-                Err(fault) if cx.is_draft() => (showing(size), Some(fault)),
+            let (text, fault) = match found.map_err(Fault::clone).and_then(|file| back::text(cx, file)) {
+                Err(fault) if cx.is_draft() => (back::showing(size), Some(fault)),
                 text => (text?, None),
             };
             let users = found.map_or(&[][..], |file| &self.backs.users[file.path.as_str()].1);
@@ -84,22 +83,6 @@ impl Deck<'_> {
         let links = if only.0.is_ok_and(|file| Format::Svg.has(file)) { front.links } else { &only };
         draw(&Filler { file, template: &back.template, links, ..*front }).map(Some)
     }
-}
-
-/// The template of the back `file`.
-fn text(cx: &Context<'_>, file: &File) -> Result<String, Fault> {
-    if !Format::Svg.has(file) {
-        return Ok(showing(formats::picture(cx, file, Reading::default())?.size()));
-    }
-    let text = svg::read(cx, file)?;
-    Document::parse(cx, &file.path, &text)?;
-    Ok(text)
-}
-
-/// A template that is filled by one linked picture.
-fn showing([width, height]: [f32; 2]) -> String {
-    let sides = format!("width='{width}' height='{height}'");
-    format!("<svg xmlns='http://www.w3.org/2000/svg' {sides}><image href='back' {sides}/></svg>")
 }
 
 /// Every link leads to this file, or has this fault.

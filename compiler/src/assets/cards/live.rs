@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use deckle_runtime::format::LIVE_PREFIX;
 use deckle_runtime::{Affine, LiveText};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ use crate::faults::Fault;
 use crate::formats::lettering::{self, Lettering};
 use crate::formats::svg::geometry;
 use crate::formats::template::live::Slot;
-use crate::job::Content;
+use crate::job::{Content, Done};
 use crate::limits::LIVE_FONTS;
 
 /// A font that a card needs. Its list is the memo of the card's job.
@@ -51,7 +52,7 @@ pub fn needs(
             |character: &char| !(lettering::is_silent(*character) || ranges[0] && character.is_ascii());
         let size = slot.size * stretch(slot, scale);
         Need {
-            font: format!(".live/{deck}#{:08x}", u128::from_le_bytes(key) as u32),
+            font: format!("{LIVE_PREFIX}{deck}#{:08x}", u128::from_le_bytes(key) as u32),
             template: template.into(),
             lettering: slot.lettering.clone(),
             line_height: slot.line_height(),
@@ -97,9 +98,7 @@ pub fn record<'a>(slot: &'a Slot, need: &'a Need, scale: [f32; 2]) -> LiveText<'
 /// Plans the fonts that the jobs past the first `before` have asked for.
 pub fn plan<'a>(content: &'a Content, before: usize, plan: &mut Plan<'a>) {
     let mut fonts = BTreeMap::<String, Need>::new();
-    let memos =
-        plan.runner.done().skip(before).map(|done| &done.product.memo).filter(|memo| !memo.is_empty());
-    for need in memos.flat_map(|memo| postcard::from_bytes::<Vec<Need>>(memo).unwrap_or_default()) {
+    for need in plan.runner.done().skip(before).flat_map(Done::memo::<Vec<Need>>) {
         let Some(known) = fonts.get_mut(&need.font) else {
             fonts.insert(need.font.clone(), need);
             continue;

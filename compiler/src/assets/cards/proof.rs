@@ -7,11 +7,11 @@ use resvg::tiny_skia::{Rect, Transform};
 use super::card::Deck;
 use crate::discover::File;
 use crate::faults::{Fault, Level};
-use crate::formats::svg::{self, print::shared_image};
+use crate::formats::svg::print::shared_image;
 use crate::formats::template::{Filler, page, paint};
 use crate::job::Context;
-use crate::picture::edges;
 use crate::picture::pdf::{Effects, Object, PIXELS_PER_INCH, PIXELS_PER_MM, Sketch};
+use crate::picture::{edges, whole_pixels};
 
 /// What shops usually ask for.
 const USUAL_BLEED: f32 = 3.0 * PIXELS_PER_MM;
@@ -76,9 +76,7 @@ impl Deck<'_> {
             return Ok(());
         };
         let size = outline.size;
-        if size.iter().any(|&side| side > LARGE)
-            && *cx.common(&format!("unit of {}", file.path), |cx| in_pixels(cx, file))? == InPixels(true)
-        {
+        if size.iter().any(|&side| side > LARGE) && filler.template.is_in_pixels {
             let message = "its size is in pixels, which print at 96 to an inch; \
                            for a playing card, give it `width=\"63mm\" height=\"88mm\"`";
             cx.note(Level::Warning, &file.path, message);
@@ -114,7 +112,7 @@ impl Deck<'_> {
             (template.page.scale(card), (dpi / PIXELS_PER_INCH).min(MAX_EXTENDED / size[0].max(size[1])));
         let lacks_bleed =
             bleed > 0.0 && (template.page.bleed == 0.0 || card.x().min(card.y()) < 0.99 * bleed * scale);
-        let pixels = lacks_bleed.then(|| size.map(|side| (side * density).round().max(1.0) as u32));
+        let pixels = lacks_bleed.then(|| whole_pixels(size.map(|side| side * density)));
         let Ok(layers) = template.layers(filler, pixels.as_slice()).map(|it| it.shown).map_err(report) else {
             return Ok(None);
         };
@@ -135,17 +133,4 @@ impl Deck<'_> {
         sketch.with(to_front, |sketch| sketch.apart(page::sketch(&layers, area), area, &Effects::default()));
         Ok(Some(sketch.form(rect([bleed; 2])?)))
     }
-}
-
-#[derive(PartialEq)]
-struct InPixels(bool);
-
-/// Whether a template's width lacks a unit of paper.
-fn in_pixels(cx: &Context<'_>, file: &File) -> Result<InPixels, Fault> {
-    let text = svg::read(cx, file)?;
-    let has_unit =
-        |width: &str| ["mm", "cm", "in", "pt", "pc"].iter().any(|unit| width.trim().ends_with(unit));
-    Ok(InPixels(
-        !svg::xml(&text).is_ok_and(|xml| xml.root_element().attribute("width").is_some_and(has_unit)),
-    ))
 }

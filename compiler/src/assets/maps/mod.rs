@@ -1,7 +1,6 @@
 //! Maps. Each picture of a layer or a mist is a job that makes one streamed sprite, cut into `tiles`.
 //! The map's `record` is another, so that tuning its perspective draws nothing again.
 
-mod blocks;
 mod collision;
 mod places;
 mod record;
@@ -43,7 +42,8 @@ pub fn check(assets: &Assets<'_>, faults: &mut Vec<Fault>) {
         let Ok(map) = postcard::from_bytes::<Map>(&record.bytes) else { continue };
         let wanted: BTreeSet<_> = map.landmarks.iter().flat_map(|it| &it.frames.sprites).collect();
         for name in wanted {
-            let is_made = assets.sprites.binary_search_by_key(&name, |(sprite, _)| &sprite.name).is_ok();
+            let is_made =
+                assets.sprites.get(assets.sprite_id(name) as usize).is_some_and(|it| it.0.name == *name);
             if !is_made && !failed.contains(name) {
                 let fault = job.fault(format!("a landmark shows `{name}`, but there is no such sprite"));
                 let help = "give a sprite's name or path; a picture that another rule uses needs a [[sprites]] rule too";

@@ -1,17 +1,13 @@
 //! Places on a map, as numbers or as the shapes of an SVG that lies over it.
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
-
-use resvg::tiny_skia::Transform;
-use resvg::usvg::{Group, Node};
 
 use crate::config::maps::Places;
 use crate::config::{FILE_NAME, Reading};
 use crate::faults::Fault;
 use crate::formats;
-use crate::formats::svg::Drawing;
+use crate::formats::svg::{Drawing, Shapes};
 use crate::job::Context;
 use crate::limits;
 
@@ -50,53 +46,17 @@ impl<'c, 'a> Finder<'c, 'a> {
                 let Some(drawing) = art.as_a::<Drawing>() else {
                     return Err(fault("is a bitmap").help("places are the shapes of an SVG, or [x, y]"));
                 };
-                let (frame, [width, height]) = (drawing.frame(), self.size.map(|side| side as f32));
-                let to_map = Transform::from_scale(width / frame.width(), height / frame.height());
-                let shapes = entry.insert(Shapes::default());
-                shapes.add(drawing.tree().root(), to_map.pre_translate(-frame.x(), -frame.y()));
-                shapes
+                entry.insert(Shapes::new(drawing, self.size))
             }
         };
-        let found = id.map_or_else(
-            || shapes.middles.clone(),
-            |id| {
-                let inside: BTreeSet<usize> =
-                    shapes.by_id.get(id).into_iter().flatten().cloned().flatten().collect();
-                inside.into_iter().map(|index| shapes.middles[index]).collect()
-            },
-        );
+        let found = shapes.middles(id);
         if found.is_empty() {
             self.misses += 1;
-            let ids =
-                shapes.by_id.keys().map(String::as_str).take_while(|_| self.misses <= limits::SUGGESTIONS);
+            let ids = shapes.ids().take_while(|_| self.misses <= limits::SUGGESTIONS);
             let fault = fault("has no shape")
                 .help("give the id of a shape, or of a group of them, that is not hidden");
             return Err(fault.suggest(id.unwrap_or_default(), ids));
         }
         Ok(found)
-    }
-}
-
-#[derive(Default)]
-struct Shapes {
-    /// On the map, in the order of their file.
-    middles: Vec<[f32; 2]>,
-    /// Those that are in each element with an id.
-    by_id: BTreeMap<String, Vec<Range<usize>>>,
-}
-
-impl Shapes {
-    fn add(&mut self, group: &Group, transform: Transform) {
-        for node in group.children() {
-            let first = self.middles.len();
-            if let Node::Group(inner) = node {
-                self.add(inner, transform.pre_concat(inner.transform()));
-            } else if let Some(area) = node.bounding_box().and_then(|area| area.transform(transform)) {
-                self.middles.push([area.x() + area.width() / 2.0, area.y() + area.height() / 2.0]);
-            }
-            if !node.id().is_empty() {
-                self.by_id.entry(node.id().into()).or_default().push(first..self.middles.len());
-            }
-        }
     }
 }

@@ -1,19 +1,17 @@
 //! The job that makes one picture of a map into a sprite: a pyramid of tiers, each cut into tiles.
 
 use deckle_runtime::Filter;
-use resvg::tiny_skia::Transform;
 use serde::Serialize;
 
-use super::blocks::Painter;
 use crate::config::maps::MapRule;
 use crate::config::{Compression, Reading, SpriteSettings};
 use crate::discover::File;
 use crate::faults::Fault;
-use crate::formats::svg::Drawing;
+use crate::formats::svg::{BlockPainter, Drawing};
 use crate::formats::{self, Format};
 use crate::job::bake::tiles::{Blocks, Tiler};
 use crate::job::{Content, Context, Job};
-use crate::picture::{Bitmap, Picture, check_size};
+use crate::picture::{Bitmap, Picture, check_size, whole_pixels};
 use crate::store::{BakedSprite, BakedTier};
 
 /// The side of a tile. A view shows the same part of a map at any size, and so twice as many texels
@@ -74,7 +72,7 @@ impl Cutting {
             formats::picture(cx, file, Reading::allowing(self.allow_unsupported))?,
             cx.tiler(self.tile, &settings),
         );
-        let size = art.size().map(|side| ((side * self.scale).round() as u32).max(1));
+        let size = whole_pixels(art.size().map(|side| side * self.scale));
         let (mut tiers, rest) = match art.as_a::<Drawing>() {
             Some(drawing) => {
                 let finest = size.map(|side| f64::from(side) * f64::from(self.density));
@@ -115,13 +113,9 @@ impl Cutting {
         let is_large = |size: &[u32; 2]| u64::from(size[0]) * u64::from(size[1]) > MAX_HELD;
         let (large, small) =
             (sizes.clone().take_while(is_large), sizes.find(|size| !is_large(size)).unwrap_or(finest));
-        let blocks = if drawing.tree().filters().is_empty() { BLOCKS } else { FILTERED_BLOCKS };
+        let blocks = if drawing.has_filters() { FILTERED_BLOCKS } else { BLOCKS };
         let tier = |size: [u32; 2]| {
-            let frame = drawing.frame();
-            let scale = [size[0] as f32 / frame.width(), size[1] as f32 / frame.height()];
-            drawing.check_memory(scale, [blocks.side as f32; 2])?;
-            let transform = Transform::from_scale(scale[0], scale[1]).pre_translate(-frame.x(), -frame.y());
-            let painter = Painter::new(drawing, transform, blocks.side);
+            let painter = BlockPainter::new(drawing, size, blocks.side)?;
             tiler.tier(size, blocks, |block| painter.paint(block, settings))
         };
         let (drawn, rest) = rayon::join(

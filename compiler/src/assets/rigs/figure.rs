@@ -12,10 +12,10 @@ use super::Rigs;
 use super::parts::Source;
 use crate::config::SpriteSettings;
 use crate::discover::nfc;
-use crate::faults::Fault;
+use crate::faults::{Fault, nearby};
 use crate::job::{Context, Runner};
 use crate::picture::triangles::{self, Brush, Canvas};
-use crate::picture::{Bitmap, Picture};
+use crate::picture::{Bitmap, Picture, whole_pixels};
 
 /// The topic whose facts are the outlines of figures.
 const FIGURES: &str = "figures";
@@ -76,20 +76,16 @@ impl Rigs {
         }
         let failed = |error| Fault::new(from, error);
         let pose: Pose<'_> = self.blob.find(name).map_err(failed)?.ok_or_else(|| {
-            // Every row may be at fault, so only the names that sort nearby are compared.
-            const NEARBY: usize = 32;
             let names = self.pose_names.get_or_init(|| {
                 let poses = self.blob.iter::<Pose<'_>>().flatten();
                 let mut names: Vec<String> = poses.map(|pose| pose.name.into()).collect();
                 names.sort_by_cached_key(|name| name.to_lowercase());
                 names
             });
-            let after = names.partition_point(|known| known.to_lowercase() < name.to_lowercase());
-            let first = after.saturating_sub(NEARBY).min(names.len().saturating_sub(2 * NEARBY));
-            let known = names[first..].iter().take(2 * NEARBY).map(String::as_str);
+            let known = nearby(names, |known| known.to_lowercase() < name.to_lowercase());
             Fault::new(from, format!("there is no pose `{name}`"))
                 .help("declare it under [[poses]]")
-                .suggest(name, known)
+                .suggest(name, known.iter().map(String::as_str))
         })?;
         let (armature, skin) = (pose.armature, if skin.is_empty() { pose.skin } else { skin });
         let skin = Skin::load(&self.blob, armature, skin).map_err(|error| {
@@ -185,5 +181,5 @@ fn texture_size(art: &dyn Picture, layer: &Layer, area: f32) -> [u32; 2] {
         true => (tier * triangles::MAX_TAPS).min(1.0),
         false => tier.min(MAX_PART_SIDE / own[0].max(own[1])),
     };
-    own.map(|side| ((side * scale).round() as u32).max(1))
+    whole_pixels(own.map(|side| side * scale))
 }

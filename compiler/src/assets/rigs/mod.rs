@@ -24,7 +24,7 @@ use crate::discover::{File, hash, nfc};
 use crate::faults::Fault;
 use crate::formats::dragonbones;
 use crate::formats::rig::{Export, Model};
-use crate::job::{Content, Context, Job};
+use crate::job::{Content, Context, Done, Job};
 use crate::limits;
 use crate::store::{Encoded, blob_of};
 
@@ -112,7 +112,7 @@ fn read<'a>(content: &'a Content, plan: &mut Plan<'a>) -> Result<Vec<(&'a File, 
     plan.notes.extend(notes);
     plan.consumed.extend(files.binaries.iter().map(|file| file.path.as_str()));
     // A job that has no memo has a fault.
-    let exports = plan.runner.done().map(|done| postcard::from_bytes(&done.product.memo).unwrap_or_default());
+    let exports = plan.runner.done().map(Done::memo);
     Ok(files.skeletons.iter().copied().zip(exports).collect())
 }
 

@@ -5,18 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use deckle_runtime::armature::{DEFAULT_SKIN, Skin, Swap};
 use deckle_runtime::stored::{Fitting, Folder, SkinRecord, member_name};
 use deckle_runtime::{Blob, Filter};
-use globset::GlobBuilder;
 use rayon::prelude::*;
 
 use super::parts::{self, Source, Sources};
 use super::{Cast, records_job};
 use crate::assets::{Plan, is_picture};
-use crate::config::{Resize, SpriteSettings, plain_start};
+use crate::config::{Globs, Patterns, Resize, SpriteSettings, plain_start, tidy};
 use crate::discover::{File, nfc};
 use crate::faults::{Fault, Level, Note};
 use crate::formats;
 use crate::job::{Context, Job};
 use crate::limits;
+use crate::picture::whole_pixels;
 use crate::store::Encoded;
 
 /// How far a part's proportions may be from its region's before the stretching shows.
@@ -128,16 +128,16 @@ pub fn declare(
 
 /// The folders with pictures in them or below that match `pattern`, less those inside another that does.
 fn folders(cast: &mut Cast<'_>, line: usize, pattern: &str) -> Vec<String> {
-    let tidy = nfc(pattern).replace('\\', "/");
-    let tidy = tidy.trim_start_matches("./").trim_end_matches('/');
+    let tidy = tidy(pattern);
+    let tidy = tidy.trim_end_matches('/');
     let folder = &cast.content.folder;
     let holding_pictures = |start: &str| -> BTreeSet<&str> {
         let pictures = folder.files_starting(start).iter().filter(|file| is_picture(file));
         pictures.flat_map(|file| file.path.match_indices('/').map(|(at, _)| &file.path[..at])).collect()
     };
     let all = holding_pictures(plain_start(tidy));
-    let glob = GlobBuilder::new(tidy).literal_separator(true).build().map(|glob| glob.compile_matcher());
-    let matches = |folder: &str| folder == tidy || glob.as_ref().is_ok_and(|glob| glob.is_match(folder));
+    let glob = Globs::try_from(Patterns::One(tidy.into()));
+    let matches = |folder: &str| folder == tidy || glob.as_ref().is_ok_and(|glob| glob.matches(folder));
     let is_outermost = |folder: &str| !folder.match_indices('/').any(|(at, _)| matches(&folder[..at]));
     let found: Vec<String> = all
         .iter()
@@ -279,10 +279,7 @@ fn part(
     }
     let settings = match art.is_bitmap() {
         true => SpriteSettings { density: 1.0, ..settings.clone() },
-        false => SpriteSettings {
-            resize: Resize::Both(frame.map(|side| (side.round() as u32).max(1))),
-            ..settings.clone()
-        },
+        false => SpriteSettings { resize: Resize::Both(whole_pixels(frame)), ..settings.clone() },
     };
     cx.sprite(sprite, &*art, &settings)
 }

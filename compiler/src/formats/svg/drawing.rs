@@ -94,6 +94,16 @@ impl Drawing {
         Transform::from_translate(-self.frame.x(), -self.frame.y())
     }
 
+    /// From the tree's coordinates to the pixels of a picture of `size`.
+    pub fn to_size(&self, size: [u32; 2]) -> Transform {
+        Transform::from_scale(size[0] as f32 / self.frame.width(), size[1] as f32 / self.frame.height())
+            .pre_translate(-self.frame.x(), -self.frame.y())
+    }
+
+    pub fn has_filters(&self) -> bool {
+        !self.tree.filters().is_empty()
+    }
+
     pub fn reframe(&mut self, frame: Rect) {
         self.frame = frame;
     }
@@ -207,10 +217,8 @@ impl Picture for Drawing {
     }
 
     fn draw(&self, size: [u32; 2], settings: &SpriteSettings<'_>) -> Result<Cow<'_, Bitmap>, Fault> {
-        let scale =
-            Transform::from_scale(size[0] as f32 / self.frame.width(), size[1] as f32 / self.frame.height());
         let mut bitmap = Bitmap::clear(size, Alpha::Premultiplied);
-        self.render(scale.pre_translate(-self.frame.x(), -self.frame.y()), &mut bitmap, settings)?;
+        self.render(self.to_size(size), &mut bitmap, settings)?;
         Ok(Cow::Owned(bitmap))
     }
 }

@@ -7,6 +7,7 @@
 //! An `excerpt` writes part of a document as an SVG of its own, which is how a card template is split
 //! into layers.
 
+mod blocks;
 pub mod css;
 mod document;
 mod drawing;
@@ -21,19 +22,22 @@ mod image;
 mod loader;
 pub mod markup;
 pub mod placeholder;
+mod places;
 mod plain;
 pub mod print;
 pub mod raster;
 mod rounding;
 pub mod text;
 
+pub use blocks::BlockPainter;
 pub use css::Styles;
-pub use document::{Document, decode, xml};
+pub use document::{Document, decode};
 pub use drawing::Drawing;
 pub use elements::cut;
 pub use fonts::{FONTS, Library};
 pub use image::{FILTERS, linked, own_filter};
 pub use loader::{AbsentFamily, Loader, Trouble};
+pub use places::Shapes;
 pub use plain::placing::with_style;
 
 use crate::config::Reading;

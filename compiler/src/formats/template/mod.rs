@@ -3,6 +3,7 @@
 //! It is read once and split into layers, by the cells that each part depends on. A layer that comes out
 //! the same for many rows is drawn once, and a card is its layers laid over each other (`paint`).
 
+pub mod back;
 mod builder;
 pub mod condition;
 mod cut;
@@ -70,13 +71,16 @@ const BOX: &str = "deckle box ";
 
 pub struct Template {
     pub page: Page,
+    /// Whether its width lacks a unit of paper.
+    pub is_in_pixels: bool,
     /// The names of the boxes that are spans of text.
     span_boxes: Vec<String>,
     /// The root and the named boxes.
     outline: Memo<Outline>,
     layers: Vec<Layer>,
     marks: Vec<Mark>,
-    ids: BTreeSet<String>,
+    /// Sorted.
+    ids: Vec<String>,
     has_font_faces: bool,
     /// The bytes of drawn layers that are kept though few rows share them.
     kept: AtomicUsize,
@@ -138,13 +142,15 @@ impl Template {
         live::check(&reader);
         let boxes: Vec<_> =
             root.descendants().filter(|node| node.has_attribute("data-box")).map(span_box::holder).collect();
+        let width = root.attribute("width").unwrap_or_default().trim();
         let template = Self {
             page,
+            is_in_pixels: !["mm", "cm", "in", "pt", "pc"].iter().any(|unit| width.ends_with(unit)),
             span_boxes: root.descendants().filter_map(span_box::name).map(String::from).collect(),
             outline: Memo::new(reader.stencil(&boxes, Mode::Outline), rows, &table.marks),
             layers: layers(&reader, split::parts(&reader), rows),
             marks: table.marks.clone(),
-            ids: document.ids().keys().cloned().collect(),
+            ids: BTreeSet::from_iter(document.ids().keys()).into_iter().cloned().collect(),
             has_font_faces: !document.styles.font_faces.is_empty(),
             kept: AtomicUsize::new(0),
         };

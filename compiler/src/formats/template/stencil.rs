@@ -20,6 +20,7 @@ use crate::formats::template::text::{Fit, Flow, LineHeight};
 use crate::job::Context;
 use crate::limits::PRINTED;
 use crate::picture::Picture;
+use crate::store::Remark;
 
 pub enum Op {
     Raw(String),
@@ -118,6 +119,13 @@ impl Filler<'_> {
     /// The fault of text that does not fit.
     pub fn misfit(&self, column: Option<usize>, cause: impl Display, help: &str) -> Vec<Slip> {
         vec![Slip { is_misfit: true, ..self.slip(column, cause, help) }]
+    }
+
+    /// Says that a text is set at this part of its size, if it has the cell of a `column`.
+    pub fn shrunk(&self, column: Option<usize>, scale: f32) {
+        if column.is_some() && scale < 1.0 {
+            self.cx.remark(Remark::Shrunk((scale * 100.0) as u8));
+        }
     }
 
     /// Writes an element round what `inside` writes, if that is to be marked.

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::Bound::{Excluded, Unbounded};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -11,6 +10,7 @@ use roxmltree::Node;
 
 use super::{Filled, Filler, Reader};
 use crate::discover::join;
+use crate::faults::nearby;
 use crate::formats::svg::css::{syntax, values};
 use crate::formats::svg::markup;
 use crate::formats::template::Slip;
@@ -189,13 +189,10 @@ impl Tag {
                 help,
             ));
         }
-        if let Some(id) = ids().find(|id| !filler.template.ids.contains(*id)) {
+        let known = &filler.template.ids;
+        if let Some(id) = ids().find(|id| known.binary_search_by(|known| known.as_str().cmp(id)).is_err()) {
             let slip = filler.slip(Some(column), format!("no element has the id `{id}`"), "correct the cell");
-            // Every row may be at fault, so only the ids that sort nearby are compared.
-            const NEARBY: usize = 32;
-            let [before, after] = [(Unbounded, Excluded(id)), (Excluded(id), Unbounded)]
-                .map(|side| filler.template.ids.range::<str, _>(side));
-            let nearby = before.rev().take(NEARBY).chain(after.take(NEARBY)).map(String::as_str);
+            let nearby = nearby(known, |known| **known < *id).iter().map(String::as_str);
             return Err(Slip { fault: slip.fault.suggest(id, nearby), ..slip });
         }
         if name == "href" && strays(filler, pattern, &value) {

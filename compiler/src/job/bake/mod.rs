@@ -12,7 +12,7 @@ use crate::config::{Atlas, Compression, Resize, SpriteSettings};
 use crate::faults::Fault;
 use crate::job::Job;
 use crate::picture::codecs::{self, Leave};
-use crate::picture::{Alpha, Bitmap, Picture, bc7, check_size, cut, trim};
+use crate::picture::{Alpha, Bitmap, Picture, bc7, check_size, cut, trim, whole_pixels};
 use crate::store::{BakedImage, BakedPiece, BakedSprite, BakedTier, Room, Store};
 
 /// The longest side of a streamed sprite's stand-in: a few microseconds' decoding.
@@ -67,7 +67,7 @@ pub fn sprite(
             let small = twin
                 .as_ref()
                 .unwrap_or(&bitmap)
-                .draw(whole(tier_size.map(|side| f64::from(side) * shrink)), settings)?;
+                .draw(whole_pixels(tier_size.map(|side| f64::from(side) * shrink)), settings)?;
             stand_in = Some(baker.tier(baker.shown(&small), small)?);
         }
         tiers.push(stack.map_or_else(|| whole_baker.tier(shown, bitmap), Ok)?);
@@ -88,7 +88,7 @@ pub fn sprite(
 pub fn sizes(own: [f32; 2], settings: &SpriteSettings<'_>) -> Result<([u32; 2], Vec<[u32; 2]>), String> {
     let exact = logical_size(own, settings.resize);
     check_size(exact.map(|side| side.round() * f64::from(settings.density)))?;
-    Ok((whole(exact), tier_sizes(whole(exact), settings)))
+    Ok((whole_pixels(exact), tier_sizes(whole_pixels(exact), settings)))
 }
 
 fn logical_size(own: [f32; 2], resize: Resize) -> [f64; 2] {
@@ -102,15 +102,12 @@ fn logical_size(own: [f32; 2], resize: Resize) -> [f64; 2] {
     own.map(|side| side * scale)
 }
 
-fn whole(size: [f64; 2]) -> [u32; 2] {
-    size.map(|side| (side.round() as u32).max(1))
-}
-
 /// Largest first: the denser tier if there is one, the logical size, and then its halves.
 fn tier_sizes(size: [u32; 2], settings: &SpriteSettings<'_>) -> Vec<[u32; 2]> {
     let halves = (0..settings.tiers).map(|tier| 0.5f64.powi(tier as i32));
     let scales = std::iter::once(f64::from(settings.density)).chain(halves);
-    let mut sizes: Vec<_> = scales.map(|scale| whole(size.map(|side| f64::from(side) * scale))).collect();
+    let mut sizes: Vec<_> =
+        scales.map(|scale| whole_pixels(size.map(|side| f64::from(side) * scale))).collect();
     sizes.dedup();
     sizes
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use deckle_runtime::format::{Layout, Record};
-use deckle_runtime::output::Mark;
+use deckle_runtime::output::{Mark, Output};
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Result, Sprite};
 use html_escape::encode_text;
@@ -13,12 +13,11 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{Change, Diff};
-use crate::tools::{KINDS, picture};
+use crate::tools::{Error, KINDS, picture};
 
 const TITLE: &str = "<title>Deckle: changes</title>";
 /// What tells a file that holds a page from [`Diff::to_html`].
-#[doc(hidden)]
-pub const PAGE_MARK: Mark = Mark { text: TITLE.as_bytes(), after: 64 };
+const MARK: Mark = Mark { text: TITLE.as_bytes(), after: 64 };
 
 /// The longest side of a picture in the page; larger ones are shrunk, after they are compared.
 const MAX_SIDE: u32 = 1024;
@@ -32,6 +31,12 @@ const PICTURE_BYTES: usize = 64_000_000;
 const BATCH: usize = 32;
 
 impl Diff<'_> {
+    /// Writes [the page](Self::to_html) to `path`. Only with `force` does it replace a file that holds anything
+    /// but such a page.
+    pub fn write_html(&self, path: &std::path::Path, force: bool) -> Result<(), Error> {
+        Ok(Output::marked(path, force, MARK)?.write(self.to_html()?.as_bytes())?)
+    }
+
     /// A page with each change, and for sprites the pictures before and after and their difference.
     pub fn to_html(&self) -> Result<String> {
         let summary: String = self

@@ -5,11 +5,10 @@ mod html;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use bytesize::ByteSize;
 use deckle_runtime::format::Tag;
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Result};
-pub use html::PAGE_MARK;
+use indicatif::{DecimalBytes, HumanBytes};
 use rayon::prelude::*;
 
 use crate::assets::plural;
@@ -125,11 +124,11 @@ impl fmt::Display for Diff<'_> {
 }
 
 fn file_size(bytes: u64) -> String {
-    ByteSize(bytes).display().si().to_string()
+    DecimalBytes(bytes).to_string()
 }
 
 fn memory_size(bytes: u64) -> String {
-    ByteSize(bytes).display().iec().to_string()
+    HumanBytes(bytes).to_string()
 }
 
 fn signed(old: u64, new: u64, size: fn(u64) -> String) -> String {

@@ -40,7 +40,7 @@ pub fn scales(blob: &Blob, sprites: &[Sprite<'_>]) -> Result<Vec<f64>> {
 }
 
 fn size_at(sprite: &Sprite<'_>, scale: f64) -> [u32; 2] {
-    sprite.size.map(|side| ((f64::from(side) * scale).round() as u32).max(1))
+    crate::picture::whole_pixels(sprite.size.map(|side| f64::from(side) * scale))
 }
 
 /// Every sprite at one scale, since a game loads the atlas of only one.

@@ -73,7 +73,7 @@ impl Fit {
             return Err(filler.misfit(column, cause, "shorten it, or lower the text's `data-min-size`"));
         }
         let scale = scale.max(DRAFT_SCALE.min(least_scale(self.min_size, size)));
-        column.into_iter().for_each(|_| filler.cx.shrunk(scale));
+        filler.shrunk(column, scale);
         Ok(Some((scale, [chunk.x().unwrap_or(0.0), chunk.y().unwrap_or(0.0) - MIDDLE * size])))
     }
 }

@@ -300,7 +300,7 @@ impl Flow {
                 "shorten it, enlarge the box, or lower its `data-min-size`",
             ));
         };
-        column.into_iter().for_each(|_| filler.cx.shrunk(scale));
+        filler.shrunk(column, scale);
         Block { placed: &placed, metrics: &metrics, icons: &icons, scale }
             .write(self, filler, out)
             .map_err(|slip| vec![slip])

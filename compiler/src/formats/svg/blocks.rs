@@ -4,25 +4,27 @@ use deckle_runtime::format::Rect;
 use resvg::tiny_skia::{self, Transform};
 use resvg::usvg::{Group, Node};
 
+use super::Drawing;
+use super::raster::FRINGE;
 use crate::config::SpriteSettings;
 use crate::faults::Fault;
-use crate::formats::svg::Drawing;
-use crate::formats::svg::raster::FRINGE;
 use crate::picture::{Alpha, Bitmap};
 
-pub struct Painter<'t> {
+pub struct BlockPainter<'t> {
     /// What can be drawn by itself, in order, with its parent's transform and its bounds.
     shapes: Vec<(&'t Node, Transform, tiny_skia::Rect)>,
     drawing: &'t Drawing,
     side: u32,
 }
 
-impl<'t> Painter<'t> {
-    /// `side` is that of the parts that will be asked for.
-    pub fn new(drawing: &'t Drawing, transform: Transform, side: u32) -> Self {
+impl<'t> BlockPainter<'t> {
+    /// For the whole `drawing` at `size`. `side` is that of the parts that will be asked for.
+    pub fn new(drawing: &'t Drawing, size: [u32; 2], side: u32) -> Result<Self, Fault> {
+        let transform = drawing.to_size(size);
+        drawing.check_memory([transform.sx, transform.sy], [side as f32; 2])?;
         let mut shapes = Vec::new();
         gather(drawing.tree().root(), transform, &mut shapes);
-        Self { shapes, drawing, side }
+        Ok(Self { shapes, drawing, side })
     }
 
     pub fn paint(&self, part: Rect, settings: &SpriteSettings<'_>) -> Result<Bitmap, Fault> {
