@@ -9,12 +9,14 @@ use deckle_runtime::format::{
 use deckle_runtime::{Blob, Font, Id, Result, Sprite, is_part};
 use rayon::prelude::*;
 
+use crate::assets::StoredDeck;
 use crate::config::StoredAtlas;
 use crate::store::Cache;
 
 /// The sections that hold no assets. In all others, each record starts with a name.
-const STRUCTURE: [Tag; 10] = [
+const STRUCTURE: [Tag; 11] = [
     StoredAtlas::TAG,
+    StoredDeck::TAG,
     Stack::TAG,
     Bucket::TAG,
     Chunk::TAG,
