@@ -314,3 +314,12 @@ fn an_icon_may_be_of_any_format_and_an_export_wins_over_its_source() {
     project.remove("i/gold.png").rebuild_equals_clean();
     assert_eq!(project.picture("t/c", 0)[(28, 30)].0, RED);
 }
+
+#[test]
+fn each_line_of_a_cell_starts_where_another_cell_says() {
+    let project =
+        project("<text x='{{left}}' y='30'>{{text}}</text>", "id;left;text\na;40,5;\"I\nI\"\nb;;\"I\nI\"");
+    project.build();
+    assert!(project.picture("t/a", 0) == card("<text x='40.5' y='30'>{{text}}</text>", "I\nI"));
+    assert!(project.picture("t/b", 0) == card("<text y='30'>{{text}}</text>", "I\nI"));
+}

@@ -187,13 +187,13 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
             match part {
                 Part::Text(text) => markup::escape(&mut self.raw, &text),
                 Part::Cell(column) => {
-                    let spans =
+                    let mut spans =
                         node.ancestors().filter(|&node| matches!(markup::tag(node), "text" | "tspan"));
-                    let x = spans
-                        .filter_map(|node| first_number(node.attribute("x")?))
-                        .next()
-                        .unwrap_or("0")
-                        .into();
+                    let x = spans.find_map(|span| {
+                        let x = span.attribute("x")?;
+                        Some(self.reader.pattern(span, if x.contains("{{") { x } else { first_number(x)? }))
+                    });
+                    let x = x.unwrap_or_default();
                     let (spacing, may_spill) = (LineHeight::of(self.reader, node), may_spill(node));
                     self.prints(column, may_spill);
                     if !may_spill && self.is_displayed_on_a_path(node) {

@@ -16,6 +16,7 @@ use crate::formats::template::Links;
 use crate::formats::template::Slip;
 use crate::formats::template::condition::Condition;
 use crate::formats::template::live::Source;
+use crate::formats::template::pattern::Pattern;
 use crate::formats::template::text::{Fit, Flow, LineHeight};
 use crate::job::Context;
 use crate::limits::PRINTED;
@@ -28,7 +29,7 @@ pub enum Op {
     /// A cell in a `<text>`. Its further lines start at `x`, and are `spacing` apart.
     Cell {
         column: usize,
-        x: String,
+        x: Pattern,
         spacing: LineHeight,
         may_spill: bool,
     },
@@ -270,7 +271,8 @@ impl Stencil {
                         Ok(cell) => {
                             let is_misfit = filler.misfits.contains(&Some(*column));
                             filler.flag("tspan", is_misfit, &mut out, |out| {
-                                lines(&mut out.text, cell, x, *spacing)
+                                // The text's own tag refuses any comma that is not a decimal one.
+                                lines(&mut out.text, cell, &x.fill(filler.cells).replace(',', "."), *spacing)
                             });
                         }
                         Err(slip) => slips.push(slip),
@@ -362,7 +364,7 @@ fn lines(out: &mut String, cell: &str, x: &str, spacing: LineHeight) {
     for (index, line) in cell.split(BREAKS).enumerate().filter(|(_, line)| !line.is_empty()) {
         out.push_str("<tspan style=\"white-space:pre\"");
         if index > 0 {
-            markup::attribute(out, "x", x);
+            markup::attribute(out, "x", if x.is_empty() { "0" } else { x });
             markup::attribute(out, "dy", &spacing.times(index - last));
         }
         out.push('>');
