@@ -179,6 +179,7 @@ fn a_font_rule_that_cannot_be_baked_says_why() {
         ("size = 20\nfamily = 'DejaVu Serf'", "did you mean `DejaVu Serif`"),
         ("size = 20\ncharacters = '1漢'", "no font has the character `漢`"),
         ("size = 20\ncharacters = '1ب'", "needs shaping"),
+        ("size = 9\ncharacters = '1'\n[[fonts]]\nname = ''\nsize = 8", "`name` is empty"),
         ("size = 0", "from 1 to 1024"),
         ("size = 1024\ndensity = 8", "past the limit"),
         ("size = 20\nweight = 'heavy'", "from 1 to 1000"),

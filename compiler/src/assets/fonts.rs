@@ -45,6 +45,12 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
             plan.faults.push(unshaped(content.config.fault(rule, ""), character));
             continue;
         }
+        let name = nfc(rule.name.trim_matches('/')).to_string();
+        if name.trim().is_empty() {
+            plan.faults
+                .push(content.config.fault(rule, "`name` is empty").help("name the font, as in \"numbers\""));
+            continue;
+        }
         let baking = Baking {
             lettering: Lettering::of(rule),
             size: rule.size,
@@ -53,11 +59,7 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) {
             characters,
             settings: rule.settings(&content.config),
         };
-        plan.jobs.push(baking.job(
-            nfc(rule.name.trim_matches('/')).to_string(),
-            &content.config.file,
-            Some(rule.place()),
-        ));
+        plan.jobs.push(baking.job(name, &content.config.file, Some(rule.place())));
     }
 }
 
