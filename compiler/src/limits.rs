@@ -66,6 +66,10 @@ pub const SVG_DEPTH: usize = 256;
 pub const SVG_ELEMENTS: usize = 1_000_000;
 /// Rules of a style sheet that have to be tried on one element.
 pub const CSS_CANDIDATES: usize = 1_000;
+/// Bytes in one selector, with those of the rules round it written out. Matching takes a call for each part.
+pub const SELECTOR_LEN: usize = 1_000;
+/// Steps from one element to another that the selectors take, to be tried on one element.
+pub const SELECTOR_STEPS: usize = 1_000_000;
 /// Style sheets that one file imports, through all levels.
 pub const CSS_IMPORTS: usize = 100;
 /// Characters in one line of text. usvg goes through the whole line once for each span in it.
@@ -185,10 +189,12 @@ mod tests {
             MAX_SIDE, PICTURE,
             FRAMES, FRAME_PIXELS, REPEATED_FRAMES, SEQUENCE_FRAMES, ASEPRITE_LAYERS, ASEPRITE_DEPTH, CEL_PIXELS,
             LAID_PIXELS,
-            SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES, CSS_IMPORTS,
+            SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES,
+            SELECTOR_LEN, SELECTOR_STEPS, CSS_IMPORTS,
             LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,
             SCRATCH_PIXELS, LAYER_PIXELS, WOFF_LEN,
-            TABLE_LEN, WORKBOOK_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS, LANGUAGES, COPIES, PRINTED, CONDITION_DEPTH,
+            TABLE_LEN, WORKBOOK_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS,
+            LANGUAGES, COPIES, PRINTED, CONDITION_DEPTH,
             FONT_SIZE, GLYPHS, GLYPH_PIXELS, KERNED, LIVE_FONTS,
             RIG_LEN, JSON_DEPTH, ARMATURE_MEMBERS, MESH_ITEMS, CLIP_FRAMES, CURVE_FRAMES, IK_FRAMES,
             REGION_PIXELS, rig::MAX_DEPTH, rig::MAX_NESTED,

@@ -90,6 +90,37 @@ fn long_rules_deep_selectors_and_deep_brackets_are_quick() {
     accepts(&drawing(&format!("<style>{rule}</style>{}{}", "<g>".repeat(60), "</g>".repeat(60))));
     let (sums, blocks) = ("calc(".repeat(50_000), "g{".repeat(50_000));
     accepts(&drawing(&format!("<style>{blocks}</style><g style='opacity:{sums}'/>")));
+    for (before, open) in [
+        ("*{fill:", "["),
+        ("*{opacity:", "calc(/*)*/"),
+        ("", "g{/*}*/"),
+        ("@media ", "not "),
+        ("@layer ", "a."),
+    ] {
+        accepts(&drawing(&format!(
+            "<style>{before}{}a{{*{{fill:red}}}}</style>{SQUARE}",
+            open.repeat(50_000)
+        )));
+    }
+    let properties = repeated(30_000, |n| format!("@property --p{n}{{}}"));
+    accepts(&drawing(&format!("<style>{properties}</style>{}", "<g fill='red'/>".repeat(30_000))));
+}
+
+#[test]
+fn a_selector_is_bounded_in_length_and_in_steps() {
+    let styled =
+        |selector: &str, body: &str| drawing(&format!("<style>{selector}{{fill:red}}</style>{body}"));
+    let row = "Bytes of one selector";
+    edge(row, "a.svg", |len| {
+        let selector = format!("{}{}", "*+".repeat(len / 2 - 1), "a".repeat(2 + len % 2)).replace("aa", "#a");
+        let [open, close] = ["<g>", "</g>"].map(|tag| tag.repeat(limit("Levels of elements") - 2));
+        styled(&selector, &format!("{open}{}<g id='a'/>{close}", "<g/>".repeat(len / 2)))
+    });
+    past(row, "a.svg", |_| styled(&format!("*{}", "{&amp;&amp;&amp;&amp;".repeat(15)), SQUARE));
+    past("Steps from element", "a.svg, line 2", |_| {
+        let selector = format!("{}text *{} rect", ":is(".repeat(20), ") *".repeat(20));
+        styled(&selector, &format!("{}{SQUARE}{}", "<g>".repeat(60), "</g>".repeat(60)))
+    });
 }
 
 #[test]

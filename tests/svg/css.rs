@@ -30,6 +30,28 @@ fn assert_sheets_make_red(sheets: &[&str]) {
 }
 
 #[test]
+fn nothing_in_a_sheet_reaches_into_the_next() {
+    let open = [
+        "g{/*",
+        "g{fill:rgb(",
+        "g{a:'",
+        "g{a:url(",
+        "g{g{[",
+        "g{a:\\",
+        "'\n{}",
+        "@a (",
+        "@namespace url(a);",
+    ];
+    for sheet in open {
+        assert_red(&[&format!("<style>{sheet}</style><style>rect{{fill:red}}</style><rect SIZE/>")]);
+    }
+    assert_red(&[
+        "<style>rect{fill:rgb(255 0 0</style><rect SIZE/>",
+        "<style media='print'>}g{}rect{fill:blue}</style><rect fill='red' SIZE/>",
+    ]);
+}
+
+#[test]
 fn what_is_not_understood_leaves_the_declaration_before_it() {
     assert_red(&[
         "<rect SIZE style='fill:red;fill:shiny(1)'/>",

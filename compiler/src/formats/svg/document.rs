@@ -14,7 +14,8 @@ use crate::discover::{File, is_remote, text_in};
 use crate::faults::Fault;
 use crate::job::Context;
 use crate::limits::{
-    self, CSS_CANDIDATES, CSS_IMPORTS, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, SVG_ENTITIES, SVG_LEN,
+    self, CSS_CANDIDATES, CSS_IMPORTS, SELECTOR_LEN, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, SVG_ENTITIES,
+    SVG_LEN,
 };
 
 /// The text of an SVG or SVGZ file, in the encoding that it declares.
@@ -162,13 +163,14 @@ impl<'t> Document<'t> {
         if !css.is_empty() {
             (document.styles, document.css) = (Styles::new(&css, placing::viewport(root, None, None).0), css);
         }
-        if document.styles.most_candidates() > CSS_CANDIDATES {
-            let cause = format!("has more than {CSS_CANDIDATES} CSS rules that could apply to one element");
-            return Err(
-                Fault::new(path, cause).help("select by class or id, or export it with style attributes")
-            );
-        }
-        Ok(document)
+        let cause = if document.styles.has_long_selector {
+            format!("has a CSS selector of more than {SELECTOR_LEN} bytes, with those of the rules round it")
+        } else if document.styles.most_candidates() > CSS_CANDIDATES {
+            format!("has more than {CSS_CANDIDATES} CSS rules that could apply to one element")
+        } else {
+            return Ok(document);
+        };
+        Err(Fault::new(path, cause).help("select by class or id, or export it with style attributes"))
     }
 
     /// Appends to `css` the sheet that the last file of `chain` links to.

@@ -1,5 +1,6 @@
 //! What the `selectors` crate has to know of an XML document that nobody points at or clicks.
 
+use std::cell::Cell;
 use std::fmt;
 
 use cssparser::{ParseError, ToCss};
@@ -12,6 +13,7 @@ use selectors::parser::{self, ParseRelative, SelectorParseErrorKind};
 use selectors::{OpaqueElement, SelectorList};
 
 use crate::formats::svg::markup::NAMESPACE;
+use crate::limits::SELECTOR_STEPS;
 
 pub type Selector = parser::Selector<Xml>;
 pub type Selectors = SelectorList<Xml>;
@@ -41,17 +43,19 @@ pub fn parse(text: &str, outer: Option<&Selectors>, namespaces: &Namespaces) -> 
     Some(outer.map(|outer| list.replace_parent_selector(outer)).unwrap_or(list))
 }
 
-/// `top` is an element that counts as having no parent and no siblings.
+/// `top` is an element that counts as having no parent and no siblings. So does each, once there have been too many
+/// `steps` from one element to another.
 pub fn matches(
     selector: &Selector,
     node: Node<'_, '_>,
     top: Option<NodeId>,
     caches: &mut SelectorCaches,
+    steps: &Cell<usize>,
 ) -> bool {
     let (flags, invalidation) = (NeedsSelectorFlags::No, MatchingForInvalidation::No);
     let mut context =
         MatchingContext::new(MatchingMode::Normal, None, caches, QuirksMode::NoQuirks, flags, invalidation);
-    selectors::matching::matches_selector(selector, 0, None, Element(node, top), &mut context)
+    selectors::matching::matches_selector(selector, 0, None, Element(node, top, steps), &mut context)
 }
 
 #[derive(Clone, Debug)]
@@ -62,11 +66,16 @@ pub struct Xml;
 pub struct Name(pub String);
 
 #[derive(Clone, Copy, Debug)]
-struct Element<'a, 't>(Node<'a, 't>, Option<NodeId>);
+struct Element<'a, 't>(Node<'a, 't>, Option<NodeId>, &'a Cell<usize>);
 
 impl<'a, 't> Element<'a, 't> {
     fn around(self, other: Option<Node<'a, 't>>) -> Option<Self> {
-        other.filter(|_| self.1 != Some(self.0.id())).map(|other| Self(other, self.1))
+        self.step(other.filter(|_| self.1 != Some(self.0.id())))
+    }
+
+    fn step(self, other: Option<Node<'a, 't>>) -> Option<Self> {
+        self.2.update(|steps| steps + 1);
+        other.filter(|_| self.2.get() <= SELECTOR_STEPS).map(|other| Self(other, self.1, self.2))
     }
 
     /// Whether it has one of the [`STATES`].
@@ -133,7 +142,7 @@ mod traits {
         fn parent_element(&self) -> Option<Self> { self.around(self.0.parent_element()) }
         fn prev_sibling_element(&self) -> Option<Self> { self.around(self.0.prev_sibling_element()) }
         fn next_sibling_element(&self) -> Option<Self> { self.around(self.0.next_sibling_element()) }
-        fn first_element_child(&self) -> Option<Self> { self.0.first_element_child().map(|child| Self(child, self.1)) }
+        fn first_element_child(&self) -> Option<Self> { self.step(self.0.first_element_child()) }
         fn is_root(&self) -> bool { self.0.parent_element().is_none() }
         fn is_empty(&self) -> bool { !self.0.has_children() }
         fn is_same_type(&self, other: &Self) -> bool { self.0.tag_name() == other.0.tag_name() }

@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
 use cssparser::Token;
 use roxmltree::{Node, NodeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use selectors::matching::SelectorCaches;
 use selectors::parser::Component;
 
@@ -15,6 +16,7 @@ use super::syntax::{self, Declaration, Part, holds, list, parts, span};
 use super::values::{self, Units};
 use crate::faults::Fault;
 use crate::formats::svg::markup;
+use crate::limits::{SELECTOR_LEN, SELECTOR_STEPS};
 
 /// Appends the rules of `sheet`, for these `media`, to `css`. `import` does so for a link and its media.
 pub fn gather(
@@ -26,7 +28,10 @@ pub fn gather(
     parts.retain(|part| !matches!(part.token, Token::CDO | Token::CDC));
     let mut rest = &parts[..];
     let is_conditional = !media.trim().is_empty();
-    css.extend(is_conditional.then(|| format!("@media {media}{{")));
+    css.extend(is_conditional.then(|| format!("@media {media}{}{{", syntax::ending(media))));
+    // Nothing in a sheet may reach beyond it, into the next.
+    let is_sound =
+        |parts: &[Part<'_>]| !parts.iter().any(|part| part.token.is_parse_error() || part.is("\\"));
     // Only rules with no block may come before an import.
     while let [first, ..] = rest
         && matches!(first.token, Token::AtKeyword(_))
@@ -34,20 +39,27 @@ pub fn gather(
         let end = rest.iter().position(|part| part.is(";") || part.is_block()).unwrap_or(rest.len());
         match &rest[..end] {
             _ if rest.get(end).is_some_and(Part::is_block) => break,
+            rule if !is_sound(rule) => {}
             [_, link, media @ ..] if first.is("@import") => {
                 let start =
                     media.iter().take_while(|part| part.is("layer") || part.function().is_some()).count();
                 import(css, &link.link().unwrap_or_default(), span(&media[start..]))?
             }
-            rule => css.extend([span(rule), ";"]),
+            rule if !rule.last().is_some_and(Part::is_open) => css.extend([span(rule), ";"]),
+            _ => {}
         }
         rest = rest.get(end + 1..).unwrap_or_default();
     }
     // The end of a sheet closes its last block.
-    for rule in rest.split_inclusive(Part::is_block) {
+    let mut rules = rest.split_inclusive(Part::is_block).peekable();
+    while let Some(rule) = rules.next() {
         let Some((block, prelude)) = rule.split_last().filter(|(last, _)| last.is_block()) else { break };
-        css.extend([span(prelude), "{", block.inner, "}\n"]);
+        let end = (rules.peek().is_none() && block.is_open()).then(|| syntax::ending(block.inner));
+        if is_sound(prelude) {
+            css.extend([span(prelude), "{", block.inner, &end.unwrap_or_default(), "}\n"]);
+        }
     }
+    css.extend(parts.iter().any(|part| part.is("@namespace")).then_some("@namespace;"));
     css.extend(is_conditional.then_some("}"));
     Ok(())
 }
@@ -63,6 +75,8 @@ const FEATURES: &str = "aspect-ratio color color-index device-aspect-ratio displ
 #[derive(Clone, Default)]
 struct Nest {
     selectors: Option<Selectors>,
+    /// How long they are, with those of the rules round them written out.
+    len: usize,
     /// The rank of each layer, outermost first.
     layers: Vec<usize>,
     /// The start of an at-rule that cannot be followed.
@@ -83,7 +97,9 @@ pub struct Styles {
     layers: FxHashMap<(Vec<usize>, String), usize>,
     namespaces: Namespaces,
     /// The custom properties that an `@property` gives rules of their own.
-    pub registered: Vec<String>,
+    pub registered: FxHashSet<String>,
+    /// Whether a rule was left out for a selector that is longer than the limit.
+    pub has_long_selector: bool,
     screen: [f32; 2],
     /// What is in the braces of each `@font-face`.
     pub font_faces: Vec<String>,
@@ -122,7 +138,6 @@ impl Styles {
     fn rule(&mut self, prelude: &[Part<'_>], body: &str, outer: &Nest) {
         let (mut nest, is_unsure) = (outer.clone(), Cell::new(false));
         let doubts = |is_doubtful: bool| is_unsure.set(is_unsure.get() || is_doubtful);
-        let select = |text: &str| selector::parse(text, outer.selectors.as_ref(), &self.namespaces);
         let applies = match prelude {
             [name, queries @ ..] if name.is("@media") => {
                 let is_true = |term: &[Part<'_>]| {
@@ -147,18 +162,22 @@ impl Styles {
             [name, ..] if name.is("@container") => (doubts(true), true).1,
             [name, limits @ ..] if name.is("@scope") => {
                 let start = limits.first().map(|start| start.inner).filter(|start| !start.is_empty());
-                (nest.selectors, nest.unsure) = (select(start.unwrap_or("*")), Some(span(prelude).into()));
+                self.select(&parts(start.unwrap_or("*")), &mut nest);
+                nest.unsure = Some(span(prelude).into());
                 return self.block(&body.replace(":scope", "&"), &nest);
             }
             [name] if name.is("@font-face") => return self.font_faces.push(body.into()),
-            [name, property] if name.is("@property") => return self.registered.push(property.text.into()),
-            [name, prefix @ .., link] if name.is("@namespace") => {
+            [name, property] if name.is("@property") => {
+                return self.registered.extend([property.text.into()]);
+            }
+            [name] if name.is("@namespace") => return self.namespaces.0.clear(),
+            [name, prefix @ .., link] if name.is("@namespace") && outer.selectors.is_none() => {
                 return self.namespaces.0.extend(link.link().map(|link| (span(prefix).into(), Name(link))));
             }
             [name, layers @ ..] if name.is("@layer") => {
                 for path in list(layers) {
                     nest.layers.clone_from(&outer.layers);
-                    for name in span(path).split('.') {
+                    for name in span(path).splitn(syntax::NESTING, '.') {
                         let next = self.layers.len();
                         let name = if name.is_empty() { next.to_string() } else { name.into() };
                         nest.layers.push(*self.layers.entry((nest.layers.clone(), name)).or_insert(next));
@@ -167,7 +186,7 @@ impl Styles {
                 true
             }
             _ => {
-                nest.selectors = select(span(prelude));
+                self.select(prelude, &mut nest);
                 nest.selectors.is_some()
             }
         };
@@ -175,6 +194,16 @@ impl Styles {
         if applies || is_unsure.get() {
             self.block(body, &nest);
         }
+    }
+
+    /// Enters a rule with these selectors.
+    fn select(&mut self, selectors: &[Part<'_>], nest: &mut Nest) {
+        let written_out = |text: &str| text.matches('&').count().max(1).saturating_mul(nest.len) + text.len();
+        let lens: Vec<usize> = list(selectors).map(span).map(written_out).collect();
+        nest.selectors = selector::parse(span(selectors), nest.selectors.as_ref(), &self.namespaces);
+        nest.len = lens.iter().sum();
+        self.has_long_selector |=
+            nest.selectors.take_if(|_| lens.iter().any(|&len| len > SELECTOR_LEN)).is_some();
     }
 
     /// Whether a media type or feature is the screen's.
@@ -262,11 +291,16 @@ impl Styles {
             let lists = node.ancestors().flat_map(|node| [node.attribute("class"), node.attribute("id")]);
             let keys = lists.flatten().flat_map(str::split_ascii_whitespace);
             let candidates = keys.filter_map(|key| self.keyed.get(key)).flatten().chain(&self.others);
-            let mut caches = SelectorCaches::default();
+            let (mut caches, steps) = (SelectorCaches::default(), Cell::new(0));
             let rules = candidates.map(|&index| &self.rules[index]);
-            let rules = rules.filter(|rule| selector::matches(&rule.0, node, top, &mut caches));
+            let rules = rules.filter(|rule| selector::matches(&rule.0, node, top, &mut caches, &steps));
             let mut rules: Vec<_> = rules.map(|rule| (&rule.1, rule.0.specificity(), rule.2)).collect();
             rules.sort_unstable();
+            if steps.get() > SELECTOR_STEPS {
+                static SLOW: LazyLock<String> =
+                    LazyLock::new(|| format!("selectors that take over {SELECTOR_STEPS} steps to match"));
+                found.push(Declaration { name: UNSURE, value: &SLOW, important: false });
+            }
             for is_important in [false, true] {
                 let all =
                     rules.iter().flat_map(|rule| &self.blocks[rule.2]).filter(|own| own.2 == is_important);

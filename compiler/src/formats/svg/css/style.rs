@@ -109,11 +109,11 @@ impl<'s> Style<'s> {
                 }
             }
         }
-        for name in &document.styles.registered {
+        if !document.styles.registered.is_empty() {
             let values = all.iter().map(|(_, value)| &**value).chain(style.variables.values().copied());
-            if values.flat_map(|value| value.split(['(', ')', ',', ' '])).any(|word| word == name) {
-                style.undrawn.push(("", format!("@property {name}")));
-            }
+            let words = values.flat_map(|value| value.split(['(', ')', ',', ' ']));
+            let name = words.filter(|word| document.styles.registered.contains(*word)).min();
+            style.undrawn.extend(name.map(|name| ("", format!("@property {name}"))));
         }
         // The others may be measured in the font's size, or name the colour, which may depend on the scheme.
         all.sort_by_key(|(property, _)| match property.name {

@@ -3,7 +3,7 @@
 use cssparser::{ParseError, Parser, Token};
 
 /// The levels of brackets past which a block counts as empty, since each takes a call to read.
-const NESTING: usize = 32;
+pub const NESTING: usize = 32;
 
 /// A token, or a whole function or block.
 pub struct Part<'a> {
@@ -26,28 +26,49 @@ pub fn parts(text: &str) -> Vec<Part<'_>> {
     if let Some(link) = bare_link(text) {
         return vec![Part { token: Token::UnquotedUrl(link.into()), text, inner: "", rest: text }];
     }
-    use Token::{CurlyBracketBlock, Function, ParenthesisBlock, SquareBracketBlock};
     let (mut parser, mut parts) = (Parser::new(text), Vec::new());
     loop {
         parser.skip_whitespace();
         let start = parser.position();
         let Ok(token) = parser.next().cloned() else { return parts };
         let mut inner = "";
-        if matches!(token, CurlyBracketBlock | Function(_) | ParenthesisBlock | SquareBracketBlock) {
+        if bracket(&token).is_some() {
             _ = parser.parse_nested_block(|block| {
                 let start = block.position();
-                while block.next().is_ok() {}
-                inner = block.slice_from(start);
+                inner = if skip(block, NESTING) { block.slice_from(start) } else { "" };
                 Ok::<(), ParseError<()>>(())
             });
-            let mut depths = inner.bytes().scan(0usize, |depth, byte| {
-                *depth += usize::from(matches!(byte, b'(' | b'{'));
-                *depth = depth.saturating_sub(usize::from(matches!(byte, b')' | b'}')));
-                Some(*depth)
-            });
-            inner = if depths.any(|depth| depth > NESTING) { "" } else { inner };
         }
         parts.push(Part { token, text: parser.slice_from(start), inner, rest: &text[start.byte_index()..] });
+    }
+}
+
+/// The bracket that ends the block which `token` starts.
+fn bracket(token: &Token<'_>) -> Option<&'static str> {
+    match token {
+        Token::CurlyBracketBlock => Some("}"),
+        Token::SquareBracketBlock => Some("]"),
+        Token::Function(_) | Token::ParenthesisBlock => Some(")"),
+        _ => None,
+    }
+}
+
+/// Reads to the end of a block, unless that has more than these `levels` of blocks in it.
+fn skip(block: &mut Parser<'_>, levels: usize) -> bool {
+    while let Ok(token) = block.next() {
+        let inside = |inner: &mut Parser<'_>| Ok::<_, ParseError<()>>(skip(inner, levels - 1));
+        if bracket(token).is_some() && !(levels > 0 && block.parse_nested_block(inside).unwrap_or(false)) {
+            return false;
+        }
+    }
+    true
+}
+
+/// What ends any comment, string and blocks that `text` leaves open.
+pub fn ending(text: &str) -> String {
+    match parts(text).last().filter(|last| last.is_open()) {
+        Some(last) => ending(last.inner) + bracket(&last.token).unwrap_or(")"),
+        None => "\n/**/".into(),
     }
 }
 
@@ -106,6 +127,11 @@ impl Part<'_> {
         }
     }
 
+    /// Whether it would take in whatever followed it.
+    pub fn is_open(&self) -> bool {
+        parts(&format!("{}\n;", self.text)).len() == 1
+    }
+
     /// Whether it is the block of a rule. Two braces start a template's placeholder.
     pub fn is_block(&self) -> bool {
         self.token == Token::CurlyBracketBlock && !self.text.starts_with("{{")
@@ -131,6 +157,7 @@ pub fn holds(condition: &[Part<'_>], test: &dyn Fn(&[Part<'_>]) -> bool) -> bool
     let has = |word| condition.iter().any(|part| part.is(word));
     let terms = |word| condition.split(move |part| part.is(word));
     match condition {
+        [_, second, ..] if second.is("only") || second.is("not") => false,
         [first, rest @ ..] if first.is("not") => !holds(rest, test),
         [first, rest @ ..] if first.is("only") => holds(rest, test),
         _ if has("or") => terms("or").any(|term| holds(term, test)),
