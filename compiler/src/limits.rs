@@ -96,11 +96,15 @@ pub const WOFF_LEN: usize = 128 * MIB;
 pub const TABLE_LEN: usize = 64 * MIB;
 /// Bytes in a workbook, zipped or not.
 pub const WORKBOOK_LEN: usize = 256 * MIB;
+/// Worksheets in a workbook.
+pub const WORKSHEETS: usize = 1_000;
+/// Tags in the styles of an `.xlsx` file. calamine takes hundreds of bytes for each.
+pub const STYLE_TAGS: usize = 1_000_000;
 /// Rows of a table that are not empty.
 pub const TABLE_ROWS: usize = 100_000;
 /// Columns of a table, with or without a name: as many as a spreadsheet has.
 pub const TABLE_COLUMNS: usize = 16_384;
-/// Rows times named columns.
+/// Rows times named columns, over all the worksheets that could be the table.
 pub const TABLE_CELLS: usize = 10_000_000;
 /// Languages of a rule.
 pub const LANGUAGES: usize = 100;
@@ -193,7 +197,7 @@ mod tests {
             SELECTOR_LEN, SELECTOR_STEPS, CSS_IMPORTS,
             LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,
             SCRATCH_PIXELS, LAYER_PIXELS, WOFF_LEN,
-            TABLE_LEN, WORKBOOK_LEN, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS,
+            TABLE_LEN, WORKBOOK_LEN, WORKSHEETS, STYLE_TAGS, TABLE_ROWS, TABLE_COLUMNS, TABLE_CELLS,
             LANGUAGES, COPIES, PRINTED, CONDITION_DEPTH,
             FONT_SIZE, GLYPHS, GLYPH_PIXELS, KERNED, LIVE_FONTS,
             RIG_LEN, JSON_DEPTH, ARMATURE_MEMBERS, MESH_ITEMS, CLIP_FRAMES, CURVE_FRAMES, IK_FRAMES,

@@ -2,7 +2,7 @@
 
 use deckle_runtime::Sequence;
 use deckle_tests::Project;
-use deckle_tests::pictures::{encode, noise, solid, visible};
+use deckle_tests::pictures::{animated_webp, encode, noise, solid, visible};
 use deckle_tests::svg::{BLUE, CLEAR, GREEN};
 use image::{ImageFormat, RgbaImage};
 
@@ -74,29 +74,13 @@ fn apng() -> Vec<u8> {
     bytes
 }
 
-/// Frames of 2 by 1, each with its milliseconds.
-fn webp(frames: &[([u8; 4], u8)]) -> Vec<u8> {
-    let chunk = |kind: &[u8], body: &[u8]| [kind, &(body.len() as u32).to_le_bytes(), body].concat();
-    let mut body =
-        [&b"WEBP"[..], &chunk(b"VP8X", &[0x12, 0, 0, 0, 1, 0, 0, 0, 0, 0]), &chunk(b"ANIM", &[0; 6])]
-            .concat();
-    for &(colour, time) in frames {
-        let still = encode(solid(2, 1, colour), ImageFormat::WebP);
-        body.extend(chunk(
-            b"ANMF",
-            &[&[0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, time, 0, 0, 2], &still[12..]].concat(),
-        ));
-    }
-    chunk(b"RIFF", &body)
-}
-
 #[test]
 fn an_animated_png_or_webp_is_its_first_frame_and_an_animation() {
     let project = Project::new();
     project
         .file("coin.png", apng())
         .file("gem.apng", apng())
-        .file("fire.webp", webp(&[(RED, 70), (BLUE, 30)]));
+        .file("fire.webp", animated_webp([2, 1], &[(RED, 70), (BLUE, 30)]));
     let blob = project.build();
     assert_eq!(played(&blob, "coin"), "coin/0 coin/1 coin/2 coin/3; [125.0, 40.0, 40.0, 40.0]; once");
     assert_eq!(played(&blob, "fire"), "fire/0 fire/1; [70.0, 30.0]; loop");

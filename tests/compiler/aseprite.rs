@@ -212,40 +212,15 @@ fn slices_give_pivots_and_edges_unless_a_rule_does() {
 }
 
 #[test]
-fn a_file_that_is_cut_short_or_past_a_limit_is_named_with_the_cause() {
+fn a_file_that_is_cut_short_is_named_with_the_cause() {
     let (project, whole) = (Project::new(), bytes(&tilemap()));
     for len in (0..whole.len()).step_by(7) {
         project.file(&format!("cut_{len}.ase"), &whole[..len]);
     }
-    let mut layered = blank(1, ColorMode::Rgba, &[1]);
-    (0..1001).for_each(|_| _ = layered.add_layer("layer"));
-    let mut nested = blank(1, ColorMode::Rgba, &[1]);
-    let outer = nested.add_group("group");
-    (0..32).fold(outer, |group, _| nested.add_group_in("group", group));
-    let (mut nested, mut large) = (bytes(&nested), AsepriteFile::new(16_384, 16_384, ColorMode::Rgba));
-    nested[14] |= 2;
-    (0..2).for_each(|_| _ = large.add_frame(1));
-    project.file("layered.ase", bytes(&layered)).file("nested.ase", nested).file("large.ase", bytes(&large));
-    // A cel that states one pixel, and holds 200.
-    let mut wide = blank(200, ColorMode::Rgba, &[1]);
-    let layer = wide.add_layer("layer");
-    paint(&mut wide, layer, 0, 0, &[RED; 200]);
-    let mut wide = bytes(&wide);
-    let at = wide.windows(5).rposition(|bytes| bytes == [200, 0, 1, 0, 0x78]).unwrap();
-    wide[at] = 1;
-    let report = project.file("wide.ase", wide).report();
+    let report = project.report();
     assert_eq!((report.sprites, report.notes.len()), (0, report.jobs));
     let notes = format!("{:#}", report.notes_text());
-    assert_says(
-        &notes,
-        &[
-            "cut short",
-            "more than 1000 layers",
-            "32 levels",
-            "more pixels than they state",
-            "268435456 pixels in its frames",
-        ],
-    );
+    assert_says(&notes, &["cut short"]);
     assert!(!notes.contains("a bug"), "{notes}");
 }
 

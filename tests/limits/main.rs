@@ -1,7 +1,9 @@
 //! The limits, through the `deckle` command under a cap on its memory and its time. Each figure is
 //! read from `docs/limits.md`, so the page cannot promise what the command does not do.
 
+mod animations;
 mod folder;
+mod fonts;
 mod links;
 mod memory;
 mod rigs;

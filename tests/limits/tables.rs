@@ -2,7 +2,7 @@
 
 use deckle_tests::Project;
 use deckle_tests::svg::svg;
-use deckle_tests::workbook::{workbook, zipped};
+use deckle_tests::workbook::{workbook, xlsx, zipped};
 
 use crate::{accepts, edge, limit, past, past_its_size, refuses, repeated, with};
 
@@ -38,23 +38,24 @@ fn a_card_prints_only_so_much() {
     });
 }
 
+fn book(extension: &str, bytes: Vec<u8>) -> Project {
+    let project = cards("", "");
+    project.file(&format!("t.{extension}"), bytes);
+    project.config(&format!("[[cards]]\ntable = 't.{extension}'\ntemplate = 'frame.svg'"));
+    project
+}
+
 #[test]
 fn a_workbook_is_bounded_as_it_unzips() {
-    let with = |extension: &str, bytes: Vec<u8>| {
-        let project = cards("", "");
-        project.file(&format!("t.{extension}"), bytes);
-        project.config(&format!("[[cards]]\ntable = 't.{extension}'\ntemplate = 'frame.svg'"));
-        project
-    };
     let most = limit("Size of a workbook");
     let blank = zipped(vec![("content.xml".into(), " ".repeat(most + 1))]);
     for extension in ["xlsx", "ods"] {
         refuses(
-            &with(extension, blank.clone()),
+            &book(extension, blank.clone()),
             &[&format!("holds more than {} MiB once it is unzipped", most >> 20)],
         );
         past("Rows", &format!("t.{extension}, row 100002"), |rows| {
-            with(
+            book(
                 extension,
                 workbook(extension, &[("a", &format!("id\n{}", repeated(rows, |n| format!("{n}\n"))))]),
             )
@@ -64,7 +65,28 @@ fn a_workbook_is_bounded_as_it_unzips() {
         "id\n<table:table-cell table:number-columns-repeated='16000'><text:p>{}</text:p></table:table-cell>",
         "a".repeat(limit("Size of a table") / 16_000 + 1)
     );
-    refuses(&with("ods", workbook("ods", &[("a", &wide)])), &["t.ods: holds more than 64 MiB of text"]);
+    refuses(&book("ods", workbook("ods", &[("a", &wide)])), &["t.ods: holds more than 64 MiB of text"]);
+}
+
+#[test]
+fn a_workbook_is_bounded_over_all_its_worksheets() {
+    for extension in ["xlsx", "ods"] {
+        let sheets = |count: usize, first: &str, others: &str| {
+            let names = Vec::from_iter((0..count).map(|n| format!("s{n}")));
+            let lines = [first].into_iter().chain(std::iter::repeat(others));
+            book(extension, workbook(extension, &Vec::from_iter(names.iter().map(String::as_str).zip(lines))))
+        };
+        edge("Worksheets", &format!("t.{extension}"), |count| sheets(count, "id\na", "notes"));
+        past("Cells: rows", "name one in the rule", |cells| {
+            let half =
+                format!("id{}{}", repeated(4_999, |n| format!(",c{n}")), "\na".repeat(cells / 10_000 + 1));
+            sheets(8, &half, &half)
+        });
+    }
+    past("Tags in the styles", "t.xlsx", |tags| {
+        let styles = format!("<styleSheet><cellXfs>{}</cellXfs></styleSheet>", "<xf/>".repeat(3 * tags));
+        book("xlsx", zipped([xlsx(&[("a", "id\na")]), vec![("xl/styles.xml".into(), styles)]].concat()))
+    });
 }
 
 #[test]

@@ -28,6 +28,20 @@ pub fn encode(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> 
     bytes.into_inner()
 }
 
+/// Each frame is a colour for two pixels at the top left, and its milliseconds.
+pub fn animated_webp(size: [u32; 2], frames: &[([u8; 4], u8)]) -> Vec<u8> {
+    let chunk = |kind: &[u8], body: &[u8]| [kind, &(body.len() as u32).to_le_bytes(), body].concat();
+    let [width, height] = size.map(|side| (side - 1).to_le_bytes());
+    let canvas = chunk(b"VP8X", &[&[0x12, 0, 0, 0], &width[..3], &height[..3]].concat());
+    let mut body = [&b"WEBP"[..], &canvas, &chunk(b"ANIM", &[0; 6])].concat();
+    for same in frames.chunk_by(PartialEq::eq) {
+        let (still, time) = (encode(solid(2, 1, same[0].0), ImageFormat::WebP), same[0].1);
+        let frame = [&[0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, time, 0, 0, 2], &still[12..]].concat();
+        body.extend(chunk(b"ANMF", &frame).repeat(same.len()));
+    }
+    chunk(b"RIFF", &body)
+}
+
 /// `picture` with black under alpha 0: all that anybody can see of it.
 pub fn visible(picture: &RgbaImage) -> RgbaImage {
     let mut picture = picture.clone();

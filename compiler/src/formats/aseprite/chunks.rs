@@ -14,6 +14,8 @@ use crate::picture::check_size;
 
 const HEADER_LEN: usize = 128;
 const FRAME_HEADER_LEN: usize = 16;
+/// No byte of a zlib stream unpacks to more.
+const MOST_INFLATION: usize = 1032;
 
 const OLD_PALETTES: [usize; 2] = [0x0004, 0x0011];
 const LAYER: usize = 0x2004;
@@ -143,17 +145,17 @@ fn bounded<'c>(
         CEL if field(7, 2)? == 2 => (26, depth),
         CEL if field(7, 2)? == 3 => (54, 4),
         TILESET if field(4, 4)? & 2 != 0 => (44 + field(32, 2)? + 8 * (field(4, 4)? & 1), depth),
-        _ => return Ok(chunk.into()),
+        _ => return Ok(uncounted(kind, chunk)),
     };
     let len = start + stated_pixels(kind, chunk, depth)? as usize * depth.min(4);
-    let mut unpacked = Vec::with_capacity(len + 1);
+    let mut unpacked = Vec::with_capacity(len.min(chunk.len().saturating_mul(MOST_INFLATION)) + 1);
     unpacked.extend_from_slice(&chunk[..start]);
     inflater.reset(true);
     match inflater.decompress_vec(&chunk[start..], &mut unpacked, FlushDecompress::Finish) {
         _ if unpacked.len() > len => {
             Err("has a cel or tiles that unpack to more pixels than they state".into())
         }
-        Ok(Status::StreamEnd) if start != 26 => Ok(chunk.into()),
+        Ok(Status::StreamEnd) if start != 26 => Ok(uncounted(kind, chunk)),
         Ok(Status::StreamEnd) if unpacked.len() == len => {
             unpacked[..4].copy_from_slice(&(len as u32).to_le_bytes());
             unpacked[CEL_KIND] = 0;
@@ -161,6 +163,11 @@ fn bounded<'c>(
         }
         _ => Err(damaged()),
     }
+}
+
+/// A chunk that, if it is a tileset, states no tiles: the library would make room for notes on each.
+fn uncounted(kind: usize, chunk: &[u8]) -> Cow<'_, [u8]> {
+    if kind == TILESET { [&chunk[..14], &[0; 4], &chunk[18..]].concat().into() } else { chunk.into() }
 }
 
 /// The library merges the palettes of all frames, so it is given each as a file of its own.

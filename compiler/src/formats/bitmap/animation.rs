@@ -24,10 +24,8 @@ pub struct Film {
 }
 
 impl Film {
-    pub fn push(&mut self, image: RgbaImage, duration: f32) -> Result<(), Refusal> {
-        check_frames(self.frames.len() + 1, image.dimensions().into()).map_err(Refusal::TooLarge)?;
+    pub fn push(&mut self, image: RgbaImage, duration: f32) {
         self.frames.push((image, if duration > 0.0 { duration } else { USUAL_DURATION }));
-        Ok(())
     }
 
     pub fn stills(self) -> impl Iterator<Item = (Stored, f32)> {
@@ -42,7 +40,7 @@ impl Film {
             let frame = frame?;
             let (time, parts) = frame.delay().numer_denom_ms();
             let duration = time as f32 / parts as f32;
-            self.push(frame.into_buffer(), if duration < shortest { 0.0 } else { duration })?;
+            self.push(frame.into_buffer(), if duration < shortest { 0.0 } else { duration });
         }
         Ok(self)
     }
@@ -72,11 +70,21 @@ pub fn read(bytes: &[u8]) -> Result<Film, Refusal> {
 fn gif(bytes: &[u8]) -> Result<Film, Refusal> {
     // A file that lacks only its end marker has all of its frames.
     let ended = [bytes, b";"].concat();
+    let mut options = gif::DecodeOptions::new();
+    options.skip_frame_decoding(true);
+    let mut outline = options.read_info(&*ended)?;
     // The file counts the plays after the first, and `image` takes a file with no count for a loop.
-    let plays = match gif::DecodeOptions::new().read_info(&*ended)?.repeat() {
+    let plays = match outline.repeat() {
         gif::Repeat::Finite(repeats) => u32::from(repeats) + 1,
         gif::Repeat::Infinite => 0,
     };
+    let (mut count, mut size) = (0, [outline.width(), outline.height()]);
+    // A frame is decoded whole, even if it is larger than the picture.
+    while let Some(frame) = outline.next_frame_info()? {
+        (count, size) = (count + 1, [size[0].max(frame.width), size[1].max(frame.height)]);
+        allow(size.map(u32::from))?;
+        check_frames(count, size.map(u32::from)).map_err(Refusal::TooLarge)?;
+    }
     let mut decoder = GifDecoder::new(Cursor::new(&ended))?;
     // Browsers slow down frames of a hundredth of a second, and files are made to look right in them.
     blank(&mut decoder, plays)?.play(decoder, 20.0)
@@ -84,6 +92,8 @@ fn gif(bytes: &[u8]) -> Result<Film, Refusal> {
 
 fn webp(bytes: &[u8]) -> Result<Film, Refusal> {
     let mut decoder = WebPDecoder::new(Cursor::new(bytes))?;
+    let count = image_webp::WebPDecoder::new(Cursor::new(bytes))?.num_frames();
+    check_frames(count as usize, decoder.dimensions().into()).map_err(Refusal::TooLarge)?;
     let plays = match decoder.loop_count() {
         LoopCount::Finite(plays) => plays.get(),
         LoopCount::Infinite => 0,

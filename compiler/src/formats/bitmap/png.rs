@@ -88,7 +88,7 @@ pub fn film(bytes: &[u8]) -> Result<Film, Refusal> {
             }
         }
         let parts = if control.delay_den == 0 { 100 } else { control.delay_den };
-        film.push(frame, 1000.0 * f32::from(control.delay_num) / f32::from(parts))?;
+        film.push(frame, 1000.0 * f32::from(control.delay_num) / f32::from(parts));
     }
     Ok(film)
 }

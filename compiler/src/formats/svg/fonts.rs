@@ -240,11 +240,11 @@ fn unpacked(path: &str, bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
         bytes.iter().skip(at).take(len).fold(0, |number, &byte| number << 8 | u64::from(byte))
     };
     let (len, unpack): (u64, fn(&[u8]) -> _) = match bytes.get(..4) {
-        // Each table states its own length.
-        Some(b"wOFF") => (
-            (0..number(12, 2) as usize).map(|table| number(56 + 20 * table, 4)).sum(),
-            wuff::decompress_woff1,
-        ),
+        // Each table states its length packed and unpacked, and the decoder takes the longer.
+        Some(b"wOFF") => {
+            let len = |table: usize| number(52 + 20 * table, 4).max(number(56 + 20 * table, 4));
+            ((0..number(12, 2) as usize).map(len).sum(), wuff::decompress_woff1)
+        }
         // The decoder keeps to the same limit, whatever the header says.
         Some(b"wOF2") => (number(16, 4), wuff::decompress_woff2),
         _ => return Ok(bytes),

@@ -22,7 +22,7 @@ pub fn read(mut zip: Zip<'_>, book: &mut Book<'_>) -> Outcome {
         match xml.read_event()? {
             Event::Start(tag) if tag.local_name().as_ref() == "table" => {
                 // One without a name is the cache of a link.
-                match attribute(&tag, "table:name")?.is_some_and(|name| book.open(&name)) {
+                match attribute(&tag, "table:name")?.map_or(Ok(false), |name| book.open(&name))? {
                     true => sheet(&mut xml, book)?,
                     false => _ = xml.read_to_end(tag.name())?,
                 }
@@ -73,8 +73,7 @@ fn sheet(xml: &mut Xml<'_>, book: &mut Book<'_>) -> Outcome {
     }
     unsaved.into_iter().for_each(|(row, column)| book.unsaved(row, column));
     merged.into_iter().try_for_each(|(rows, column)| book.merge(rows, column))?;
-    book.close();
-    Ok(())
+    book.close()
 }
 
 #[derive(Default)]

@@ -11,7 +11,7 @@ use super::{MAX_TITLE_ROWS, Row, Table, check_size, fold, no_id, ods, xlsx};
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
 use crate::formats::Format;
-use crate::limits::{TABLE_COLUMNS, TABLE_LEN, WORKBOOK_LEN, too_long};
+use crate::limits::{TABLE_CELLS, TABLE_COLUMNS, TABLE_LEN, WORKBOOK_LEN, WORKSHEETS, too_long};
 
 pub type Zip<'z> = ZipArchive<Cursor<&'z [u8]>>;
 
@@ -132,14 +132,24 @@ impl Book<'_> {
     }
 
     /// Starts a worksheet, and says whether it is worth reading.
-    pub fn open(&mut self, name: &str) -> bool {
+    pub fn open(&mut self, name: &str) -> Outcome<bool> {
         self.names.push(name.into());
+        self.at_most(self.names.len(), WORKSHEETS, "worksheets", "split it")?;
         self.sheet = Sheet { name: name.into(), ..Sheet::default() };
-        self.wanted.is_none_or(|wanted| fold(wanted) == fold(name))
+        Ok(self.wanted.is_none_or(|wanted| fold(wanted) == fold(name)))
     }
 
-    pub fn close(&mut self) {
+    pub fn close(&mut self) -> Outcome {
         self.found.extend(Some(std::mem::take(&mut self.sheet)).filter(|sheet| sheet.header.is_some()));
+        // One alone has a fault of its own, with the row.
+        let several = self.found.iter().filter(|_| self.found.len() > 1);
+        let cells = several.map(|sheet| sheet.rows.len() * sheet.places.len()).sum();
+        self.at_most(cells, TABLE_CELLS, "cells in its worksheets", "name one in the rule, with `worksheet`")
+    }
+
+    pub fn at_most(&self, count: usize, most: usize, what: &str, help: &str) -> Outcome {
+        let fault = || self.file.fault(format!("has more than {most} {what}")).help(help);
+        if count > most { Err(fault().into()) } else { Ok(()) }
     }
 
     pub fn has_header(&self) -> bool {
@@ -164,14 +174,7 @@ impl Book<'_> {
         let text =
             if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() };
         self.cells.extend((!text.is_empty()).then_some((columns, text)));
-        if self.cells.len() > TABLE_COLUMNS {
-            return Err(self
-                .file
-                .fault(format!("has more than {TABLE_COLUMNS} columns"))
-                .help("remove some of them")
-                .into());
-        }
-        Ok(())
+        self.at_most(self.cells.len(), TABLE_COLUMNS, "columns", "remove some of them")
     }
 
     /// Ends the row, which stands for all of these `rows`.

@@ -1,12 +1,13 @@
 //! An Excel workbook. It stores values, which their number formats turn into what a cell shows.
 
-use std::io::{Cursor, read_to_string};
+use std::io::{Cursor, Read, read_to_string};
 
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
 use ssfmt::{DateSystem, FormatOptions};
 
 use super::shape::Shape;
 use super::workbook::{Book, Outcome, Zip};
+use crate::limits::STYLE_TAGS;
 
 type Workbook<'z> = Xlsx<Cursor<&'z [u8]>>;
 
@@ -14,10 +15,19 @@ pub fn read(mut zip: Zip<'_>, book: &mut Book<'_>) -> Outcome {
     // A script cannot work formulas out. It may store 0 for them, and ask the spreadsheet to.
     let settings = zip.by_name("xl/workbook.xml").ok().map(read_to_string).transpose()?;
     let is_uncalculated = settings.is_some_and(|xml| xml.contains("fullCalcOnLoad=\"1\""));
+    for index in 0..zip.len() {
+        let name = zip.name_for_index(index).and_then(Result::ok).unwrap_or_default();
+        if name.to_ascii_lowercase().ends_with("styles.xml") {
+            let mut xml = Vec::new();
+            zip.by_index(index)?.read_to_end(&mut xml)?;
+            let help = "paste the cells into a new workbook";
+            book.at_most(memchr::memchr_iter(b'<', &xml).count(), STYLE_TAGS, "tags in its styles", help)?;
+        }
+    }
     let mut workbook: Workbook<'_> = Xlsx::new(zip.into_inner())?;
     let mut formats = None;
     for sheet in workbook.sheets_metadata().to_vec() {
-        if sheet.typ != SheetType::WorkSheet || !book.open(&sheet.name) {
+        if sheet.typ != SheetType::WorkSheet || !book.open(&sheet.name)? {
             continue;
         }
         let has_gaps = cells(&mut workbook, &sheet.name, &mut formats, book)?;
@@ -37,7 +47,7 @@ pub fn read(mut zip: Zip<'_>, book: &mut Book<'_>) -> Outcome {
                 book.merge(area.start.0 as usize..area.end.0 as usize + 1, area.start.1 as usize)?;
             }
         }
-        book.close();
+        book.close()?;
     }
     Ok(())
 }
