@@ -7,16 +7,27 @@ use anyhow::{Result, ensure};
 
 use crate::{cargo, root, run, target};
 
-const TARGETS: [&str; 5] = ["blob", "rigs", "materials", "cards", "settings"];
+/// Each with the most bytes in an input. The smaller those are, the more get run.
+const TARGETS: [(&str, u32); 9] = [
+    ("blob", 16384),
+    ("ranges", 400),
+    ("rigs", 16384),
+    ("materials", 16384),
+    ("cards", 16384),
+    ("settings", 16384),
+    ("css", 1000),
+    ("conditions", 160),
+    ("grids", 300),
+];
 
 /// Each input gets five seconds and 2 GiB, and a finding does not end the run.
 const FLAGS: &str = "-fork=1 -ignore_crashes=1 -ignore_timeouts=1 -ignore_ooms=1 -timeout=5 -rss_limit_mb=2048 \
-    -entropic=0 -max_len=16384 -len_control=0 -dict=dictionary -artifact_prefix=findings/";
+    -entropic=0 -len_control=0 -dict=dictionary -artifact_prefix=findings/";
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// What to fuzz [default: each in turn]
-    #[arg(value_parser = TARGETS)]
+    #[arg(value_parser = TARGETS.map(|(name, _)| name))]
     target: Option<String>,
     /// How long each target runs
     #[arg(long, default_value_t = 600, value_name = "N")]
@@ -40,7 +51,8 @@ pub fn fuzz(arguments: &Arguments) -> Result<()> {
     let program = home.join(host.trim()).join("release/deckle-fuzz");
 
     let mut found = 0;
-    for name in arguments.target.as_deref().map_or(TARGETS.to_vec(), |name| vec![name]) {
+    let is_wanted = |(name, _): &(&str, u32)| arguments.target.as_ref().is_none_or(|wanted| wanted == name);
+    for (name, max_len) in TARGETS.into_iter().filter(is_wanted) {
         // A fuzzer that crashes cannot remove its own temporary files.
         let (folder, scratch) = (home.join(name), tempfile::tempdir()?);
         let findings = folder.join("findings");
@@ -51,11 +63,19 @@ pub fn fuzz(arguments: &Arguments) -> Result<()> {
             command
         };
         run(fuzzer().env("DECKLE_FUZZ_SEEDS", ".").arg("-runs=0"))?;
-        let time = format!("-max_total_time={}", arguments.seconds);
-        let status = fuzzer().args(FLAGS.split(' ')).args([&time, "corpus"]).status()?;
+        let flags = format!("{FLAGS} -max_len={max_len} -max_total_time={} corpus", arguments.seconds);
+        let tally = scratch.path().join("tally");
+        fs::write(&tally, [])?;
+        let status = fuzzer().env("DECKLE_FUZZ_TALLY", &tally).args(flags.split(' ')).status()?;
         let count = fs::read_dir(&findings)?.count();
         ensure!(status.success() || count > 0, "the fuzzer ended with {status}");
-        println!("{name}: {count} in {}", findings.display());
+        let tally = fs::read(tally)?;
+        let share = 100 * tally.iter().filter(|&&is_taken| is_taken == 1).count() / tally.len().max(1);
+        println!(
+            "{name}: {} inputs, {share}% past the parsers; {count} in {}",
+            tally.len(),
+            findings.display()
+        );
         found += count;
     }
     ensure!(found == 0, "to run a finding: DECKLE_FUZZ_TARGET=TARGET cargo run -p deckle-fuzz FILE");

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
+use crate::{conditions, css, grids, ranges};
+
 /// The edges of each type of number that an importer converts to.
 const NUMBERS: &str = "0 1 2 3 -1 -2 0.5 -0.5 0.001 1e-7 1e-30 1e-45 7 33 127 128 255 256 32767 32768 65535 65536 \
     -32769 16385 999999999 -999999999 2147483647 4294967295 4294967296 9223372036854775807 1e30 -1e30 3e38 1e39 1e308 nan inf";
@@ -13,14 +15,79 @@ const TEXTS: [&str; 12] =
 
 /// The mutation that suits a target.
 pub fn of(target: &str) -> fn(&[u8], &mut Rng) -> Vec<u8> {
-    if target == "blob" { postcard } else { text }
+    match target {
+        "blob" => postcard,
+        "ranges" => steps,
+        "css" => styles,
+        "conditions" => condition,
+        "grids" => keys,
+        _ => text,
+    }
+}
+
+fn one_of<'a>(list: &'a str, separator: char, rng: &mut Rng) -> &'a str {
+    rng.choice(Vec::from_iter(list.split(separator))).unwrap()
+}
+
+/// Puts `new` in place of one of the `spans`.
+fn put(input: &[u8], spans: Vec<Range<usize>>, new: &str, rng: &mut Rng) -> Vec<u8> {
+    let span = rng.choice(spans).unwrap_or(0..0);
+    [&input[..span.start], new.as_bytes(), &input[span.end..]].concat()
+}
+
+/// The empty spans that follow any of these `bytes`.
+fn after(input: &[u8], bytes: &[u8]) -> Vec<Range<usize>> {
+    bytes.iter().flat_map(|&byte| places(input, byte)).map(|at| at + 1..at + 1).collect()
+}
+
+fn steps(input: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let at = input.len().min(1 + rng.usize(..=input.len() / ranges::STEP) * ranges::STEP);
+    let (before, rest) = input.split_at(at);
+    let new = Vec::from_iter((0..rng.usize(..4) * ranges::STEP).map(|_| rng.u8(..)));
+    [before, &new, rest.get(rng.usize(..3) * ranges::STEP..).unwrap_or_default()].concat()
+}
+
+fn styles(input: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let (spans, new) = match rng.u8(..12) {
+        0..4 => (after(input, b"{;"), format!("{};", one_of(css::DECLARATIONS, ';', rng))),
+        4 => (after(input, b"}"), one_of(css::RULES, '|', rng).into()),
+        5 => (after(input, b">"), one_of(css::ELEMENTS, '\n', rng).into()),
+        6 | 7 => (numbers(input), (f64::from(rng.i8(-40..)) / 4.0).to_string()),
+        _ => return text(input, rng),
+    };
+    put(input, spans, &new, rng)
+}
+
+fn condition(input: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let [column, sign, value, joint] = conditions::WORDS.map(|words| one_of(words, ' ', rng));
+    let end = places(input, b'\n').first().copied().unwrap_or(input.len());
+    let old = String::from_utf8_lossy(&input[..end]);
+    let new = match rng.u8(..8) {
+        0 => format!("{column} {joint} {old}"),
+        1 => format!("{old} {joint} !{column}"),
+        2 | 3 => format!("{old} {joint} {column} {sign} {value}"),
+        4 => format!("{}({old})", ["", "!"][rng.usize(..2)]),
+        5 => old.replacen(one_of(conditions::WORDS[2], ' ', rng), &format!("{value} | 0"), 1),
+        6 => old.replacen(' ', "", rng.usize(1..4)),
+        _ => return text(input, rng),
+    };
+    [new.as_bytes(), &input[end..]].concat()
+}
+
+fn keys(input: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let (spans, new) = match rng.u8(..6) {
+        0 | 1 => (after(input, b"\n"), format!("{}\n", one_of(grids::LINES, '\n', rng))),
+        2..5 => (numbers(input), (rng.u8(..15) >> rng.u8(..3)).to_string()),
+        _ => return text(input, rng),
+    };
+    put(input, spans, &new, rng)
 }
 
 /// Takes the bytes at some place for a number, and puts an extreme one there.
 fn postcard(input: &[u8], rng: &mut Rng) -> Vec<u8> {
     let (before, rest) = input.split_at(rng.usize(input.len().min(8)..=input.len()));
     let varint_len = rest.iter().position(|byte| *byte < 0x80).map_or(0, |last| last + 1);
-    let number: f64 = rng.choice(Vec::from_iter(NUMBERS.split(' '))).unwrap().parse().unwrap();
+    let number: f64 = one_of(NUMBERS, ' ', rng).parse().unwrap();
     let (new, old_len) = match rng.u8(..8) {
         0..3 => ((number as f32).to_le_bytes().to_vec(), 4),
         3 => (number.to_le_bytes().to_vec(), 8),
@@ -33,7 +100,7 @@ fn postcard(input: &[u8], rng: &mut Rng) -> Vec<u8> {
 /// For JSON, XML, CSV and TOML.
 fn text(input: &[u8], rng: &mut Rng) -> Vec<u8> {
     let (spans, new): (_, Option<&[u8]>) = match rng.u8(..10) {
-        0..4 => (numbers(input), rng.choice(Vec::from_iter(NUMBERS.split(' '))).map(str::as_bytes)),
+        0..4 => (numbers(input), Some(one_of(NUMBERS, ' ', rng).as_bytes())),
         4 => (quoted(input), rng.choice(TEXTS).map(str::as_bytes)),
         5 | 6 => (quoted(input), None),
         7 => (lines(input), None),

@@ -2,13 +2,12 @@
 //!
 //! An input is text: for each file, `==> PATH` on a line of its own, and then its bytes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 
-use deckle::tools;
 use deckle_tests::{Project, miniature, sample_content};
 
-use crate::{Target, game};
+use crate::{Target, game, told, verified, words_in};
 
 const MARK: &[u8] = b"==> ";
 
@@ -114,17 +113,14 @@ impl Target for Folder {
         fs::write(project.output(), &self.blob).unwrap();
         match project.builder().run() {
             Ok(report) if report.written => {
-                let blob = project.blob();
-                let faults = tools::verify(&blob);
-                assert!(faults.is_empty(), "a build made a blob that is not sound: {faults:?}");
-                game::play(&blob, &deckle_runtime::Blob::from_bytes(self.blob.clone()).unwrap());
+                game::play(&verified(project), &deckle_runtime::Blob::from_bytes(self.blob.clone()).unwrap());
                 if input.len().is_multiple_of(32) {
                     project.rebuild_equals_clean();
                 }
             }
             Ok(_) => {}
             Err(faults) => {
-                assert!(!faults.to_string().contains("a bug in Deckle"), "{faults}");
+                told(&faults);
                 assert!(project.blob().as_bytes() == self.blob, "a build that failed changed the blob");
                 // Kept, these would crowd out the inputs that get further.
                 return false;
@@ -143,10 +139,6 @@ impl Target for Folder {
     }
 
     fn words(&self) -> Vec<Vec<u8>> {
-        let seeds = self.seeds().concat();
-        let found = seeds.split(|byte| !byte.is_ascii_alphabetic() && !b"_-".contains(byte));
-        let found = found.filter(|word| (3..32).contains(&word.len()));
-        let words: BTreeSet<_> = found.chain(self.part.words.split(' ').map(str::as_bytes)).collect();
-        words.into_iter().map(<[u8]>::to_vec).collect()
+        words_in(&self.seeds().concat(), self.part.words)
     }
 }
