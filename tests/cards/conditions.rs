@@ -71,6 +71,28 @@ fn a_value_that_no_row_has_is_a_warning_that_redraws_no_other_card() {
 }
 
 #[test]
+fn a_cell_that_only_looks_like_the_value_is_a_warning() {
+    let notes =
+        |cell| project("<g data-if='type = unit'/>", format!("id,type\na,unit\nb,{cell}")).report().notes;
+    for cell in ["unit.", "ｕｎｉｔ"] {
+        assert_says(
+            &notes(cell)[0].message,
+            &["asks for `unit`", &format!("`{cell}` in `t.csv` is not that")],
+        );
+    }
+    assert!(notes("unite").is_empty());
+}
+
+#[test]
+fn a_minus_sign_is_a_hyphen_in_a_number() {
+    let table = "id;n\na;\u{2212}1\nb;\u{2212}1,5\nc;1\nd;-1";
+    let conditions = ["n = -1", "n = \u{2212}1", "n = -1.5", "n &lt; 0", "n > \u{2212}1.2"];
+    assert_eq!(conditions.map(|condition| rows_with(condition, table)), ["ad", "ad", "b", "abd", "acd"]);
+    let moved = "<rect x='9' width='1' height='1' transform='translate({{text}} 0)'/>";
+    assert_eq!(ink(&card(moved, "\u{2212}4")), [5, 0, 6, 1]);
+}
+
+#[test]
 fn a_condition_decides_on_a_hidden_layer() {
     let fill = "width='200' height='100' fill='blue'";
     for body in [

@@ -104,6 +104,13 @@ fn faults_name_the_translation() {
     );
     let report = project(TEXT, "id,name,text,name_de,txet_de\na,b,c,d,e", "'de'").report();
     assert_says(&report.to_string(), &["warning: t.csv: the column `txet_de`", "did you mean `text_de`?"]);
+    for column in ["text de", "text-de", "text (de)"] {
+        let report = project(TEXT, &format!("id,name,text,name_de,{column}\na,b,c,d,e"), "'de'").report();
+        assert_says(
+            &report.to_string(),
+            &[&format!("`{column}` translates nothing; did you mean `text_de`?")],
+        );
+    }
 }
 
 #[test]

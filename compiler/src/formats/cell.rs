@@ -41,6 +41,14 @@ pub fn stored(values: &[Option<f64>], column: usize) -> Option<f64> {
     *values.get(column)?
 }
 
+/// What spreadsheets in Swedish, Finnish and some other languages put before a negative number.
+const MINUS: char = '\u{2212}';
+
+/// `cell` with a hyphen for any [`MINUS`] that it starts with.
+pub fn signed(cell: &str) -> Cow<'_, str> {
+    cell.strip_prefix(MINUS).map_or(cell.into(), |rest| format!("-{rest}").into())
+}
+
 /// The decimal mark of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Mark {
@@ -57,7 +65,7 @@ struct Marked {
 }
 
 fn marked(cell: &str) -> Option<Marked> {
-    let (whole, rest) = cell.trim_start_matches(['-', '+']).split_once(['.', ','])?;
+    let (whole, rest) = cell.trim_start_matches(['-', '+', MINUS]).split_once(['.', ','])?;
     let unit = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     let decimals = rest.len() - unit.len();
     let is_number = whole.parse::<u64>().is_ok() && decimals > 0 && !unit.contains(['.', ',']);
@@ -100,10 +108,10 @@ impl Mark {
     /// `cell` as SVG writes a number, if it is one; `None` if it is one that can be read in two ways.
     pub fn plain(self, cell: &str) -> Option<Cow<'_, str>> {
         let Some(Marked { mark, may_group }) = marked(cell) else {
-            return (self == Self::Point || !has_both_marks(cell)).then_some(cell.into());
+            return (self == Self::Point || !has_both_marks(cell)).then(|| signed(cell));
         };
         let is_decimal = !may_group || (mark == Self::Comma) == (self == Self::Comma);
-        is_decimal.then(|| cell.replace(',', ".").split_whitespace().collect())
+        is_decimal.then(|| signed(cell).replace(',', ".").split_whitespace().collect())
     }
 
     pub fn number(self, cell: &str) -> Option<f64> {

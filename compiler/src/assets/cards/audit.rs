@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::assets::Plan;
 use crate::discover::File;
 use crate::faults::Fault;
@@ -34,6 +36,17 @@ impl<'a> Audit<'a> {
             holds_text.extend(words.iter().any(|word| cell::keyword_truth(word).is_none()).then_some(column));
             let cells: BTreeSet<String> = table.rows.iter().map(|row| fold(&row.cells[column])).collect();
             let name = &table.columns[column];
+            for cell in cells.iter().filter(|cell| !words.contains(cell)) {
+                // Autocorrection adds a full stop, and a keyboard for Japanese types wide letters.
+                let bare: String = cell.trim_end_matches(['.', ',', ';']).nfkc().collect();
+                if !bare.is_empty() && words.contains(&bare) {
+                    let path = &table.file.path;
+                    let warning = format!(
+                        "a `data-if` asks for `{bare}` in the column `{name}`, and `{cell}` in `{path}` is not that; retype the cell"
+                    );
+                    self.0.insert((&template.path, name.clone(), cell.clone()), Some(warning));
+                }
+            }
             for word in words.into_iter().filter(|word| !word.is_empty()) {
                 let is_absent = !cells.contains(word) && !cells.iter().any(|cell| is_same(word, cell));
                 let warning = is_absent.then(|| {

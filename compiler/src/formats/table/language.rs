@@ -33,19 +33,23 @@ impl Table<'_> {
         self.columns.iter().enumerate().filter_map(pair).collect()
     }
 
-    /// A warning for each column that is one slip away from being a translation.
+    /// A warning for each column that would be a translation but for one slip, or for the signs between its words.
     pub fn stray_translations(&self, language: &str) -> impl Iterator<Item = String> {
-        self.columns.iter().filter_map(move |name| {
-            let plain = translated_by(name, language)
-                .filter(|plain| self.columns.iter().all(|other| other != plain))?;
-            let meant = self
-                .columns
-                .iter()
-                .find(|other| plain.len() > 2 && strsim::osa_distance(plain, other) == 1)?;
-            Some(format!(
-                "the column `{name}` translates nothing; did you mean `{meant}{}`?",
-                &name[plain.len()..]
-            ))
+        let joined = |name: &str| {
+            let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            Vec::from_iter(words).join("_")
+        };
+        let is_column = |plain: &str| self.columns.iter().any(|column| column == plain);
+        let others =
+            self.columns.iter().filter(move |name| !translated_by(name, language).is_some_and(is_column));
+        others.filter_map(move |name| {
+            let words = joined(name);
+            let plain = translated_by(&words, language)?;
+            let slips = |other: &String| strsim::osa_distance(plain, &joined(other));
+            let meant = self.columns.iter().min_by_key(|other| slips(other))?;
+            (slips(meant) <= usize::from(plain.len() > 2)).then(|| {
+                format!("the column `{name}` translates nothing; did you mean `{meant}_{language}`?")
+            })
         })
     }
 

@@ -80,6 +80,7 @@ impl Test {
 
 /// Whether a folded cell is a condition's `word`, however a spreadsheet has written it.
 pub fn is_same(word: &str, cell: &str) -> bool {
+    let (word, cell) = (&*cell::signed(word), &*cell::signed(cell));
     // The zeros of `007` are meant, those of `2,00` are not, and `2,000` could be either.
     let number = |text: &str| {
         let is_fraction = cell::has_mark(word) || cell::has_mark(cell);
