@@ -44,7 +44,8 @@ impl Target for Conditions {
             let found = blob.as_ref().ok().map(|_| Vec::from_iter(rows().map(shows)));
             assert_eq!(found, expected.into_iter().collect(), "{:?}", blob.as_ref().err());
         }
-        blob.is_ok()
+        // A word that is compared fails the build, but only once the condition has been read.
+        blob.err().is_none_or(|faults| faults.contains("a `data-if`"))
     }
 
     fn seeds(&self) -> Vec<Vec<u8>> {

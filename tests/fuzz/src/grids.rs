@@ -15,6 +15,8 @@ use crate::{Target, built};
 /// The keys that change no pixel.
 const EXACT: &str = "grid margin spacing animations fps trim pivot nine_slice stream group filter tiers raw";
 
+const MAX_SIDE: u32 = 32;
+
 pub const LINES: &str = "grid = 2\ngrid = [3, 4]\nmargin = 1\nmargin = [0, 2]\nspacing = 1\nspacing = [2, 0]\nfps = 8\n\
     trim = false\npivot = [0.5, 1]\nnine_slice = 1\nnine_slice = [0, 1, 2, 0]\nstream = true\ngroup = \"{name}\"\n\
     filter = \"nearest\"\ntiers = 3\nraw = true\nscale = 1.5\nwidth = 5\nheight = 3\ndensity = 2\n\
@@ -32,12 +34,12 @@ impl Sheet {
     fn write(&self, comment: &str) -> Option<Vec<RgbaImage>> {
         let ["#", kind, width, height] = Vec::from_iter(comment.split(' '))[..] else { return None };
         let [width, height] =
-            [width, height].map(|side| side.parse().ok().filter(|side| (1..=14).contains(side)));
+            [width, height].map(|side| side.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side)));
         let (width, height) = (width?, height?);
         let frame = |frame: u32| {
             RgbaImage::from_fn(width, height, |x, y| match (x / 3 + y / 2 + frame) % 4 {
                 1 => Rgba([0; 4]),
-                _ => Rgba([x * 16, y * 16, frame * 90, 255].map(|value| value as u8)),
+                _ => Rgba([x * 8, y * 8, frame * 90, 255].map(|value| value as u8)),
             })
         };
         let frames = Vec::from_iter((0..if kind == "gif" { 3 } else { 1 }).map(frame));
@@ -90,6 +92,20 @@ fn number(value: &Value) -> Option<f64> {
 fn pair(value: Option<&Value>) -> Option<[u32; 2]> {
     let side = |axis: usize| value?.get(axis).or(value)?.as_integer()?.try_into().ok();
     Some([side(0)?, side(1)?])
+}
+
+/// `input` with a file that its grid divides.
+#[cfg(any(fuzzing, test))]
+pub fn fitted(input: &[u8], rng: &mut fastrand::Rng) -> Option<Vec<u8>> {
+    let (comment, keys) = str::from_utf8(input).ok()?.split_once('\n')?;
+    let rule: Table = keys.parse().ok()?;
+    let cell = pair(rule.get("grid"))?;
+    let [margin, spacing] = ["margin", "spacing"].map(|key| pair(rule.get(key)).unwrap_or_default());
+    let [width, height] = [0, 1].map(|axis| {
+        let [cell, margin, spacing] = [cell, margin, spacing].map(|pair| u64::from(pair[axis]));
+        2 * margin + rng.u64(1..5) * (cell + spacing) - rng.u64(..2) * spacing
+    });
+    Some(format!("{} {width} {height}\n{keys}", comment.get(..5)?).into_bytes())
 }
 
 /// The rule's cells of `frames`, or `None` if its grid does not divide the first.

@@ -60,14 +60,19 @@ fn styles(input: &[u8], rng: &mut Rng) -> Vec<u8> {
 
 fn condition(input: &[u8], rng: &mut Rng) -> Vec<u8> {
     let [column, sign, value, joint] = conditions::WORDS.map(|words| one_of(words, ' ', rng));
+    let value = if sign.starts_with(['<', '>']) && value.parse::<f64>().is_err() { "2.5" } else { value };
     let end = places(input, b'\n').first().copied().unwrap_or(input.len());
     let old = String::from_utf8_lossy(&input[..end]);
+    if end < input.len() && rng.bool() {
+        return [&input[..end], &text(&input[end..], rng)].concat();
+    }
     let new = match rng.u8(..8) {
+        _ if input.len() > 120 => return format!("{column} {sign} {value}").into_bytes(),
         0 => format!("{column} {joint} {old}"),
         1 => format!("{old} {joint} !{column}"),
         2 | 3 => format!("{old} {joint} {column} {sign} {value}"),
         4 => format!("{}({old})", ["", "!"][rng.usize(..2)]),
-        5 => old.replacen(one_of(conditions::WORDS[2], ' ', rng), &format!("{value} | 0"), 1),
+        5 => old.replacen(" = ", &format!(" = {value} | "), 1),
         6 => old.replacen(' ', "", rng.usize(1..4)),
         _ => return text(input, rng),
     };
@@ -75,12 +80,17 @@ fn condition(input: &[u8], rng: &mut Rng) -> Vec<u8> {
 }
 
 fn keys(input: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let (spans, new) = match rng.u8(..6) {
-        0 | 1 => (after(input, b"\n"), format!("{}\n", one_of(grids::LINES, '\n', rng))),
-        2..5 => (numbers(input), (rng.u8(..15) >> rng.u8(..3)).to_string()),
-        _ => return text(input, rng),
+    let old = String::from_utf8_lossy(input);
+    let changed = match rng.u8(..8) {
+        0..3 => {
+            let new = one_of(grids::LINES, '\n', rng);
+            let others = old.lines().filter(|line| line.split('=').next() != new.split('=').next());
+            others.chain([new]).flat_map(|line| [line, "\n"]).collect::<String>().into_bytes()
+        }
+        3..7 => put(input, numbers(input), &(rng.u8(1..15) >> rng.u8(..3)).to_string(), rng),
+        _ => text(input, rng),
     };
-    put(input, spans, &new, rng)
+    grids::fitted(&changed, rng).filter(|_| rng.u8(..8) > 0).unwrap_or(changed)
 }
 
 /// Takes the bytes at some place for a number, and puts an extreme one there.
