@@ -83,10 +83,15 @@ fn a_workbook_is_bounded_over_all_its_worksheets() {
             sheets(8, &half, &half)
         });
     }
-    past("Tags in the styles", "t.xlsx", |tags| {
-        let styles = format!("<styleSheet><cellXfs>{}</cellXfs></styleSheet>", "<xf/>".repeat(3 * tags));
+    let styled = |name_len: usize, styles: usize| {
+        let font = format!("<fonts><font><name val='{}'/></font></fonts>", "a".repeat(name_len));
+        let styles = "<xf fontId='0' applyFont='1'/>".repeat(styles);
+        let styles = format!("<styleSheet>{font}<cellXfs>{styles}</cellXfs></styleSheet>");
         book("xlsx", zipped([xlsx(&[("a", "id\na")]), vec![("xl/styles.xml".into(), styles)]].concat()))
-    });
+    };
+    past("Tags in the styles", "t.xlsx", |tags| styled(5, tags));
+    past("Tags in the styles", "t.xlsx", |tags| styled(256 * 1000, tags / 100));
+    accepts(&styled(1000, 65_000));
 }
 
 #[test]

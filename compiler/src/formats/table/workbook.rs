@@ -192,11 +192,12 @@ impl Book<'_> {
                 row.cells.resize(sheet.places.len(), String::new());
                 row.cells[places].fill(text);
             }
-            for (places, value) in values.into_iter().filter_map(|(at, value)| Some((under(at)?, value))) {
-                row.values.resize(sheet.places.len(), None);
-                row.values[places].fill(Some(value));
-            }
             if !row.cells.is_empty() {
+                for (places, value) in values.into_iter().filter_map(|(at, value)| Some((under(at)?, value)))
+                {
+                    row.values.resize(sheet.places.len(), None);
+                    row.values[places].fill(Some(value));
+                }
                 // A second copy is enough for its id to be at fault.
                 let copy = (rows.len() > 1).then(|| Row { number: number.saturating_add(1), ..row.clone() });
                 sheet.rows.extend([row].into_iter().chain(copy));

@@ -1,13 +1,18 @@
 //! An Excel workbook. It stores values, which their number formats turn into what a cell shows.
 
-use std::io::{Cursor, Read, read_to_string};
+use std::io::{BufRead, BufReader, Cursor, read_to_string};
 
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
+use quick_xml::events::Event;
+use rustc_hash::FxHashMap;
 use ssfmt::{DateSystem, FormatOptions};
 
 use super::shape::Shape;
 use super::workbook::{Book, Outcome, Zip};
 use crate::limits::STYLE_TAGS;
+
+/// More bytes than a font's name or a number format usually has.
+const STYLE_VALUE_LEN: usize = 256;
 
 type Workbook<'z> = Xlsx<Cursor<&'z [u8]>>;
 
@@ -18,14 +23,12 @@ pub fn read(mut zip: Zip<'_>, book: &mut Book<'_>) -> Outcome {
     for index in 0..zip.len() {
         let name = zip.name_for_index(index).and_then(Result::ok).unwrap_or_default();
         if name.to_ascii_lowercase().ends_with("styles.xml") {
-            let mut xml = Vec::new();
-            zip.by_index(index)?.read_to_end(&mut xml)?;
-            let help = "paste the cells into a new workbook";
-            book.at_most(memchr::memchr_iter(b'<', &xml).count(), STYLE_TAGS, "tags in its styles", help)?;
+            let tags = weighed_tags(BufReader::new(zip.by_index(index)?))?;
+            book.at_most(tags, STYLE_TAGS, "tags in its styles", "paste the cells into a new workbook")?;
         }
     }
     let mut workbook: Workbook<'_> = Xlsx::new(zip.into_inner())?;
-    let mut formats = None;
+    let mut formats = FxHashMap::default();
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ != SheetType::WorkSheet || !book.open(&sheet.name)? {
             continue;
@@ -52,11 +55,35 @@ pub fn read(mut zip: Zip<'_>, book: &mut Book<'_>) -> Outcome {
     Ok(())
 }
 
+/// The tags in `xml`, times the [`STYLE_VALUE_LEN`]s in its longest value: calamine copies a font's name and a number
+/// format into each style that has them.
+fn weighed_tags(xml: impl BufRead) -> Outcome<usize> {
+    let (mut xml, mut buffer) = (quick_xml::Reader::from_reader(xml), Vec::new());
+    xml.config_mut().check_end_names = false;
+    let (mut tags, mut longest) = (0_usize, 1);
+    loop {
+        match xml.read_event_into(&mut buffer)? {
+            Event::Start(tag) | Event::Empty(tag) => {
+                let mut attributes = tag.attributes();
+                longest = attributes
+                    .with_checks(false)
+                    .flatten()
+                    .map(|it| it.value.len())
+                    .fold(longest, usize::max);
+                tags += 1;
+            }
+            Event::Eof => return Ok(tags.saturating_mul(longest.div_ceil(STYLE_VALUE_LEN))),
+            _ => {}
+        }
+        buffer.clear();
+    }
+}
+
 /// Hands a worksheet's cells to `book`, and says whether any had no value.
 fn cells(
     workbook: &mut Workbook<'_>,
     name: &str,
-    formats: &mut Option<Vec<Shape>>,
+    formats: &mut FxHashMap<usize, Shape>,
     book: &mut Book<'_>,
 ) -> Outcome<bool> {
     let date_system = if workbook.has_1904_epoch() { DateSystem::Date1904 } else { DateSystem::Date1900 };
@@ -65,7 +92,6 @@ fn cells(
         Err(XlsxError::NotAWorksheet(_)) => return Ok(false),
         cells => cells?,
     };
-    let formats = formats.get_or_insert_with(|| cells.styles().iter().map(Shape::new).collect());
     let (mut last, mut has_gaps) = (0, false);
     while let Some((cell, style)) = cells.next_cell_with_style_id()? {
         let (row, column) = (cell.get_position().0 as usize, cell.get_position().1 as usize);
@@ -77,7 +103,9 @@ fn cells(
             }
         }
         has_gaps |= *cell.get_value() == DataRef::Empty;
-        let shape = formats.get(style).unwrap_or(&Shape::GENERAL);
+        let shape = formats
+            .entry(style)
+            .or_insert_with(|| cells.styles().get(style).map_or(Shape::GENERAL, Shape::new));
         let value = match *cell.get_value() {
             DataRef::Int(value) => Some(value as f64),
             DataRef::Float(value) => Some(value),
