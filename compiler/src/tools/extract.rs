@@ -8,7 +8,7 @@ use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Id, Sequence, Sprite};
 use rayon::prelude::*;
 
-use super::{Error, Target, picture, unknown};
+use super::{Error, Target, picture, png, unknown};
 use crate::discover::{nfc, real_path};
 use crate::faults::{Fault, Faults};
 use crate::formats;
@@ -61,12 +61,12 @@ pub fn extract<'a>(
             .help("write to a folder beside it, or pass `--force`")
             .into());
     }
-    let outputs = target.claim(&files, |_, path| picture::MARK.is_on(path))?;
+    let outputs = target.claim(&files, |_, path| png::MARK.is_on(path))?;
 
     let one = |decoder: &mut Decoder, (&id, output): (&Id, &Output)| {
         let sprite = picture::sprite(blob, blob.name_of::<Sprite>(id)?, false)?;
-        let png = picture::quick_png(&picture::of_tier(blob, &sprite, tier, decoder)?);
-        Ok(output.write(&png)?)
+        let picture = picture::of_tier(blob, &sprite, tier, decoder)?;
+        Ok(output.write(&png::encode(&picture, picture.width(), None))?)
     };
     ids.par_iter().zip(&outputs).map_init(Decoder::default, one).collect::<Result<(), Error>>()?;
     Ok(ids.len())
@@ -85,7 +85,7 @@ fn content_folder(blob: &Blob, dir: &Path) -> Result<Option<PathBuf>, Error> {
             stems.flat_map(|stem| formats::sources().map(move |extension| format!("{stem}.{extension}")));
         // A picture in the place of the extracted one is taken for that, retouched, and is never replaced.
         (files.filter(|file| folder != dir || *file != format!("{name}.png")).map(|file| folder.join(file)))
-            .any(|path| path.is_file() && !picture::MARK.is_on(&path))
+            .any(|path| path.is_file() && !png::MARK.is_on(&path))
     };
     let has_most =
         |folder: &&Path| 2 * names.iter().filter(|name| has_source(folder, name)).count() > names.len();

@@ -13,6 +13,7 @@ mod maps;
 mod materials;
 mod names;
 mod picture;
+mod png;
 mod print;
 mod scribbles;
 mod sprites;

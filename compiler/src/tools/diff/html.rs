@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{Change, Diff};
-use crate::tools::{Error, KINDS, picture};
+use crate::tools::{Error, KINDS, picture, png};
 
 const TITLE: &str = "<title>Deckle: changes</title>";
 /// What tells a file that holds a page from [`Diff::to_html`].
@@ -152,7 +152,8 @@ fn figure(caption: &str, mut picture: RgbaImage) -> String {
             (height * MAX_SIDE).div_ceil(side),
         );
     }
-    let (data, zoom) = (BASE64_STANDARD.encode(picture::quick_png(&picture)), (SHOWN_SIDE / side).max(1));
+    let (data, zoom) =
+        (BASE64_STANDARD.encode(png::encode(&picture, picture.width(), None)), (SHOWN_SIDE / side).max(1));
     let class = if zoom > 1 { "enlarged" } else { "" };
     format!(
         "<figure><img alt=\"{caption}\" class=\"{class}\" width=\"{}\" loading=\"lazy\" src=\"data:image/png;base64,{data}\">\

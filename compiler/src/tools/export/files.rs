@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::discover::exported::{APP, CARDS, Exported};
-use crate::tools::{Error, Target, picture};
+use crate::tools::{Error, Target, png};
 
 type Make<'a> = Box<dyn Fn() -> Result<Vec<u8>, Error> + Send + Sync + 'a>;
 
@@ -105,7 +105,7 @@ fn previous(dir: &Path, name: &str) -> BTreeMap<String, Output> {
     };
     let claim = |file: &String| {
         let is_ours = |path: &Path| match path.extension().and_then(|extension| extension.to_str()) {
-            Some("png") => picture::MARK.is_on(path),
+            Some("png") => png::MARK.is_on(path),
             Some("webp") => super::webp::is_ours(path),
             _ => documents.contains(file) || is_sealed(path),
         };

@@ -28,7 +28,7 @@ pub fn files<'a>(source: &'a Source<'a>, faces: &'a [Face<'a>]) -> Result<Files<
     }
     let (mut files, mut backs) = (Files::default(), BTreeMap::new());
     let (mut entries, mut items) = (Vec::new(), String::new());
-    let encoder = Encoder::new(source, faces.iter().map(|face| cards::largest(&face.front)));
+    let encoder = Encoder::new(source);
     for face in faces {
         let size = cards::largest(&face.front);
         let dpi =

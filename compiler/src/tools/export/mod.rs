@@ -202,9 +202,8 @@ fn atlases(source: &Source<'_>, faces: &[Face<'_>], target: Target<'_>) -> Resul
         })
         .collect();
 
-    let mut files = Files::default();
+    let (mut files, encoder) = (Files::default(), Encoder::new(source));
     for set in &sets {
-        let encoder = Encoder::new(source, set.pages.iter().map(|page| page.size));
         for (index, page) in set.pages.iter().enumerate() {
             let path = set.file(index, set.extension);
             files.picture(path.clone(), move || {

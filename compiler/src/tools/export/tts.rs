@@ -85,7 +85,7 @@ pub fn files<'a>(source: &'a Source<'a>, faces: &'a [Face<'a>], dir: &Path) -> R
     if decks.is_empty() {
         return Err(cards::none(source.name));
     }
-    let encoder = Encoder::new(source, faces.iter().map(|face| cards::largest(&face.front)));
+    let encoder = Encoder::new(source);
     let mut files = Files::default();
     let mut add = |stem: String, sheet: Sheet, sprites: Vec<Option<&'a Sprite<'a>>>| {
         let path = format!("{stem}.{}", source.style.image.extension());
