@@ -143,7 +143,7 @@ fn a_dense_atlas_has_sequences_hard_pixels_and_borders_in_logical_pixels() {
 fn numbered_files_that_fit_no_safe_page_are_still_listed() {
     let project = Project::new();
     let names = ["beam_1", "beam_2"];
-    project.png("beam_1.png", &noise(4000, 2, 1)).png("beam_2.png", &noise(1, 4095, 2));
+    project.png("beam_1.png", &noise(4095, 2, 1)).png("beam_2.png", &noise(1, 4095, 2));
     let out = project.scratch("out");
     export(&project.build(), &out, "art", Format::Pixi).unwrap();
     let pages = pages(&out, "art.json");
@@ -230,6 +230,20 @@ fn an_export_replaces_its_own_files_and_no_others() {
     let left = ["art.png", "art-1.png", "art-1.json", "art-2.png"]
         .map(|file| project.scratch("out").join(file).exists());
     assert_eq!(left, [true, false, false, true]);
+}
+
+#[test]
+fn padding_takes_no_page_past_what_a_gpu_holds() {
+    for ([width, height], page) in
+        [([4096, 3], [4096, 5]), ([3, 4095], [5, 4096]), ([8192, 3], [8192, 5]), ([2049, 3], [2051, 5])]
+    {
+        let (project, road) = (Project::new(), noise(width, height, 1));
+        let (status, _, message) = deckle(project.png("road.png", &road), "export art -o out");
+        assert_eq!((status, message.contains("warning")), (0, width > 4096), "{message}");
+        let out = project.scratch("out");
+        assert_eq!(image::image_dimensions(out.join("art.png")).unwrap(), page.into());
+        assert!(visible(&frame(&out, &pages(&out, "art.json"), "road")) == road);
+    }
 }
 
 #[test]

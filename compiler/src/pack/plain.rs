@@ -9,15 +9,23 @@ use crate::config::Atlas;
 
 pub type Size = super::Size;
 
+/// The longest side of a texture that every phone and browser can be counted on to load.
+pub const SAFE_SIDE: u32 = 4096;
+
+/// How much of a page a run of small cells can be counted on to fill.
+const FULL_PERCENT: u64 = 93;
+
 pub struct Packed {
     /// For each sheet, the top left corner of each cell on it.
     pub corners: Vec<BTreeMap<usize, [u32; 2]>>,
     pub unit_sheets: Vec<usize>,
 }
 
-/// The border on the left, top, right and bottom of a picture, which may be larger than a page.
+/// The border on the left, top, right and bottom of a picture, which may be larger than a page. It never takes
+/// that past one of the powers of two at which GPUs stop.
 pub fn border(size: Size, atlas: &Atlas) -> [u8; 4] {
-    let page = if size[0].max(size[1]) <= atlas.page { atlas.page } else { deckle_runtime::format::MAX_SIDE };
+    let longer = size[0].max(size[1]);
+    let page = if longer <= atlas.page { atlas.page } else { longer.next_power_of_two().max(SAFE_SIDE) };
     crate::picture::cut::border(size, deckle_runtime::format::Encoding::Straight, &Atlas { page, ..*atlas })
 }
 

@@ -27,10 +27,8 @@ use self::page::Encoder;
 use super::{Error, Target, picture};
 use crate::Fault;
 use crate::config::{Atlas, StoredAtlas};
+pub use crate::pack::plain::SAFE_SIDE;
 use crate::picture::{Alpha, Bitmap};
-
-/// The longest side of a texture that every phone and browser can be counted on to load.
-pub const SAFE_SIDE: u32 = 4096;
 
 /// What an export is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
