@@ -30,9 +30,14 @@ pub fn surround(card: &Bitmap, margin: u32) -> Bitmap {
         (core, at - core)
     };
     let (stride, band) = (result.stride(), shorter as f32 / 40.0);
+    let rim = radius.max(band).ceil() as u32;
+    let [columns, rows] =
+        card.size.map(|side| (margin + rim) as usize..(margin + side.saturating_sub(rim).max(rim)) as usize);
     for (y, row) in result.pixels.chunks_exact_mut(stride).enumerate() {
-        for (x, to) in row.as_chunks_mut().0.iter_mut().enumerate() {
-            let ((x, across), (y, down)) = (from_core(x, width), from_core(y, height));
+        let row = row.as_chunks_mut().0;
+        let clear = if rows.contains(&y) { columns.clone() } else { 0..0 };
+        for x in (0..clear.start).chain(clear.end..row.len()) {
+            let (to, (x, across), (y, down)) = (&mut row[x], from_core(x, width), from_core(y, height));
             let square = across * across + down * down;
             if square > reach * reach {
                 let share = reach / square.sqrt();
