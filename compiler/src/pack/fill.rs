@@ -48,10 +48,11 @@ impl Set {
         self.fit(&self.groups[group..=group], sheet, placer)
     }
 
-    /// Whether the whole set fits one sheet.
-    pub fn fits_one(&self, sheet: Size, placer: &dyn Placer) -> bool {
-        let sizes = self.sizes();
-        placer.place(sheet, &sizes, sizes.len()).is_some()
+    /// The corner of each cell, if the whole set fits one sheet.
+    pub fn on_one(&self, sheet: Size, placer: &dyn Placer) -> Option<Vec<(usize, [u32; 2])>> {
+        let cells = self.tallest_first((0..self.cells.len()).collect());
+        let places = placer.place(sheet, &self.sizes_of(&cells), cells.len())?;
+        Some(cells.into_iter().zip(places.into_iter().flatten()).collect())
     }
 
     /// Lays the set out on as many sheets as it takes; `None` if a cell or a group fits on none.

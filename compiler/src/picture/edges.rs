@@ -1,6 +1,8 @@
 //! Carries a picture's colours on beyond its edges.
 
-use super::{Alpha, Bitmap, trim};
+use std::hint::select_unpredictable;
+
+use super::{Alpha, Bitmap};
 
 /// What continues a premultiplied `card` over its rounded corners and a `margin` round it. That reaches a
 /// little under the card, so that no seam shows even on a small screen, and is clear further in.
@@ -59,32 +61,44 @@ pub fn surround(card: &Bitmap, margin: u32) -> Bitmap {
 /// that what filters straight alpha draws no dark fringe.
 pub fn bleed(picture: &mut Bitmap) {
     /// Pixels that are looked at together, since most are far from an edge.
-    const BLOCK: usize = 16;
-    let width = picture.size[0] as usize;
+    const BLOCK: usize = 8;
+    const COLOUR: u32 = 0x00ff_ffff;
+    let has_clear = |pixels: &[u32]| pixels.iter().fold(false, |any, &pixel| any | (pixel <= COLOUR));
+    let or = |first: u32, second: u32| if first > COLOUR { first } else { second };
+    let [width, height] = picture.size.map(|side| side as usize);
     let pixels = picture.pixels.as_chunks_mut::<4>().0;
-    let Some(mut colour) = pixels.iter().copied().find(|pixel| pixel[3] != 0) else { return };
-    for start in (0..pixels.len()).step_by(width) {
-        let rows =
-            [Some(start), start.checked_sub(width), Some(start + width).filter(|&next| next < pixels.len())];
-        let rows = rows.map(|row| row.unwrap_or(start));
-        for left in (0..width).step_by(BLOCK) {
-            let right = (left + BLOCK).min(width);
-            let around = |row: &usize| &pixels[row + left.saturating_sub(1)..row + (right + 1).min(width)];
-            if !pixels[start + left..start + right].iter().fold(false, |any, pixel| any | (pixel[3] == 0)) {
+    let Some(first) = pixels.iter().find(|pixel| pixel[3] != 0) else { return };
+    let mut colour = u32::from_le_bytes(*first) & COLOUR;
+    // The row above, this one and the one below, with clear pixels before and after them.
+    let mut rows = [(); 3].map(|()| vec![0; width.next_multiple_of(BLOCK) + 2]);
+    let load = |row: &mut [u32], pixels: &[[u8; 4]]| {
+        row[1..=width].iter_mut().zip(pixels).for_each(|(word, pixel)| *word = u32::from_le_bytes(*pixel));
+    };
+    load(&mut rows[2], pixels);
+    for y in 0..height {
+        rows.rotate_left(1);
+        load(&mut rows[2], &pixels[(y + 1).min(height - 1) * width..]);
+        if !has_clear(&rows[1][1..=width]) {
+            continue;
+        }
+        for (left, block) in (0..).step_by(BLOCK).zip(pixels[y * width..][..width].chunks_mut(BLOCK)) {
+            let around = |row: usize| rows[row][left..].first_chunk::<{ BLOCK + 2 }>().expect("it is padded");
+            let own = around(1);
+            if !has_clear(&own[1..=BLOCK]) {
                 continue;
             }
-            if !rows.iter().map(around).any(trim::any_visible) {
-                pixels[start + left..start + right].fill([colour[0], colour[1], colour[2], 0]);
+            let around = [own, around(0), around(2)];
+            if around.into_iter().flatten().fold(0, |all, pixel| all | pixel) <= COLOUR {
+                block.fill(colour.to_le_bytes());
                 continue;
             }
-            for x in left..right {
-                if pixels[start + x][3] == 0 {
-                    let columns = [x, x.saturating_sub(1), (x + 1).min(width - 1)];
-                    let mut neighbours =
-                        rows.iter().flat_map(|row| columns.map(|column| pixels[row + column]));
-                    colour = neighbours.find(|pixel| pixel[3] != 0).unwrap_or(colour);
-                    pixels[start + x] = [colour[0], colour[1], colour[2], 0];
-                }
+            let mut nearest = [0; BLOCK];
+            for row in around.into_iter().rev() {
+                (0..BLOCK).for_each(|x| nearest[x] = or(or(row[x + 1], row[x]), or(row[x + 2], nearest[x])));
+            }
+            for ((pixel, &own), nearest) in block.iter_mut().zip(&own[1..]).zip(nearest) {
+                colour = select_unpredictable((own <= COLOUR) & (nearest > COLOUR), nearest & COLOUR, colour);
+                *pixel = select_unpredictable(own > COLOUR, own, colour).to_le_bytes();
             }
         }
     }

@@ -1,13 +1,13 @@
 //! What one sprite is at one of an export's scales.
 
-use deckle_runtime::format::{Image, MAX_SIDE, Piece, Rect};
+use deckle_runtime::format::{Image, MAX_SIDE, Piece, Rect, Tier};
 use deckle_runtime::map::Map;
 use deckle_runtime::pixels::Decoder;
 use deckle_runtime::{Blob, Filter, Id, Result, Sprite};
 
 use super::Source;
 use crate::Fault;
-use crate::picture::Bitmap;
+use crate::picture::{Alpha, Bitmap};
 use crate::tools::Error;
 
 /// 1, and each other scale at which some sprite has a tier. The pictures of maps and materials add
@@ -123,6 +123,17 @@ impl<'a> Frame<'a> {
 
     /// The cropped pixels, with straight alpha.
     pub fn pixels(&self, source: &Source<'_>, decoder: &mut Decoder) -> Result<Bitmap> {
+        if let Some(tier) = self.sprite.tiers.get(self.tier).filter(|tier| tier.size == self.size) {
+            let Rect { x, y, .. } = self.crop;
+            let moved =
+                |piece: &Piece| Piece { offset: [piece.offset[0] - x, piece.offset[1] - y], ..*piece };
+            let tier = Tier { size: self.crop.size(), pieces: tier.pieces.iter().map(moved).collect() };
+            return Ok(Bitmap {
+                size: tier.size,
+                alpha: Alpha::Straight,
+                pixels: decoder.tier(source.blob, &tier)?,
+            });
+        }
         let stored = source.pixels(self.sprite, self.tier, decoder)?;
         Ok(stored.scaled(self.size, self.sprite.filter, self.is_raw(source.blob)?).crop(self.crop).straight())
     }
