@@ -208,15 +208,17 @@ impl Draft {
         place.commit()
     }
 
-    /// Waits for the disk. Otherwise a power cut could keep the renaming and lose the bytes.
+    /// Waits for the disk if there is a file to lose: a power cut could keep the renaming and not the bytes.
     fn finish(mut self) -> Result<(BufWriter<File>, Staged)> {
         self.readable()?;
-        self.file.get_ref().sync_data().map_err(|cause| unwritable(&self.place.target, &cause))?;
+        if self.place.target.exists() {
+            self.file.get_ref().sync_data().map_err(|cause| unwritable(&self.place.target, &cause))?;
+        }
         Ok((self.file, self.place))
     }
 }
 
-/// A [`Draft`] that is whole, and on the disk.
+/// A [`Draft`] that is whole.
 #[derive(Debug)]
 pub struct Staged {
     target: PathBuf,
