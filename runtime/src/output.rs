@@ -22,6 +22,11 @@ const SUFFIX: &str = ".tmp";
 const STAGED_SUFFIX: &str = ".staged";
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
+/// A [`seal`] is this, and 16 digits.
+const SEAL: &str = ", checksum ";
+const SEAL_LEN: usize = SEAL.len() + 16;
+
+const PNG: &[u8] = b"\x89PNG";
 /// The bytes of a PNG's signature and first chunk.
 const PNG_HEADER: usize = 33;
 
@@ -57,29 +62,61 @@ impl Mark {
         Self { text, after: PNG_HEADER + 8 }
     }
 
-    /// Puts it in a PNG, with a checksum of the rest: an editor may keep the text of a file that it changes.
+    /// Puts it in a PNG, with a [`seal`].
     pub fn stamp(self, mut png: Vec<u8>) -> Vec<u8> {
-        let chunk = [b"tEXt", self.text, format!(" {:016x}", checksum(&png)).as_bytes()].concat();
-        let [len, crc] = [chunk.len() as u32 - 4, crc32fast::hash(&chunk)].map(u32::to_be_bytes);
-        png.splice(PNG_HEADER..PNG_HEADER, [&len[..], &chunk, &crc].concat());
+        let (header, rest) = png.split_at(PNG_HEADER);
+        let len = (self.text.len() + SEAL_LEN) as u32;
+        let mut start = [header, &len.to_be_bytes(), b"tEXt", self.text].concat();
+        start.extend(seal(&start, rest).bytes());
+        start.extend(crc32fast::hash(&start[PNG_HEADER + 4..]).to_be_bytes());
+        png.splice(..PNG_HEADER, start);
         png
     }
 
     /// Whether the file at `path` has it.
     pub fn is_on(self, path: &Path) -> bool {
-        let (len, mut start) = ((self.after + self.text.len()) as u64, Vec::new());
-        patiently(|| File::open(path)?.take(len).read_to_end(&mut start)).is_ok()
-            && start.windows(self.text.len()).any(|part| part == self.text)
-            && (!start.starts_with(b"\x89PNG") || fs::read(path).is_ok_and(|png| self.is_unchanged(&png)))
+        let read = || {
+            let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+            (&mut file).take((self.after + self.text.len()) as u64).read_to_end(&mut bytes)?;
+            if bytes.starts_with(PNG) {
+                file.read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        };
+        patiently(read).is_ok_and(|bytes| self.is_in(&bytes))
     }
 
-    /// The PNGs of 0.1.0 have the text alone.
-    fn is_unchanged(self, png: &[u8]) -> bool {
-        let Some(&len) = png.get(PNG_HEADER..).and_then(<[u8]>::first_chunk) else { return false };
-        let len = u32::from_be_bytes(len) as usize;
-        let rest = png.get(len.saturating_add(PNG_HEADER + 12)..).unwrap_or_default();
-        len == self.text.len() || self.stamp([&png[..PNG_HEADER], rest].concat()) == png
+    /// Whether a `file` of these bytes has it.
+    pub fn is_in(self, file: &[u8]) -> bool {
+        // The PNGs of 0.1.0 have the text alone.
+        let is_bare =
+            || file.get(PNG_HEADER..PNG_HEADER + 4) == Some(&(self.text.len() as u32).to_be_bytes());
+        file.windows(self.text.len()).take(self.after + 1).any(|part| part == self.text)
+            && (!file.starts_with(PNG) || is_bare() || is_sealed(file))
     }
+}
+
+/// Words to go between the bytes `before` and `after`, near one end of a file. They hold a checksum of those, since an
+/// editor may keep the mark of a file that it changes.
+pub fn seal(before: &[u8], after: &[u8]) -> String {
+    // Git may change the line ends of a text.
+    let sum = |bytes| {
+        str::from_utf8(bytes)
+            .map_or_else(|_| checksum(bytes), |text| checksum(text.replace('\r', "").as_bytes()))
+    };
+    format!("{SEAL}{:016x}", sum(before) ^ sum(after).rotate_left(1))
+}
+
+/// Whether a `file` has a [`seal`], and nobody has changed it since.
+pub fn is_sealed(file: &[u8]) -> bool {
+    const NEAR: usize = 128;
+    // A PNG's chunk ends in a sum that depends on the seal.
+    let len = SEAL_LEN + if file.starts_with(PNG) { 4 } else { 0 };
+    let ends = (0..file.len().min(NEAR)).chain(file.len().saturating_sub(NEAR).max(NEAR)..file.len());
+    ends.map(|at| file.split_at(at)).any(|(before, rest)| {
+        rest.starts_with(SEAL.as_bytes())
+            && rest.get(len..).is_some_and(|after| rest.starts_with(seal(before, after).as_bytes()))
+    })
 }
 
 /// A place where a file may be written.

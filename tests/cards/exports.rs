@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 
 use deckle::tools::{Format, Style, export};
 use deckle_tests::Project;
@@ -141,6 +142,17 @@ fn each_rule_is_a_deck_whatever_its_cards_are_called() {
         read(&project, "art.json")["ObjectStates"].as_array().unwrap().iter().map(names).collect::<Value>(),
         json!([["Spells", ["a", "c"]], ["Beasts", ["b", "d"]], ["t", ["e", "f"]]])
     );
+}
+
+#[test]
+fn the_page_for_playtests_shares_a_folder_with_another_export_and_what_is_unchanged_keeps_its_date() {
+    let (project, formats) = (project(3, 90, ["blue"; 2]), [Format::Godot, Format::Cards]);
+    let files = formats.map(|format| exported(&project, format).unwrap()).concat();
+    for file in &files {
+        fs::File::options().write(true).open(file).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    }
+    assert_eq!(formats.map(|format| exported(&project, format).unwrap()).concat(), files);
+    assert!(files.iter().all(|file| file.metadata().unwrap().modified().unwrap() == UNIX_EPOCH));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use deckle_runtime::format::checksum;
-use deckle_runtime::output::{Output, Staged, holds};
+use deckle_runtime::output::{Output, Staged, is_sealed, seal};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -35,8 +35,9 @@ impl<'a> Files<'a> {
 
     /// Adds whole lines of `text`, and a last one that tells whether they were edited, as a `comment`.
     pub fn text(&mut self, path: String, text: String, [open, close]: [&str; 2]) {
-        let seal = seal(&text);
-        self.texts.push((path, format!("{text}{open}{seal}{close}\n")));
+        let (before, after) = (format!("{text}{open}Written by {APP}"), format!("{close}\n"));
+        let seal = seal(before.as_bytes(), after.as_bytes());
+        self.texts.push((path, before + &seal + &after));
     }
 
     /// Adds a `document` that lists all the files so far.
@@ -52,22 +53,28 @@ impl<'a> Files<'a> {
         // The JSON goes first: it is what marks the rest as an export's, even if this one is cut short.
         let paths = self.documents.iter().map(|it| &it.0).chain(self.pictures.iter().map(|it| &it.0));
         let paths: Vec<String> = paths.chain(self.texts.iter().map(|it| &it.0)).cloned().collect();
-        let mut previous = previous(target.dir, name);
-        let outputs = target.claim(&paths, |index, _| previous.contains_key(&paths[index]))?;
-        let (together, texts) = outputs.split_at(paths.len() - self.texts.len());
+        let mut previous = previous(target.dir, name, &paths);
+        let sums: Vec<_> = paths.iter().map(|path| previous.remove(path).map(|(_, sum)| sum)).collect();
+        let outputs = target.claim(&paths, |index, _| sums[index].is_some())?;
+        // An editor imports a file again if its date changes.
+        let changed = |index: usize, bytes: &[u8]| {
+            Some(&outputs[index]).filter(|_| sums[index].is_none_or(|sum| sum != checksum(bytes)))
+        };
 
         let documents = self.documents.into_par_iter().map(|(_, text)| Ok(text.into_bytes()));
         let made = documents.chain(self.pictures.par_iter().map(|(_, make)| make()));
-        // An editor imports a picture again if its date changes.
-        let stage = |(bytes, output): (Result<Vec<u8>, Error>, &Output)| {
-            let changed = Some(bytes?).filter(|bytes| !holds(output.path(), bytes));
-            Ok(changed.map(|bytes| output.stage(&bytes)).transpose()?)
+        let stage = |(index, bytes): (usize, Result<Vec<u8>, Error>)| {
+            let bytes = bytes?;
+            Ok(changed(index, &bytes).map(|output| output.stage(&bytes)).transpose()?)
         };
-        let staged = made.zip(together).with_max_len(1).map(stage).collect::<Result<Vec<_>, Error>>()?;
-        paths.iter().for_each(|path| _ = previous.remove(path));
-        previous.values().try_for_each(Output::remove)?;
+        let staged = made.enumerate().with_max_len(1).map(stage).collect::<Result<Vec<_>, Error>>()?;
+        previous.values().try_for_each(|(output, _)| output.remove())?;
+        let first_text = staged.len();
         staged.into_iter().flatten().try_for_each(Staged::commit)?;
-        self.texts.par_iter().zip(texts).try_for_each(|((_, text), output)| output.write(text.as_bytes()))?;
+        self.texts.par_iter().enumerate().try_for_each(|(index, (_, text))| {
+            changed(first_text + index, text.as_bytes())
+                .map_or(Ok(()), |output| output.write(text.as_bytes()))
+        })?;
 
         let mut written: Vec<PathBuf> = outputs.iter().map(|output| output.path().into()).collect();
         written.sort();
@@ -75,42 +82,37 @@ impl<'a> Files<'a> {
     }
 }
 
-/// Git may change the line ends.
-fn seal(text: &str) -> String {
-    format!("Written by {APP}, {:016x}", checksum(text.replace('\r', "").as_bytes()))
-}
-
-fn is_sealed(path: &Path) -> bool {
-    let text = fs::read_to_string(path).unwrap_or_default();
-    let last = text.trim_end().rfind('\n');
-    last.is_some_and(|end| text[end..].contains(&seal(&text[..=end])))
-}
-
-/// The files in `dir` that the last export of this `name` wrote, and that nobody has changed since.
-fn previous(dir: &Path, name: &str) -> BTreeMap<String, Output> {
-    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    let present = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let (mut documents, mut listed) = (BTreeSet::new(), BTreeSet::new());
-    for file in present.filter(|file| file.starts_with(name) && file.ends_with(".json") || file == CARDS) {
-        let document = fs::read(dir.join(&file)).ok().and_then(|json| Exported::read(&json));
-        if let Some(document) = document.filter(|document| document.name() == name) {
-            listed.extend(document.files().cloned());
-            documents.insert(file);
-        }
-    }
+/// The files in `dir` that the last export of this `name` wrote, and that nobody has changed since, each with its checksum.
+/// One of `cards` and one of another format share no document, so the export of these `paths` leaves the other alone.
+fn previous(dir: &Path, name: &str, paths: &[String]) -> BTreeMap<String, (Output, u64)> {
     let is_inside = |file: &Path| {
         let mut folders = file.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
         file.components().all(|part| matches!(part, Component::Normal(_)))
             && !folders.any(|folder| dir.join(folder).is_symlink())
     };
-    let claim = |file: &String| {
-        let is_ours = |path: &Path| match path.extension().and_then(|extension| extension.to_str()) {
-            Some("png") => png::MARK.is_on(path),
-            Some("webp") => super::webp::is_ours(path),
-            _ => documents.contains(file) || is_sealed(path),
-        };
-        let path = Some(dir.join(file)).filter(|path| is_inside(Path::new(file)) && path.is_file())?;
-        Some((file.clone(), Output::claim(path, false, is_ours).ok()?))
+    let read = |file: String| {
+        let path = Some(dir.join(&file)).filter(|_| is_inside(Path::new(&file)))?;
+        let output = Output::claim(path, false, |_| true).ok()?;
+        let bytes = fs::read(output.path()).ok()?;
+        Some(((file, (output, checksum(&bytes))), bytes))
     };
-    documents.par_iter().chain(&listed).filter_map(claim).collect()
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let present = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let (mut found, mut listed) = (BTreeMap::new(), BTreeSet::new());
+    let is_named = paths.contains(&format!("{name}.json"));
+    let documents = present.filter(|file| match file == CARDS {
+        true => paths.contains(file),
+        false => is_named && file.starts_with(name) && file.ends_with(".json"),
+    });
+    for (entry, json) in documents.filter_map(read) {
+        if let Some(document) = Exported::read(&json).filter(|document| document.name() == name) {
+            listed.extend(document.files().cloned());
+            found.extend([entry]);
+        }
+    }
+    let is_ours = |bytes: &[u8]| png::MARK.is_in(bytes) || is_sealed(bytes);
+    let others =
+        listed.into_par_iter().filter_map(read).filter(|(_, bytes)| bytes.is_empty() || is_ours(bytes));
+    found.par_extend(others.map(|(entry, _)| entry));
+    found
 }

@@ -1,30 +1,28 @@
 //! Pages as WebP files.
 
-use std::path::Path;
-
-use deckle_runtime::format::checksum;
+use deckle_runtime::output::seal;
 use webp::{Encoder, WebPConfig};
 
+use crate::discover::exported::APP;
 use crate::picture::Bitmap;
 
 /// The longest side that the format has room for.
 pub const MAX_SIDE: u32 = 16_383;
 
-/// The XMP that ends a file after these `chunks`, by which a later export knows it. It has their checksum,
-/// since an editor may keep the XMP of a file that it changes. Its length is even, so it needs no padding.
-fn mark(chunks: &[u8]) -> Vec<u8> {
-    let xmp = format!(r#"<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Deckle, {:016x}"/>"#, checksum(chunks));
-    chunk(b"XMP ", xmp.as_bytes())
-}
-
 fn chunk(tag: &[u8], body: &[u8]) -> Vec<u8> {
     [tag, &(body.len() as u32).to_le_bytes(), body].concat()
 }
 
-pub fn is_ours(path: &Path) -> bool {
-    let file = std::fs::read(path).unwrap_or_default();
-    file.get(12..file.len().saturating_sub(mark(&[]).len()))
-        .is_some_and(|chunks| file.ends_with(&mark(chunks)))
+/// The file of these `chunks`, and of XMP that seals it.
+fn sealed(chunks: &[&[u8]]) -> Vec<u8> {
+    // The whole is of an even length, so it needs no padding.
+    let (open, close) = (format!(r#"<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="{APP}"#), br#"" />"#);
+    let rest = seal(&[], &[]).len() + close.len();
+    let xmp = chunk(b"XMP ", &[open.as_bytes(), &vec![0; rest]].concat());
+    let mut file = chunk(b"RIFF", &[&[&b"WEBP"[..]], chunks, &[&xmp]].concat().concat());
+    file.truncate(file.len() - rest);
+    file.extend(seal(&file, close).bytes().chain(*close));
+    file
 }
 
 /// Encodes straight RGBA, with loss if there is a `quality`. Alpha is always exact.
@@ -43,6 +41,5 @@ pub fn encode(page: &Bitmap, quality: Option<u8>) -> Option<Vec<u8>> {
     let image = if chunks.starts_with(b"VP8X") { chunks.get(18..)? } else { chunks };
     let [width, height] = page.size.map(|side| (side - 1).to_le_bytes());
     let header = [&[ALPHA | XMP, 0, 0, 0], &width[..3], &height[..3]].concat();
-    let chunks = [&chunk(b"VP8X", &header), image].concat();
-    Some(chunk(b"RIFF", &[b"WEBP", &*chunks, &mark(&chunks)].concat()))
+    Some(sealed(&[&chunk(b"VP8X", &header), image]))
 }
