@@ -147,3 +147,14 @@ fn a_row_that_adds_the_others_up_is_no_card() {
     assert_says(&report, &["warning", "row 4 is the card `Total`", "above the header"]);
     assert_says(&project(BODY, "id,name,qty\na,Imp,1\nb,Spy,2\n,Elf,3").faults(), &["row 4", "no id"]);
 }
+
+#[test]
+fn a_table_that_cannot_be_read_is_the_only_fault() {
+    let project = project("<image href='{{id}}.png' width='9' height='9'/>", "no,such column\n1,2");
+    project.file(
+        "back.svg",
+        deckle_tests::svg::svg(200, 100, "<image href='{{id}}.png' width='9' height='9'/>"),
+    );
+    let faults = project.config(&format!("{}back = 'back.svg'", crate::RULE)).builder().run().unwrap_err();
+    assert_eq!(faults.0.len(), 1, "{faults}");
+}

@@ -51,7 +51,7 @@ impl Folder {
                 })
                 .map_err(|cause| Fault::new(path.display(), format!("cannot open this folder: {cause}")))
         };
-        let mut allowed = vec![real(root)?];
+        let mut allowed = vec![real(root).map_err(|fault| fault.help("give the folder that has the art"))?];
         for folder in linked {
             allowed.push(real(&root.join(folder)).map_err(|fault| fault.help("correct `linked_folders`"))?);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::card::Deck;
-use super::{Side, Users, choose, consume_spare_templates, users};
+use super::{Side, Users, choose, users};
 use crate::assets::Plan;
 use crate::config::{CardRule, Reading, Rule};
 use crate::discover::File;
@@ -43,7 +43,6 @@ impl<'a> Backs<'a> {
         })?;
         let users = users(&chosen);
         plan.consumed.extend(users.keys());
-        consume_spare_templates(content, path, plan);
         Ok(Self { chosen, missing, users, deck: 0 })
     }
 

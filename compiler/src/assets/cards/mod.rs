@@ -79,6 +79,8 @@ fn plan_rule<'a>(
     plan: &mut Plan<'a>,
 ) -> Result<(), Fault> {
     let config = &content.config;
+    // Even if the table is at fault, its templates are no sprites.
+    [&rule.template].into_iter().chain(&rule.back).for_each(|path| consume_templates(content, path, plan));
     let file = find(content, rule, "table", &rule.table)?;
     plan.consumed.insert(&file.path);
     let id = rule.id.as_deref().unwrap_or("id");
@@ -107,7 +109,6 @@ fn plan_rule<'a>(
     let chosen =
         choose(content, rule, Side::Front, &rule.template, &table, |_, fault| plan.faults.push(fault))?;
     plan.consumed.extend(chosen.iter().flatten().map(|file| file.path.as_str()));
-    consume_spare_templates(content, &rule.template, plan);
     let backs = Backs::plan(content, rule, &table, plan)?;
     let copies = copies::of_rows(content, rule, &table, &mut plan.faults)?;
 
@@ -194,9 +195,9 @@ fn find<'a>(content: &'a Content, rule: &Rule<CardRule>, key: &str, path: &str) 
         .map_err(|fault| Fault { cause: format!("`{key}` {}", fault.cause), ..fault })
 }
 
-/// Uses up the templates that no row has chosen yet: the files that a cell could lead to, and that have
-/// placeholders. Other art may lie among them.
-fn consume_spare_templates<'a>(content: &'a Content, path: &str, plan: &mut Plan<'a>) {
+/// Uses up the templates that `path` can lead to, even if no row chooses them: where cells decide, the files that have
+/// placeholders. Other art may lie among those.
+fn consume_templates<'a>(content: &'a Content, path: &str, plan: &mut Plan<'a>) {
     let (mut glob, mut done) = (String::new(), 0);
     for range in pattern::placeholders(path) {
         glob += &globset::escape(&path[done..range.start]);
