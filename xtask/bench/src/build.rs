@@ -1,4 +1,4 @@
-//! `deckle build` on the three sets: time, sheet area, size, memory and rebuilds.
+//! The three sets beside the Node.js packers and the floor: time, sheet area, size, memory and rebuilds.
 
 use std::fs;
 use std::ops::Range;
@@ -9,11 +9,12 @@ use deckle_runtime::Blob;
 use deckle_runtime::format::Sheet;
 use rayon::prelude::*;
 
-use crate::harness::measure::{self, median, median_of};
 use crate::harness::peers::Peer;
-use crate::harness::{self, Bench, sets};
+use crate::harness::{self, Bench, Side, measure, sets};
 
 const RUNS: usize = 9;
+/// Beside a Node.js packer, which is slow.
+const FEW_RUNS: usize = 3;
 
 struct Targets {
     set: &'static str,
@@ -59,37 +60,30 @@ const TARGETS: [Targets; 3] = {
 pub fn cold(bench: &mut Bench) -> Result<()> {
     for targets in &TARGETS {
         let (set, dir) = (targets.set, bench.set(targets.set)?);
-        let (mut ours, mut floors, mut peak, mut blob) = (Vec::new(), Vec::new(), 0f64, Default::default());
-        for _ in 0..RUNS {
-            blob = bench.scratch("build")?.join("set.deckle");
-            let usage = measure::process(&bench.build(&dir, &blob))?;
-            ours.push(usage.seconds);
-            peak = peak.max(usage.peak_mb);
-            floors.push(measure::process(bench.binary("deckle-floor").arg(&dir))?.seconds);
-        }
-        let (ours, floor) = (median(ours), median(floors));
-        bench.report.figure(&format!("{set}: cold build"), ours, "s");
-        bench.report.figure(&format!("{set}: floor"), floor, "s");
+        let deckle = |verb| Side::deckle(bench, verb, &dir);
+        let peers = &targets.peers[..if bench.slow_peers { targets.peers.len() } else { 1 }];
+        let peers = peers.iter().map(|&peer| Ok(Side::peer(peer, &dir)));
+        let ([build, export], theirs) = bench.race(set, FEW_RUNS, ["build", "export"].map(deckle), peers)?;
+        let ([floor, ours], _) = bench.race(set, RUNS, [Side::floor(bench, &dir), deckle("build")], [])?;
+        let area = sheet_area(&Blob::open(bench.out().join("build"))?)?;
 
-        let count = if bench.slow_peers { targets.peers.len() } else { usize::from(bench.peers) };
-        let (mut fastest, mut smallest) = (f64::INFINITY, targets.size_mb);
-        for peer in &targets.peers[..count] {
-            let outcome = bench.packed(*peer, set)?;
-            (fastest, smallest) = (fastest.min(outcome.seconds), smallest.min(outcome.output_mb));
+        let report = &mut bench.report;
+        if let Some(fastest) = theirs.iter().map(|peer| peer.seconds).reduce(f64::min) {
+            for (verb, ours, target) in [("build", build, targets.times_peer), ("export", export, 5.0)] {
+                let what = format!("{set}: {verb}, faster than the Node.js peers");
+                report.at_least(&what, fastest / ours.seconds, target, "x");
+            }
         }
-        let (report, blob) = (&mut bench.report, Blob::open(blob)?);
-        if count > 0 {
-            report.at_least(
-                &format!("{set}: faster than the Node.js peers"),
-                fastest / ours,
-                targets.times_peer,
-                "x",
-            );
-        }
-        report.at_most(&format!("{set}: time over the floor's"), ours / floor, targets.times_floor, "x");
-        report.at_most(&format!("{set}: sheet area"), sheet_area(&blob)? / 1e6, targets.area_mpx, "Mpx");
-        report.at_most(&format!("{set}: blob size"), blob.as_bytes().len() as f64 / 1e6, smallest, "MB");
-        report.at_most(&format!("{set}: peak memory"), peak, 200.0, "MB");
+        let smallest = theirs.iter().map(|peer| peer.output_mb).fold(targets.size_mb, f64::min);
+        report.at_most(
+            &format!("{set}: time over the floor's"),
+            ours.seconds / floor.seconds,
+            targets.times_floor,
+            "x",
+        );
+        report.at_most(&format!("{set}: sheet area"), area / 1e6, targets.area_mpx, "Mpx");
+        report.at_most(&format!("{set}: blob size"), ours.output_mb, smallest, "MB");
+        report.at_most(&format!("{set}: peak memory"), ours.peak_mb, 200.0, "MB");
     }
     Ok(())
 }
@@ -155,32 +149,29 @@ pub fn rebuild(bench: &mut Bench) -> Result<()> {
     let scratch = bench.scratch("rebuild")?;
     let (dir, blob) = (scratch.join("art"), scratch.join("art.deckle"));
     harness::copy_folder(&bench.set("sprites")?, &dir)?;
-    let build = || Ok(measure::process(&bench.build(&dir, &blob))?.seconds);
+    let command = bench.build(&dir, &blob);
+    let build = || Ok(measure::process(&command)?.seconds);
     build()?;
-    let unchanged = median_of(RUNS, build)?;
     let files = harness::files(&dir)?;
     let mut edited = files.iter().step_by(files.len() / RUNS).map(|file| dir.join(file));
-    let one_changed = median_of(RUNS, || {
+    let names = ["nothing changed", "one file changed"];
+    let one_changed = Side::timed(names[1], |_| {
         let path = edited.next().unwrap_or_default();
         fs::write(&path, variant(&path, 1)?)?;
         build()
-    })?;
-
-    let mut peer = None;
-    if bench.peers {
+    });
+    let peer = std::iter::once_with(|| {
         Peer::AssetPack.pack(bench, &dir)?;
-        peer = Some(median_of(3, || Ok(Peer::AssetPack.pack_again(bench, &dir)?.seconds))?);
-    }
-    peer.inspect(|&peer| bench.report.figure("sprites: AssetPack, nothing changed", peer, "s"));
-    for (what, ours) in [("nothing changed", unchanged), ("one file changed", one_changed)] {
-        bench.report.figure(&format!("sprites: rebuild, {what}"), ours, "s");
-        if let Some(peer) = peer {
-            bench.report.at_least(
-                &format!("sprites: {what}, faster than AssetPack's"),
-                peer / ours,
-                10.0,
-                "x",
-            );
+        Ok(Side::timed("AssetPack, nothing changed", |bench| {
+            Ok(Peer::AssetPack.pack_again(bench, &dir)?.seconds)
+        }))
+    });
+    let (ours, theirs) =
+        bench.race("sprites again", RUNS, [Side::timed(names[0], |_| build()), one_changed], peer)?;
+    if let [peer] = theirs[..] {
+        for (what, ours) in names.iter().zip(ours) {
+            let what = format!("sprites: {what}, faster than AssetPack's");
+            bench.report.at_least(&what, peer.seconds / ours.seconds, 10.0, "x");
         }
     }
     Ok(())

@@ -16,12 +16,14 @@ use deckle_runtime::LiveFile;
 use rayon::prelude::*;
 use resvg::{tiny_skia, usvg};
 
-use crate::harness::{Bench, files, measure, peers, write};
+use crate::harness::{Bench, Side, files, measure, peers, write};
 
 const TEMPLATE: &str = include_str!("../peers/card.svg");
 const RULE: &str = "[[cards]]\ntable = 'core.csv'\ntemplate = 'frame.svg'\n";
 const COLUMNS: [&str; 9] = ["id", "name", "type", "colour", "cost", "attack", "health", "art", "text"];
 const TIERS: [[u32; 2]; 3] = [[512, 716], [256, 358], [128, 179]];
+
+const RUNS: usize = 3;
 
 /// The letters in a line of rules text, as the finished SVGs wrap it.
 const LINE: usize = 34;
@@ -36,82 +38,71 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 fn cold(bench: &mut Bench) -> Result<()> {
     let scratch = bench.scratch("cards")?;
     let (content, finished) = (scratch.join("content"), scratch.join("entry/art{tps}"));
-    let rows = lay_out(bench, &content, 400)?;
+    let rows = lay_out(&bench.set("emoji")?, &content, 400)?;
     for row in &rows {
         let art = fs::read(content.join("art").join(&row[7]))?;
         write(&finished.join(format!("{}.svg", row[0])), finish(row, &art)?)?;
     }
-    let mut build = bench.build(&content, &scratch.join("cards.deckle"));
-    build.arg("--clean");
-    let ours = measure::median_of(3, || Ok(measure::process(&build)?.seconds))?;
-    let floor = measure::median_of(3, || {
+    let floor = Side::timed("resvg alone, on the finished SVGs", |_| {
         let (seconds, drawn) = measure::seconds(|| draw_all(&finished));
         drawn.map(|()| seconds)
-    })?;
-    bench.report.figure("400 cards, three tiers: cold build", ours, "s");
-    bench.report.figure("400 cards: peak memory", measure::process(&build)?.peak_mb, "MB");
-    bench.report.figure("400 cards: resvg alone, on the finished SVGs", floor, "s");
-    bench.report.at_most("400 cards: cold build over resvg alone", ours / floor, 1.5, "x");
-    if bench.peers {
+    });
+    let peer = std::iter::once_with(|| {
         let mut peer = peers::node(bench, "assetpack.mjs", include_str!("../peers/assetpack.mjs"))?;
         peer.args(["entry", "output", "--tiers"]).current_dir(&scratch);
-        let theirs = measure::median_of(3, || {
-            ["output", ".assetpack"].iter().for_each(|cache| _ = fs::remove_dir_all(scratch.join(cache)));
+        let caches = ["output", ".assetpack"].map(|cache| scratch.join(cache));
+        Ok(Side::timed("sharp, then AssetPack", move |_| {
+            caches.iter().for_each(|cache| _ = fs::remove_dir_all(cache));
             Ok(measure::process(&peer)?.seconds)
-        })?;
-        bench.report.figure("400 cards: sharp, then AssetPack", theirs, "s");
-        bench.report.at_least("400 cards: faster than sharp and AssetPack", theirs / ours, 5.0, "x");
+        }))
+    });
+    let ([ours, floor], theirs) =
+        bench.race("400 cards", RUNS, [Side::deckle(bench, "build", &content), floor], peer)?;
+    bench.report.at_most("400 cards: cold build over resvg alone", ours.seconds / floor.seconds, 1.5, "x");
+    if let [peer] = theirs[..] {
+        bench.report.at_least(
+            "400 cards: faster than sharp and AssetPack",
+            peer.seconds / ours.seconds,
+            5.0,
+            "x",
+        );
     }
     Ok(())
 }
 
 fn edit(bench: &mut Bench) -> Result<()> {
-    let scratch = bench.scratch("cards")?;
-    let content = scratch.join("content");
-    let mut rows = lay_out(bench, &content, 2000)?;
-    let build = bench.build(&content, &scratch.join("cards.deckle"));
-    let cold = measure::process(&build)?.seconds;
-    let again = measure::median_of(5, || {
+    let content = bench.scratch("cards")?;
+    let mut rows = lay_out(&bench.set("emoji")?, &content, 2000)?;
+    let again = Side::timed("one row edited", |bench| {
         rows[1000][8].push('!');
         write_table(&content, &rows)?;
-        Ok(measure::process(&build)?.seconds)
-    })?;
-    bench.report.figure("2,000 cards: cold build", cold, "s");
-    bench.report.figure("2,000 cards: one row edited", again, "s");
-    bench.report.at_most("2,000 cards: one row edited, of the cold build", 100.0 * again / cold, 5.0, "%");
+        Ok(measure::process(&bench.build(&content, &bench.out().join("build")))?.seconds)
+    });
+    let ([cold, again], _) =
+        bench.race("2,000 cards", RUNS, [Side::deckle(bench, "build", &content), again], [])?;
+    let share = 100.0 * again.seconds / cold.seconds;
+    bench.report.at_most("2,000 cards: one row edited, of the cold build", share, 5.0, "%");
     Ok(())
 }
 
 /// Reading is timed from above: as all of a build of one card, which has to read every row to find it.
 pub fn workbook(bench: &mut Bench) -> Result<()> {
-    let scratch = bench.scratch("cards")?;
-    let content = scratch.join("content");
-    lay_out(bench, &content, 10_000)?;
-    let table = fs::read_to_string(content.join("core.csv"))?;
-    let mut cold = None;
-    for extension in ["xlsx", "ods"] {
-        write(
-            &content.join(format!("core.{extension}")),
-            deckle_tests::workbook::workbook(extension, &[("Core", &table)]),
-        )?;
-        write(&content.join("deckle.toml"), RULE.replace("csv", extension))?;
-        let mut build = bench.build(&content, &scratch.join("cards.deckle"));
-        // The cards are the same from both.
-        let cold =
-            *cold.insert(cold.map_or_else(|| measure::process(&build).map(|usage| usage.seconds), Ok)?);
-        build.args(["--clean", "--only", "c9999"]);
-        let read = measure::median_of(3, || Ok(measure::process(&build)?.seconds))?;
-        bench.report.figure(
-            &format!("10,000 rows of .{extension}: read, where the build takes {cold:.1} s"),
-            read,
-            "s",
-        );
-        bench.report.at_most(
-            &format!("10,000 rows of .{extension}: read, of the build"),
-            100.0 * read / cold,
-            10.0,
-            "%",
-        );
+    let content = bench.scratch("cards")?;
+    lay_out(&bench.set("emoji")?, &content, 10_000)?;
+    let extensions = ["xlsx", "ods"];
+    let [xlsx, ods] = extensions.map(|extension| {
+        let content = &content;
+        Side::timed(&format!("one card from .{extension}"), move |bench| {
+            use_workbook(content, extension)?;
+            let mut build = bench.build(content, &bench.scratch("one")?.join("one.deckle"));
+            Ok(measure::process(build.args(["--only", "c9999"]))?.seconds)
+        })
+    });
+    let sides = [xlsx, ods, Side::deckle(bench, "build", &content)];
+    let ([reads @ .., whole], _) = bench.race("10,000 rows", RUNS, sides, [])?;
+    for (extension, read) in extensions.iter().zip(reads) {
+        let share = 100.0 * read.seconds / whole.seconds;
+        bench.report.at_most(&format!("10,000 rows of .{extension}: read, of the build"), share, 10.0, "%");
     }
     Ok(())
 }
@@ -120,7 +111,7 @@ pub fn workbook(bench: &mut Bench) -> Result<()> {
 pub fn draft(bench: &mut Bench) -> Result<()> {
     let scratch = bench.scratch("cards")?;
     let (content, path) = (scratch.join("content"), scratch.join("cards.deckle"));
-    lay_out(bench, &content, 400)?;
+    lay_out(&bench.set("emoji")?, &content, 400)?;
     let mut build = bench.build(&content, &path);
     measure::process(build.args(["--only", "c1?"]))?;
     let (mut live, _) = LiveFile::open(&path)?;
@@ -151,14 +142,13 @@ pub fn draft(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// Writes a content folder of `count` cards, with emoji as their art.
-fn lay_out(bench: &Bench, content: &Path, count: usize) -> Result<Vec<Row>> {
+/// Writes a content folder of `count` cards, with the files in `emoji` as their art.
+pub fn lay_out(emoji: &Path, content: &Path, count: usize) -> Result<Vec<Row>> {
     const KINDS: [(&str, &str); 3] = [("Unit", "#e08a3c"), ("Spell", "#5b93d1"), ("Equipment", "#74a85c")];
     let words = "when this card enters play draw discard an enemy ally gains loses attack health until your next \
                  turn deal damage to each random unit spell costs less summon copy of it";
     let words: Vec<&str> = words.split(' ').collect();
-    let emoji = bench.set("emoji")?;
-    let pictures = files(&emoji)?;
+    let pictures = files(emoji)?;
     let mut rng = fastrand::Rng::with_seed(3);
     let mut rows = Vec::new();
     for index in 0..count {
@@ -185,6 +175,16 @@ fn lay_out(bench: &Bench, content: &Path, count: usize) -> Result<Vec<Row>> {
     write(&content.join("deckle.toml"), RULE)?;
     write_table(content, &rows)?;
     Ok(rows)
+}
+
+/// Has the folder's rule read a workbook that holds its table.
+pub fn use_workbook(content: &Path, extension: &str) -> Result<()> {
+    let table = fs::read_to_string(content.join("core.csv"))?;
+    write(
+        &content.join(format!("core.{extension}")),
+        deckle_tests::workbook::workbook(extension, &[("Core", &table)]),
+    )?;
+    write(&content.join("deckle.toml"), RULE.replace("csv", extension))
 }
 
 fn write_table(content: &Path, rows: &[Row]) -> Result<()> {

@@ -10,7 +10,7 @@ use deckle_tests::svg::svg;
 
 use crate::harness::measure::{self, median_of};
 use crate::harness::{Bench, write};
-use crate::sweep::LINEAR;
+use crate::scale::LINEAR;
 
 const RUNS: usize = 5;
 

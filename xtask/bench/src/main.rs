@@ -7,20 +7,22 @@ mod build;
 mod cards;
 mod changes;
 mod deck;
+mod features;
 mod fill;
 mod groups;
 mod harness;
 mod maps;
 mod materials;
 mod native;
+mod painted;
 mod plain;
 mod print;
 mod runtime;
+mod scale;
 mod scribbles;
 mod sheets;
 mod storage;
 mod stream;
-mod sweep;
 mod text;
 mod web;
 mod workflow;
@@ -36,12 +38,14 @@ type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
 const AREAS: &[Area] = &[
     ("native", native::run),
+    ("painted", painted::run),
     ("build", build::cold),
     ("memory", build::memory),
     ("rebuild", build::rebuild),
     ("changes", changes::run),
-    ("sweep", sweep::sets),
-    ("scale", sweep::scale),
+    ("sweep", native::others),
+    ("scale", scale::run),
+    ("features", features::run),
     ("groups", groups::run),
     ("sheets", sheets::run),
     ("cards", cards::run),
@@ -59,7 +63,6 @@ const AREAS: &[Area] = &[
     ("deck", deck::run),
     ("armatures", armatures::run),
     ("bc7", workflow::bc7),
-    ("export", workflow::export),
     ("reload", workflow::reload),
     ("patch", workflow::patch),
     ("materials", materials::run),

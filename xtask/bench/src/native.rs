@@ -2,41 +2,67 @@
 
 use anyhow::Result;
 
-use crate::harness::measure::{self, median};
 use crate::harness::peers::Peer;
-use crate::harness::{self, Bench};
+use crate::harness::{Bench, Side, sets};
 
-const SETS: [&str; 4] = ["cards", "emoji", "sprites", "fluent-modern"];
 const RUNS: usize = 5;
 
-/// The three take turns, each as whole processes from the source folder to an empty one.
+/// Each set, how many times as fast as the peer a build and an export must be, and the megabytes that AssetPack
+/// writes. Those do not vary from run to run, and `build --slow-peers` measures them.
+const TARGETS: [(&str, [f64; 2], Option<f64>); 4] = [
+    ("cards", [8.0, 4.0], Some(21.5)),
+    ("emoji", [5.5, 3.0], Some(18.4)),
+    ("sprites", [4.5, 2.0], Some(9.3)),
+    ("fluent-modern", [1.5, 1.5], None),
+];
+
 pub fn run(bench: &mut Bench) -> Result<()> {
-    for set in SETS {
-        let dir = bench.set(set)?;
-        let mut rows = ["tex-packer", "build", "export"].map(|what| (what, Vec::new(), 0.0));
-        for _ in 0..RUNS {
-            for (what, times, megabytes) in &mut rows[usize::from(!bench.peers)..] {
-                let out = bench.scratch("native")?;
-                let mut command = bench.binary("deckle");
-                command.arg(*what).arg(&dir).arg("-o").arg(out.join("set.deckle"));
-                let (seconds, size) = match *what {
-                    "tex-packer" => Peer::TexPacker.pack(bench, &dir).map(|it| (it.seconds, it.output_mb))?,
-                    _ => (measure::process(&command)?.seconds, harness::megabytes(&out)?),
-                };
-                times.push(seconds);
-                *megabytes = size;
+    for (set, targets, assetpack_mb) in TARGETS {
+        let (dir, verbs) = (bench.set(set)?, ["build", "export"]);
+        let ours = verbs.map(|verb| Side::deckle(bench, verb, &dir));
+        let (ours @ [_, export], theirs) =
+            bench.race(set, RUNS, ours, [Ok(Side::peer(Peer::TexPacker, &dir))])?;
+        let report = &mut bench.report;
+        if let [peer] = theirs[..] {
+            for ((verb, ours), target) in verbs.iter().zip(ours).zip(targets) {
+                let what = format!("{set}: {verb}, as fast as tex-packer");
+                report.at_least(&what, peer.seconds / ours.seconds, target, "x");
             }
+            report.at_most(
+                &format!("{set}: export's size, against tex-packer's"),
+                export.output_mb,
+                peer.output_mb,
+                "MB",
+            );
         }
-        let mut peer = None;
-        for (what, times, megabytes) in rows.into_iter().filter(|(_, times, _)| !times.is_empty()) {
-            let seconds = median(times);
-            bench.report.figure(&format!("{set}: {what}, which writes {megabytes:.1} MB"), seconds, "s");
-            match peer {
-                Some(peer) => {
-                    bench.report.figure(&format!("{set}: {what}, as fast as tex-packer"), peer / seconds, "x")
-                }
-                None => peer = bench.peers.then_some(seconds),
-            }
+        if let Some(theirs) = assetpack_mb {
+            report.at_most(
+                &format!("{set}: export's size, against AssetPack's"),
+                export.output_mb,
+                theirs,
+                "MB",
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The same on art that no target was set on, where both must be no slower than the peer.
+pub fn others(bench: &mut Bench) -> Result<()> {
+    for set in sets::OTHERS {
+        let (dir, verbs) = (bench.set(set)?, ["build", "export"]);
+        let ours = verbs.map(|verb| Side::deckle(bench, verb, &dir));
+        let peers = [Peer::TexPacker, Peer::AssetPack, Peer::FreeTexPacker];
+        let peers = peers.into_iter().take(if bench.slow_peers { peers.len() } else { 1 });
+        let (ours, theirs) = bench.race(set, 3, ours, peers.map(|peer| Ok(Side::peer(peer, &dir))))?;
+        let Some((native, node)) = theirs.split_first() else { continue };
+        for (verb, ours) in verbs.iter().zip(ours) {
+            let what = format!("{set}: {verb}, as fast as tex-packer");
+            bench.report.at_least(&what, native.seconds / ours.seconds, 1.0, "x");
+        }
+        if let Some(fastest) = node.iter().map(|peer| peer.seconds).reduce(f64::min) {
+            let what = format!("{set}: build, faster than the Node.js peers");
+            bench.report.at_least(&what, fastest / ours[0].seconds, 2.0, "x");
         }
     }
     Ok(())

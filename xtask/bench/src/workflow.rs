@@ -1,4 +1,4 @@
-//! A game maker's day: exports, live reload and patches; and the quality of BC7.
+//! A game maker's day: live reload and patches; and the quality of BC7.
 
 use std::collections::HashSet;
 use std::fs;
@@ -18,34 +18,7 @@ use image::{ImageFormat, RgbaImage};
 use rayon::prelude::*;
 
 use crate::harness::measure::{self, median_of};
-use crate::harness::peers::Peer;
-use crate::harness::{self, Bench, sets};
-
-/// From a folder to PNG sheets and JSON, in one command.
-pub fn export(bench: &mut Bench) -> Result<()> {
-    for set in sets::NAMES {
-        let (dir, out) = (bench.set(set)?, bench.scratch("export")?);
-        let mut command = bench.binary("deckle");
-        command.arg("export").arg(&dir).arg("-o").arg(&out);
-        let ours = median_of(3, || Ok(measure::process(&command)?.seconds))?;
-        let megabytes = harness::megabytes(&out)?;
-        bench.report.figure(&format!("{set}: folder to export, which writes {megabytes:.1} MB"), ours, "s");
-        if bench.peers {
-            let [assetpack, other] =
-                [Peer::AssetPack, Peer::FreeTexPacker].map(|peer| bench.packed(peer, set));
-            let (assetpack, other) = (assetpack?, other?);
-            let fastest = assetpack.seconds.min(other.seconds);
-            bench.report.at_least(&format!("{set}: faster than the Node.js peers"), fastest / ours, 5.0, "x");
-            bench.report.at_most(
-                &format!("{set}: size, against AssetPack's"),
-                megabytes,
-                assetpack.output_mb,
-                "MB",
-            );
-        }
-    }
-    Ok(())
-}
+use crate::harness::{self, Bench};
 
 /// From saving one file of `sprites` until a game that polls as the player does has drawn it.
 pub fn reload(bench: &mut Bench) -> Result<()> {

@@ -4,6 +4,7 @@ mod deck;
 pub mod measure;
 mod painted;
 pub mod peers;
+mod race;
 mod report;
 pub mod sets;
 
@@ -12,7 +13,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use peers::{Outcome, Peer};
+pub use race::{Outcome, Side};
 pub use report::Report;
 
 pub struct Bench {
@@ -25,8 +26,6 @@ pub struct Bench {
     /// The folder of the release binaries.
     binaries: PathBuf,
     sets: PathBuf,
-    /// What peers have done on the sets in this run.
-    outcomes: Vec<(Peer, String, Outcome)>,
 }
 
 impl Bench {
@@ -35,7 +34,7 @@ impl Bench {
         let work = binaries.with_file_name("bench");
         fs::create_dir_all(&work)?;
         let sets = std::path::absolute(sets.unwrap_or(work.join("sets")))?;
-        Ok(Self { report: Report::default(), peers, slow_peers, work, binaries, sets, outcomes: Vec::new() })
+        Ok(Self { report: Report::default(), peers, slow_peers, work, binaries, sets })
     }
 
     /// The folder of one of [`sets::NAMES`] or [`sets::OTHERS`], fetched if it is not there.
@@ -46,24 +45,6 @@ impl Bench {
                 .with_context(|| format!("cannot fetch the set `{name}`"))?;
         }
         Ok(dir)
-    }
-
-    /// What `peer` makes of one of the sets, from cold: the median of three runs.
-    pub fn packed(&mut self, peer: Peer, set: &str) -> Result<Outcome> {
-        if let Some(known) = self.outcomes.iter().find(|known| known.0 == peer && known.1 == set) {
-            return Ok(known.2);
-        }
-        let dir = self.set(set)?;
-        let mut outcomes = (0..3).map(|_| peer.pack(self, &dir)).collect::<Result<Vec<_>>>()?;
-        outcomes.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        let outcome = outcomes[1];
-        self.report.figure(
-            &format!("{set}: {peer:?}, which writes {:.1} MB", outcome.output_mb),
-            outcome.seconds,
-            "s",
-        );
-        self.outcomes.push((peer, set.into(), outcome));
-        Ok(outcome)
     }
 
     /// An empty folder.

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{Bench, files, measure, megabytes, run, write};
+use super::{Bench, Outcome, files, measure, megabytes, run, write};
 
 const NPM_PACKAGES: [&str; 4] =
     ["@assetpack/core@1.7.0", "@cocos/dragonbones-js@1.0.2", "free-tex-packer-core@0.3.9", "sharp@0.34"];
@@ -17,12 +17,6 @@ pub enum Peer {
     FreeTexPacker,
     Spreet,
     TexPacker,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Outcome {
-    pub seconds: f64,
-    pub output_mb: f64,
 }
 
 impl Peer {
@@ -47,9 +41,9 @@ impl Peer {
             Self::FreeTexPacker => {
                 node(bench, "free-tex-packer.mjs", include_str!("../../peers/free-tex-packer.mjs"))?
             }
-            Self::Spreet => installed(bench, "spreet", "spreet@0.14.0")?,
+            Self::Spreet => installed(bench, "spreet", &["spreet@0.14.0"])?,
             Self::TexPacker => {
-                installed(bench, "tex-packer", "tex-packer-cli@0.3.0 --locked --features parallel")?
+                installed(bench, "tex-packer", &["tex-packer-cli@0.3.0", "--locked", "--features=parallel"])?
             }
         };
         let (mut seconds, mut pictures) = (0.0, dir.to_owned());
@@ -66,8 +60,12 @@ impl Peer {
             Self::TexPacker => (command.args(["-q", "pack"]).arg(pictures).arg("--out").arg(&output))
                 .args("--max-width 2048 --max-height 2048 --texture-padding 2 --trim".split(' ')),
         };
-        seconds += measure::process(command.current_dir(scratch))?.seconds;
-        Ok(Outcome { seconds, output_mb: megabytes(&output)? })
+        let usage = measure::process(command.current_dir(scratch))?;
+        Ok(Outcome {
+            seconds: seconds + usage.seconds,
+            peak_mb: usage.peak_mb,
+            output_mb: megabytes(&output)?,
+        })
     }
 }
 
@@ -91,11 +89,11 @@ pub fn node(bench: &Bench, name: &str, script: &str) -> Result<Command> {
 }
 
 /// A command that runs `program`, which `cargo install` puts in the work folder, given these `words`.
-fn installed(bench: &Bench, program: &str, words: &str) -> Result<Command> {
+pub fn installed(bench: &Bench, program: &str, words: &[&str]) -> Result<Command> {
     let root = bench.work.join(program);
     if !root.join("bin").exists() {
         eprintln!("installing {program}");
-        run(Command::new("cargo").arg("install").args(words.split(' ')).arg("--root").arg(&root))?;
+        run(Command::new("cargo").arg("install").args(words).arg("--root").arg(&root))?;
     }
     Ok(Command::new(root.join("bin").join(program)))
 }
