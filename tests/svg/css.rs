@@ -11,6 +11,7 @@ use crate::{draw, draw_in, notes};
 fn warnings_of_red(body: &str) -> String {
     let project = Project::new();
     project.file("css/red.css", "@import 'red.css'; @import 'blue.css' print; @import url(more.css);");
+    project.file("css/green.css", "rect{fill:green}");
     project.file("css/more.css", "rect{fill:red").file("css/blue.css", "rect{fill:blue!important}");
     let picture = draw_in(&project, svg(4, 4, &body.replace("SIZE", "width='4' height='4'")));
     assert!(picture == solid(4, 4, RED), "{body}");
@@ -190,6 +191,11 @@ fn imports_are_followed_from_sheet_to_sheet_and_comments_are_not() {
     assert_sheets_make_red(&[
         "@charset 'utf-8'; @import 'css/red.css';",
         "@import 'css/red.css'; circle{fill:blue}",
+        "@import 'css/red.css' layer(a.b) supports(fill:red) screen;",
+        "@import 'css/blue.css' supports(fill:3); rect{fill:red}",
+        "@layer a, b; @import 'css/blue.css' layer(b); @layer a{*{fill:red!important}}",
+        "@import 'css/green.css' layer; *{fill:red}",
+        "@import 'css/green.css' layer(a); *{fill:red}",
         "/* @import url(gone.css); rect{fill:blue} --a: */ rect{fill:red}",
         "rect{fill:red} @import 'css/blue.css';",
     ]);

@@ -41,9 +41,10 @@ pub fn gather(
             _ if rest.get(end).is_some_and(Part::is_block) => break,
             rule if !is_sound(rule) => {}
             [_, link, media @ ..] if first.is("@import") => {
-                let start =
-                    media.iter().take_while(|part| part.is("layer") || part.function().is_some()).count();
-                import(css, &link.link().unwrap_or_default(), span(&media[start..]))?
+                let around: Vec<String> = media.iter().map_while(rule_around).collect();
+                css.extend(around.iter().rev().map(String::as_str));
+                import(css, &link.link().unwrap_or_default(), span(&media[around.len()..]))?;
+                css.extend(around.iter().map(|_| "}"));
             }
             rule if !rule.last().is_some_and(Part::is_open) => css.extend([span(rule), ";"]),
             _ => {}
@@ -62,6 +63,17 @@ pub fn gather(
     css.extend(parts.iter().any(|part| part.is("@namespace")).then_some("@namespace;"));
     css.extend(is_conditional.then_some("}"));
     Ok(())
+}
+
+/// The start of the rule that a `layer()` or `supports()` puts round an imported sheet.
+fn rule_around(part: &Part<'_>) -> Option<String> {
+    let is_name = || parts(part.inner).iter().all(|it| matches!(it.token, Token::Ident(_)) || it.is("."));
+    let inner = format!("{}{}", part.inner, syntax::ending(part.inner));
+    match part.function().as_deref() {
+        Some("supports") => Some(format!("@supports ({inner}){{")),
+        Some("layer") if is_name() => Some(format!("@layer {inner}{{")),
+        _ => part.is("layer").then(|| "@layer{".into()),
+    }
 }
 
 /// The name of the declaration that stands for those under an at-rule that cannot be followed.
