@@ -74,12 +74,10 @@ pub mod stored {
     #[cfg(feature = "armatures")]
     pub use crate::armature::stored::*;
     #[cfg(feature = "maps")]
-    pub use crate::map::{perspective::check_perspective, wire::*};
+    pub use crate::map::{perspective::check_perspective, record::StoredMap as Map};
     #[cfg(feature = "paint")]
     pub use crate::paint::bits::edge_count;
     pub use crate::pixels::{decoder::decompress, over::*};
     #[cfg(feature = "scribbles")]
-    pub use crate::scribble::record::{MAX_CELLS, Masks};
-    #[cfg(feature = "scribbles")]
-    pub use crate::scribble::wire::*;
+    pub use crate::scribble::record::{MAX_CELLS, StoredScribble as Scribble};
 }

@@ -9,8 +9,8 @@ use deckle_runtime::map::Map;
 use deckle_runtime::material::{Level, Material};
 use deckle_runtime::paint::{Bits, Surface};
 use deckle_runtime::pixels::Decoder;
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Origin, Scribble};
-use deckle_runtime::stored::Masks;
 use deckle_runtime::stored::SkinRecord;
 use deckle_runtime::{Blend, Blob, Card, Filter, Record, Sequence, Sprite};
 use deckle_tests::miniature;
@@ -124,7 +124,7 @@ fn scribbles_materials_and_maps() {
     );
     assert_eq!(pencil.delays(Origin::NorthWest).unwrap(), [0, 285, 606, 322, 630, 900]);
     let rows = [0, 255, 0, 0, 0, 255, 0, 255].map(|coverage| [coverage; 4]);
-    assert_eq!(Masks::of(&pencil, &blob).unwrap()[0].pixels().unwrap(), rows.as_flattened());
+    assert_eq!(pencil.masks(&blob).unwrap()[0].pixels().unwrap(), rows.as_flattened());
 
     let moss: Material = blob.require("ground/moss").unwrap();
     let surface = Surface::of(&moss).unwrap();

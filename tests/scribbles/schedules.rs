@@ -2,8 +2,8 @@
 
 use deckle::tools::{Query, inspect, inspect_asset};
 use deckle_runtime::format::{Layout, Record};
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Origin, Scribble};
-use deckle_runtime::stored::Masks;
 use serde_json::json;
 
 use crate::{pencil, rows, tables};
@@ -66,12 +66,10 @@ fn the_default_record_is_under_two_kilobytes() {
 #[test]
 fn the_built_in_strokes_build_up_and_leave_something_for_the_solid_step() {
     let blob = pencil("").build();
-    let [strokes, eraser] =
-        Masks::of(&blob.require::<Scribble>("pencil").unwrap(), &blob).unwrap().map(|masks| {
-            let mean =
-                |frame: &[u8]| frame.iter().map(|&alpha| usize::from(alpha)).sum::<usize>() / frame.len();
-            masks.pixels().unwrap().chunks(usize::from(masks.side).pow(2)).map(mean).collect::<Vec<_>>()
-        });
+    let [strokes, eraser] = blob.require::<Scribble>("pencil").unwrap().masks(&blob).unwrap().map(|masks| {
+        let mean = |frame: &[u8]| frame.iter().map(|&alpha| usize::from(alpha)).sum::<usize>() / frame.len();
+        masks.pixels().unwrap().chunks(usize::from(masks.side).pow(2)).map(mean).collect::<Vec<_>>()
+    });
     assert!(strokes.len() == 4 && strokes[0] > 20 && strokes[3] < 245, "{strokes:?}");
     assert!(strokes.is_sorted_by(|a, b| a + 20 < *b), "{strokes:?}");
     assert!(eraser.is_sorted() && eraser[0] < 30 && eraser[eraser.len() - 1] > 230, "{eraser:?}");
@@ -105,7 +103,7 @@ fn a_record_that_makes_no_sense_is_an_error() {
         edited(|it| it.cell_size = Some(f32::NAN)),
     ];
     assert!(unsound.iter().all(|scribble| scribble.pace().is_err()));
-    assert!(Masks::of(&edited(|it| it.strokes.1 = 5), &blob).is_err());
-    let [strokes, _] = Masks::of(&sound, &blob).unwrap();
-    assert!(deckle_runtime::stored::Masks { side: strokes.side - 1, ..strokes }.pixels().is_err());
+    assert!(edited(|it| it.strokes.1 = 5).masks(&blob).is_err());
+    let [strokes, _] = sound.masks(&blob).unwrap();
+    assert!(deckle_runtime::scribble::Masks { side: strokes.side - 1, ..strokes }.pixels().is_err());
 }

@@ -1,8 +1,8 @@
 //! Sheets of one's own, and settings that are at fault.
 
 use deckle_runtime::Sprite;
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::Scribble;
-use deckle_runtime::stored::Masks;
 use deckle_tests::pictures::solid;
 
 use crate::pencil;
@@ -43,7 +43,7 @@ fn a_sheet_builds_up_is_shared_and_is_no_sprite() {
     let project = pencil(&format!("{keys}\n[[scribbles]]\nname = 'pen'\n{keys}"));
     let blob = project.png("half.png", &solid(3, 1, [0, 0, 0, 128])).build();
     let [pen, pencil] = ["pen", "pencil"].map(|name| blob.require::<Scribble>(name).unwrap());
-    assert_eq!(Masks::of(&pen, &blob).unwrap()[0].pixels().unwrap(), [128, 192, 223]);
+    assert_eq!(pen.masks(&blob).unwrap()[0].pixels().unwrap(), [128, 192, 223]);
     assert_eq!((pen.strokes, blob.count::<Sprite>()), (pencil.strokes, 0));
 }
 
@@ -51,7 +51,7 @@ fn a_sheet_builds_up_is_shared_and_is_no_sprite() {
 fn a_sheet_may_be_an_svg() {
     let svg = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 8 2'><path d='M2 0h2v1H2z'/></svg>";
     let blob = pencil("strokes = 'pen.svg'").file("pen.svg", svg).build();
-    let [strokes, _] = Masks::of(&blob.require::<Scribble>("pencil").unwrap(), &blob).unwrap();
+    let [strokes, _] = blob.require::<Scribble>("pencil").unwrap().masks(&blob).unwrap();
     let halves: Vec<u8> = strokes.pixels().unwrap().into_iter().skip(9).step_by(64 * 32).collect();
     assert_eq!(halves, [0, 0, 255, 0, 255, 0, 255, 0]);
 }

@@ -1,8 +1,8 @@
 //! Scribbles, as the tools show and check them.
 
 use deckle_runtime::format::Record;
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Origin, Scribble, Sides, Source};
-use deckle_runtime::stored::Masks;
 use deckle_runtime::{Blob, Id, Result, Sprite};
 use serde_json::{Value, json};
 
@@ -44,5 +44,5 @@ fn verify(blob: &Blob, id: Id) -> Result<()> {
     if scribble.doors != Sides::NONE {
         blob.require::<Sprite>(scribble.name)?;
     }
-    Masks::of(&scribble, blob)?.iter().try_for_each(|masks| masks.pixels().map(drop))
+    scribble.masks(blob)?.iter().try_for_each(|masks| masks.pixels().map(drop))
 }

@@ -4,20 +4,24 @@ use serde::{Deserialize, Serialize};
 
 use super::Matrix;
 use crate::affine::Real;
+use crate::format::wire::stored_as;
 
-/// One bone of an armature. Parents come before their children.
-#[derive(Clone, Debug)]
-pub struct Bone {
-    /// Its name.
-    pub name: String,
-    /// The index of its parent.
-    pub parent: Option<u16>,
-    /// What it takes from its parent.
-    pub(crate) inherit: Inherit,
-    /// Where it is when no clip moves it.
-    pub(crate) setup: Local,
-    /// Its opacity, which the slots on it and below it share.
-    pub(crate) alpha: f32,
+stored_as! {
+    StoredBone;
+    /// One bone of an armature. Parents come before their children.
+    #[derive(Clone, Debug)]
+    pub struct Bone {
+        /// Its name.
+        pub name: String,
+        /// The index of its parent.
+        pub parent: Option<u16>,
+        /// What it takes from its parent.
+        pub(crate) inherit: Inherit,
+        /// Where it is when no clip moves it.
+        pub(crate) setup: Local,
+        /// Its opacity, which the slots on it and below it share.
+        pub(crate) alpha: f32,
+    }
 }
 
 /// What a bone takes from its parent.

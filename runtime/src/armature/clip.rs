@@ -4,51 +4,54 @@ use serde::{Deserialize, Serialize};
 
 use super::track::whole_if_near;
 use super::{Clock, Ease, Event, Key, Local, Tint, Track};
+use crate::format::wire::stored_as;
 
-/// One animation of one armature. Whatever has no track stays in the setup pose.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Clip {
-    /// Its armature's name, `#` and [its own](Self::short_name).
-    pub name: String,
-    /// Where its own name starts in that.
-    pub(crate) name_start: u32,
-    /// Its length, in frames.
-    pub frames: u32,
-    /// Frames a second.
-    pub rate: f64,
-    /// How often it plays unless the game says otherwise; 0 is for ever.
-    pub plays: u32,
-    /// The seconds that its author would have it fade in over.
-    pub fade_in: f32,
-    /// Easing curves: progress, in [`CURVE_UNIT`]s, at even steps between 0 and 1.
-    pub(crate) curves: Vec<Vec<i16>>,
-    /// Added to bones' positions.
-    pub(crate) positions: Vec<Track<[f32; 2]>>,
-    /// Added to bones' angles.
-    pub(crate) angles: Vec<Track<[f32; 2]>>,
-    /// Multiplied into bones' scales.
-    pub(crate) scales: Vec<Track<[f32; 2]>>,
-    /// Solved inverse kinematics.
-    pub(crate) turns: Turns,
-    /// The tracks of those that are different in the last play, which holds its last keys.
-    pub(crate) last_turns: Turns,
-    /// Bones' opacities.
-    pub(crate) bone_alphas: Vec<Track<[f32; 1]>>,
-    /// Which of its parts each slot shows.
-    pub(crate) displays: Vec<Track<i16>>,
-    /// Slots' colours.
-    pub(crate) tints: Vec<Track<Tint>>,
-    /// Slots' opacities.
-    pub(crate) slot_alphas: Vec<Track<[f32; 1]>>,
-    /// Slots' layers.
-    pub(crate) layers: Vec<Track<[f32; 1]>>,
-    /// The slots that are out of their order, each with its new place, by rising slot.
-    pub(crate) order: Option<Track<Vec<[u16; 2]>>>,
-    /// Meshes' shapes.
-    pub(crate) deforms: Vec<Deform>,
-    /// In order of time.
-    pub events: Vec<Event>,
+stored_as! {
+    StoredClip, b"CLIP", "clip";
+    /// One animation of one armature. Whatever has no track stays in the setup pose.
+    #[derive(Clone, Debug, Default)]
+    pub struct Clip {
+        /// Its armature's name, `#` and [its own](Self::short_name).
+        pub name: String,
+        /// Where its own name starts in that.
+        pub(crate) name_start: u32,
+        /// Its length, in frames.
+        pub frames: u32,
+        /// Frames a second.
+        pub rate: f64,
+        /// How often it plays unless the game says otherwise; 0 is for ever.
+        pub plays: u32,
+        /// The seconds that its author would have it fade in over.
+        pub fade_in: f32,
+        /// Easing curves: progress, in [`CURVE_UNIT`]s, at even steps between 0 and 1.
+        pub(crate) curves: Vec<Vec<i16>>,
+        /// Added to bones' positions.
+        pub(crate) positions: Vec<Track<[f32; 2]>>,
+        /// Added to bones' angles.
+        pub(crate) angles: Vec<Track<[f32; 2]>>,
+        /// Multiplied into bones' scales.
+        pub(crate) scales: Vec<Track<[f32; 2]>>,
+        /// Solved inverse kinematics.
+        pub(crate) turns: Turns,
+        /// The tracks of those that are different in the last play, which holds its last keys.
+        pub(crate) last_turns: Turns,
+        /// Bones' opacities.
+        pub(crate) bone_alphas: Vec<Track<[f32; 1]>>,
+        /// Which of its parts each slot shows.
+        pub(crate) displays: Vec<Track<i16>>,
+        /// Slots' colours.
+        pub(crate) tints: Vec<Track<Tint>>,
+        /// Slots' opacities.
+        pub(crate) slot_alphas: Vec<Track<[f32; 1]>>,
+        /// Slots' layers.
+        pub(crate) layers: Vec<Track<[f32; 1]>>,
+        /// The slots that are out of their order, each with its new place, by rising slot.
+        pub(crate) order: Option<Track<Vec<[u16; 2]>>>,
+        /// Meshes' shapes.
+        pub(crate) deforms: Vec<Deform>,
+        /// In order of time.
+        pub events: Vec<Event>,
+    }
 }
 
 /// The step of a point of an easing curve.

@@ -4,24 +4,28 @@ use serde::{Deserialize, Serialize};
 
 use super::packed::View;
 use super::{Matrix, Packed};
+use crate::format::wire::stored_as;
 
-/// Triangles that a picture is stretched over.
-#[derive(Clone, Debug)]
-pub struct Mesh {
-    /// What [deforms](super::Deform) know it by. One that is swapped in has none.
-    pub(crate) id: Option<u16>,
-    /// Its vertices, before bones and deforms move them.
-    pub(crate) positions: Packed<[f32; 2]>,
-    /// The point of the picture at each vertex, in fractions of its size.
-    pub uvs: Packed<[f32; 2]>,
-    /// Three vertices for each triangle, in the order of drawing.
-    pub triangles: Packed<u16>,
-    /// The bones that pull on its vertices. With none, it follows its slot's bone.
-    pub(crate) bindings: Vec<Binding>,
-    /// For each binding in turn, the vertices that it pulls on.
-    pub(crate) pulled: Packed<u16>,
-    /// How hard each of those is pulled.
-    pub(crate) weights: Packed<f32>,
+stored_as! {
+    StoredMesh;
+    /// Triangles that a picture is stretched over.
+    #[derive(Clone, Debug)]
+    pub struct Mesh {
+        /// What [deforms](super::Deform) know it by. One that is swapped in has none.
+        pub(crate) id: Option<u16>,
+        /// Its vertices, before bones and deforms move them.
+        pub(crate) positions: Packed<[f32; 2]>,
+        /// The point of the picture at each vertex, in fractions of its size.
+        pub uvs: Packed<[f32; 2]>,
+        /// Three vertices for each triangle, in the order of drawing.
+        pub triangles: Packed<u16>,
+        /// The bones that pull on its vertices. With none, it follows its slot's bone.
+        pub(crate) bindings: Vec<Binding>,
+        /// For each binding in turn, the vertices that it pulls on.
+        pub(crate) pulled: Packed<u16>,
+        /// How hard each of those is pulled.
+        pub(crate) weights: Packed<f32>,
+    }
 }
 
 /// One bone's hold on a mesh.

@@ -39,7 +39,6 @@ mod skin;
 mod slots;
 mod swap;
 mod track;
-mod wire;
 
 pub use bone::Bone;
 pub use clip::{Clip, Play};
@@ -61,15 +60,16 @@ pub const DEFAULT_SKIN: &str = "default";
 
 /// What the compiler writes armatures with.
 pub(crate) mod stored {
-    pub use super::bone::{Inherit, Local, place_bone};
-    pub use super::clip::{CURVE_UNIT, Deform, Shape, Turns};
+    pub use super::bone::{Inherit, Local, StoredBone as Bone, place_bone};
+    pub use super::clip::{CURVE_UNIT, Deform, Shape, StoredClip as Clip, Turns};
     pub use super::frame::snapshot;
-    pub use super::mesh::Binding;
+    pub use super::mesh::{Binding, StoredMesh as Mesh};
     pub use super::packed::Packed;
+    pub use super::pose::StoredPose as Pose;
+    pub use super::rig::{StoredArmature as Armature, StoredSlot as Slot};
     pub use super::skin::{Folder, Nested, Outfit, Part, SkinRecord, nests, picture};
     pub use super::swap::Fitting;
     pub use super::track::{Clock, Ease, Key, Track};
-    pub use super::wire::*;
 
     /// How deep armatures may be nested, and skins based on each other.
     pub const MAX_DEPTH: usize = 16;

@@ -4,19 +4,23 @@ use serde::{Deserialize, Serialize};
 
 use super::packed::View;
 use super::{Matrix, Tint};
+use crate::format::wire::stored_as;
 
-/// A stored posture. Looking one up allocates nothing, and reads no other record.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Pose<'a> {
-    /// Its name in the settings.
-    pub name: &'a str,
-    /// The armature that it is of.
-    pub armature: &'a str,
-    /// The skin that its settings chose. Any other skin of the armature can wear it too.
-    pub skin: &'a str,
-    /// Its bones and slots.
-    pub posture: Posture<'a>,
+stored_as! {
+    StoredPose, b"POSE", "pose";
+    /// A stored posture. Looking one up allocates nothing, and reads no other record.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Pose<'a> {
+        /// Its name in the settings.
+        pub name: &'a str,
+        /// The armature that it is of.
+        pub armature: &'a str,
+        /// The skin that its settings chose. Any other skin of the armature can wear it too.
+        pub skin: &'a str,
+        /// Its bones and slots.
+        #[serde(borrow)]
+        pub posture: Posture<'a>,
+    }
 }
 
 /// Where the bones of an armature are and what state its slots are in, and the same for the

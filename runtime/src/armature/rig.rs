@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::{Bone, Clip, Local, key_of, member_name};
+use crate::format::wire::stored_as;
 use crate::{Blob, Error, NameOf, Result};
 
 /// What red, green, blue and alpha are multiplied by, and then what is added to each, with 1 for
@@ -12,41 +13,46 @@ pub type Tint = [f32; 8];
 /// The tint that changes nothing.
 pub const WHITE: Tint = [1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0];
 
-/// A body plan: bones and slots, with the names of its clips and skins.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Armature {
-    /// Its file's name, and its own within that.
-    pub name: String,
-    /// Parents before their children.
-    pub bones: Vec<Bone>,
-    /// Back to front.
-    pub slots: Vec<Slot>,
-    /// The bones that inverse kinematics turns in the setup pose, and how far.
-    pub(crate) turns: Vec<(u16, f32)>,
-    /// The names of its clips.
-    pub clips: Vec<String>,
-    /// The clip that it starts with when it is nested in another armature.
-    pub default_clip: u16,
-    /// The names of its skins, the default first.
-    pub skins: Vec<String>,
+stored_as! {
+    StoredArmature, b"ARMA", "armature";
+    /// A body plan: bones and slots, with the names of its clips and skins.
+    #[derive(Clone, Debug, Default)]
+    pub struct Armature {
+        /// Its file's name, and its own within that.
+        pub name: String,
+        /// Parents before their children.
+        pub bones: Vec<Bone>,
+        /// Back to front.
+        pub slots: Vec<Slot>,
+        /// The bones that inverse kinematics turns in the setup pose, and how far.
+        pub(crate) turns: Vec<(u16, f32)>,
+        /// The names of its clips.
+        pub clips: Vec<String>,
+        /// The clip that it starts with when it is nested in another armature.
+        pub default_clip: u16,
+        /// The names of its skins, the default first.
+        pub skins: Vec<String>,
+    }
 }
 
-/// A place in the drawing order, which shows one of the parts that a skin gives it.
-#[derive(Clone, Debug)]
-pub struct Slot {
-    /// Its name.
-    pub name: String,
-    /// The bone that it hangs on.
-    pub bone: u16,
-    /// Which part it shows: none if negative, and the last if there are not so many.
-    pub(crate) display: i16,
-    /// Its colour, unless that is [`WHITE`].
-    pub(crate) tint: Option<Box<Tint>>,
-    /// Its opacity, beside that of its colour.
-    pub(crate) alpha: f32,
-    /// Slots of a higher layer are drawn in front, whatever their order.
-    pub(crate) layer: i16,
+stored_as! {
+    StoredSlot;
+    /// A place in the drawing order, which shows one of the parts that a skin gives it.
+    #[derive(Clone, Debug)]
+    pub struct Slot {
+        /// Its name.
+        pub name: String,
+        /// The bone that it hangs on.
+        pub bone: u16,
+        /// Which part it shows: none if negative, and the last if there are not so many.
+        pub(crate) display: i16,
+        /// Its colour, unless that is [`WHITE`].
+        pub(crate) tint: Option<Box<Tint>>,
+        /// Its opacity, beside that of its colour.
+        pub(crate) alpha: f32,
+        /// Slots of a higher layer are drawn in front, whatever their order.
+        pub(crate) layer: i16,
+    }
 }
 
 /// An armature, ready to play. Each clip is read from the blob when it is first asked for. One rig

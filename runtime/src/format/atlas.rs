@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Record, Storage, Tag, wire};
+use super::wire::{self, stored_as};
+use super::{Id, Record, Storage, Tag};
 
 /// A rectangle of whole pixels, from its top left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -95,21 +96,23 @@ impl Texture {
     }
 }
 
-/// A layout of images: the unit that is loaded to the GPU and evicted from it.
-///
-/// A blob's shared sheets come first, and those of one format have one size. Each image of a
-/// streamed sprite is a sheet of its own.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Sheet {
-    /// Width and height in pixels.
-    pub size: [u32; 2],
-    /// Its texture format.
-    pub format: SheetFormat,
-    /// Whether it is loaded only while it is needed.
-    pub streamed: bool,
-    /// The images on it, in rising order.
-    pub images: Vec<Id>,
+stored_as! {
+    StoredSheet, b"SHET", "sheet";
+    /// A layout of images: the unit that is loaded to the GPU and evicted from it.
+    ///
+    /// A blob's shared sheets come first, and those of one format have one size. Each image of a
+    /// streamed sprite is a sheet of its own.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub struct Sheet {
+        /// Width and height in pixels.
+        pub size: [u32; 2],
+        /// Its texture format.
+        pub format: SheetFormat,
+        /// Whether it is loaded only while it is needed.
+        pub streamed: bool,
+        /// The images on it, in rising order.
+        pub images: Vec<Id>,
+    }
 }
 
 impl Sheet {

@@ -3,21 +3,28 @@
 use serde::{Deserialize, Serialize};
 
 use super::LiveText;
+use super::wire::{bare, later, later_list, stored_as};
 
-/// What a game needs to know of a card. Its picture is the [`Sprite`](super::Sprite) of the same name.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Card<'a> {
-    /// The table's path without its extension, then `/` and the row's id.
-    pub name: &'a str,
-    /// Each column's name, in lower case, with the row's cell as typed. In the order of the columns.
-    pub fields: Vec<(&'a str, &'a str)>,
-    /// The boxes that its template marks for the game to draw in, in the template's order.
-    pub boxes: Vec<CardBox<'a>>,
-    /// The texts that a game can change. Its sprite has the row's own values there, and its [blank](Self::blank) nothing.
-    pub live: Vec<LiveText<'a>>,
-    /// What it is on a table. A blob of format 1 does not say.
-    pub physical: Option<Physical>,
+stored_as! {
+    StoredCard, b"CARD", "card";
+    /// What a game needs to know of a card. Its picture is the [`Sprite`](super::Sprite) of the same name.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Card<'a> {
+        /// The table's path without its extension, then `/` and the row's id.
+        pub name: &'a str,
+        /// Each column's name, in lower case, with the row's cell as typed. In the order of the columns.
+        #[serde(borrow)]
+        pub fields: Vec<(&'a str, &'a str)>,
+        /// The boxes that its template marks for the game to draw in, in the template's order.
+        #[serde(borrow)]
+        pub boxes: Vec<CardBox<'a>>,
+        /// What it is on a table. A blob of format 1 does not say.
+        #[serde(deserialize_with = "later", serialize_with = "bare", skip_serializing_if = "Option::is_none")]
+        pub physical: Option<Physical>,
+        /// The texts that a game can change. Its sprite has the row's own values there, and its [blank](Self::blank) nothing.
+        #[serde(borrow, deserialize_with = "later_list", skip_serializing_if = "Vec::is_empty")]
+        pub live: Vec<LiveText<'a>>,
+    }
 }
 
 /// A card as a thing to hold.

@@ -2,36 +2,39 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::wire::stored_as;
 use crate::{Affine, Error, Result};
 
-/// Glyphs in one style and size, and all that it takes to put them in a row.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Font<'a> {
-    /// The `name` of its rule. One that is made for live text is [a part](super::is_part) of its cards.
-    pub name: &'a str,
-    /// The family that it is baked from.
-    pub family: &'a str,
-    /// As in CSS: 400 is regular, and 700 bold.
-    pub weight: u16,
-    /// Whether it is italic.
-    pub italic: bool,
-    /// The em, in logical pixels, which the lengths below are in too.
-    pub size: f32,
-    /// From the top of a line to its baseline.
-    pub baseline: f32,
-    /// From one baseline to the next.
-    pub line_height: f32,
-    /// How far the outline reaches beyond a letter; 0 if there is none.
-    pub outline: f32,
-    /// In sRGB, and not premultiplied.
-    pub outline_color: [u8; 4],
-    /// The logical pixels of a glyph's sprite for each of the font's.
-    pub resolution: f32,
-    /// Sorted by character. The first is [`Font::MISSING`].
-    pub glyphs: Vec<Glyph>,
-    /// Two glyphs by their places, and what is added between them, in [`Font::KERNING_UNITS`]. Sorted.
-    pub kerning: Vec<([u16; 2], i16)>,
+stored_as! {
+    StoredFont, b"FONT", "font";
+    /// Glyphs in one style and size, and all that it takes to put them in a row.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Font<'a> {
+        /// The `name` of its rule. One that is made for live text is [a part](super::is_part) of its cards.
+        pub name: &'a str,
+        /// The family that it is baked from.
+        pub family: &'a str,
+        /// As in CSS: 400 is regular, and 700 bold.
+        pub weight: u16,
+        /// Whether it is italic.
+        pub italic: bool,
+        /// The em, in logical pixels, which the lengths below are in too.
+        pub size: f32,
+        /// From the top of a line to its baseline.
+        pub baseline: f32,
+        /// From one baseline to the next.
+        pub line_height: f32,
+        /// How far the outline reaches beyond a letter; 0 if there is none.
+        pub outline: f32,
+        /// In sRGB, and not premultiplied.
+        pub outline_color: [u8; 4],
+        /// The logical pixels of a glyph's sprite for each of the font's.
+        pub resolution: f32,
+        /// Sorted by character. The first is [`Font::MISSING`].
+        pub glyphs: Vec<Glyph>,
+        /// Two glyphs by their places, and what is added between them, in [`Font::KERNING_UNITS`]. Sorted.
+        pub kerning: Vec<([u16; 2], i16)>,
+    }
 }
 
 /// One character of a [`Font`]. Its sprites are white, and their pivot is its origin on the baseline.

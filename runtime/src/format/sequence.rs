@@ -3,20 +3,24 @@
 use serde::{Deserialize, Serialize};
 
 use super::Id;
+use super::wire::{bare, later, stored_as};
 
-/// Sprites in an order: the frames of an animated file, a run of a sheet's cells, or sprites whose names differ
-/// only in a number at the end, as `walk_1` to `walk_10` are `walk`.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sequence<'a> {
-    /// For numbered sprites, what the names share, without the separator before the number.
-    pub name: &'a str,
-    /// Frames a second, if this is an animation; their mean, if they have durations of their own.
-    pub fps: Option<f32>,
-    /// The sprites, in the order that they show. One may show several times.
-    pub frames: Vec<Id>,
-    /// How it plays, unless that is evenly and in a loop.
-    pub timing: Option<Timing>,
+stored_as! {
+    StoredSequence, b"SEQU", "sequence";
+    /// Sprites in an order: the frames of an animated file, a run of a sheet's cells, or sprites whose names differ
+    /// only in a number at the end, as `walk_1` to `walk_10` are `walk`.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Sequence<'a> {
+        /// For numbered sprites, what the names share, without the separator before the number.
+        pub name: &'a str,
+        /// Frames a second, if this is an animation; their mean, if they have durations of their own.
+        pub fps: Option<f32>,
+        /// The sprites, in the order that they show. One may show several times.
+        pub frames: Vec<Id>,
+        /// How it plays, unless that is evenly and in a loop.
+        #[serde(deserialize_with = "later", serialize_with = "bare", skip_serializing_if = "Option::is_none")]
+        pub timing: Option<Timing>,
+    }
 }
 
 /// What a [`Sequence`] says of time, beside its rate.

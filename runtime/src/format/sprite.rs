@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::wire::stored_as;
 use super::{Id, Image, MAX_OVERLAP, MAX_SIDE, Rect};
 use crate::{Blob, Error, Result};
 
@@ -31,26 +32,28 @@ pub enum Blend {
     Screen,
 }
 
-/// A named picture, at one or more resolutions.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sprite<'a> {
-    /// Its path in the content folder, without the extension.
-    pub name: &'a str,
-    /// Width and height before trimming, in logical pixels: its size on screen at scale 1.
-    pub size: [u32; 2],
-    /// The point that it is placed by and turns about, in fractions of `size` from the top left.
-    pub pivot: [f32; 2],
-    /// The left, top, right and bottom edges that do not stretch, in logical pixels.
-    pub nine_slice: Option<[u32; 4]>,
-    /// How it is sampled, unless a draw says otherwise.
-    pub filter: Filter,
-    /// The group whose sprites share its sheet.
-    pub group: Option<&'a str>,
-    /// Its resolutions, largest first. A sprite with no visible pixel has none.
-    pub tiers: Vec<Tier>,
-    /// For a streamed sprite, a tiny copy that is cheap enough to decode in the middle of a frame.
-    pub stand_in: Option<Tier>,
+stored_as! {
+    StoredSprite, b"SPRT", "sprite";
+    /// A named picture, at one or more resolutions.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Sprite<'a> {
+        /// Its path in the content folder, without the extension.
+        pub name: &'a str,
+        /// Width and height before trimming, in logical pixels: its size on screen at scale 1.
+        pub size: [u32; 2],
+        /// The point that it is placed by and turns about, in fractions of `size` from the top left.
+        pub pivot: [f32; 2],
+        /// The left, top, right and bottom edges that do not stretch, in logical pixels.
+        pub nine_slice: Option<[u32; 4]>,
+        /// How it is sampled, unless a draw says otherwise.
+        pub filter: Filter,
+        /// The group whose sprites share its sheet.
+        pub group: Option<&'a str>,
+        /// Its resolutions, largest first. A sprite with no visible pixel has none.
+        pub tiers: Vec<Tier>,
+        /// For a streamed sprite, a tiny copy that is cheap enough to decode in the middle of a frame.
+        pub stand_in: Option<Tier>,
+    }
 }
 
 /// A sprite at one resolution.

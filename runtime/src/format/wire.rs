@@ -1,64 +1,56 @@
-//! Records as they stand in a blob. A game sees other types, which can gain fields without changing these.
+//! Records as they stand in a blob: their fields in the order of their declaration.
 //!
 //! A record grows only at its end, by fields that are read with [`later`]. What it is made of, such as a
-//! [`Tier`], never changes.
+//! [`Tier`](super::Tier), never changes.
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub use super::atlas::StoredSheet as Sheet;
+pub use super::card::StoredCard as Card;
+pub use super::font::StoredFont as Font;
 #[cfg(feature = "materials")]
-pub use super::material::wire::*;
-use super::{
-    CardBox, Codec, Encoding, Filter, Glyph, Id, LiveText, Physical, Rect, SheetFormat, Storage, Tier, Timing,
-};
+pub use super::material::{StoredLevel as Level, StoredMaterial as Material};
+pub use super::sequence::StoredSequence as Sequence;
+pub use super::sprite::StoredSprite as Sprite;
+use super::{Codec, Encoding, Id, Rect, Storage};
 
-/// Declares the stored form of the type of the same name in the module above, which is then read and
-/// written through it. If a section and a kind come first, both are records of those.
-macro_rules! wire {
-    ($tag:literal, $kind:literal, $(#[$derive:meta])? $record:ident $(<$a:lifetime>)? {
-        $($(#[$attribute:meta])* $field:ident: $type:ty,)*
+/// Declares a struct that games read, and that can gain fields; and under the name that comes first, one with the
+/// same bytes that the compiler can fill in. With a section and a kind, both are records of those.
+macro_rules! stored_as {
+    ($stored:ident, $tag:literal, $kind:literal; $(#[$meta:meta])* pub struct $record:ident $(<$a:lifetime>)? {
+        $($(#[$attribute:meta])* $seen:vis $field:ident: $type:ty,)*
     }) => {
-        wire!($(#[$derive])? $record $(<$a>)? { $($(#[$attribute])* $field: $type,)* });
+        stored_as!($stored; $(#[$meta])* pub struct $record $(<$a>)? { $($(#[$attribute])* $seen $field: $type,)* });
         crate::format::record!($record $(<$a>)?, $tag, $kind, $($field)*);
-        crate::format::record!(super::$record $(<$a>)?, $tag, $kind, $($field)*);
+        crate::format::record!($stored $(<$a>)?, $tag, $kind, $($field)*);
     };
-    ($(#[$derive:meta])? $record:ident $(<$a:lifetime>)? { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? }) => {
-        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-        $(#[$derive])?
-        #[allow(missing_docs)]
-        pub struct $record $(<$a>)? {
-            $($(#[$attribute])* pub $field: $type,)*
-        }
+    ($stored:ident; $(#[$meta:meta])* pub struct $record:ident $(<$a:lifetime>)? {
+        $($(#[$attribute:meta])* $seen:vis $field:ident: $type:ty,)*
+    }) => {
+        #[derive(serde::Serialize, serde::Deserialize)]
+        $(#[$meta])*
+        #[non_exhaustive]
+        pub struct $record $(<$a>)? { $($(#[$attribute])* $seen $field: $type,)* }
 
-        impl $(<$a>)? From<$record $(<$a>)?> for super::$record $(<$a>)? {
-            #[inline]
-            fn from($record { $($field),* }: $record $(<$a>)?) -> Self {
+        #[derive(serde::Serialize, serde::Deserialize)]
+        $(#[$meta])*
+        pub struct $stored $(<$a>)? { $($(#[$attribute])* pub $field: $type,)* }
+
+        impl $(<$a>)? From<$stored $(<$a>)?> for $record $(<$a>)? {
+            fn from($stored { $($field),* }: $stored $(<$a>)?) -> Self {
                 Self { $($field),* }
             }
         }
 
-        impl $(<$a>)? From<&super::$record $(<$a>)?> for $record $(<$a>)? {
-            fn from(public: &super::$record $(<$a>)?) -> Self {
-                let super::$record { $($field),* } = public.clone();
+        impl $(<$a>)? From<&$record $(<$a>)?> for $stored $(<$a>)? {
+            fn from(record: &$record $(<$a>)?) -> Self {
+                let $record { $($field),* } = record.clone();
                 Self { $($field),* }
-            }
-        }
-
-        impl $(<$a>)? serde::Serialize for super::$record $(<$a>)? {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                $record::from(self).serialize(serializer)
-            }
-        }
-
-        impl<'de $(: $a, $a)?> serde::Deserialize<'de> for super::$record $(<$a>)? {
-            #[inline]
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                <$record as serde::Deserialize>::deserialize(deserializer).map(Self::from)
             }
         }
     };
 }
-#[cfg(any(feature = "armatures", feature = "maps", feature = "materials", feature = "scribbles"))]
-pub(crate) use wire;
+pub(crate) use stored_as;
 
 /// Reads a field that a record may end before.
 pub fn later<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
@@ -66,7 +58,9 @@ pub fn later<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) ->
 }
 
 /// The same for a list, which is then empty.
-fn later_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+pub(super) fn later_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
     later(deserializer).map(Option::unwrap_or_default)
 }
 
@@ -74,59 +68,6 @@ fn later_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -
 pub fn bare<S: serde::Serializer, T: Serialize>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
     value.as_ref().ok_or_else(|| serde::ser::Error::custom("absent"))?.serialize(serializer)
 }
-
-wire!(b"SPRT", "sprite", Sprite<'a> {
-    name: &'a str,
-    size: [u32; 2],
-    pivot: [f32; 2],
-    nine_slice: Option<[u32; 4]>,
-    filter: Filter,
-    group: Option<&'a str>,
-    tiers: Vec<Tier>,
-    stand_in: Option<Tier>,
-});
-
-wire!(b"SEQU", "sequence", Sequence<'a> {
-    name: &'a str,
-    fps: Option<f32>,
-    frames: Vec<Id>,
-    #[serde(deserialize_with = "later", serialize_with = "bare", skip_serializing_if = "Option::is_none")]
-    timing: Option<Timing>,
-});
-
-wire!(b"CARD", "card", Card<'a> {
-    name: &'a str,
-    #[serde(borrow)]
-    fields: Vec<(&'a str, &'a str)>,
-    #[serde(borrow)]
-    boxes: Vec<CardBox<'a>>,
-    #[serde(deserialize_with = "later", serialize_with = "bare", skip_serializing_if = "Option::is_none")]
-    physical: Option<Physical>,
-    #[serde(borrow, deserialize_with = "later_list", skip_serializing_if = "Vec::is_empty")]
-    live: Vec<LiveText<'a>>,
-});
-
-wire!(b"FONT", "font", Font<'a> {
-    name: &'a str,
-    family: &'a str,
-    weight: u16,
-    italic: bool,
-    size: f32,
-    baseline: f32,
-    line_height: f32,
-    outline: f32,
-    outline_color: [u8; 4],
-    resolution: f32,
-    glyphs: Vec<Glyph>,
-    kerning: Vec<([u16; 2], i16)>,
-});
-
-wire!(b"SHET", "sheet", Sheet {
-    size: [u32; 2],
-    format: SheetFormat,
-    streamed: bool,
-    images: Vec<Id>,
-});
 
 /// Where its bytes are is three fields here and one [`Storage`] there, so this is written out.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

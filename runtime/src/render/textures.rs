@@ -4,7 +4,7 @@ use wgpu::{Device, TexelCopyTextureInfo as Spot, TextureFormat, TextureUsages, T
 
 use super::attempt::granted;
 use crate::format::SheetFormat;
-use crate::scene::{Changes, Masks, Place, Shape};
+use crate::scene::{Changes, MaskAtlas, Place, Shape};
 
 pub(super) struct Textures {
     device: Device,
@@ -60,8 +60,8 @@ impl Textures {
         on(&self.pages, place)
     }
 
-    pub(super) fn set_masks(&mut self, queue: &wgpu::Queue, masks: &Masks) -> Result<(), String> {
-        let Masks { version, width, ref pixels } = *masks;
+    pub(super) fn set_masks(&mut self, queue: &wgpu::Queue, masks: &MaskAtlas) -> Result<(), String> {
+        let MaskAtlas { version, width, ref pixels } = *masks;
         if !pixels.is_empty() && std::mem::replace(&mut self.masks_version, version) != version {
             let size = [width, pixels.len() as u32 / width];
             self.masks =

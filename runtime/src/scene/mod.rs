@@ -96,7 +96,7 @@ impl Stats {
 
 /// One picture with the strokes and erasers of all scribbles in use.
 #[derive(Clone, Debug, Default)]
-pub struct Masks {
+pub struct MaskAtlas {
     /// One byte of coverage for each pixel, row by row.
     pub pixels: Vec<u8>,
     /// The pixels in a row.
@@ -117,7 +117,7 @@ pub struct Scene<B> {
     residency: Residency,
     #[cfg(feature = "scribbles")]
     scribbles: scribble::Scribbles,
-    pub(crate) masks: Masks,
+    pub(crate) masks: MaskAtlas,
     pub(crate) stats: Stats,
     pub(crate) backend: B,
 }
@@ -135,7 +135,7 @@ impl<B: Backend> Scene<B> {
             residency: Residency::new(limits),
             #[cfg(feature = "scribbles")]
             scribbles: Default::default(),
-            masks: Masks::default(),
+            masks: MaskAtlas::default(),
             stats: Stats::default(),
             backend,
         }
@@ -204,7 +204,7 @@ impl<B: Backend> Scene<B> {
     }
 
     /// The strokes of the scribbles in use.
-    pub fn masks(&self) -> &Masks {
+    pub fn masks(&self) -> &MaskAtlas {
         &self.masks
     }
 }

@@ -25,9 +25,8 @@ mod compass;
 mod effect;
 pub(crate) mod record;
 mod tiles;
-pub(crate) mod wire;
 
 pub use compass::{Neighbours, Origin, Side, Sides, Source};
 pub use effect::{Effect, Moment, Pace, Phase};
-pub use record::Scribble;
+pub use record::{Masks, Scribble};
 pub use tiles::{Highlights, Tile};

@@ -4,35 +4,38 @@ use serde::{Deserialize, Serialize};
 
 use super::{Origin, Pace, Sides, Source};
 use crate::format::record;
+use crate::format::wire::stored_as;
 use crate::{Blob, Error, Result};
 
 /// The most cells along a side.
 pub const MAX_CELLS: u16 = 128;
 
-/// The schedules of one `[[scribbles]]` rule, or of one of its rooms.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Scribble<'a> {
-    /// The rule's name; for a room, that of its sprite.
-    pub name: &'a str,
-    /// The columns and rows of each schedule.
-    pub cells: [u16; 2],
-    /// If set, art is cut into cells of so many logical pixels, and the schedules are stretched over
-    /// however many that makes. Otherwise `cells` are stretched over the art.
-    pub cell_size: Option<f32>,
-    /// From one stroke frame of a cell to the next.
-    pub step_ms: u16,
-    /// How long rubbing out takes.
-    pub erase_ms: u16,
-    /// The name of the sheet for a cell's strokes, and their number of frames.
-    pub strokes: (&'a str, u8),
-    /// The same for the eraser, whose frames cover the whole art.
-    pub erase: (&'a str, u8),
-    /// For a room, the sides that have a doorway.
-    pub doors: Sides,
-    /// A schedule for each of [`Origin::ALL`], and then for each doorway. Each is little-endian 16-bit
-    /// milliseconds for each cell, row by row.
-    pub schedules: &'a [u8],
+stored_as! {
+    StoredScribble, b"SCRB", "scribble";
+    /// The schedules of one `[[scribbles]]` rule, or of one of its rooms.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Scribble<'a> {
+        /// The rule's name; for a room, that of its sprite.
+        pub name: &'a str,
+        /// The columns and rows of each schedule.
+        pub cells: [u16; 2],
+        /// If set, art is cut into cells of so many logical pixels, and the schedules are stretched over
+        /// however many that makes. Otherwise `cells` are stretched over the art.
+        pub cell_size: Option<f32>,
+        /// From one stroke frame of a cell to the next.
+        pub step_ms: u16,
+        /// How long rubbing out takes.
+        pub erase_ms: u16,
+        /// The name of the sheet for a cell's strokes, and their number of frames.
+        pub strokes: (&'a str, u8),
+        /// The same for the eraser, whose frames cover the whole art.
+        pub erase: (&'a str, u8),
+        /// For a room, the sides that have a doorway.
+        pub doors: Sides,
+        /// A schedule for each of [`Origin::ALL`], and then for each doorway. Each is little-endian 16-bit
+        /// milliseconds for each cell, row by row.
+        pub schedules: &'a [u8],
+    }
 }
 
 impl Scribble<'_> {
@@ -57,6 +60,15 @@ impl Scribble<'_> {
                 .collect(),
         };
         Ok((0..count).filter_map(|cell| schedules.iter().map(|&at| delay(at, cell)).min()).collect())
+    }
+
+    /// Its stroke and erase sheets, from the blob that it is in.
+    pub fn masks<'b>(&self, blob: &'b Blob) -> Result<[Masks<'b>; 2]> {
+        let find = |(name, frames)| {
+            let masks = blob.find::<Masks>(name)?.filter(|masks| masks.frames == frames);
+            masks.ok_or_else(|| Error::damaged(format!("the scribble `{}` lacks a sheet", self.name)))
+        };
+        Ok([find(self.strokes)?, find(self.erase)?])
     }
 
     /// Its timing, which says when an effect ends.
@@ -85,18 +97,9 @@ pub struct Masks<'a> {
     pub packed: &'a [u8],
 }
 
-impl<'a> Masks<'a> {
+impl Masks<'_> {
     /// The longest side of a frame.
     pub const MAX_SIDE: u16 = 256;
-
-    /// A scribble's stroke and erase sheets, from the blob that it is in.
-    pub fn of(scribble: &Scribble<'_>, blob: &'a Blob) -> Result<[Self; 2]> {
-        let find = |(name, frames)| {
-            let masks = blob.find::<Self>(name)?.filter(|masks| masks.frames == frames);
-            masks.ok_or_else(|| Error::damaged(format!("the scribble `{}` lacks a sheet", scribble.name)))
-        };
-        Ok([find(scribble.strokes)?, find(scribble.erase)?])
-    }
 
     /// One byte for each pixel, row by row, and frame after frame.
     pub fn pixels(&self) -> Result<Vec<u8>> {

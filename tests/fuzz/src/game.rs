@@ -8,8 +8,8 @@ use deckle_runtime::map::{Map, Mode, View};
 use deckle_runtime::paint::{self, Brush, Canvas, Surface};
 use deckle_runtime::pixels::{Bc7, Decoder};
 use deckle_runtime::scene::{Draw, Limits, Live, Scene};
+use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Effect, Origin, Scribble};
-use deckle_runtime::stored::Masks;
 use deckle_runtime::stored::SkinRecord;
 use deckle_runtime::{Blob, Card, Font, Result, Sequence, Sprite};
 
@@ -124,7 +124,7 @@ fn scribble(blob: &Blob, scribble: &Scribble<'_>) -> Result<()> {
         .map(|time| effect.at(time))
         .map(|at| (pace.phase(at), pace.strokes(at, delays[0]), pace.rubs(at)));
     _ = (pace.end(effect), inspect_asset(blob, scribble.name, &Query::default()));
-    Masks::of(scribble, blob)?.iter().try_for_each(|masks| masks.pixels().map(drop))
+    scribble.masks(blob)?.iter().try_for_each(|masks| masks.pixels().map(drop))
 }
 
 fn material(blob: &Blob, material: &Material<'_>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Stroke and erase sheets: a row of square frames, whose alpha is the mask.
 
-use deckle_runtime::stored::Masks;
+use deckle_runtime::scribble::Masks;
 use serde::{Serialize, Serializer};
 
 use super::pencil;

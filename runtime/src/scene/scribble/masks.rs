@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use crate::format::checksum;
-use crate::scene::Masks;
+use crate::scene::MaskAtlas;
 use crate::scene::list::Row;
-use crate::scribble::record;
+use crate::scribble::Masks;
 use crate::{Error, Result};
 
 /// The sizes of a sheet, from the largest side down to one pixel.
-const SIZES: usize = record::Masks::MAX_SIDE.ilog2() as usize + 1;
+const SIZES: usize = Masks::MAX_SIDE.ilog2() as usize + 1;
 
 /// The picture is no wider, so that a few small sheets take little room.
 const MAX_WIDTH: u32 = 2048;
@@ -28,8 +28,8 @@ impl Sheets {
     /// left corner of those frames, their side, how many stand in a row, and how many there are.
     pub(super) fn add(
         &mut self,
-        sheet: &record::Masks<'_>,
-        masks: &mut Masks,
+        sheet: &Masks<'_>,
+        masks: &mut MaskAtlas,
         max_side: u32,
     ) -> Result<[Row; SIZES]> {
         let key = (sheet.side, checksum(sheet.packed));

@@ -8,9 +8,9 @@ use std::collections::HashMap;
 use self::masks::Sheets;
 use super::catalog::Catalog;
 use super::list::{Item, List, Row};
-use super::{Affine, Backend, Bounds, Draw, Masks, Scene, SpriteId};
+use super::{Affine, Backend, Bounds, Draw, MaskAtlas, Scene, SpriteId};
 use crate::Result;
-use crate::scribble::{Moment, Pace, Phase, Scribble, Source, record};
+use crate::scribble::{Moment, Pace, Phase, Scribble, Source};
 
 /// A scribble of one renderer. Like a [`SpriteId`] it stands for a name, so it stays good when
 /// blobs are added, replaced or removed.
@@ -80,7 +80,7 @@ pub(super) struct Scribbles {
 
 impl Scribbles {
     /// Looks every handle up again, after the blobs have changed.
-    pub(super) fn relink(&mut self, catalog: &Catalog, masks: &mut Masks, max_side: u32) -> Result<()> {
+    pub(super) fn relink(&mut self, catalog: &Catalog, masks: &mut MaskAtlas, max_side: u32) -> Result<()> {
         (self.sheets, masks.pixels) = Default::default();
         self.loaded.fill_with(|| None);
         self.names.iter().try_for_each(|(name, id)| {
@@ -105,13 +105,13 @@ fn load(
     catalog: &Catalog,
     name: &str,
     sheets: &mut Sheets,
-    masks: &mut Masks,
+    masks: &mut MaskAtlas,
     max_side: u32,
 ) -> Result<Option<Loaded>> {
     let Some((index, id)) = catalog.locate::<Scribble>(name)? else { return Ok(None) };
     let blob = &catalog.sources[index].blob;
     let scribble: Scribble = blob.get(id)?;
-    let (pace, [strokes, erase]) = (scribble.pace()?, record::Masks::of(&scribble, blob)?);
+    let (pace, [strokes, erase]) = (scribble.pace()?, scribble.masks(blob)?);
     let [columns, rows] = scribble.cells.map(u32::from);
     let mut heading =
         vec![[columns | rows << 16, scribble.step_ms.into(), strokes.side.into(), erase.side.into()]];

@@ -1,9 +1,8 @@
 //! Painted materials: a grid of bits, the meshes made from it, and the levels that stack them.
 
-pub(super) mod wire;
-
 use serde::{Deserialize, Serialize};
 
+use super::wire::stored_as;
 use super::{MAX_SIDE, PackedTile};
 
 /// Where a material's samples lie in the world.
@@ -70,30 +69,35 @@ pub struct Pattern<'a> {
     pub color: [u8; 4],
 }
 
-/// A painted area: its bits, and its finished meshes.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Material<'a> {
-    /// Its file's path without the extension; from a map, then `/`, the level, `/` and what it is.
-    pub name: &'a str,
-    /// Where its samples lie.
-    pub grid: Grid,
-    /// How its outline is shaped.
-    pub edge: Edge,
-    /// Within a [`Level`], higher layers are drawn later.
-    pub layer: i32,
-    /// The name of its texture in the map that it came from.
-    pub texture: Option<&'a str>,
-    /// What covers it, tiled from the world's origin.
-    pub fill: Pattern<'a>,
-    /// What runs along its outlines, with the picture's top outside.
-    pub border: Option<Pattern<'a>>,
-    /// Sample (x, y) is bit `y * width + x`, low bit first.
-    pub bits: &'a [u8],
-    /// Where the border is left open, as `bits`; empty if nowhere.
-    pub entrances: &'a [u8],
-    /// The tiles that have anything to draw, row by row.
-    pub tiles: Vec<PackedTile<'a>>,
+stored_as! {
+    StoredMaterial, b"MATL", "material";
+    /// A painted area: its bits, and its finished meshes.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Material<'a> {
+        /// Its file's path without the extension; from a map, then `/`, the level, `/` and what it is.
+        pub name: &'a str,
+        /// Where its samples lie.
+        pub grid: Grid,
+        /// How its outline is shaped.
+        pub edge: Edge,
+        /// Within a [`Level`], higher layers are drawn later.
+        pub layer: i32,
+        /// The name of its texture in the map that it came from.
+        pub texture: Option<&'a str>,
+        /// What covers it, tiled from the world's origin.
+        pub fill: Pattern<'a>,
+        /// What runs along its outlines, with the picture's top outside.
+        pub border: Option<Pattern<'a>>,
+        /// Sample (x, y) is bit `y * width + x`, low bit first.
+        #[serde(serialize_with = "super::tile::as_bytes")]
+        pub bits: &'a [u8],
+        /// Where the border is left open, as `bits`; empty if nowhere.
+        #[serde(serialize_with = "super::tile::as_bytes")]
+        pub entrances: &'a [u8],
+        /// The tiles that have anything to draw, row by row.
+        #[serde(borrow)]
+        pub tiles: Vec<PackedTile<'a>>,
+    }
 }
 
 impl Material<'_> {
@@ -108,14 +112,17 @@ impl Material<'_> {
     }
 }
 
-/// Materials that are drawn together: a level of a map, or the masks and paths of one folder.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Level<'a> {
-    /// The map's name, `/` and the level's number; or the folder's path.
-    pub name: &'a str,
-    /// What its author calls it.
-    pub label: &'a str,
-    /// The names of its materials, back to front.
-    pub materials: Vec<&'a str>,
+stored_as! {
+    StoredLevel, b"LEVL", "level";
+    /// Materials that are drawn together: a level of a map, or the masks and paths of one folder.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Level<'a> {
+        /// The map's name, `/` and the level's number; or the folder's path.
+        pub name: &'a str,
+        /// What its author calls it.
+        pub label: &'a str,
+        /// The names of its materials, back to front.
+        #[serde(borrow)]
+        pub materials: Vec<&'a str>,
+    }
 }
