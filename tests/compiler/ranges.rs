@@ -21,7 +21,7 @@ fn patiently<T>(mut host: impl FnMut(&Error), read: impl Fn() -> Result<T>) -> T
     for _ in 0..1000 {
         match read() {
             Ok(value) => return value,
-            Err(error) if error.is_passing() => host(&error),
+            Err(error) if error.is_transient() => host(&error),
             Err(error) => panic!("{error}"),
         }
     }
@@ -127,7 +127,7 @@ fn a_range_may_be_answered_in_pieces_and_lasting_damage_ends_the_fetching() {
             .wanted()
             .into_iter()
             .for_each(|range| ranges.answer(range, Ok::<_, String>(vec![b'<'; 1 << 14])));
-        Blob::from_ranges(&ranges).err().filter(|error| !error.is_passing())
+        Blob::from_ranges(&ranges).err().filter(|error| !error.is_transient())
     });
     assert!(matches!(lasting, Some(Error::NotABlob)) && ranges.wanted().is_empty());
 }

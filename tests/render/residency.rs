@@ -3,9 +3,9 @@
 
 use std::collections::VecDeque;
 
-use deckle_runtime::pixels::Job;
 use deckle_runtime::render::Draw;
-use deckle_runtime::scene::{Limits, Place, Scene, Shape, Stats};
+use deckle_runtime::scene::backend::{self, ArraySize, Job, Place};
+use deckle_runtime::scene::{Limits, Scene, Stats};
 use deckle_runtime::{Blob, Error};
 use deckle_tests::Project;
 use deckle_tests::pictures::{noise, solid};
@@ -15,14 +15,14 @@ use crate::support::*;
 
 /// One texture array. Each texel is the key of the job that wrote it.
 struct Pages {
-    shape: Shape,
+    array: ArraySize,
     texels: Vec<u64>,
 }
 
 impl Pages {
     fn span(&self, place: Place, [width, height]: [u32; 2]) -> impl Iterator<Item = usize> + use<> {
-        let ([x, y], [across, down]) = (place.at.map(u32::from), self.shape.size);
-        assert!(x + width <= across && y + height <= down && u32::from(place.page) < self.shape.pages);
+        let ([x, y], [across, down]) = (place.at.map(u32::from), self.array.page);
+        assert!(x + width <= across && y + height <= down && u32::from(place.page) < self.array.pages);
         let first = u32::from(place.page) * down + y;
         (first..first + height).flat_map(move |row| (x..x + width).map(move |x| (row * across + x) as usize))
     }
@@ -60,7 +60,7 @@ impl Game {
     }
 
     fn run(&mut self, job: &Job) {
-        if let Some(place) = self.scene.arrive(job.key(), Ok(())) {
+        if let Some(place) = backend::arrive(&mut self.scene, job.key(), Ok(())) {
             let pages = self.pages[place.format as usize].as_mut().unwrap();
             pages.span(place, job.size()).for_each(|at| pages.texels[at] = job.key());
         }
@@ -73,13 +73,13 @@ impl Game {
         for job in self.waiting.drain(..self.speed.min(self.waiting.len())).collect::<Vec<_>>() {
             self.run(&job);
         }
-        let changes = self.scene.plan(false, self.busy);
-        for format in (0..2).filter(|&format| changes.fresh[format] || changes.shapes[format].is_none()) {
-            let new = changes.shapes[format].map(|shape| {
-                assert!(shape.pages % 6 != 0 && shape.pages >= self.limits.pages[0]);
-                assert!(shape.size.iter().all(|&side| side <= self.limits.max_side));
+        let changes = backend::plan(&mut self.scene, false, self.busy);
+        for format in (0..2).filter(|&format| changes.fresh[format] || changes.sizes[format].is_none()) {
+            let new = changes.sizes[format].map(|array| {
+                assert!(array.pages % 6 != 0 && array.pages >= self.limits.pages[0]);
+                assert!(array.page.iter().all(|&side| side <= self.limits.max_side));
                 self.layouts += 1;
-                Pages { shape, texels: vec![0; (shape.size[0] * shape.size[1] * shape.pages) as usize] }
+                Pages { array, texels: vec![0; (array.page[0] * array.page[1] * array.pages) as usize] }
             });
             let old = std::mem::replace(&mut self.pages[format], new);
             for moved in changes.moves.iter().filter(|moved| moved.to.format as usize == format) {
@@ -92,14 +92,14 @@ impl Game {
         }
         changes.urgent.iter().for_each(|job| self.run(job));
         self.waiting.extend(changes.background);
-        self.scene.finish();
+        backend::finish(&mut self.scene);
         for (place, size) in self.shown() {
             let pages = self.pages[place.format as usize].as_ref().unwrap();
             let mut keys = pages.span(place, size).map(|at| pages.texels[at]);
             assert!(keys.next().is_some_and(|key| key != 0 && keys.all(|other| other == key)), "{place:?}");
         }
         let stats = self.scene.stats();
-        let allocated: u64 = self.pages.iter().flatten().map(|pages| pages.shape.bytes()).sum();
+        let allocated: u64 = self.pages.iter().flatten().map(|pages| pages.array.bytes()).sum();
         assert!(stats.gpu_bytes == allocated && allocated <= self.limits.budget, "{stats:?}");
         stats
     }
@@ -107,7 +107,7 @@ impl Game {
     /// What each sprite of the frame samples, read from its tables as the shader does.
     fn shown(&self) -> Vec<(Place, [u32; 2])> {
         use deckle_runtime::atlas::SheetFormat::{Bc7, Rgba8};
-        let [items, rows] = self.scene.list().tables();
+        let [items, rows] = backend::frame(&self.scene).0.tables();
         let half = |at: usize| u16::from_le_bytes([rows[at], rows[at + 1]]);
         let placement = |item: &[u8]| {
             let at = 16 * u32::from_le_bytes([item[28], item[29], item[30], 0]) as usize;
@@ -321,10 +321,12 @@ fn a_job_that_fails_is_reported_once_and_leaves_the_stand_in() {
     let mut game = Game::new(&cards(1, "stream = true"), Limits::USUAL);
     game.frame(show_cards([0]));
     let job = game.waiting.pop_front().unwrap();
-    assert_eq!(game.scene.arrive(job.key(), Err(Error::NotABlob)), None);
-    assert!(game.scene.take_error().is_err());
+    assert_eq!(backend::arrive(&mut game.scene, job.key(), Err(Error::NotABlob)), None);
+    assert!(backend::take_error(&mut game.scene).is_err());
     assert!(
-        game.frame(show_cards([0])).is_sharp() && game.waiting.is_empty() && game.scene.take_error().is_ok()
+        game.frame(show_cards([0])).is_sharp()
+            && game.waiting.is_empty()
+            && backend::take_error(&mut game.scene).is_ok()
     );
 }
 

@@ -2,7 +2,7 @@
 
 use allocation_counter::measure;
 use deckle_runtime::render::{Affine, Blend, Bounds, Draw, Paint, Renderer, Vertex};
-use deckle_runtime::scene::{Limits, Scene};
+use deckle_runtime::scene::{Limits, Scene, backend};
 use deckle_tests::gpu::Gpu;
 
 use crate::support::*;
@@ -74,9 +74,13 @@ fn no_steady_frame_of_the_scene_allocates_at_all() {
             scene.prefetch(card, 1.0);
             scene.draw(card, Draw::at([100.0; 2]).rotation(step.into()).scale(scale));
         }
-        let changes = scene.plan(false, 2);
-        changes.urgent.iter().chain(&changes.background).for_each(|job| _ = scene.arrive(job.key(), Ok(())));
-        scene.finish();
+        let changes = backend::plan(&mut scene, false, 2);
+        changes
+            .urgent
+            .iter()
+            .chain(&changes.background)
+            .for_each(|job| _ = backend::arrive(&mut scene, job.key(), Ok(())));
+        backend::finish(&mut scene);
     };
     assert!(measure(|| (0..3).for_each(&mut frame)).count_total > 0);
     assert_eq!(measure(|| (3..200).for_each(&mut frame)).count_total, 0);

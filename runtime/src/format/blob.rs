@@ -74,7 +74,7 @@ impl Blob {
         self.1.as_deref()
     }
 
-    pub(crate) fn speaking(&self, language: Option<Arc<str>>) -> Self {
+    pub(crate) fn with_language(&self, language: Option<Arc<str>>) -> Self {
         Self(self.0.clone(), language)
     }
 

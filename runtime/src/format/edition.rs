@@ -47,7 +47,7 @@ impl Blob {
     /// If `language` is not among its [`languages`](Self::languages).
     pub fn in_language(&self, language: &str) -> Result<Self> {
         let has = match self.languages()? {
-            all if all.contains(&language) => return Ok(self.speaking(Some(language.into()))),
+            all if all.contains(&language) => return Ok(self.with_language(Some(language.into()))),
             all if all.is_empty() => "a [[cards]] rule's `languages` adds it".into(),
             all => format!("it has `{}`", all.join("`, `")),
         };
@@ -56,12 +56,12 @@ impl Blob {
 
     /// Each card once, under its plain name, and in the [language](Self::in_language) if there is one.
     pub fn cards(&self) -> Result<Vec<Card<'_>>> {
-        self.plainly(Card::TAG, |name, card| Card { name, ..card })
+        self.under_plain_names(Card::TAG, |name, card| Card { name, ..card })
     }
 
     /// The same for sprites.
     pub fn sprites(&self) -> Result<Vec<Sprite<'_>>> {
-        self.plainly(Sprite::TAG, |name, sprite| Sprite { name, ..sprite })
+        self.under_plain_names(Sprite::TAG, |name, sprite| Sprite { name, ..sprite })
     }
 
     /// Whether a name is that of a translation, such as `cards/imp@de`.
@@ -71,7 +71,11 @@ impl Blob {
         Ok(self.languages()?.contains(&language) && self.exact_id(Sprite::TAG, plain)?.is_some())
     }
 
-    fn plainly<'a, T: Record<'a>>(&'a self, tag: Tag, named: fn(&'a str, T) -> T) -> Result<Vec<T>> {
+    fn under_plain_names<'a, T: Record<'a>>(
+        &'a self,
+        tag: Tag,
+        named: fn(&'a str, T) -> T,
+    ) -> Result<Vec<T>> {
         let (table, mut all) = (self.table(tag), Vec::new());
         for id in 0..table.count() {
             let name = table.decode(id)?;

@@ -82,7 +82,7 @@ pub enum Error {
 
 impl Error {
     /// Whether the same call may succeed later, as the bytes of a blob arrive.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::NotYet | Self::Fetch(_))
     }
 

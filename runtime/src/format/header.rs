@@ -83,7 +83,7 @@ impl Header {
                     // A server may have sent a page of its own.
                     let damage =
                         source.damaged(std::slice::from_ref(&(0..start.len() as u64)), String::new());
-                    return Err(if damage.is_passing() { Error::Fetch(error.to_string()) } else { error });
+                    return Err(if damage.is_transient() { Error::Fetch(error.to_string()) } else { error });
                 }
                 header => break header?,
             }

@@ -78,7 +78,7 @@ impl Job {
     }
 
     /// Why it cannot be run yet, if its blob is fetched in parts. What it lacks is then wanted.
-    pub(crate) fn hindrance(&self) -> Option<Error> {
+    pub(crate) fn missing_bytes(&self) -> Option<Error> {
         let blob = Some(&self.blob).filter(|blob| blob.as_bytes().is_empty())?;
         let chunk = |id| blob.chunk_bytes(&blob.get(id)?).map(drop);
         let part = |part: &Part| match blob.get::<Image>(part.image)?.storage {
@@ -87,7 +87,7 @@ impl Job {
                 every(blob.get::<Stack>(id)?.0.iter().map(|layer| chunk(layer.chunk)).collect()).map(drop)
             }
         };
-        every(self.parts.iter().map(part).collect()).err().filter(Error::is_passing)
+        every(self.parts.iter().map(part).collect()).err().filter(Error::is_transient)
     }
 
     /// Cuts `jobs` into batches, so that those that read the same chunk are run one after another.

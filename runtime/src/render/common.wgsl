@@ -34,7 +34,7 @@ const ROW = FRINGE - 1u;
 const IN_BLOCKS = 1u;
 const WHITE = 2u;
 const HALVED = vec2u(4u, 8u);
-const BARE = vec4u(16u, 32u, 64u, 128u);
+const UNPADDED = vec4u(16u, 32u, 64u, 128u);
 
 const FAR = 1e9;
 const EVERYWHERE = vec4f(-FAR, -FAR, FAR, FAR);

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::pixels::Job;
+use crate::scene::backend::Job;
 use crate::{Error, Result};
 
 /// Direct3D 12 copies only from such offsets.

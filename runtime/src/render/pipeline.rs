@@ -10,7 +10,7 @@ use super::Options;
 use super::attempt::attempt;
 use super::frames::Frames;
 use crate::Blend;
-use crate::scene::{List, Shading};
+use crate::scene::backend::{List, Shading};
 
 const SHADER: &str = concat!(
     include_str!("common.wgsl"),

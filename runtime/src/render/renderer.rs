@@ -8,8 +8,8 @@ use super::loader::{Loader, Loading, Staged, Texels};
 use super::pipeline::Pipelines;
 use super::textures::{self, Textures, extent};
 use crate::format::SheetFormat;
-use crate::pixels::Job;
-use crate::scene::{Backend, BlobId, Changes, Limits, Mark, Scene, Shape};
+use crate::scene::backend::{self, ArraySize, Changes, Job};
+use crate::scene::{Backend, BlobId, Limits, Mark, Scene};
 use crate::{Error, Result};
 
 /// How many batches are run between submissions, which bounds the staging memory of a large load.
@@ -76,8 +76,8 @@ impl Backend for Wgpu {
         self.refusal.clone().map_or(Ok(()), |refusal| Err(Error::Device(refusal)))
     }
 
-    fn release(&mut self, shapes: [Option<Shape>; 2]) {
-        self.textures.release(shapes);
+    fn release(&mut self, sizes: [Option<ArraySize>; 2]) {
+        self.textures.release(sizes);
         self.frames.unbind_if_stale(&self.textures);
     }
 }
@@ -153,7 +153,7 @@ impl Scene<Wgpu> {
     /// handles stay good, and art loads again as it is drawn. This empties the frame.
     pub fn move_to(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, options: Options) -> Result<()> {
         let (backend, limits) = Wgpu::new(device, queue, options, self.backend.loader.loading.clone());
-        self.restart(backend, limits)
+        backend::restart(self, backend, limits)
     }
 
     /// Prepares later frames for another kind of pass, as for a second camera. Art stays loaded, and going back
@@ -171,9 +171,9 @@ impl Scene<Wgpu> {
     /// this, each loads in the first frame that shows it.
     pub fn load(&mut self, blob: BlobId) -> Result<()> {
         self.backend.check()?;
-        let changes = self.plan_load(blob, self.backend.frames.busy())?;
+        let changes = backend::plan_load(self, blob, self.backend.frames.busy())?;
         self.carry_out(changes, Copies::Ours(None))?;
-        self.take_error()
+        backend::take_error(self)
     }
 
     /// Loads what the frame needs and uploads its draws. Call it after the draws, and before
@@ -218,10 +218,10 @@ impl Scene<Wgpu> {
         self.backend.check()?;
         let arrived = self.backend.loader.collect();
         self.take_in(arrived, &mut copies);
-        let mut changes = self.plan(sharp, self.backend.frames.busy());
+        let mut changes = backend::plan(self, sharp, self.backend.frames.busy());
         let background = std::mem::take(&mut changes.background);
         self.carry_out(changes, copies)?;
-        self.finish();
+        backend::finish(self);
 
         let Wgpu { queue, textures, frames, pipelines, loader, refusal, .. } = &mut self.backend;
         let uploaded = textures
@@ -233,12 +233,12 @@ impl Scene<Wgpu> {
         loader.start(background);
         *refusal = uploaded.err().or(pipelines.refusal.take());
         self.backend.check()?;
-        self.take_error()
+        backend::take_error(self)
     }
 
     fn carry_out(&mut self, changes: Changes, mut copies: Copies<'_>) -> Result<()> {
         let Wgpu { device, textures, refusal, .. } = &mut self.backend;
-        textures.release(changes.shapes);
+        textures.release(changes.sizes);
         if changes.fresh.contains(&true) {
             let old;
             (old, *refusal) = attempt(device, || textures.renew(&changes));
@@ -263,7 +263,7 @@ impl Scene<Wgpu> {
     fn take_in(&mut self, arrived: Vec<Staged>, copies: &mut Copies<'_>) {
         for Staged { key, size, outcome, .. } in arrived {
             let mut source = None;
-            let place = self.arrive(key, outcome.map(|staged| source = Some(staged)));
+            let place = backend::arrive(self, key, outcome.map(|staged| source = Some(staged)));
             let Wgpu { device, queue, textures, .. } = &self.backend;
             let Some((texels, to)) = source.zip(place.and_then(|place| textures.at(place))) else { continue };
             match texels {

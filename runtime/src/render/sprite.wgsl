@@ -36,8 +36,8 @@ struct Fragment {
 // sprite with its feathering, and `margin` half a pixel, both in fractions of the sprite.
 fn coloured(placement: Placement, part: vec4f, rim: vec4f, margin: vec2f) -> vec4f {
     let outward = vec4f(-1.0, -1.0, 1.0, 1.0);
-    let bare = select(vec4f(), outward, (vec4u(placement.flags) & BARE) != vec4u());
-    let window = (placement.window + bare) / placement.size.xyxy;
+    let unpadded = select(vec4f(), outward, (vec4u(placement.flags) & UNPADDED) != vec4u());
+    let window = (placement.window + unpadded) / placement.size.xyxy;
     // The sprite's outermost texels go on into its feathering.
     let open = select(window, EVERYWHERE, (window - UNIT) * outward > vec4f(-1e-6));
     let reach = vec4f(max(open.xy, placement.domain.xy), min(open.zw, placement.domain.zw)) + margin.xyxy * outward;
@@ -173,7 +173,7 @@ fn tap(in: Fragment, point: vec2f) -> vec4f {
     // Blocks have no clear texel beyond a side that was trimmed, so that is faded as if they had.
     let texel = in.to_page.xy * select(256.0, 1.0, (flags & NEAREST) != 0u);
     let beyond = vec4f(in.limits.xy - point, point - in.limits.zw) / texel.xyxy;
-    let left = select(vec4f(1.0), saturate(1.0 - beyond), (vec4u(flags) & BARE) != vec4u());
+    let left = select(vec4f(1.0), saturate(1.0 - beyond), (vec4u(flags) & UNPADDED) != vec4u());
     return colour * (left.x * left.y * left.z * left.w);
 }
 

@@ -4,7 +4,7 @@ use wgpu::{Device, TexelCopyTextureInfo as Spot, TextureFormat, TextureUsages, T
 
 use super::attempt::granted;
 use crate::format::SheetFormat;
-use crate::scene::{Changes, MaskAtlas, Place, Shape};
+use crate::scene::backend::{ArraySize, Changes, MaskAtlas, Place};
 
 pub(super) struct Textures {
     device: Device,
@@ -23,7 +23,7 @@ impl Textures {
         Self {
             device: device.clone(),
             pages: Default::default(),
-            no_pages: array(device, Shape { format: SheetFormat::Rgba8, size: [1; 2], pages: 2 }),
+            no_pages: array(device, ArraySize { format: SheetFormat::Rgba8, page: [1; 2], pages: 2 }),
             masks: texture(device, TextureFormat::Rgba8Unorm, [1; 2], None),
             masks_version: 0,
             generation: 0,
@@ -36,20 +36,19 @@ impl Textures {
         [rgba, blocks, &self.masks]
     }
 
-    /// Lets go of the pages of each format that has no shape.
-    pub(super) fn release(&mut self, shapes: [Option<Shape>; 2]) {
-        for (pages, shape) in self.pages.iter_mut().zip(shapes) {
-            self.generation += u64::from(pages.take_if(|_| shape.is_none()).is_some());
+    /// Lets go of the pages of each format that has no size.
+    pub(super) fn release(&mut self, sizes: [Option<ArraySize>; 2]) {
+        for (pages, size) in self.pages.iter_mut().zip(sizes) {
+            self.generation += u64::from(pages.take_if(|_| size.is_none()).is_some());
         }
     }
 
     /// Makes the pages that are new, and gives back the old ones.
     pub(super) fn renew(&mut self, changes: &Changes) -> [Option<TextureView>; 2] {
         let old = self.pages.clone();
-        self.release(changes.shapes);
-        for shape in changes.shapes.into_iter().flatten().filter(|shape| changes.fresh[shape.format as usize])
-        {
-            self.pages[shape.format as usize] = Some(array(&self.device, shape));
+        self.release(changes.sizes);
+        for size in changes.sizes.into_iter().flatten().filter(|size| changes.fresh[size.format as usize]) {
+            self.pages[size.format as usize] = Some(array(&self.device, size));
             self.generation += 1;
         }
         old
@@ -91,8 +90,8 @@ pub(super) fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
     wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
 }
 
-fn array(device: &Device, shape: Shape) -> TextureView {
-    texture(device, format(shape.format), shape.size, Some(shape.pages))
+fn array(device: &Device, size: ArraySize) -> TextureView {
+    texture(device, format(size.format), size.page, Some(size.pages))
 }
 
 pub(super) fn format(format: SheetFormat) -> TextureFormat {

@@ -1,6 +1,6 @@
 //! The scene's blobs, the handles into them, and loading ahead of need.
 
-use super::catalog::{Key, Source, Want};
+use super::catalog::{Key, PatchSpec, Source};
 use super::list::is_smooth;
 use super::{Backend, BlobId, Paint, Progress, Scene, SpriteId, SpriteInfo};
 use crate::format::{Named, Sheet};
@@ -52,13 +52,13 @@ impl<B: Backend> Scene<B> {
     pub fn set_language(&mut self, language: Option<&str>) -> Result<()> {
         self.catalog.language = language.map(Into::into);
         for source in &mut self.catalog.sources {
-            source.blob = source.blob.speaking(self.catalog.language.clone());
+            source.blob = source.blob.with_language(self.catalog.language.clone());
         }
         self.relink()
     }
 
     fn translated(&self, blob: Blob) -> Blob {
-        if self.catalog.language.is_some() { blob.speaking(self.catalog.language.clone()) } else { blob }
+        if self.catalog.language.is_some() { blob.with_language(self.catalog.language.clone()) } else { blob }
     }
 
     /// The blobs, first to last.
@@ -131,7 +131,7 @@ impl<B: Backend> Scene<B> {
         }
         pieces.sort_by_key(|&piece| self.catalog.pieces[piece as usize].chunk);
         for piece in pieces {
-            self.residency.prefetch(&mut self.catalog, Want::new(piece, [0; 2]));
+            self.residency.prefetch(&mut self.catalog, PatchSpec::new(piece, [0; 2]));
         }
         Ok(())
     }
@@ -145,7 +145,7 @@ impl<B: Backend> Scene<B> {
         if let Some((tier, halvings)) = self.catalog.tier_for(entry, detail, is_smooth(entry, &Paint::PLAIN))
         {
             for piece in tier.pieces() {
-                self.residency.prefetch(&mut self.catalog, Want::new(piece, halvings));
+                self.residency.prefetch(&mut self.catalog, PatchSpec::new(piece, halvings));
             }
         }
     }
@@ -192,7 +192,7 @@ impl<B: Backend> Scene<B> {
 
     fn free(&mut self) {
         self.residency.pages.drop_empty();
-        self.backend.release(self.residency.pages.shapes());
+        self.backend.release(self.residency.pages.sizes());
     }
 
     pub(super) fn relink(&mut self) -> Result<()> {

@@ -132,7 +132,7 @@ impl<B: Backend> Scene<B> {
                 _ = write!(line, "{}", given.clone().find_map(|it| it.value).unwrap_or(&own));
                 color = given.clone().find_map(|it| it.color).or(color);
             }
-            let (scale, [width, _]) = (text.size / font.size, self.set(&font, f32::INFINITY, text.align));
+            let (scale, [width, _]) = (text.size / font.size, self.lay_out(&font, f32::INFINITY, text.align));
             let fit = text.width.map_or(1.0, |room| (room / (width * scale)).min(1.0));
             let shrunk = Affine::placing([0.0, text.middle * (fit - 1.0)], [scale * fit; 2]);
             let outline = font.outline.and(Some(Color(text.outline_color)));

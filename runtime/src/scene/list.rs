@@ -5,7 +5,7 @@ use std::ops::{Bound, Range, RangeBounds};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::catalog::{Catalog, Entry, Want};
+use super::catalog::{Catalog, Entry, PatchSpec};
 use super::residency::Placement;
 use super::{Affine, Blend, Bounds, Paint};
 use crate::Filter;
@@ -64,12 +64,12 @@ impl Item {
 
 /// A distinct piece that the frame shows.
 #[derive(Clone, Copy)]
-pub(crate) struct Use {
-    pub drawn: Want,
+pub(crate) struct DrawnPiece {
+    pub asked: PatchSpec,
     /// Where its [`Placement`] goes.
     pub row: u32,
     /// What the budget gives it, and the patch of that.
-    pub target: Want,
+    pub target: PatchSpec,
     pub patch: u32,
 }
 
@@ -95,7 +95,7 @@ pub struct List {
     batches: Vec<(u32, Shading, Blend)>,
     /// That of the batch that is open, if one is.
     state: Option<(Shading, Blend)>,
-    pub(super) uses: Vec<Use>,
+    pub(super) pieces: Vec<DrawnPiece>,
     /// Counts the frames.
     pub(super) serial: u64,
     pub(super) scribbling: bool,
@@ -150,7 +150,7 @@ impl List {
     }
 
     pub(super) fn clear(&mut self, catalog: &mut Catalog) {
-        self.uses.drain(..).for_each(|used| catalog.note(used.drawn).row = 0);
+        self.pieces.drain(..).for_each(|drawn| catalog.lookup(drawn.asked).row = 0);
         self.items.clear();
         self.rows.truncate(2 * Self::WHITE_ROW as usize);
         self.batches.clear();
@@ -209,17 +209,17 @@ impl List {
 
     /// The row of a piece's placement, which it gets when it is first drawn.
     #[inline(always)]
-    pub(super) fn place(&mut self, want: Want, catalog: &mut Catalog) -> u32 {
-        let note = catalog.note(want);
-        if note.row == 0 {
+    pub(super) fn place(&mut self, spec: PatchSpec, catalog: &mut Catalog) -> u32 {
+        let lookup = catalog.lookup(spec);
+        if lookup.row == 0 {
             if self.rows.len() + 3 > self.room {
                 self.missing += 1;
                 return 0;
             }
-            note.row = self.push_rows([[0u32; 4]; 3]);
-            self.uses.push(Use { drawn: want, row: note.row, target: want, patch: 0 });
+            lookup.row = self.push_rows([[0u32; 4]; 3]);
+            self.pieces.push(DrawnPiece { asked: spec, row: lookup.row, target: spec, patch: 0 });
         }
-        note.row
+        lookup.row
     }
 
     /// Keeps what only some items need, so that the others stay small: the `part` of the sprite that a

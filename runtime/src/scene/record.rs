@@ -1,6 +1,6 @@
 //! Drawing: turns sprites, quads and meshes into the items of the frame's list.
 
-use super::catalog::{Entry, Want};
+use super::catalog::{Entry, PatchSpec};
 use super::list::{Item, is_smooth};
 use super::{Affine, Backend, Bounds, Camera, Color, Draw, Paint, Scene, SpriteId, Vertex};
 
@@ -127,7 +127,7 @@ impl<B: Backend> Scene<B> {
         let shown = tier.filter(|_| bounds.overlaps(&self.list.visible) && self.list.admit(0));
         let Some((tier, halvings)) = shown else { return self.list.rows.truncate(first) };
         for piece in tier.pieces() {
-            let Some(word) = self.extra(&entry, Want::new(piece, halvings), Bounds::UNIT, &paint) else {
+            let Some(word) = self.extra(&entry, PatchSpec::new(piece, halvings), Bounds::UNIT, &paint) else {
                 return;
             };
             // What is left out, or left over, becomes a triangle without area.
@@ -153,8 +153,14 @@ impl<B: Backend> Scene<B> {
 
     /// The word of an item that shows the `part` of a sprite that a piece has; `None` if there is no room.
     #[inline]
-    pub(super) fn extra(&mut self, entry: &Entry, want: Want, part: Bounds, paint: &Paint) -> Option<u32> {
-        let row = self.list.place(want, &mut self.catalog);
+    pub(super) fn extra(
+        &mut self,
+        entry: &Entry,
+        spec: PatchSpec,
+        part: Bounds,
+        paint: &Paint,
+    ) -> Option<u32> {
+        let row = self.list.place(spec, &mut self.catalog);
         Some(self.list.push_extra(row, part, paint)? | self.list.style(entry, paint))
     }
 
@@ -172,8 +178,8 @@ impl<B: Backend> Scene<B> {
         let plain =
             paint.offset == [0; 4] && (!self.list.clipping || self.list.clip.contains(&quad.bounds()));
         match self.catalog.sole_piece(entry, detail, is_smooth(entry, paint)) {
-            Some(want) if plain => {
-                let word = self.list.style(entry, paint) | self.list.place(want, &mut self.catalog);
+            Some(spec) if plain => {
+                let word = self.list.style(entry, paint) | self.list.place(spec, &mut self.catalog);
                 self.list.items.push(Item::quad(quad, paint, word));
             }
             _ => self.push_part(&{ *entry }, quad, Bounds::UNIT, detail, &{ *paint }),
@@ -190,14 +196,14 @@ impl<B: Backend> Scene<B> {
         };
         let from_sprite = Affine::IDENTITY.onto(part).inverse();
         let Some(whole) = from_sprite.map(|from_sprite| quad * from_sprite) else { return };
-        for want in tier.pieces().map(|piece| Want::new(piece, halvings)) {
+        for spec in tier.pieces().map(|piece| PatchSpec::new(piece, halvings)) {
             if tier.piece_count > 1 {
-                let reach = self.catalog.reach(want);
+                let reach = self.catalog.reach(spec);
                 if !reach.overlaps(&part) || !whole.onto(reach).bounds().overlaps(&self.list.visible) {
                     continue;
                 }
             }
-            let word = self.extra(entry, want, part, paint);
+            let word = self.extra(entry, spec, part, paint);
             self.list.items.extend(word.map(|word| Item::quad(quad, paint, word)));
         }
     }

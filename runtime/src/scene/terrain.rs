@@ -1,6 +1,6 @@
 //! Draws painted materials: the tiles of their meshes that are in view, in the sprites' draw call.
 
-use super::catalog::Want;
+use super::catalog::PatchSpec;
 use super::list::{Item, is_smooth};
 use super::{Affine, Backend, Bounds, Color, Paint, Scene, SpriteId, Vertex};
 use crate::format::{Grid, Level, Material, PackedTile, Pattern, Rib, Tile, union};
@@ -241,12 +241,12 @@ impl<B: Backend> Scene<B> {
         let (entry, paint) = (self.entry(coat.sprite)?, Paint { tint: coat.color, ..Paint::PLAIN });
         let detail = coat.size.map(|side| (side * scale).powi(2));
         let (tier, halvings) = self.catalog.tier_for(&entry, detail, is_smooth(&entry, &paint))?;
-        let want = Want { piece: tier.pieces().next()?, halvings, repeat };
+        let spec = PatchSpec { piece: tier.pieces().next()?, halvings, repeat };
         let flags = (0..2).map(|i| u32::from(repeat[i]) * Item::REPEAT[i]).sum::<u32>() | Item::TRIANGLES;
         Some(Item {
             shape: [0; 6],
             tint: coat.color.0,
-            word: self.extra(&entry, want, Bounds::UNIT, &paint)? | flags,
+            word: self.extra(&entry, spec, Bounds::UNIT, &paint)? | flags,
         })
     }
 }

@@ -61,7 +61,7 @@ impl Visit<'_> {
         let opened = self.blob.clone().map_or_else(|| Blob::from_ranges(&self.ranges), Ok);
         match opened.and_then(|blob| self.server.read(self.blob.insert(blob), what)) {
             Ok(found) => assert!(found == self.server.read(&self.server.0, what).unwrap(), "wrong bytes"),
-            Err(error) if error.is_passing() => return false,
+            Err(error) if error.is_transient() => return false,
             Err(error) => assert!(self.damaged >= TRIES, "{error}"),
         }
         true

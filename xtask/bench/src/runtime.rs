@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use deckle_runtime::format::Chunk;
-use deckle_runtime::pixels::Job;
 use deckle_runtime::render::{Affine, Color, Draw, Paint, Renderer, SpriteId, Vertex};
+use deckle_runtime::scene::backend::{self, Job};
 use deckle_runtime::scene::{Limits, Scene};
 use deckle_runtime::{Blob, Sprite};
 use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS, Target};
@@ -209,5 +209,5 @@ fn texels(jobs: Vec<Job>) -> Result<()> {
 fn jobs(blob: &Blob) -> Result<Vec<Job>> {
     let mut scene = Scene::on((), Limits { budget: 1 << 30, ..Limits::USUAL });
     let id = scene.add(blob.clone())?;
-    Ok(scene.plan_load(id, 0)?.urgent)
+    Ok(backend::plan_load(&mut scene, id, 0)?.urgent)
 }

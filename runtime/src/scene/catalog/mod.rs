@@ -7,7 +7,7 @@ mod window;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(super) use self::pieces::{Piece, Tier, Want};
+pub(super) use self::pieces::{PatchSpec, Piece, Tier};
 pub(super) use self::read::Source;
 use crate::format::Layout;
 use crate::{Error, Filter, Id, Named, Result, Sprite};
@@ -64,9 +64,9 @@ pub(crate) struct Entry {
     pub filter: Filter,
 }
 
-/// What is known of a [`Want`], so that it need not be worked out again. 0 stands for nothing.
+/// What is known of a [`PatchSpec`], so that it need not be worked out again. 0 stands for nothing.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Note {
+pub(crate) struct Lookup {
     /// Its first row in this frame's list.
     pub row: u32,
     /// One more than the number of its patch.
@@ -91,8 +91,8 @@ pub(crate) struct Catalog {
     pub tiers: Vec<Tier>,
     pub pieces: Vec<Piece>,
     /// Beside `pieces`.
-    notes: Vec<[Note; SLOTS]>,
-    other_notes: HashMap<Want, Note>,
+    lookups: Vec<[Lookup; SLOTS]>,
+    other_lookups: HashMap<PatchSpec, Lookup>,
     pub generation: u32,
 }
 
@@ -108,8 +108,8 @@ impl Catalog {
         self.generation += 1;
         self.tiers.clear();
         self.pieces.clear();
-        self.notes.clear();
-        self.other_notes.clear();
+        self.lookups.clear();
+        self.other_lookups.clear();
         self.entries.fill(None);
         self.numbered =
             self.sources.iter().map(|source| vec![0; source.blob.count::<Sprite>() as usize]).collect();
@@ -196,36 +196,39 @@ impl Catalog {
         let tiers = self.tiers_of(sprite);
         let ends = tiers.first().zip(tiers.last());
         let pieces = ends.map_or(0..0, |(first, last)| first.pieces().start..last.pieces().end);
-        let notes = self.notes[pieces.start as usize..pieces.end as usize].as_flattened();
-        let others = self.other_notes.iter().filter(move |(want, _)| pieces.contains(&want.piece));
-        notes.iter().chain(others.map(|(_, note)| note)).filter_map(|note| note.patch.checked_sub(1))
+        let lookups = self.lookups[pieces.start as usize..pieces.end as usize].as_flattened();
+        let others = self.other_lookups.iter().filter(move |(spec, _)| pieces.contains(&spec.piece));
+        lookups
+            .iter()
+            .chain(others.map(|(_, lookup)| lookup))
+            .filter_map(|lookup| lookup.patch.checked_sub(1))
     }
 
-    /// The patch of a want, if it has ever had one.
-    pub(crate) fn known_patch(&self, want: Want) -> Option<u32> {
-        let note = slot(want).map(|slot| &self.notes[want.piece as usize][slot]);
-        note.or_else(|| self.other_notes.get(&want))?.patch.checked_sub(1)
+    /// The patch of a spec, if it has ever had one.
+    pub(crate) fn known_patch(&self, spec: PatchSpec) -> Option<u32> {
+        let lookup = slot(spec).map(|slot| &self.lookups[spec.piece as usize][slot]);
+        lookup.or_else(|| self.other_lookups.get(&spec))?.patch.checked_sub(1)
     }
 
     #[inline(always)]
-    pub(crate) fn note(&mut self, want: Want) -> &mut Note {
-        match slot(want) {
-            Some(slot) => &mut self.notes[want.piece as usize][slot],
-            None => other_note(&mut self.other_notes, want),
+    pub(crate) fn lookup(&mut self, spec: PatchSpec) -> &mut Lookup {
+        match slot(spec) {
+            Some(slot) => &mut self.lookups[spec.piece as usize][slot],
+            None => other_lookup(&mut self.other_lookups, spec),
         }
     }
 }
 
-/// How many notes stand beside each piece.
+/// How many lookups stand beside each piece.
 const SLOTS: usize = 6;
 
-/// Which of the notes beside its piece is a want's: it is halved evenly, and does not repeat.
+/// Which of the lookups beside its piece is a spec's: it is halved evenly, and does not repeat.
 #[inline(always)]
-fn slot(Want { halvings: [across, down], repeat, .. }: Want) -> Option<usize> {
+fn slot(PatchSpec { halvings: [across, down], repeat, .. }: PatchSpec) -> Option<usize> {
     Some(usize::from(across)).filter(|&slot| across == down && repeat == [false; 2] && slot < SLOTS)
 }
 
 #[inline(never)]
-fn other_note(notes: &mut HashMap<Want, Note>, want: Want) -> &mut Note {
-    notes.entry(want).or_default()
+fn other_lookup(lookups: &mut HashMap<PatchSpec, Lookup>, spec: PatchSpec) -> &mut Lookup {
+    lookups.entry(spec).or_default()
 }

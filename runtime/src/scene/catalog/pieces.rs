@@ -46,9 +46,9 @@ pub(crate) struct Piece {
     pub border: [u8; 4],
 }
 
-/// A piece as a draw wants it.
+/// Which patch a draw needs: a piece, and how it is sized and repeated.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Want {
+pub(crate) struct PatchSpec {
     pub piece: u32,
     /// How often its width and its height are halved.
     pub halvings: [u8; 2],
@@ -56,7 +56,7 @@ pub(crate) struct Want {
     pub repeat: [bool; 2],
 }
 
-impl Want {
+impl PatchSpec {
     #[inline(always)]
     pub(crate) fn new(piece: u32, halvings: [u8; 2]) -> Self {
         Self { piece, halvings, repeat: [false; 2] }
@@ -91,15 +91,15 @@ impl Catalog {
 
     /// What to draw at a size on screen, if one piece is all that it takes.
     #[inline(always)]
-    pub(crate) fn sole_piece(&self, entry: &Entry, detail: [f32; 2], halved: bool) -> Option<Want> {
+    pub(crate) fn sole_piece(&self, entry: &Entry, detail: [f32; 2], halved: bool) -> Option<PatchSpec> {
         if entry.is_simple {
-            return Some(Want::new(
+            return Some(PatchSpec::new(
                 entry.first_piece,
                 if halved { halvings(entry.texels, detail) } else { [0; 2] },
             ));
         }
         let (tier, halvings) = self.tier_for(entry, detail, halved)?;
-        (tier.piece_count == 1).then_some(Want::new(tier.first_piece, halvings))
+        (tier.piece_count == 1).then_some(PatchSpec::new(tier.first_piece, halvings))
     }
 
     /// All tiers of a sprite, with its stand-in.
@@ -112,34 +112,34 @@ impl Catalog {
 
     /// The tier of a piece.
     #[inline]
-    pub(crate) fn tier(&self, want: Want) -> &Tier {
-        &self.tiers[self.pieces[want.piece as usize].tier as usize]
+    pub(crate) fn tier(&self, spec: PatchSpec) -> &Tier {
+        &self.tiers[self.pieces[spec.piece as usize].tier as usize]
     }
 
     /// The texels across and down its whole sprite, after its halvings.
     #[inline]
-    pub(crate) fn texels(&self, want: Want) -> [f32; 2] {
-        let size = self.tier(want).size;
-        [0, 1].map(|i| f32::from(size[i]) / (1u32 << want.halvings[i]) as f32)
+    pub(crate) fn texels(&self, spec: PatchSpec) -> [f32; 2] {
+        let size = self.tier(spec).size;
+        [0, 1].map(|i| f32::from(size[i]) / (1u32 << spec.halvings[i]) as f32)
     }
 
     /// The same at a size that is halved `steps` more times, from the smallest tier that fills that.
-    pub(crate) fn lowered(&self, want: Want, steps: u8) -> Want {
-        let detail = self.texels(want).map(|side| (side / (1u32 << steps) as f32).powi(2));
-        self.smallest(want, detail, |tier| fills(tier.size, detail))
+    pub(crate) fn lowered(&self, spec: PatchSpec, steps: u8) -> PatchSpec {
+        let detail = self.texels(spec).map(|side| (side / (1u32 << steps) as f32).powi(2));
+        self.smallest(spec, detail, |tier| fills(tier.size, detail))
     }
 
     /// The same from its smallest tier, which is cheap enough to decode in the middle of a frame.
-    pub(crate) fn stand_in(&self, want: Want) -> Want {
-        self.smallest(want, self.texels(want).map(|side| side * side), |_| true)
+    pub(crate) fn stand_in(&self, spec: PatchSpec) -> PatchSpec {
+        self.smallest(spec, self.texels(spec).map(|side| side * side), |_| true)
     }
 
-    fn smallest(&self, want: Want, detail: [f32; 2], serves: impl Fn(&Tier) -> bool) -> Want {
-        let own = self.pieces[want.piece as usize].tier;
-        let tiers = (own..=own + u32::from(self.tier(want).coarser)).rev();
+    fn smallest(&self, spec: PatchSpec, detail: [f32; 2], serves: impl Fn(&Tier) -> bool) -> PatchSpec {
+        let own = self.pieces[spec.piece as usize].tier;
+        let tiers = (own..=own + u32::from(self.tier(spec).coarser)).rev();
         let mut serving = tiers.filter(|&tier| serves(&self.tiers[tier as usize]));
-        let piece = serving.find_map(|tier| self.substitute(want.piece, tier)).unwrap_or(want.piece);
-        Want { piece, halvings: halvings(self.tier(Want { piece, ..want }).size, detail), ..want }
+        let piece = serving.find_map(|tier| self.substitute(spec.piece, tier)).unwrap_or(spec.piece);
+        PatchSpec { piece, halvings: halvings(self.tier(PatchSpec { piece, ..spec }).size, detail), ..spec }
     }
 
     /// The part of its sprite that a piece answers for, in fractions of the untrimmed size: up to
@@ -161,13 +161,13 @@ impl Catalog {
     }
 
     /// The part of its sprite that a piece can colour: its image, and the filter's reach.
-    pub(crate) fn reach(&self, want: Want) -> Bounds {
-        let Piece { offset, size, tier, .. } = self.pieces[want.piece as usize];
-        let filter = want.halvings.map(|halvings| f32::from(2u16 << halvings));
+    pub(crate) fn reach(&self, spec: PatchSpec) -> Bounds {
+        let Piece { offset, size, tier, .. } = self.pieces[spec.piece as usize];
+        let filter = spec.halvings.map(|halvings| f32::from(2u16 << halvings));
         let whole = self.tiers[tier as usize].size.map(f32::from);
         let min = [0, 1].map(|i| (f32::from(offset[i]) - filter[i]) / whole[i]);
         let max = [0, 1].map(|i| (f32::from(offset[i] + size[i]) + filter[i]) / whole[i]);
-        Bounds { min, max }.intersect(&self.domain(want.piece))
+        Bounds { min, max }.intersect(&self.domain(spec.piece))
     }
 
     /// The piece of another tier of the same sprite that can be shown in place of `piece`.

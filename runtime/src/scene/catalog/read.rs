@@ -2,8 +2,9 @@
 
 use super::{BlobId, Catalog, Entry, Key, Piece, Tier};
 use crate::format::{self, Image, MAX_SIDE, Rect, Sheet};
+use crate::pixels::decoder::is_sound;
 use crate::scene::List;
-use crate::{Blob, Error, Filter, Id, Result, Sprite, pixels};
+use crate::{Blob, Error, Filter, Id, Result, Sprite};
 
 /// One blob of a scene.
 pub(crate) struct Source {
@@ -18,7 +19,7 @@ impl Catalog {
     pub(super) fn white(&mut self) -> Entry {
         self.tiers.push(Tier { size: [1; 2], first_piece: 0, piece_count: 1, finer: 0, coarser: 0 });
         self.pieces.push(Piece { size: [1; 2], ..Piece::default() });
-        self.notes.push([super::Note { row: List::WHITE_ROW, patch: 0 }; _]);
+        self.lookups.push([super::Lookup { row: List::WHITE_ROW, patch: 0 }; _]);
         let (size, pivot, texels, filter) = ([1.0; 2], [0.5; 2], [1; 2], Filter::Nearest);
         Entry { size, pivot, first_tier: 0, first_piece: 0, texels, is_simple: true, tier_count: 1, filter }
     }
@@ -58,11 +59,10 @@ impl Catalog {
             }
             for (piece, image) in tier.pieces.iter().zip(&mut images) {
                 let area = Rect::new(piece.offset, image.rect.size());
-                if !area.fits(tier.size) || piece.drawn(area).size().contains(&0) || !pixels::is_sound(&image)
-                {
+                if !area.fits(tier.size) || piece.drawn(area).size().contains(&0) || !is_sound(&image) {
                     return Err(unsound());
                 }
-                self.notes.push(Default::default());
+                self.lookups.push(Default::default());
                 self.pieces.push(Piece {
                     source: source as u32,
                     image: piece.image,

@@ -5,8 +5,8 @@
 //! and round to the far side where the sprite repeats. Halving goes by the tier's grid, so neither
 //! trimming nor cutting changes a texel.
 
-use super::{Catalog, Piece, Want};
-use crate::pixels::{Job, Part};
+use super::{Catalog, PatchSpec, Piece};
+use crate::pixels::job::{Job, Part};
 use crate::scene::Limits;
 
 /// A rectangle of a tier, in texels after halving.
@@ -31,17 +31,17 @@ impl Piece {
 impl Catalog {
     /// What is sampled of a piece; and, if it stays compressed, which sides lack the clear texel beyond them.
     #[inline]
-    pub(crate) fn window(&self, want: Want, limits: &Limits) -> (Window, Option<[bool; 4]>) {
-        let (piece, tier) = (&self.pieces[want.piece as usize], self.tier(want).size.map(i32::from));
+    pub(crate) fn window(&self, spec: PatchSpec, limits: &Limits) -> (Window, Option<[bool; 4]>) {
+        let (piece, tier) = (&self.pieces[spec.piece as usize], self.tier(spec).size.map(i32::from));
         let (image, mut window, mut wraps) = (piece.area(false), piece.area(true), false);
         for (i, side) in tier.into_iter().enumerate() {
-            let up = |texels: i32| (texels + (1 << want.halvings[i]) - 1) >> want.halvings[i];
-            let (start, end) = ((window.start[i] >> want.halvings[i]) - 1, up(window.end[i]) + 1);
-            wraps |= want.repeat[i] && (start < 0 || end > side);
+            let up = |texels: i32| (texels + (1 << spec.halvings[i]) - 1) >> spec.halvings[i];
+            let (start, end) = ((window.start[i] >> spec.halvings[i]) - 1, up(window.end[i]) + 1);
+            wraps |= spec.repeat[i] && (start < 0 || end > side);
             (window.start[i], window.end[i]) =
-                if want.repeat[i] { (start, end) } else { (start.max(0), end.min(up(side))) };
+                if spec.repeat[i] { (start, end) } else { (start.max(0), end.min(up(side))) };
         }
-        if want.halvings != [0; 2] {
+        if spec.halvings != [0; 2] {
             return (window, None);
         }
         if piece.format.is_in_blocks() && limits.samples[piece.format as usize] && !wraps {
@@ -56,22 +56,22 @@ impl Catalog {
         (if fits { window } else { image }, None)
     }
 
-    pub(crate) fn job(&self, want: Want, limits: &Limits) -> Job {
-        let (own, tier) = (&self.pieces[want.piece as usize], self.tier(want));
-        let (source, (window, bare)) = (&self.sources[own.source as usize], self.window(want, limits));
-        let border = bare.map_or([0; 4], |_| own.border.map(i32::from));
+    pub(crate) fn job(&self, spec: PatchSpec, limits: &Limits) -> Job {
+        let (own, tier) = (&self.pieces[spec.piece as usize], self.tier(spec));
+        let (source, (window, unpadded)) = (&self.sources[own.source as usize], self.window(spec, limits));
+        let border = unpadded.map_or([0; 4], |_| own.border.map(i32::from));
         let side = tier.size.map(i32::from);
-        let start = [0, 1].map(|i| window.start[i] << want.halvings[i]);
+        let start = [0, 1].map(|i| window.start[i] << spec.halvings[i]);
         let end = [0, 1].map(|i| {
-            (window.end[i] << want.halvings[i]).min(if want.repeat[i] { i32::MAX } else { side[i] })
+            (window.end[i] << spec.halvings[i]).min(if spec.repeat[i] { i32::MAX } else { side[i] })
         });
 
         // At full size a piece's own image has the texel beyond each join.
         let wraps = (0..2).any(|i| start[i] < 0 || end[i] > side[i]);
-        let shared = wraps || (want.halvings != [0; 2] && own.joined.contains(&true));
+        let shared = wraps || (spec.halvings != [0; 2] && own.joined.contains(&true));
         let [across, down] = [0, 1].map(|i| start[i].div_euclid(side[i])..=(end[i] - 1).div_euclid(side[i]));
         let mut parts = Vec::new();
-        for piece in if shared { tier.pieces() } else { want.piece..want.piece + 1 } {
+        for piece in if shared { tier.pieces() } else { spec.piece..spec.piece + 1 } {
             let piece = &self.pieces[piece as usize];
             let area = piece.area(shared);
             for copy in down.clone().flat_map(|y| across.clone().map(move |x| [x * side[0], y * side[1]])) {
@@ -91,9 +91,9 @@ impl Catalog {
             serial: source.serial,
             parts,
             size: [0, 1].map(|i| (window.end[i] - window.start[i] + border[i] + border[i + 2]) as u16),
-            halvings: want.halvings,
+            halvings: spec.halvings,
             extent: [0, 1].map(|i| (end[i] - start[i]) as u32),
-            format: bare.map(|_| own.format).unwrap_or_default(),
+            format: unpadded.map(|_| own.format).unwrap_or_default(),
         }
     }
 }

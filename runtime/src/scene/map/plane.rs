@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::map::{Blend, Layer, Mist, Mode, Projection, View};
-use crate::scene::list::Item;
-use crate::scene::{Backend, Bounds, Color, List, Scene, Shading};
+use crate::scene::list::{Item, Shading};
+use crate::scene::{Backend, Bounds, Color, List, Scene};
 
 /// How far past the view tiles are loaded, as a share of its rows.
 const AHEAD: f64 = 0.2;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::plane::Plane;
 use crate::map::Tiled;
-use crate::scene::catalog::{Piece, Tier, Want};
+use crate::scene::catalog::{PatchSpec, Piece, Tier};
 use crate::scene::list::Item;
 use crate::scene::{Backend, Scene};
 use crate::{Filter, Result};
@@ -19,7 +19,7 @@ struct Grid {
     plane: Plane,
     tier: Tier,
     /// What is wanted of each tile, and its side in texels.
-    want: Want,
+    spec: PatchSpec,
     tile: u32,
     size: [f64; 2],
     /// Texels for each pixel.
@@ -93,15 +93,17 @@ impl<B: Backend> Scene<B> {
             let detail = [0, 1].map(|axis| (entry.size[axis] * plane.zoom[axis]).powi(2));
             let tier = self.catalog.tier_for(&entry, detail, plane.classic.is_none());
             let Some((tier, halvings)) = tier.filter(|(tier, _)| tier.piece_count > 0) else { continue };
-            let want = Want { piece: tier.pieces().start, halvings, repeat: plane.repeat };
+            let spec = PatchSpec { piece: tier.pieces().start, halvings, repeat: plane.repeat };
             let size = entry.size.map(|side| f64::from(side).max(1.0));
             let density = [0, 1].map(|axis| f64::from(tier.size[axis]) / size[axis]);
-            let grid = Grid { plane, tier, want, tile: picture.tile.max(1), size, density };
+            let grid = Grid { plane, tier, spec, tile: picture.tile.max(1), size, density };
             // The stand-in is ready for a jump of the camera, and leaves with the tiles.
-            let stand_in = self.catalog.stand_in(want);
-            self.residency.borrow(&mut self.catalog, stand_in);
+            let stand_in = self.catalog.stand_in(spec);
+            self.residency.prefetch_briefly(&mut self.catalog, stand_in);
             let margin = plane.ahead.map_or(f64::MAX, |ahead| ahead + grid.slack());
-            self.each_tile(&grid, margin, |scene, want, _| scene.residency.borrow(&mut scene.catalog, want));
+            self.each_tile(&grid, margin, |scene, spec, _| {
+                scene.residency.prefetch_briefly(&mut scene.catalog, spec)
+            });
             shown = shown.or((now == Some(name)).then_some((grid, entry.filter)));
         }
         shown.into_iter().for_each(|(grid, filter)| self.push_tiles(grid, filter));
@@ -123,7 +125,7 @@ impl<B: Backend> Scene<B> {
         };
         if repeat.contains(&true) && grid.tier.size.iter().all(|&side| u32::from(side) <= grid.tile) {
             // The shader repeats a single tile by itself, however small that is.
-            let row = [first, self.list.place(grid.want, &mut self.catalog), 0, 0];
+            let row = [first, self.list.place(grid.spec, &mut self.catalog), 0, 0];
             return plane.push_tile(&mut self.list, row, plane.outline(), flags | Item::TRIANGLES);
         }
         let shown = grid.shown(grid.screen(), slack);
@@ -134,16 +136,16 @@ impl<B: Backend> Scene<B> {
         for copy in down.flat_map(|y| across.clone().map(move |x| [x, y].map(f32::from))) {
             grid.plane.origin =
                 [0, 1].map(|axis| plane.origin[axis] + f64::from(copy[axis]) * grid.size[axis]);
-            self.each_tile(&grid, slack, |scene, want, cell| {
+            self.each_tile(&grid, slack, |scene, spec, cell| {
                 let row =
-                    [first, scene.list.place(want, &mut scene.catalog), copy[0].to_bits(), copy[1].to_bits()];
+                    [first, scene.list.place(spec, &mut scene.catalog), copy[0].to_bits(), copy[1].to_bits()];
                 plane.push_tile(&mut scene.list, row, grid.outline(cell, slack), flags);
             });
         }
     }
 
     /// Calls `visit` with each tile within a margin of what the screen shows, and with its row and column.
-    fn each_tile(&mut self, grid: &Grid, margin: f64, mut visit: impl FnMut(&mut Self, Want, [u32; 2])) {
+    fn each_tile(&mut self, grid: &Grid, margin: f64, mut visit: impl FnMut(&mut Self, PatchSpec, [u32; 2])) {
         let Range { mut start, end } = grid.tier.pieces();
         for row in grid.between(1, grid.shown(grid.screen(), margin)[1]) {
             let columns = grid.between(0, grid.shown(grid.on_screen(row, margin), margin)[0]);
@@ -154,7 +156,7 @@ impl<B: Backend> Scene<B> {
                 if cell[0] != row || cell[1] >= columns.end {
                     break;
                 }
-                visit(self, Want { piece, ..grid.want }, cell);
+                visit(self, PatchSpec { piece, ..grid.spec }, cell);
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::{Changes, Placement, Residency, Room, State};
+use super::{Changes, Fit, Placement, Residency, State};
 use crate::Error;
-use crate::scene::catalog::{Catalog, Want};
-use crate::scene::list::Use;
+use crate::scene::catalog::{Catalog, PatchSpec};
+use crate::scene::list::DrawnPiece;
 use crate::scene::{List, Stats};
 
 /// The share of the budget that a frame may count on; shelves waste some of the rest.
@@ -20,7 +20,7 @@ const MAX_STEPS: u8 = 14;
 struct Request {
     can_wait: bool,
     patch: u32,
-    want: Want,
+    spec: PatchSpec,
 }
 
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub(super) struct Plan {
     can_lower: bool,
     /// From the last frame that did not fit, although its bytes did: what it asked for, the budget, and the most
     /// bytes to plan for. When either of the first two is much different, this is forgotten.
-    crowding: Option<[u64; 3]>,
+    last_overflow: Option<[u64; 3]>,
     pass: u64,
     requests: Vec<Request>,
     has_met_too_large: bool,
@@ -43,17 +43,17 @@ impl Residency {
     pub(crate) fn plan(
         &mut self,
         catalog: &mut Catalog,
-        uses: &mut [Use],
+        pieces: &mut [DrawnPiece],
         sharp: bool,
         busy: u64,
     ) -> Changes {
         let was_idle = self.progress().is_done();
-        self.give_back();
+        self.evict_idle();
         self.pages.start(busy);
-        self.choose_targets(catalog, uses);
-        self.provide(catalog, uses, sharp);
+        self.choose_targets(catalog, pieces);
+        self.provide(catalog, pieces, sharp);
         if self.prefetch_some(false) {
-            self.provide(catalog, uses, sharp);
+            self.provide(catalog, pieces, sharp);
         }
         if was_idle && !self.progress().is_done() {
             self.done = 0;
@@ -61,25 +61,25 @@ impl Residency {
         self.take_changes()
     }
 
-    /// Tells each use where its texels are, and ends the frame.
+    /// Tells each drawn piece where its texels are, and ends the frame.
     pub(crate) fn finish(&mut self, catalog: &mut Catalog, list: &mut List) -> Stats {
         let mut stats = Stats::default();
-        for used in &list.uses {
-            let state = self.pages.patches[used.patch as usize].state;
-            let ready = (state == State::Ready).then_some((used.target, used.patch));
-            let placement = ready.or_else(|| self.substitute(catalog, used)).and_then(|(want, patch)| {
+        for drawn in &list.pieces {
+            let state = self.pages.patches[drawn.patch as usize].state;
+            let ready = (state == State::Ready).then_some((drawn.target, drawn.patch));
+            let placement = ready.or_else(|| self.substitute(catalog, drawn)).and_then(|(spec, patch)| {
                 Placement::new(
                     catalog,
-                    [used.drawn, want],
+                    [drawn.asked, spec],
                     self.pages.patches[patch as usize].place?,
                     &self.pages,
                 )
             });
             let rows: [_; 3] = bytemuck::cast(placement.unwrap_or_else(bytemuck::Zeroable::zeroed));
-            list.rows[used.row as usize..][..3].copy_from_slice(&rows);
+            list.rows[drawn.row as usize..][..3].copy_from_slice(&rows);
             stats.blank += u32::from(placement.is_none());
             stats.waiting += u32::from(placement.is_some() && !matches!(state, State::Ready | State::Failed));
-            stats.lowered += u32::from(placement.is_some() && used.target != used.drawn);
+            stats.lowered += u32::from(placement.is_some() && drawn.target != drawn.asked);
         }
         (stats.uploads, stats.upload_bytes) = std::mem::take(&mut self.uploaded);
         stats.gpu_bytes = self.pages.bytes();
@@ -88,16 +88,18 @@ impl Residency {
     }
 
     /// Lowers everything on screen by as few steps as the budget allows.
-    fn choose_targets(&mut self, catalog: &mut Catalog, uses: &mut [Use]) {
+    fn choose_targets(&mut self, catalog: &mut Catalog, pieces: &mut [DrawnPiece]) {
         let budget = self.pages.limits.budget;
         for steps in 0..=MAX_STEPS {
-            self.aim(steps, catalog, uses);
+            self.aim(steps, catalog, pieces);
             let plan = &mut self.plan;
             if steps == 0 {
                 plan.asked = plan.planned;
-                plan.crowding.take_if(|[then, of, _]| *of != budget || then.abs_diff(plan.asked) > *then / 3);
+                plan.last_overflow
+                    .take_if(|[then, of, _]| *of != budget || then.abs_diff(plan.asked) > *then / 3);
             }
-            let room = (budget as f64 * FILL).min(plan.crowding.map_or(u64::MAX, |[.., most]| most) as f64);
+            let room =
+                (budget as f64 * FILL).min(plan.last_overflow.map_or(u64::MAX, |[.., most]| most) as f64);
             if !plan.can_lower || plan.planned as f64 <= room * if steps < plan.steps { RISE } else { 1.0 } {
                 plan.steps = steps;
                 return;
@@ -105,26 +107,26 @@ impl Residency {
         }
     }
 
-    /// Sets the target of each use for so many steps, and adds up the bytes of those and their stand-ins.
-    fn aim(&mut self, steps: u8, catalog: &mut Catalog, uses: &mut [Use]) {
+    /// Sets the target of each drawn piece for so many steps, and adds up the bytes of those and their stand-ins.
+    fn aim(&mut self, steps: u8, catalog: &mut Catalog, pieces: &mut [DrawnPiece]) {
         (self.plan.pass, self.plan.planned) = (self.plan.pass + 1, 0);
         self.plan.can_lower = false;
-        for used in uses {
-            used.target = if steps == 0 { used.drawn } else { catalog.lowered(used.drawn, steps) };
-            used.patch = self.patch_of(catalog, used.target);
-            while !self.pages.can_hold(used.patch) && used.target.halvings.iter().all(|&count| count < 12) {
-                self.report_too_large(used.patch);
-                used.target.halvings = used.target.halvings.map(|count| count + 1);
-                used.patch = self.patch_of(catalog, used.target);
+        for drawn in pieces {
+            drawn.target = if steps == 0 { drawn.asked } else { catalog.lowered(drawn.asked, steps) };
+            drawn.patch = self.patch_of(catalog, drawn.target);
+            while !self.pages.can_hold(drawn.patch) && drawn.target.halvings.iter().all(|&count| count < 12) {
+                self.report_too_large(drawn.patch);
+                drawn.target.halvings = drawn.target.halvings.map(|count| count + 1);
+                drawn.patch = self.patch_of(catalog, drawn.target);
             }
-            self.count(used.patch);
-            if catalog.pieces[used.target.piece as usize].streamed {
-                let stand_in = catalog.stand_in(used.target);
+            self.count(drawn.patch);
+            if catalog.pieces[drawn.target.piece as usize].streamed {
+                let stand_in = catalog.stand_in(drawn.target);
                 let stand_in = self.patch_of(catalog, stand_in);
                 self.count(stand_in);
             }
             self.plan.can_lower = self.plan.can_lower
-                || (steps < MAX_STEPS && catalog.texels(used.target).iter().any(|&side| side >= 2.0));
+                || (steps < MAX_STEPS && catalog.texels(drawn.target).iter().any(|&side| side >= 2.0));
         }
     }
 
@@ -141,7 +143,7 @@ impl Residency {
         if !std::mem::replace(&mut self.plan.has_met_too_large, true) {
             let ([width, height], most) = (self.pages.patches[id as usize].size, self.pages.limits.max_side);
             self.error.get_or_insert(Error::Device(format!(
-                "an image of {width}x{height} is drawn blurred, since its textures end at {most}; \
+                "an image of {width}x{height} is pieces blurred, since its textures end at {most}; \
                  request a larger `max_texture_dimension_2d`, or build with a smaller `page`"
             )));
         }
@@ -149,14 +151,14 @@ impl Residency {
 
     /// Finds room for what the frame lacks, and hands out the jobs. If there is none, the pages grow; then
     /// all but the targets is given up; and then the targets are lowered.
-    fn provide(&mut self, catalog: &mut Catalog, uses: &mut [Use], sharp: bool) {
+    fn provide(&mut self, catalog: &mut Catalog, pieces: &mut [DrawnPiece], sharp: bool) {
         let mut tries = 0;
         loop {
-            self.list_requests(catalog, uses, sharp);
+            self.list_requests(catalog, pieces, sharp);
             let mut fits = true;
             for request in &self.plan.requests {
                 let room = self.pages.find_room(request.patch, true);
-                fits &= room == Room::Found || (room == Room::Later && request.can_wait);
+                fits &= room == Fit::Found || (room == Fit::Later && request.can_wait);
             }
             let is_hopeless =
                 !self.plan.can_lower && (tries > 1 || self.plan.planned > self.pages.limits.budget);
@@ -166,21 +168,21 @@ impl Residency {
             tries += u32::from(self.pages.is_full);
             if tries > 2 {
                 let (asked, budget) = (self.plan.asked, self.pages.limits.budget);
-                self.plan.crowding = Some([asked, budget, self.plan.planned / 10 * 9]);
-                self.choose_targets(catalog, uses);
+                self.plan.last_overflow = Some([asked, budget, self.plan.planned / 10 * 9]);
+                self.choose_targets(catalog, pieces);
             }
             if tries > 1 {
                 self.pages.keep_only(self.plan.pass);
-                self.list_requests(catalog, uses, sharp);
+                self.list_requests(catalog, pieces, sharp);
             }
             let due: Vec<u32> = self.plan.requests.iter().map(|request| request.patch).collect();
             self.pages.lay_out(&due, tries > 1);
         }
         let limits = self.pages.limits;
         for index in 0..self.plan.requests.len() {
-            let Request { can_wait, patch, want } = self.plan.requests[index];
+            let Request { can_wait, patch, spec } = self.plan.requests[index];
             if self.pages.patches[patch as usize].place.is_some() {
-                self.start(patch, !can_wait, || catalog.job(want, &limits));
+                self.start(patch, !can_wait, || catalog.job(spec, &limits));
             } else {
                 self.put_off += u32::from(can_wait);
             }
@@ -188,27 +190,27 @@ impl Residency {
     }
 
     /// Keeps what the frame shows, and lists what it lacks, in the order in which to find room.
-    fn list_requests(&mut self, catalog: &mut Catalog, uses: &[Use], sharp: bool) {
+    fn list_requests(&mut self, catalog: &mut Catalog, pieces: &[DrawnPiece], sharp: bool) {
         let (mut requests, mut urgent_cost) = (std::mem::take(&mut self.plan.requests), 0);
         requests.clear();
-        for used in uses {
-            let target = *self.pages.keep(used.patch);
+        for drawn in pieces {
+            let target = *self.pages.keep(drawn.patch);
             if target.state == State::Ready {
                 continue;
             }
-            let has_substitute = self.substitute(catalog, used).is_some();
+            let has_substitute = self.substitute(catalog, drawn).is_some();
             // Art that does not stream is right in its first frame; at a new size, as far as a frame can.
             let is_slow = has_substitute && urgent_cost + target.cost > self.pages.limits.upload_cap;
-            let can_wait = !sharp && (catalog.pieces[used.target.piece as usize].streamed || is_slow);
+            let can_wait = !sharp && (catalog.pieces[drawn.target.piece as usize].streamed || is_slow);
             if target.state != State::Failed {
-                requests.push(Request { can_wait, patch: used.patch, want: used.target });
+                requests.push(Request { can_wait, patch: drawn.patch, spec: drawn.target });
                 urgent_cost += if can_wait { 0 } else { target.cost };
             }
             if !has_substitute && (can_wait || target.state == State::Failed) {
-                let want = catalog.stand_in(used.target);
-                let patch = self.patch_of(catalog, want);
+                let spec = catalog.stand_in(drawn.target);
+                let patch = self.patch_of(catalog, spec);
                 if !matches!(self.pages.keep(patch).state, State::Ready | State::Failed) {
-                    requests.push(Request { can_wait: false, patch, want });
+                    requests.push(Request { can_wait: false, patch, spec });
                 }
             }
         }
@@ -231,33 +233,33 @@ impl Residency {
         self.plan.requests = requests;
     }
 
-    /// The resident patch that is nearest in size to a use's target, which is kept for this frame.
-    fn substitute(&mut self, catalog: &mut Catalog, used: &Use) -> Option<(Want, u32)> {
-        let (own, tier) = (catalog.pieces[used.target.piece as usize].tier, *catalog.tier(used.target));
-        let stand_in = catalog.stand_in(used.target);
-        let (wanted, [across, down]) = (catalog.texels(used.target), used.target.halvings);
-        let mut best: Option<(f32, Want, u32)> = None;
-        let mut consider = |catalog: &Catalog, want: Want| {
-            let Some(id) = catalog.known_patch(want) else { return };
+    /// The resident patch that is nearest in size to a drawn piece's target, which is kept for this frame.
+    fn substitute(&mut self, catalog: &mut Catalog, drawn: &DrawnPiece) -> Option<(PatchSpec, u32)> {
+        let (own, tier) = (catalog.pieces[drawn.target.piece as usize].tier, *catalog.tier(drawn.target));
+        let stand_in = catalog.stand_in(drawn.target);
+        let (wanted, [across, down]) = (catalog.texels(drawn.target), drawn.target.halvings);
+        let mut best: Option<(f32, PatchSpec, u32)> = None;
+        let mut consider = |catalog: &Catalog, spec: PatchSpec| {
+            let Some(id) = catalog.known_patch(spec) else { return };
             // Too fine is better than too coarse.
-            let ratios = [0, 1].map(|i| catalog.texels(want)[i] / wanted[i]);
+            let ratios = [0, 1].map(|i| catalog.texels(spec)[i] / wanted[i]);
             let distance = ratios.iter().map(|ratio| ratio.max(ratio.powi(-2))).product();
             if self.pages.patches[id as usize].state == State::Ready
                 && best.is_none_or(|best| distance < best.0)
             {
-                best = Some((distance, want, id));
+                best = Some((distance, spec, id));
             }
         };
         consider(catalog, stand_in);
         for tier in own - u32::from(tier.finer)..=own + u32::from(tier.coarser) {
-            let Some(piece) = catalog.substitute(used.drawn.piece, tier) else { continue };
+            let Some(piece) = catalog.substitute(drawn.asked.piece, tier) else { continue };
             // Art grows and shrinks evenly, or along one axis, as a card does that turns over.
             let sizes = (0..=across.max(down) + 3).flat_map(|n| [[n, n], [n, down], [across, n]]);
-            sizes.for_each(|halvings| consider(catalog, Want { piece, halvings, ..used.drawn }));
+            sizes.for_each(|halvings| consider(catalog, PatchSpec { piece, halvings, ..drawn.asked }));
         }
-        best.map(|(_, want, id)| {
+        best.map(|(_, spec, id)| {
             self.pages.keep(id);
-            (want, id)
+            (spec, id)
         })
     }
 }

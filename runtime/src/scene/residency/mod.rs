@@ -4,24 +4,24 @@
 //! the patch, and it lies on a *page*, a layer of the one texture array of its format. `frame` decides
 //! which patches a frame needs, and `pages` finds them room.
 
+mod array_size;
 mod frame;
 mod pages;
 mod placement;
-mod shape;
 mod shelves;
 
 use std::collections::{HashMap, VecDeque};
 
+pub use self::array_size::ArraySize;
 use self::frame::Plan;
+use self::pages::{Fit, Pages, Patch, State};
 pub use self::pages::{Move, Place};
-use self::pages::{Pages, Patch, Room, State};
 pub(super) use self::placement::Placement;
-pub use self::shape::Shape;
-use super::catalog::{Catalog, Want};
-use crate::pixels::Job;
+use super::catalog::{Catalog, PatchSpec};
+use crate::pixels::job::Job;
 use crate::{Error, Result};
 
-/// How many frames a [borrowed](Residency::borrow) patch outlasts its last use.
+/// How many frames a [brief](Residency::prefetch_briefly) patch outlasts its last use.
 const GRACE: u64 = 30;
 
 /// What a back end can hold, and what it may. The default holds nothing.
@@ -60,12 +60,12 @@ impl Limits {
 #[derive(Debug, Default)]
 pub struct Changes {
     /// The pages that there are now, by [`SheetFormat`](crate::format::SheetFormat).
-    pub shapes: [Option<Shape>; 2],
+    pub sizes: [Option<ArraySize>; 2],
     /// Which of them are new. The old ones are not written to again.
     pub fresh: [bool; 2],
     /// What is copied from the old pages to the new.
     pub moves: Vec<Move>,
-    /// Jobs that must [arrive](super::Scene::arrive) before the frame is finished.
+    /// Jobs that must [arrive](super::backend::arrive) before the frame is finished.
     pub urgent: Vec<Job>,
     /// Jobs that may arrive in any later frame.
     pub background: Vec<Job>,
@@ -101,9 +101,9 @@ pub(super) struct Residency {
     by_key: HashMap<u64, u32>,
     /// The numbers of patches whose blobs are gone.
     vacant: Vec<u32>,
-    /// What is to be prefetched, and what has been borrowed.
+    /// What is to be prefetched, and what has been, but briefly.
     queue: VecDeque<(u32, Job)>,
-    borrowed: Vec<u32>,
+    brief: Vec<u32>,
     /// The jobs that have not arrived, by key, each with its cost, or 0 if it is urgent; and their sum.
     under_way: HashMap<u64, u64>,
     backlog: u64,
@@ -125,8 +125,8 @@ impl Residency {
         Progress { done: self.done, total: self.done + pending }
     }
 
-    pub(super) fn prefetch(&mut self, catalog: &mut Catalog, want: Want) -> u32 {
-        let id = self.patch_of(catalog, want);
+    pub(super) fn prefetch(&mut self, catalog: &mut Catalog, spec: PatchSpec) -> u32 {
+        let id = self.patch_of(catalog, spec);
         let patch = &mut self.pages.patches[id as usize];
         patch.wanted_in = self.pages.frame;
         if patch.state == State::Absent && !self.under_way.contains_key(&patch.key) {
@@ -134,7 +134,7 @@ impl Residency {
             if self.progress().is_done() {
                 self.done = 0;
             }
-            self.queue.push_back((id, catalog.job(want, &self.pages.limits)));
+            self.queue.push_back((id, catalog.job(spec, &self.pages.limits)));
         }
         id
     }
@@ -142,10 +142,10 @@ impl Residency {
     /// Prefetches a patch that is worth keeping only while it is asked for, such as a tile near a moving
     /// view. It leaves on its own, long before the budget would push it out.
     #[cfg(feature = "maps")]
-    pub(super) fn borrow(&mut self, catalog: &mut Catalog, want: Want) {
-        let id = self.prefetch(catalog, want);
-        if !std::mem::replace(&mut self.pages.patches[id as usize].is_borrowed, true) {
-            self.borrowed.push(id);
+    pub(super) fn prefetch_briefly(&mut self, catalog: &mut Catalog, spec: PatchSpec) {
+        let id = self.prefetch(catalog, spec);
+        if !std::mem::replace(&mut self.pages.patches[id as usize].is_brief, true) {
+            self.brief.push(id);
         }
     }
 
@@ -189,7 +189,7 @@ impl Residency {
             return None;
         }
         if let Err(error) = outcome {
-            patch.state = if error.is_passing() { State::Absent } else { State::Failed };
+            patch.state = if error.is_transient() { State::Absent } else { State::Failed };
             self.pages.evict(id);
             // Its bytes may have been dropped since it started, along with a damaged neighbour's.
             if !matches!(error, Error::NotYet) {
@@ -212,13 +212,13 @@ impl Residency {
     }
 
     #[inline]
-    fn patch_of(&mut self, catalog: &mut Catalog, want: Want) -> u32 {
-        catalog.note(want).patch.checked_sub(1).unwrap_or_else(|| self.find_patch(catalog, want))
+    fn patch_of(&mut self, catalog: &mut Catalog, spec: PatchSpec) -> u32 {
+        catalog.lookup(spec).patch.checked_sub(1).unwrap_or_else(|| self.find_patch(catalog, spec))
     }
 
     #[cold]
-    fn find_patch(&mut self, catalog: &mut Catalog, want: Want) -> u32 {
-        let (job, patches) = (catalog.job(want, &self.pages.limits), &mut self.pages.patches);
+    fn find_patch(&mut self, catalog: &mut Catalog, spec: PatchSpec) -> u32 {
+        let (job, patches) = (catalog.job(spec, &self.pages.limits), &mut self.pages.patches);
         let key = job.key();
         let id = *self.by_key.entry(key).or_insert_with(|| {
             let id = self.vacant.pop().unwrap_or(patches.len() as u32);
@@ -227,7 +227,7 @@ impl Residency {
             patches[id as usize] = Patch { key, serial, size, format, cost, ..Patch::default() };
             id
         });
-        catalog.note(want).patch = id + 1;
+        catalog.lookup(spec).patch = id + 1;
         id
     }
 
@@ -251,7 +251,7 @@ impl Residency {
 
     /// Whether the bytes of a job have yet to arrive.
     fn must_wait(&mut self, job: &Job) -> bool {
-        let Some(error) = job.hindrance() else { return false };
+        let Some(error) = job.missing_bytes() else { return false };
         if !matches!(error, Error::NotYet) {
             self.error.get_or_insert(error);
         }
@@ -271,7 +271,7 @@ impl Residency {
                 waiting.push((id, job));
                 continue;
             }
-            while is_due && self.pages.find_room(id, false) != Room::Found && !self.pages.is_full {
+            while is_due && self.pages.find_room(id, false) != Fit::Found && !self.pages.is_full {
                 self.pages.lay_out(&[id], false);
                 has_grown = true;
             }
@@ -286,21 +286,21 @@ impl Residency {
         has_grown
     }
 
-    /// Evicts the borrowed patches that have been idle.
-    fn give_back(&mut self) {
-        let (pages, had_any) = (&mut self.pages, !self.borrowed.is_empty());
-        self.borrowed.retain(|&id| {
+    /// Evicts the brief patches that have been idle.
+    fn evict_idle(&mut self) {
+        let (pages, had_any) = (&mut self.pages, !self.brief.is_empty());
+        self.brief.retain(|&id| {
             let patch = &mut pages.patches[id as usize];
-            let is_idle = patch.is_borrowed && patch.wanted_in + GRACE < pages.frame;
-            patch.is_borrowed &= !is_idle;
-            let stays = patch.is_borrowed;
+            let is_idle = patch.is_brief && patch.wanted_in + GRACE < pages.frame;
+            patch.is_brief &= !is_idle;
+            let stays = patch.is_brief;
             if is_idle {
                 patch.unqueue();
                 pages.evict(id);
             }
             stays
         });
-        if had_any && self.borrowed.is_empty() {
+        if had_any && self.brief.is_empty() {
             pages.may_shrink = true;
             pages.drop_empty();
         }
@@ -308,6 +308,6 @@ impl Residency {
 
     fn take_changes(&mut self) -> Changes {
         let (fresh, moves) = self.pages.take_moves();
-        Changes { shapes: self.pages.shapes(), fresh, moves, ..std::mem::take(&mut self.changes) }
+        Changes { sizes: self.pages.sizes(), fresh, moves, ..std::mem::take(&mut self.changes) }
     }
 }

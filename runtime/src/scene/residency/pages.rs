@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 
 use super::Limits;
-use super::shape::Shape;
+use super::array_size::ArraySize;
 use super::shelves::Shelves;
 use crate::format::SheetFormat;
 
@@ -62,7 +62,7 @@ pub(super) struct Patch {
     pub format: SheetFormat,
     pub state: State,
     pub place: Option<Place>,
-    pub is_borrowed: bool,
+    pub is_brief: bool,
     /// The last frame that needed it on screen, and the last that asked for it in any way.
     pub drawn_in: u64,
     pub wanted_in: u64,
@@ -87,7 +87,7 @@ impl Patch {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Room {
+pub(super) enum Fit {
     Found,
     /// There may be some once the GPU has drawn the last frames.
     Later,
@@ -97,7 +97,7 @@ pub(super) enum Room {
 /// The pages of one format.
 #[derive(Default)]
 struct Array {
-    shape: Option<Shape>,
+    size: Option<ArraySize>,
     pages: Vec<Shelves>,
     /// How many patches lie on them.
     count: u32,
@@ -131,12 +131,12 @@ impl Pages {
         Self { limits, frame: 1, ..Self::default() }
     }
 
-    pub(crate) fn shapes(&self) -> [Option<Shape>; 2] {
-        self.arrays.each_ref().map(|array| array.shape)
+    pub(crate) fn sizes(&self) -> [Option<ArraySize>; 2] {
+        self.arrays.each_ref().map(|array| array.size)
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.shapes().iter().flatten().map(Shape::bytes).sum()
+        self.sizes().iter().flatten().map(ArraySize::bytes).sum()
     }
 
     pub(crate) fn set_budget(&mut self, bytes: u64) {
@@ -149,7 +149,7 @@ impl Pages {
 
     /// Gives up the pages of each format that has nothing on them.
     pub(crate) fn drop_empty(&mut self) {
-        for array in self.arrays.iter_mut().filter(|array| array.count == 0 && array.shape.is_some()) {
+        for array in self.arrays.iter_mut().filter(|array| array.count == 0 && array.size.is_some()) {
             (*array, self.is_full) = (Array::default(), false);
         }
     }
@@ -166,7 +166,7 @@ impl Pages {
         if std::mem::take(&mut self.may_shrink) {
             let held: u64 = self.patches.iter().filter(|patch| patch.place.is_some()).map(Patch::bytes).sum();
             if held.max(LEAST_BYTES) * 3 < self.bytes() {
-                self.arrays.iter_mut().for_each(|array| array.shape = None);
+                self.arrays.iter_mut().for_each(|array| array.size = None);
                 self.lay_out(&[], true);
             }
         }
@@ -218,12 +218,12 @@ impl Pages {
 
     /// Gives a patch a place on the pages that there are. If they cannot grow, that evicts what has not
     /// been wanted for longest: for a patch that is `on_screen`, even what this frame prefetches.
-    pub(super) fn find_room(&mut self, id: u32, on_screen: bool) -> Room {
+    pub(super) fn find_room(&mut self, id: u32, on_screen: bool) -> Fit {
         if self.patches[id as usize].place.is_some() || self.put(id, None) {
-            return Room::Found;
+            return Fit::Found;
         }
         if !self.is_full {
-            return Room::None;
+            return Fit::None;
         }
         let format = self.patches[id as usize].format as usize;
         let (array, patches) = (&mut self.arrays[format], &self.patches);
@@ -243,11 +243,11 @@ impl Pages {
             } else if on_screen || wanted_in < self.frame {
                 self.evict(victim);
                 if self.put(id, Some(place.page)) {
-                    return Room::Found;
+                    return Fit::Found;
                 }
             }
         }
-        if self.arrays[format].has_spared { Room::Later } else { Room::None }
+        if self.arrays[format].has_spared { Fit::Later } else { Fit::None }
     }
 
     /// Lays the patches out on new pages, as large as is called for and the budget allows, with those
@@ -258,8 +258,8 @@ impl Pages {
         for patch in due.iter().map(|&id| &self.patches[id as usize]) {
             is_short[patch.format as usize] |= patch.place.is_none();
         }
-        for (format, shape) in self.reshape(is_short).into_iter().enumerate() {
-            if !all && !is_short[format] && shape == self.arrays[format].shape {
+        for (format, size) in self.resize(is_short).into_iter().enumerate() {
+            if !all && !is_short[format] && size == self.arrays[format].size {
                 continue;
             }
             let of_format = |id: &u32| self.patches[*id as usize].format as usize == format;
@@ -275,8 +275,8 @@ impl Pages {
             let ready = order.iter().filter(|&&id| self.patches[id as usize].state == State::Ready);
             let ready = ready.filter_map(|&id| Some((id, self.patches[id as usize].place?)));
             let before = self.arrays[format].before.take().or_else(|| Some(ready.collect()));
-            let pages = shape.iter().flat_map(|shape| (0..shape.pages).map(|_| Shelves::new(shape.size)));
-            self.arrays[format] = Array { shape, pages: pages.collect(), before, ..Array::default() };
+            let pages = size.iter().flat_map(|size| (0..size.pages).map(|_| Shelves::new(size.page)));
+            self.arrays[format] = Array { size, pages: pages.collect(), before, ..Array::default() };
             let can_move = !SheetFormat::ALL[format].is_in_blocks() || self.limits.moves_blocks;
             for id in order {
                 let patch = &mut self.patches[id as usize];
@@ -322,7 +322,7 @@ impl Pages {
 
     /// Divides the budget between the formats. Those that are short of room grow by half, while they can,
     /// unless they are mostly gaps, which laying them out again closes.
-    fn reshape(&mut self, is_short: [bool; 2]) -> [Option<Shape>; 2] {
+    fn resize(&mut self, is_short: [bool; 2]) -> [Option<ArraySize>; 2] {
         // By format: the bytes and the largest sides of what this frame needs, and of all that is known.
         let (mut needed, mut known) = ([(0, [0; 2]); 2], [(0, [0; 2]); 2]);
         for (patch, id) in self.patches.iter().zip(0..) {
@@ -334,8 +334,8 @@ impl Pages {
                 }
             }
         }
-        let (now, budget) = (self.shapes(), self.limits.budget);
-        let held = now.map(|shape| shape.map_or(0, |shape| shape.bytes()));
+        let (now, budget) = (self.sizes(), self.limits.budget);
+        let held = now.map(|size| size.map_or(0, |size| size.bytes()));
         let is_gappy = |i: usize| self.arrays[i].before.is_none() && known[i].0 * 2 < held[i];
         let is_short = [0, 1].map(|i| is_short[i] && !is_gappy(i));
         let wanted = [0, 1].map(|i| match known[i] {
@@ -349,13 +349,13 @@ impl Pages {
         // What would be left over too small to use is taken now.
         let takes_all = (wanted[0] + wanted[1]) / 4 * 5 > budget;
         let weights = [0, 1].map(|i| u128::from(8 * needed[i].0 + known[i].0));
-        let shapes = [0, 1].map(|i| {
+        let sizes = [0, 1].map(|i| {
             if !takes_all && wanted[i] == held[i] {
                 return now[i];
             }
             let share = (u128::from(budget) * weights[i] / (weights[0] + weights[1]).max(1)) as u64;
             let within = |largest| {
-                Shape::within(
+                ArraySize::within(
                     if takes_all { share } else { wanted[i] },
                     SheetFormat::ALL[i],
                     largest,
@@ -364,8 +364,8 @@ impl Pages {
             };
             within(known[i].1).or_else(|| within(needed[i].1))
         });
-        let is_stuck = |i: usize| is_short[i] && shapes[i].is_none_or(|shape| shape.bytes() <= held[i]);
+        let is_stuck = |i: usize| is_short[i] && sizes[i].is_none_or(|size| size.bytes() <= held[i]);
         self.is_full = takes_all || is_stuck(0) || is_stuck(1);
-        shapes
+        sizes
     }
 }

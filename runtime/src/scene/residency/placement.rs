@@ -4,15 +4,15 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Pages, Place};
 use crate::scene::Bounds;
-use crate::scene::catalog::{Catalog, Want};
+use crate::scene::catalog::{Catalog, PatchSpec};
 
 /// The flags of `common.wgsl`. The others come in a row: one for each axis, or for each side.
 const IN_BLOCKS: u32 = 1;
 const WHITE: u32 = 2;
 const HALVED: u32 = 4;
-const BARE: u32 = 16;
+const UNPADDED: u32 = 16;
 
-/// Where the texels are that stand for one use. All zeros draws nothing.
+/// Where the texels are that stand for one drawn piece. All zeros draws nothing.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Placement {
@@ -45,12 +45,13 @@ impl Placement {
     #[inline]
     pub(super) fn new(
         catalog: &Catalog,
-        [drawn, shown]: [Want; 2],
+        [drawn, shown]: [PatchSpec; 2],
         place: Place,
         pages: &Pages,
     ) -> Option<Self> {
-        let ((window, bare), domain) = (catalog.window(shown, &pages.limits), catalog.domain(drawn.piece));
-        let border = bare.map_or([0; 4], |_| catalog.pieces[shown.piece as usize].border);
+        let ((window, unpadded), domain) =
+            (catalog.window(shown, &pages.limits), catalog.domain(drawn.piece));
+        let border = unpadded.map_or([0; 4], |_| catalog.pieces[shown.piece as usize].border);
         let bits = |set: &[bool]| set.iter().rev().fold(0, |bits, &set| bits << 1 | u32::from(set));
         Some(Self {
             domain: [domain.min, domain.max],
@@ -59,9 +60,9 @@ impl Placement {
             size: [0, 1].map(|i| (window.end[i] - window.start[i]) as u16),
             at: [0, 1].map(|i| place.at[i] + u16::from(border[i])),
             page: place.page.into(),
-            page_size: pages.shapes()[place.format as usize]?.size.map(|side| side as u16),
+            page_size: pages.sizes()[place.format as usize]?.page.map(|side| side as u16),
             flags: (HALVED * bits(&shown.halvings.map(|count| count > 0)))
-                | bare.map_or(0, |bare| IN_BLOCKS | (BARE * bits(&bare))),
+                | unpadded.map_or(0, |unpadded| IN_BLOCKS | (UNPADDED * bits(&unpadded))),
         })
     }
 }

@@ -51,7 +51,7 @@ impl Typeface {
     /// Lays `text` out in lines no wider than `wrap`, with the part of each that `align` names at 0. Gives
     /// the width of the widest, and the height of all.
     #[inline]
-    pub(super) fn set(&self, text: &str, wrap: f32, align: Align, placed: &mut Placed) -> [f32; 2] {
+    pub(super) fn lay_out(&self, text: &str, wrap: f32, align: Align, placed: &mut Placed) -> [f32; 2] {
         placed.clear();
         let (mut size, mut rest) = ([0.0f32; 2], Some(text));
         while let Some(text) = rest {

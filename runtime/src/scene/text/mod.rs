@@ -86,7 +86,7 @@ impl<B: Backend> Scene<B> {
     pub fn measure_text(&mut self, style: impl Into<TextStyle>, text: impl Display) -> [f32; 2] {
         let TextStyle { font, align, wrap, .. } = style.into();
         self.write(text);
-        self.get(font).map_or([0.0; 2], |font| self.set(&font, wrap, align))
+        self.get(font).map_or([0.0; 2], |font| self.lay_out(&font, wrap, align))
     }
 
     #[inline]
@@ -97,7 +97,7 @@ impl<B: Backend> Scene<B> {
 
     fn draw_written(&mut self, style: TextStyle, draw: &Draw) {
         let Ok(font) = self.get(style.font) else { return self.list.missing += 1 };
-        let own = self.set(&font, style.wrap, style.align);
+        let own = self.lay_out(&font, style.wrap, style.align);
         let (size, share) = (draw.size.unwrap_or(own), style.align.share());
         let (fit, pivot) =
             ((size[0] / own[0]).min(size[1] / own[1]).min(1.0), draw.pivot.unwrap_or([share, 0.0]));
@@ -113,8 +113,8 @@ impl<B: Backend> Scene<B> {
 
     /// Lays out the text that is written, and gives its size.
     #[inline]
-    pub(super) fn set(&mut self, font: &Typeface, wrap: f32, align: Align) -> [f32; 2] {
-        font.set(&self.lettering.text, wrap, align, &mut self.lettering.placed)
+    pub(super) fn lay_out(&mut self, font: &Typeface, wrap: f32, align: Align) -> [f32; 2] {
+        font.lay_out(&self.lettering.text, wrap, align, &mut self.lettering.placed)
     }
 
     /// Draws the text that is set. `within` takes its first baseline to the pixels of its card or its box, and

@@ -9,19 +9,19 @@ const USUAL_SIDE: u32 = 4096;
 
 /// A texture array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
+pub struct ArraySize {
     /// Its format.
     pub format: SheetFormat,
     /// The width and height of each page.
-    pub size: [u32; 2],
+    pub page: [u32; 2],
     /// How many there are: never a multiple of 6, which OpenGL would take for cubes.
     pub pages: u32,
 }
 
-impl Shape {
+impl ArraySize {
     /// The memory that it takes.
     pub fn bytes(&self) -> u64 {
-        self.format.bytes(self.size) * u64::from(self.pages)
+        self.format.bytes(self.page) * u64::from(self.pages)
     }
 
     /// Pages of at most `room` bytes in all: about square, and a whole number of the `largest` patch
@@ -44,7 +44,7 @@ impl Shape {
         let pages = all.checked_div(size[0] * size[1]).filter(|&pages| pages >= fewest)?.min(most);
         Some(Self {
             format,
-            size: size.map(|side| side as u32),
+            page: size.map(|side| side as u32),
             pages: (pages - u64::from(pages % 6 == 0)) as u32,
         })
     }
