@@ -260,7 +260,8 @@ fn what_stands_is_sorted_and_scaled_by_row_within_four_draw_calls() {
             order.push(index);
             Ok(())
         };
-        renderer.draw_map_with(&view, 0.0, &[[300.0, 300.0], [100.0, 200.0]], stand).unwrap();
+        let places = [[300.0, 300.0], [100.0, 200.0], [0.0, -f32::NAN], [f32::NAN; 2]];
+        renderer.draw_map_with(&view, 0.0, &places, stand).unwrap();
     });
     assert_eq!((order, renderer.stats().draw_calls), (vec![1, 0], 3));
     assert_eq!([95, 112, 125].map(|y| shown[(208, y)].0), [BLUE, [255; 4], RED]);

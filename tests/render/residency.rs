@@ -281,6 +281,16 @@ fn pages_that_grow_or_shrink_keep_what_they_hold() {
 }
 
 #[test]
+fn a_sprite_is_released_after_the_blobs_have_changed() {
+    let mut game = Game::new(&cards(1, "stream = true"), Limits::USUAL);
+    assert!(game.settle(show_cards([0])).gpu_bytes > 0);
+    game.scene.add(compile("", &[("other", noise(9, 9, 1))])).unwrap();
+    let card = game.scene.sprite("card/0").unwrap();
+    game.scene.release(card);
+    assert_eq!(game.scene.gpu_bytes(), 0);
+}
+
+#[test]
 fn images_as_large_as_a_page_get_pages_enough() {
     let names: Vec<String> = (0..7).map(|number| format!("{number}x")).collect();
     let files: Vec<_> = names

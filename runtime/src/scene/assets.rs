@@ -162,14 +162,14 @@ impl<B: Backend> Scene<B> {
 
     /// Evicts a sprite now, at every size. Drawing it loads it again.
     pub fn release(&mut self, sprite: SpriteId) {
-        self.residency.release(self.catalog.patches_of(sprite));
+        self.residency.release(self.catalog.images_of(sprite).map(|(serial, id)| (serial, id..=id)));
         self.free();
     }
 
     /// Evicts everything of a blob now. The blob and its handles stay usable.
     pub fn release_blob(&mut self, blob: BlobId) {
         if let Ok(index) = self.catalog.index_of(blob) {
-            self.residency.release_blob(self.catalog.sources[index].serial);
+            self.residency.release([(self.catalog.sources[index].serial, 0..=Id::MAX)]);
             self.free();
         }
     }

@@ -191,17 +191,11 @@ impl Catalog {
         Some(SpriteInfo { size, pivot, nine_slice: self.nine_slice(sprite), filter })
     }
 
-    /// The patches that a sprite has had, at any size.
-    pub(crate) fn patches_of(&self, sprite: SpriteId) -> impl Iterator<Item = u32> {
-        let tiers = self.tiers_of(sprite);
-        let ends = tiers.first().zip(tiers.last());
-        let pieces = ends.map_or(0..0, |(first, last)| first.pieces().start..last.pieces().end);
-        let lookups = self.lookups[pieces.start as usize..pieces.end as usize].as_flattened();
-        let others = self.other_lookups.iter().filter(move |(spec, _)| pieces.contains(&spec.piece));
-        lookups
-            .iter()
-            .chain(others.map(|(_, lookup)| lookup))
-            .filter_map(|lookup| lookup.patch.checked_sub(1))
+    /// The images of a sprite at all sizes, each after the serial number of its blob.
+    pub(crate) fn images_of(&self, sprite: SpriteId) -> impl Iterator<Item = (u32, Id)> {
+        let pieces =
+            self.tiers_of(sprite).iter().flat_map(Tier::pieces).map(|piece| &self.pieces[piece as usize]);
+        pieces.map(|piece| (self.sources[piece.source as usize].serial, piece.image))
     }
 
     /// The patch of a spec, if it has ever had one.

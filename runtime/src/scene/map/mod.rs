@@ -38,7 +38,8 @@ impl<B: Backend> Scene<B> {
     }
 
     /// The same, with characters that stand at `places` on the map. `stand` is called for each in its
-    /// turn among the landmarks, from far to near, and draws it in the target's pixels.
+    /// turn among the landmarks, from far to near, and draws it in the target's pixels. One whose place is
+    /// not finite is left out.
     pub fn draw_map_with(
         &mut self,
         view: &View<'_>,
@@ -110,7 +111,7 @@ impl<B: Backend> Scene<B> {
 
         let mut waiting = std::mem::take(&mut self.list.walkers);
         waiting.clear();
-        waiting.extend(0..places.len());
+        waiting.extend((0..places.len()).filter(|&index| places[index].iter().all(|at| at.is_finite())));
         waiting.sort_unstable_by(|&a, &b| places[b][1].total_cmp(&places[a][1]).then(b.cmp(&a)));
         let mut walkers_up_to = |renderer: &mut Self, y: f32| {
             while let Some(index) = waiting.pop_if(|index| places[*index][1] < y) {

@@ -10,7 +10,8 @@ mod pages;
 mod placement;
 mod shelves;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::ops::RangeInclusive;
 
 pub use self::array_size::ArraySize;
 use self::frame::Plan;
@@ -19,7 +20,7 @@ pub use self::pages::{Move, Place};
 pub(super) use self::placement::Placement;
 use super::catalog::{Catalog, PatchSpec};
 use crate::pixels::job::Job;
-use crate::{Error, Result};
+use crate::{Error, Id, Result};
 
 /// How many frames a [brief](Residency::prefetch_briefly) patch outlasts its last use.
 const GRACE: u64 = 30;
@@ -99,6 +100,8 @@ pub(super) struct Residency {
     plan: Plan,
     /// The patch that the job with each key makes.
     by_key: HashMap<u64, u32>,
+    /// Each patch, after the serial number of its blob and the image that it shows.
+    by_image: BTreeSet<(u32, Id, u32)>,
     /// The numbers of patches whose blobs are gone.
     vacant: Vec<u32>,
     /// What is to be prefetched, and what has been, but briefly.
@@ -154,28 +157,23 @@ impl Residency {
         self.queue.clear();
     }
 
-    pub(super) fn release(&mut self, patches: impl IntoIterator<Item = u32>) {
-        for id in patches {
-            self.pages.patches[id as usize].unqueue();
-            self.pages.evict(id);
+    /// Evicts the patches of some images, each given with the serial number of its blob.
+    pub(super) fn release(&mut self, images: impl IntoIterator<Item = (u32, RangeInclusive<Id>)>) {
+        for (serial, ids) in images {
+            for &(.., id) in self.by_image.range((serial, *ids.start(), 0)..=(serial, *ids.end(), u32::MAX)) {
+                self.pages.patches[id as usize].unqueue();
+                self.pages.evict(id);
+            }
         }
         self.queue.retain(|&(id, _)| self.pages.patches[id as usize].state == State::Queued);
         self.pages.may_shrink = true;
     }
 
-    /// Evicts the patches of the blob with this serial number, and says which they are.
-    pub(super) fn release_blob(&mut self, serial: u32) -> Vec<u32> {
-        let patches = self.pages.patches.iter().zip(0..);
-        let ids: Vec<u32> = patches.filter(|(patch, _)| patch.serial == serial).map(|(_, id)| id).collect();
-        self.release(ids.iter().copied());
-        ids
-    }
-
-    /// As [`release_blob`](Self::release_blob), for a blob that is gone.
+    /// Releases all of a blob that is gone.
     pub(super) fn forget(&mut self, serial: u32) {
-        for id in self.release_blob(serial) {
-            let patch = std::mem::take(&mut self.pages.patches[id as usize]);
-            self.by_key.remove(&patch.key);
+        self.release([(serial, 0..=Id::MAX)]);
+        for (.., id) in self.by_image.extract_if((serial, 0, 0)..(serial + 1, 0, 0), |_| true) {
+            self.by_key.remove(&std::mem::take(&mut self.pages.patches[id as usize]).key);
             self.vacant.push(id);
         }
     }
@@ -223,8 +221,9 @@ impl Residency {
         let id = *self.by_key.entry(key).or_insert_with(|| {
             let id = self.vacant.pop().unwrap_or(patches.len() as u32);
             patches.resize(patches.len().max(id as usize + 1), Patch::default());
-            let (serial, size, format, cost) = (job.serial, job.size, job.format, job.cost());
-            patches[id as usize] = Patch { key, serial, size, format, cost, ..Patch::default() };
+            patches[id as usize] =
+                Patch { key, size: job.size, format: job.format, cost: job.cost(), ..Patch::default() };
+            self.by_image.insert((job.serial, catalog.pieces[spec.piece as usize].image, id));
             id
         });
         catalog.lookup(spec).patch = id + 1;

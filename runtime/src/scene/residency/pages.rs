@@ -54,9 +54,8 @@ pub(super) enum State {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Patch {
-    /// The key, blob and cost of its job.
+    /// The key and cost of its job.
     pub key: u64,
-    pub serial: u32,
     pub cost: u64,
     pub size: [u16; 2],
     pub format: SheetFormat,
