@@ -2,7 +2,6 @@
 
 use deckle::tools::{Query, inspect, inspect_asset};
 use deckle_runtime::format::{Layout, Record};
-use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Origin, Scribble};
 use serde_json::json;
 

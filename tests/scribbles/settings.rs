@@ -1,7 +1,6 @@
 //! Sheets of one's own, and settings that are at fault.
 
 use deckle_runtime::Sprite;
-use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::Scribble;
 use deckle_tests::pictures::solid;
 

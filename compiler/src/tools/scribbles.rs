@@ -1,7 +1,6 @@
 //! Scribbles, as the tools show and check them.
 
 use deckle_runtime::format::Record;
-use deckle_runtime::scribble::Masks;
 use deckle_runtime::scribble::{Origin, Scribble, Sides, Source};
 use deckle_runtime::{Blob, Id, Result, Sprite};
 use serde_json::{Value, json};
