@@ -1,8 +1,8 @@
 //! Linked and embedded pictures.
 
 use deckle_tests::Project;
-use deckle_tests::pictures::{encode, noise, solid};
-use deckle_tests::svg::{BLUE, CLEAR, GREEN, RED, assert_says, svg};
+use deckle_tests::pictures::{encode, noise, placed, solid};
+use deckle_tests::svg::{BLUE, CLEAR, GREEN, RED, assert_says, ink, svg};
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageEncoder, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
 
@@ -46,7 +46,7 @@ fn a_gif_shows_its_first_frame_where_that_lies() {
         encoder.write_frame(&gif::Frame { left, ..frame }).unwrap();
     }
     drop(encoder);
-    let expected = deckle_tests::pictures::placed(&solid(4, 8, RED), 8, 8, [4, 0]);
+    let expected = placed(&solid(4, 8, RED), 8, 8, [4, 0]);
     assert_eq!(draw(showing(&data("image/gif", &bytes))), expected);
     assert_eq!(draw_in(Project::new().file("b.gif", &bytes), showing("b.gif")), expected);
     assert_says(&faults(showing(&data("image/gif", &bytes[..30]))), &["is not a readable"]);
@@ -149,4 +149,41 @@ fn links_that_never_end_are_refused() {
         chain.file(&format!("{link}.svg"), showing(&format!("{}.svg", link + 1)));
     }
     assert_says(&chain.file("20.svg", svg(8, 8, "")).faults(), &["more than 256 levels"]);
+}
+
+#[test]
+fn a_linked_drawing_fits_itself_to_its_image() {
+    let shown = |own: &str, images: &str| {
+        let body = "<rect width='4' height='4' fill='blue'/>";
+        let inner = format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 4 4' {own}>{body}</svg>");
+        let outer = svg(16, 16, &format!("<image href='b.svg' width='16' height='8' {images}/>"));
+        ink(&draw_in(Project::new().file("b.svg", inner), outer))
+    };
+    let fit = |value: &str| format!("preserveAspectRatio='{value}'");
+    let [left, middle, right, all] = [(0, 8), (4, 8), (8, 8), (0, 16)]
+        .map(|(x, width)| ink(&placed(&solid(width, 8, BLUE), 16, 16, [x, 0])));
+    assert_eq!(shown("", ""), middle);
+    assert_eq!(shown(&fit("none"), ""), all);
+    assert_eq!(shown(&fit("none"), &fit("xMaxYMax")), all);
+    assert_eq!(shown(&fit("xMinYMin"), ""), left);
+    assert_eq!(shown(&fit("xMinYMin slice"), ""), all);
+    assert_eq!(shown(&fit("xMinYMin"), &fit("none")), all);
+    assert_eq!(shown(&fit("xMidYMid meet"), &fit("xMaxYMax")), right);
+}
+
+#[test]
+fn an_image_whose_side_is_no_length_is_left_out_with_a_warning() {
+    let shown = |sides: &str| {
+        let project = Project::new();
+        let body = format!("<rect width='8' height='8' fill='red'/><image id='logo' href='b.png' {sides}/>");
+        (draw_in(project.png("b.png", &solid(4, 4, BLUE)), svg(8, 8, &body)), crate::notes(&project))
+    };
+    for (sides, named) in [("width='8' height='auto'", "height=\"auto\""), ("width='wide'", "width=\"wide\"")] {
+        let (picture, notes) = shown(sides);
+        assert_eq!(picture, solid(8, 8, RED));
+        assert_says(&notes, &["Warning", "`logo`", named, "remove"]);
+    }
+    for sides in ["width='8'", "width='8' height='-1'", "height='8' width='auto' style='width:auto'"] {
+        assert_eq!(shown(sides), (solid(8, 8, BLUE), String::new()), "{sides}");
+    }
 }

@@ -61,6 +61,8 @@ pub struct Drawing {
     pub(super) cost: Cost,
     /// The pictures that the tree has stand-ins for.
     pub(super) links: Vec<Arc<dyn Picture>>,
+    /// The `preserveAspectRatio` of its view box, if that is not the usual one.
+    pub(super) fit: Option<String>,
     demands: Demands,
     bounds: OnceLock<Option<Rect>>,
 }
@@ -70,7 +72,7 @@ impl Drawing {
         let mut demands = Demands::default();
         demands.add(tree.root(), &links, Transform::identity());
         let frame = tree.size().to_non_zero_rect(0.0, 0.0).to_rect();
-        Self { reader, tree, frame, cost, links, demands, bounds: OnceLock::new() }
+        Self { reader, tree, frame, cost, links, fit: None, demands, bounds: OnceLock::new() }
     }
 
     /// The tree, to read shapes from. Linked pictures are empty stand-ins in it, so draw through

@@ -136,6 +136,7 @@ impl<'a> Loader<'a> {
         let tree = reader.read(&text, &pictures.images).map_err(trouble)?;
         let mut drawing = Drawing::new(reader, tree, cost, pictures.art);
         let root = document.xml.root_element();
+        drawing.fit = placing::fit(root).map(String::from);
         // An element that draws nothing keeps its name, as one clear pixel.
         let own = || {
             drawing

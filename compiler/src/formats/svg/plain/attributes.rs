@@ -61,9 +61,11 @@ impl Writer<'_> {
         for (name, value) in [("id", id.or_else(own_id)), ("href", link)] {
             value.into_iter().for_each(|value| markup::attribute(&mut start, name, value));
         }
-        if style.tag == "foreignObject" {
-            markup::attribute(&mut start, "preserveAspectRatio", "none");
-        }
+        let fit = match style.tag {
+            "foreignObject" => Some("none".into()),
+            _ => (tag == "image").then(|| self.place_image(style, link)).flatten(),
+        };
+        fit.iter().for_each(|fit| markup::attribute(&mut start, "preserveAspectRatio", fit));
         // usvg cuts off an inner `<svg>` only if it states both sides, and hands those of a `<use>` too far down.
         let is_inner = tag == "svg" && style.parent.is_some();
         for side in ["width", "height"].into_iter().filter(|_| is_inner) {
@@ -76,6 +78,7 @@ impl Writer<'_> {
             let is_spent = match name {
                 "id" | "href" | "class" | "style" | "systemLanguage" | "requiredExtensions"
                 | "requiredFeatures" => true,
+                "preserveAspectRatio" => fit.is_some(),
                 "width" | "height" => is_inner,
                 "x" | "y" => style.parent.is_none(),
                 "gradientTransform" | "patternTransform" => style.own("transform").is_some(),

@@ -5,12 +5,14 @@ use std::fmt::Write;
 use resvg::tiny_skia::{PathSegment, Rect, Transform};
 use resvg::usvg::{self, Tree};
 use roxmltree::Node;
+use svgtypes::AspectRatio;
 
 use super::Writer;
+use crate::faults::Level;
 use crate::formats::svg::css::syntax::parts;
 use crate::formats::svg::css::values::{Kind, Units};
 use crate::formats::svg::css::{self, Style, transform};
-use crate::formats::svg::{Document, geometry, markup};
+use crate::formats::svg::{Document, Drawing, geometry, markup};
 
 /// The `width` or the `height` that an element states. A percentage needs the `view` around it.
 pub fn side(node: Node<'_, '_>, axis: usize, view: Option<[f32; 2]>) -> Option<f32> {
@@ -37,6 +39,12 @@ pub fn viewport(
         given(axis).or(around.map(|around| around[axis])).or_else(in_proportion).unwrap_or(100.0)
     });
     (size, view.unwrap_or(size))
+}
+
+/// The `preserveAspectRatio` of an `<svg>` that has a view box, unless it is the usual one.
+pub fn fit<'a>(node: Node<'a, '_>) -> Option<&'a str> {
+    let is_unusual = |text: &&str| text.parse().is_ok_and(|fit: AspectRatio| fit != AspectRatio::default());
+    node.attribute("preserveAspectRatio").filter(is_unusual).filter(|_| node.has_attribute("viewBox"))
 }
 
 /// usvg gives the background to the view box, and a browser to the whole picture. Where those differ, this puts
@@ -136,6 +144,29 @@ fn own_matrix(style: &Style<'_>, area: Rect) -> Transform {
 }
 
 impl Writer<'_> {
+    /// Sizes an `<image>` as Chromium does, and gives any `preserveAspectRatio` that takes the place of its own.
+    pub(super) fn place_image(&self, style: &mut Style<'_>, link: Option<&str>) -> Option<String> {
+        let node = style.node;
+        for side in ["width", "height"] {
+            if style.own(side).is_some_and(|length| length.starts_with('-')) {
+                style.set(side, None);
+            } else if let Some(text) = node.attribute(side)
+                && style.own(side).is_none_or(|length| length == "auto")
+                && style.document.styles.own(node, side).is_none()
+            {
+                let warning = format!(
+                    "{} has `{side}=\"{text:.40}\"`, for which a browser draws nothing; remove that, and it takes the picture's",
+                    markup::describe(node)
+                );
+                self.loader.cx.note(Level::Warning, style.document.path, warning);
+                style.set(side, Some("0".into()));
+            }
+        }
+        // A linked drawing fits itself to the element, unless that stretches all that it shows.
+        let drawing = self.plain.pictures.art.get(link?.parse::<usize>().ok()?)?.as_a::<Drawing>()?;
+        drawing.fit.clone().filter(|_| !node.attribute("preserveAspectRatio").is_some_and(|own| own.contains("none")))
+    }
+
     /// What usvg makes of some plain `markup` alone, in the view of `style`.
     pub(super) fn measure(&self, style: &Style<'_>, markup: &str) -> Option<Tree> {
         let [width, height] = style.units.view;

@@ -33,15 +33,20 @@ thread_local! {
     static STROKER: RefCell<PathStroker> = RefCell::default();
 }
 
-/// The shape that a stroke paints.
-pub fn outline(path: &Path, stroke: &Stroke, transform: Transform) -> Option<(Path, Kind)> {
+/// The shape that a stroke paints, with the transform that places it.
+pub fn outline(path: &Path, stroke: &Stroke, transform: Transform) -> Option<(Path, Transform, Kind)> {
+    // Far from the origin, as on a surveyor's map, a float cannot tell the sides of a stroke apart.
+    let (x, y) = (path.bounds().x(), path.bounds().y());
+    let is_far = x.abs().max(y.abs()) > 1e5 * stroke.width;
+    let near = is_far.then(|| path.clone().transform(Transform::from_translate(-x, -y))).flatten();
+    let (path, transform) = near.as_ref().map_or((path, transform), |near| (near, transform.pre_translate(x, y)));
     let scale = PathStroker::compute_resolution_scale(&transform);
     let outline = STROKER.with_borrow_mut(|stroker| match &stroke.dash {
         Some(dash) => stroker.stroke(&path.dash(dash, scale)?, stroke, scale),
         None => stroker.stroke(path, stroke, scale),
     });
     let [x, y] = geometry::stretch(transform);
-    Some((outline?, if stroke.width * x.min(y) < 1.0 { Kind::Hairline } else { Kind::Stroke }))
+    Some((outline?, transform, if stroke.width * x.min(y) < 1.0 { Kind::Hairline } else { Kind::Stroke }))
 }
 
 /// Whether a part of `path` starts at a point of another, as do the cells of a grid that were combined.

@@ -12,6 +12,7 @@ mod polygon;
 mod texture;
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use resvg::tiny_skia::{self, ColorU8, IntRect, PathBuilder, Rect, Transform};
@@ -102,9 +103,9 @@ impl<'a> Painter<'a> {
         transform: Transform,
         target: &mut Bitmap,
     ) -> Result<(), Fault> {
+        let shares_edges = LazyCell::new(|| fill::shares_edges(path.data()));
         let mut coat = |shape: &tiny_skia::Path, place, kind, paint, own: Opacity| {
-            let is_doubled = matches!(kind, Kind::NonZero | Kind::Stroke) && fill::shares_edges(path.data());
-            let kind = if is_doubled { Kind::Doubled } else { kind };
+            let kind = if matches!(kind, Kind::NonZero | Kind::Stroke) && *shares_edges { Kind::Doubled } else { kind };
             if let Some(ink) = self.ink(paint, own * opacity, transform)? {
                 fill::shape(shape, (kind, is_smooth(path)), ink, place, target);
             }
@@ -114,19 +115,10 @@ impl<'a> Painter<'a> {
         for is_fill in [fills_first, !fills_first].into_iter().filter(|_| path.is_visible()) {
             if is_fill && let Some(own) = path.fill() {
                 coat(path.data(), transform, kind(own.rule()), own.paint(), own.opacity())?;
-            } else if let Some(own) = path.stroke().filter(|_| !is_fill) {
-                // Far from the origin, as on a surveyor's map, a float cannot tell the sides of a stroke apart.
-                let (x, y) = (path.data().bounds().x(), path.data().bounds().y());
-                let is_far = x.abs().max(y.abs()) > 1e5 * own.width().get();
-                let near = is_far
-                    .then(|| path.data().clone().transform(Transform::from_translate(-x, -y)))
-                    .flatten();
-                let (line, place) = near
-                    .as_ref()
-                    .map_or((path.data(), transform), |near| (near, transform.pre_translate(x, y)));
-                if let Some((outline, kind)) = fill::outline(line, &own.to_tiny_skia(), place) {
-                    coat(&outline, place, kind, own.paint(), own.opacity())?;
-                }
+            } else if let Some(own) = path.stroke().filter(|_| !is_fill)
+                && let Some((outline, place, kind)) = fill::outline(path.data(), &own.to_tiny_skia(), transform)
+            {
+                coat(&outline, place, kind, own.paint(), own.opacity())?;
             }
         }
         Ok(())
