@@ -47,6 +47,8 @@ pub const SEQUENCE_FRAMES: usize = 1_000_000;
 pub const ASEPRITE_LAYERS: usize = 1_000;
 /// Levels of its groups, if they are blended each by itself.
 pub const ASEPRITE_DEPTH: usize = 32;
+/// Pixels of such groups inside each other, each of which has a canvas.
+pub const GROUP_PIXELS: u64 = 2 * PICTURE;
 /// Pixels in its cels and tiles.
 pub const CEL_PIXELS: u64 = 2 * PICTURE;
 /// Pixels in the layers of all its frames, counting a linked cel or a tile each time that it shows.
@@ -191,8 +193,8 @@ mod tests {
             FILE_LEN, FILES, FOLDER_LINKS,
             SETTINGS_LEN, TOML_DEPTH, RULES, TIERS, DENSITY, PADDING, format::MAX_SHEET_SIDE,
             MAX_SIDE, PICTURE,
-            FRAMES, FRAME_PIXELS, REPEATED_FRAMES, SEQUENCE_FRAMES, ASEPRITE_LAYERS, ASEPRITE_DEPTH, CEL_PIXELS,
-            LAID_PIXELS,
+            FRAMES, FRAME_PIXELS, REPEATED_FRAMES, SEQUENCE_FRAMES, ASEPRITE_LAYERS, ASEPRITE_DEPTH,
+            GROUP_PIXELS, CEL_PIXELS, LAID_PIXELS,
             SVG_LEN, SVG_ENTITIES, SVG_ATTRIBUTES, SVG_DEPTH, SVG_ELEMENTS, CSS_CANDIDATES,
             SELECTOR_LEN, SELECTOR_STEPS, CSS_IMPORTS,
             LINE_CHARACTERS, LINE_SPANS, LINKED_PICTURES, LINKED_PIXELS, SHAPE_SIDE,

@@ -143,6 +143,10 @@ fn tags_list_only_so_many_frames() {
 fn layers_and_groups_are_counted() {
     edge("Layers and groups", "a.ase", |count| one_frame(vec![layer(0, 0); count]));
     edge("Levels of groups", "a.ase", |levels| one_frame((0..levels).map(|level| layer(1, level)).collect()));
+    past("Pixels of such groups", "a.ase", |pixels| {
+        let levels = pixels.div_ceil(8192 * 8192);
+        needed("a.ase", aseprite(8192, &[(0..levels).map(|level| layer(1, level)).collect()]))
+    });
 }
 
 #[test]

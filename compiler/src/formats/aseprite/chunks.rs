@@ -84,10 +84,13 @@ pub fn parse(bytes: &[u8]) -> Result<Document, String> {
     if pixels > limits::CEL_PIXELS {
         return Err(format!("has more than {} pixels in its cels and tiles", limits::CEL_PIXELS));
     }
+    kept.reserve(
+        bytes.len() + (pixels as usize * depth.min(4)).min(bytes.len().saturating_mul(MOST_INFLATION)),
+    );
     let mut inflater = Decompress::new(true);
     for (duration, chunks) in frames {
         let chunks = chunks.into_iter().map(|(kind, chunk)| bounded(kind, chunk, depth, &mut inflater));
-        push_frame(&mut kept, duration, &chunks.collect::<Result<Vec<_>, _>>()?);
+        push_frame(&mut kept, duration, chunks)?;
     }
     Ok(Document { sprite: AsepriteFile::from_reader(&*kept).map_err(|_| damaged())?, palettes })
 }
@@ -183,7 +186,7 @@ fn change_palette(
     }
     let mut alone = header.to_vec();
     alone[6..8].copy_from_slice(&[1, 0]);
-    push_frame(&mut alone, 0, &[chunk.into()]);
+    push_frame(&mut alone, 0, [Ok(chunk.into())].into_iter())?;
     let file = AsepriteFile::from_reader(&*alone).map_err(|_| damaged())?;
     for (index, color) in file.palette().iter().enumerate().filter(|(index, _)| changed.contains(index)) {
         palette[index] = [color.r, color.g, color.b, color.a];
@@ -191,10 +194,18 @@ fn change_palette(
     Ok(())
 }
 
-fn push_frame(file: &mut Vec<u8>, duration: u16, chunks: &[Cow<'_, [u8]>]) {
-    let len = FRAME_HEADER_LEN + chunks.iter().map(|chunk| chunk.len()).sum::<usize>();
-    file.extend(
-        [len as u32, 0xf1fa, duration.into(), chunks.len() as u32].map(u32::to_le_bytes).as_flattened(),
-    );
-    chunks.iter().for_each(|chunk| file.extend_from_slice(chunk));
+/// Each of the `chunks` is dropped once it is in, so that the cels of a frame are not all held twice.
+fn push_frame<'c>(
+    file: &mut Vec<u8>,
+    duration: u16,
+    chunks: impl ExactSizeIterator<Item = Result<Cow<'c, [u8]>, String>>,
+) -> Result<(), String> {
+    let start = file.len();
+    file.extend([0, 0xf1fa, duration.into(), chunks.len() as u32].map(u32::to_le_bytes).as_flattened());
+    for chunk in chunks {
+        file.extend_from_slice(&chunk?);
+    }
+    let len = (file.len() - start) as u32;
+    file[start..start + 4].copy_from_slice(&len.to_le_bytes());
+    Ok(())
 }

@@ -27,29 +27,37 @@ pub struct Composer<'d> {
 }
 
 impl<'d> Composer<'d> {
-    pub fn new(Document { sprite, palettes }: &'d Document) -> Self {
+    /// The error is a cause.
+    pub fn new(Document { sprite, palettes }: &'d Document) -> Result<Self, String> {
         let (mut members, mut is_shown) = (BTreeMap::<_, Vec<_>>::new(), Vec::<bool>::new());
+        // How many groups hold a canvas while each layer is drawn.
+        let mut levels = Vec::<usize>::new();
         let has_groups = sprite.flags() & HAS_GROUP_BLENDING != 0;
         for (index, layer) in sprite.layers().iter().enumerate() {
             is_shown
                 .push(layer.visible && !layer.reference_layer && layer.parent.is_none_or(|it| is_shown[it]));
+            let has_canvas = has_groups && is_shown[index] && layer.kind == LayerKind::Group;
+            levels.push(layer.parent.map_or(0, |it| levels[it]) + usize::from(has_canvas));
             if is_shown[index] && (has_groups || layer.kind != LayerKind::Group) {
                 members.entry(layer.parent.filter(|_| has_groups)).or_default().push(index);
             }
         }
-        Self { sprite, palettes, members, work: 0 }
+        let depth = levels.into_iter().max().unwrap_or(0);
+        if depth > limits::ASEPRITE_DEPTH {
+            return Err(format!("has groups more than {} levels deep", limits::ASEPRITE_DEPTH));
+        }
+        if depth as u64 * u64::from(sprite.width()) * u64::from(sprite.height()) > limits::GROUP_PIXELS {
+            return Err(format!("has more than {} pixels in groups inside each other", limits::GROUP_PIXELS));
+        }
+        Ok(Self { sprite, palettes, members, work: 0 })
     }
 
     /// The error is a cause.
     pub fn frame(&mut self, frame: usize) -> Result<Bitmap, String> {
-        self.group(None, frame, 0)
+        self.group(None, frame)
     }
 
-    /// Groups that are `depth` levels round this one each hold a canvas meanwhile.
-    fn group(&mut self, group: Option<usize>, frame: usize, depth: usize) -> Result<Bitmap, String> {
-        if depth > limits::ASEPRITE_DEPTH {
-            return Err(format!("has groups more than {} levels deep", limits::ASEPRITE_DEPTH));
-        }
+    fn group(&mut self, group: Option<usize>, frame: usize) -> Result<Bitmap, String> {
         let sprite = self.sprite;
         let mut canvas = Bitmap::clear([sprite.width().into(), sprite.height().into()], Alpha::Straight);
         let mut order = self.members.get(&group).cloned().unwrap_or_default();
@@ -66,7 +74,7 @@ impl<'d> Composer<'d> {
                 Some(None) => {}
                 None => {
                     self.spend(canvas.pixels.len() / 4)?;
-                    let inner = self.group(Some(index), frame, depth + 1)?;
+                    let inner = self.group(Some(index), frame)?;
                     blend::row(
                         canvas.pixels.as_chunks_mut().0,
                         inner.pixels.as_chunks().0,

@@ -31,7 +31,7 @@ pub fn read(cx: &Context<'_>, file: &File, is_color: bool) -> Result<Reel, Fault
     let pivots = first(cx, file, sprite, "a pivot", |slice| slice.has_pivot);
     let centres = first(cx, file, sprite, "nine slices", |slice| slice.has_nine_patch);
 
-    let (mut frames, mut composer) = (Vec::new(), compose::Composer::new(&document));
+    let (mut frames, mut composer) = (Vec::new(), compose::Composer::new(&document).map_err(fault)?);
     for (index, frame) in sprite.frames().iter().enumerate() {
         let mut bitmap =
             composer.frame(index).map_err(|cause| fault(cause).at(format!("frame {}", index + 1)))?;

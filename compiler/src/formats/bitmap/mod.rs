@@ -19,8 +19,8 @@ use crate::faults::Fault;
 use crate::job::Context;
 use crate::picture::{Alpha, Bitmap, check_size};
 
-/// The most that a decoder may allocate: the largest picture, at 16 bits a channel.
-const MEMORY: u64 = MAX_SIDE as u64 * MAX_SIDE as u64 * 8;
+/// The most that a decoder may allocate: the largest picture three times, as a GIF's canvas, frame and result.
+const MEMORY: u64 = MAX_SIDE as u64 * MAX_SIDE as u64 * 4 * 3;
 
 /// A picture as its file stores it.
 struct Stored {
