@@ -107,6 +107,9 @@ fn a_number_format_changes_no_condition_and_no_copies() {
         ("0", "0;-0;;@", "", false, 0),
         ("0", "#", "", false, 0),
         ("1500", "#,##0", "1,500", true, 1500),
+        ("23", r"0\/0", "2/3", false, 23),
+        ("23", r#"0"/"0"#, "2/3", false, 23),
+        ("7", r"0\/\1\2\0", "7/120", false, 7),
     ];
     for ((value, code, shown, is_large, copies), extension) in
         cases.into_iter().flat_map(|it| KINDS.map(|kind| (it, kind)))
@@ -140,6 +143,24 @@ fn a_number_format_changes_no_condition_and_no_copies() {
             (Some(shown), [is_large, is_large, true], copies),
             "{code} in {extension}"
         );
+    }
+}
+
+#[test]
+fn a_merged_cell_has_its_text_and_its_number_in_each_row() {
+    let mut entries = xlsx(&[("a", "id,n\na,<c s='1'><v>3</v></c>\nb\nc")]);
+    entries[0].1 =
+        entries[0].1.replace("</sheetData>", "</sheetData><mergeCells><mergeCell ref='B2:B3'/></mergeCells>");
+    let styles = "<styleSheet><numFmts><numFmt numFmtId='164' formatCode='\\x0'/></numFmts>\
+        <cellXfs><xf numFmtId='0'/><xf numFmtId='164'/></cellXfs></styleSheet>";
+    entries.push(("xl/styles.xml".into(), styles.into()));
+    let cell = "<table:table-cell table:number-rows-spanned='2' office:value='3'><text:p>x3</text:p></table:table-cell>";
+    let ods = workbook("ods", &[("a", &format!("id,n\na,{cell}\nb\nc"))]);
+    for (extension, bytes) in [("xlsx", zipped(entries)), ("ods", ods)] {
+        let blob = with(extension, bytes, "copies = 'n'").build();
+        let cards = ["t/a", "t/b", "t/c"].map(|name| blob.require::<Card>(name).unwrap());
+        let found = cards.map(|card| (card.field("n").unwrap(), card.physical.unwrap().copies));
+        assert_eq!(found, [("x3", 3), ("x3", 3), ("", 1)], "{extension}");
     }
 }
 

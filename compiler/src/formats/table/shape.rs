@@ -8,9 +8,11 @@ use ssfmt::{FormatOptions, NumberFormat};
 /// Excel takes no longer code.
 const MAX_LEN: usize = 255;
 
-// ssfmt drops a `General` that follows text, and takes an empty section for one. These stand in for the two.
+// ssfmt drops a `General` that follows text, takes an empty section for one, and a slash in quotes for the bar of a
+// fraction. These stand in for the three.
 const NUMBER: char = '\u{1}';
 const NOTHING: char = '\u{2}';
+const SLASH: &str = "\u{3}";
 
 /// A style's number format, unless that is General.
 pub struct Shape(Option<NumberFormat>);
@@ -31,9 +33,7 @@ impl Shape {
 
     pub fn show<'v>(&self, value: &'v DataRef<'_>, options: &FormatOptions) -> Cow<'v, str> {
         let text = |text: &'v str| match &self.0 {
-            Some(format) => {
-                format.format_text(text, options).replace(NOTHING, "").replace(NUMBER, text).into()
-            }
+            Some(format) => restored(&format.format_text(text, options), text).into(),
             None => text.into(),
         };
         match value {
@@ -70,12 +70,17 @@ impl Shape {
             true => shown.trim_start_matches('-'),
             false => &shown,
         };
-        let shown = shown.replace(NOTHING, "").replace(NUMBER, &general(own));
+        let shown = restored(shown, &general(own));
         shown
             .strip_prefix('-')
             .filter(|rest| rest.starts_with('0') && !rest.contains(|c| matches!(c, '1'..='9')))
             .map_or(shown.clone(), Into::into)
     }
+}
+
+/// `shown` without the stand-ins. `general` is its value with no format.
+fn restored(shown: &str, general: &str) -> String {
+    shown.replace(NOTHING, "").replace(SLASH, "/").replace(NUMBER, general)
 }
 
 /// `code` with the stand-ins, and with its section for text in the fourth place.
@@ -94,6 +99,7 @@ fn spelled_out(code: &str) -> String {
         is_for_text |= first == '@';
         match sections.last_mut().filter(|_| first != ';') {
             Some(last) if is_general => last.extend(['"', NUMBER, '"']),
+            Some(last) if matches!(first, '"' | '\\') => last.push_str(&rest[..len].replace('/', SLASH)),
             Some(last) => last.push_str(&rest[..len]),
             None => sections.push(String::new()),
         }

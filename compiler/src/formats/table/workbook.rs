@@ -11,6 +11,7 @@ use super::{MAX_TITLE_ROWS, Row, Table, check_size, fold, no_id, ods, xlsx};
 use crate::discover::{File, nfc};
 use crate::faults::Fault;
 use crate::formats::Format;
+use crate::formats::cell::stored;
 use crate::limits::{TABLE_CELLS, TABLE_COLUMNS, TABLE_LEN, WORKBOOK_LEN, WORKSHEETS, too_long};
 
 pub type Zip<'z> = ZipArchive<Cursor<&'z [u8]>>;
@@ -245,9 +246,15 @@ impl Book<'_> {
         let [first, end] = [rows.start, rows.end].map(|side| all.partition_point(|row| row.number <= side));
         let top = all.get(first).filter(|top| top.number - 1 == rows.start && first < end);
         let (Some(top), Ok(at)) = (top, self.sheet.places.binary_search(&column)) else { return Ok(()) };
-        let text = top.cells[at].clone();
+        let (text, value) = (top.cells[at].clone(), stored(&top.values, at));
         self.spend((text.len() + 1).saturating_mul(end - first))?;
-        self.sheet.rows[first..end].iter_mut().for_each(|row| row.cells[at].clone_from(&text));
+        for row in &mut self.sheet.rows[first..end] {
+            row.cells[at].clone_from(&text);
+            if value.is_some() {
+                row.values.resize(row.cells.len(), None);
+            }
+            row.values.get_mut(at).into_iter().for_each(|own| *own = value);
+        }
         Ok(())
     }
 
