@@ -1,13 +1,11 @@
 //! `--draft` and `--only`.
 
-use std::process::Command;
-
 use deckle_runtime::{Card, Error, Sprite};
 use deckle_tests::Project;
 use deckle_tests::svg::{RED, assert_says, svg};
 use image::RgbaImage;
 
-use crate::{RULE, one_row, project};
+use crate::{RULE, deckle, one_row, project};
 
 const ART: &str = "<image href='art/{{id}}.svg' x='20' y='20' width='80' height='60'/>";
 const BOX: &str = "<defs><rect id='box' x='20' y='20' width='160' height='40'/></defs>
@@ -16,12 +14,6 @@ const BOX: &str = "<defs><rect id='box' x='20' y='20' width='160' height='40'/><
 /// Whether it has the ink of a placeholder.
 fn is_marked(picture: &RgbaImage) -> bool {
     picture.pixels().any(|&image::Rgba([r, g, b, a])| a > 128 && r > 200 && g < 90 && (100..170).contains(&b))
-}
-
-fn deckle(project: &Project, words: &str) -> (bool, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_deckle"));
-    let output = command.args(words.split(' ')).current_dir(project.scratch("")).output().unwrap();
-    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
 #[test]

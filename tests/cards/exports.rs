@@ -121,6 +121,18 @@ fn tabletop_sheets_keep_to_their_limits_and_share_a_back() {
 }
 
 #[test]
+fn an_export_for_playtests_says_how_to_sharpen_small_cards() {
+    let said = |height, format| {
+        let project = project(2, height, ["blue"; 2]);
+        crate::deckle(&project, &format!("export art -o out --format {format}")).1
+    };
+    for format in ["cards", "tts"] {
+        assert_says(&said(90, format), &["t/c0: is only 60 by 90 pixels", "`height = 1063`"]);
+    }
+    assert!(!said(90, "pixi").contains("hint") && !said(510, "cards").contains("hint"));
+}
+
+#[test]
 fn each_rule_is_a_deck_whatever_its_cards_are_called() {
     let project = crate::project("<rect width='9' height='9'/>", "id\nx/e\ny/f");
     project.file("t.xlsx", workbook("xlsx", &[("Spells", "id\na\nc"), ("Beasts", "id\nb\nd")]));

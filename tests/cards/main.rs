@@ -19,6 +19,8 @@ mod templates;
 mod text;
 mod workbooks;
 
+use std::process::Command;
+
 use deckle_tests::Project;
 use deckle_tests::svg::svg;
 use image::RgbaImage;
@@ -38,6 +40,13 @@ fn card(body: &str, text: &str) -> RgbaImage {
     let project = project(body, one_row(text));
     project.build();
     project.picture("t/a", 0)
+}
+
+/// Runs the program beside the project: whether it succeeded, and all that it said.
+fn deckle(project: &Project, words: &str) -> (bool, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_deckle"));
+    let output = command.args(words.split(' ')).current_dir(project.scratch("")).output().unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
 fn one_row(text: &str) -> String {

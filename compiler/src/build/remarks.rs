@@ -51,6 +51,7 @@ impl Report {
         }
         match (self.draft, self.placeholders.len()) {
             (false, _) => Ok(()),
+            (true, 0) => writeln!(f, "  draft      with no placeholder"),
             (true, 1) => writeln!(f, "  draft      with 1 placeholder"),
             (true, count) => writeln!(f, "  draft      with {count} placeholders"),
         }

@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use deckle::runtime::{self, Blob, Filter, Sprite};
 use deckle::tools::{self, Format, SAFE_SIDE, Style, Target};
 use deckle::{Fault, Faults};
 use indicatif::DecimalBytes;
 
 use super::build::{Options, progress_bar};
 use super::{say, with_blob};
+
+/// A card with fewer pixels along its longer side is hard to read on a screen.
+const LEGIBLE_SIDE: u32 = 500;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -66,6 +70,9 @@ impl Arguments {
             }
         };
         say(format!("wrote {} files, {}; {next}", files.len(), DecimalBytes(bytes)));
+        if matches!(self.style.format, Format::Cards | Format::Tts) {
+            with_blob(blob, |blob| Ok(coarse_card(blob)?))?.into_iter().for_each(say);
+        }
         let large: Vec<Fault> = files
             .iter()
             .filter(|_| self.style.format != Format::Cards)
@@ -77,6 +84,22 @@ impl Arguments {
         large.iter().for_each(|fault| say(format!("warning: {fault}")));
         Ok(())
     }
+}
+
+/// A hint on the first card that has too few pixels, as a template in millimetres does at 96 to an inch.
+fn coarse_card(blob: &Blob) -> runtime::Result<Option<String>> {
+    for card in blob.cards()? {
+        let sprite: Sprite = blob.require(card.name)?;
+        let (Some(tier), Some(physical)) = (sprite.tiers.first(), card.physical) else { continue };
+        let ([width, height], sharp) = (tier.size, (physical.millimetres[1] * 300.0 / 25.4).round() as u32);
+        if width.max(height) < LEGIBLE_SIDE && 2 * height < sharp && sprite.filter == Filter::Linear {
+            return Ok(Some(format!(
+                "hint: {}: is only {width} by {height} pixels; for 300 dpi, give its rule `height = {sharp}`",
+                card.name
+            )));
+        }
+    }
+    Ok(None)
 }
 
 fn too_large(page: &Path) -> Option<Fault> {
