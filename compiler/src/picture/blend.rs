@@ -1,8 +1,10 @@
 //! Lays premultiplied pixels over each other.
 
-pub use deckle_runtime::stored::{Pixel, faded, over};
+use std::sync::LazyLock;
 
-use super::Bitmap;
+pub use deckle_runtime::stored::{Pixel, faded};
+
+use super::{Bitmap, wide};
 
 /// Changes a row by one of the same length.
 pub type Rows = fn(&mut [Pixel], &[Pixel]);
@@ -28,39 +30,33 @@ impl Bitmap {
     }
 }
 
-/// Lays `color` over all of `target`.
-#[inline]
-pub fn flood(target: &mut [Pixel], color: Pixel) {
-    match color[3] {
-        255 => target.fill(color),
-        _ => target.iter_mut().for_each(|pixel| *pixel = under(*pixel, color)),
-    }
+/// Lays `source` over `target`, which is as long.
+pub fn over(target: &mut [Pixel], source: &[Pixel]) {
+    wide!(deckle_runtime::stored::over(target, source));
 }
 
 #[inline]
 pub fn fade(target: &mut [Pixel], alpha: u8) {
     if alpha != 255 {
-        target.iter_mut().for_each(|pixel| *pixel = faded(*pixel, alpha.into()));
+        wide!(target.iter_mut().for_each(|pixel| *pixel = faded(*pixel, alpha.into())));
     }
 }
 
-/// `pixel` with `top` over it. No channel of `top` exceeds its alpha, so none overflows.
-#[inline]
-pub fn under(pixel: Pixel, top: Pixel) -> Pixel {
-    let top = u32::from_le_bytes(top);
-    u32::from_le_bytes(faded(pixel, 255 - (top >> 24))).wrapping_add(top).to_le_bytes()
+/// Keeps the `share` of each pixel that goes with the matte's alpha there.
+fn keep(target: &mut [Pixel], matte: &[Pixel], share: impl Fn(u32) -> u32) {
+    wide!(for (pixel, matte) in target.iter_mut().zip(matte) {
+        *pixel = faded(*pixel, share(u32::from_le_bytes(*matte) >> 24));
+    })
 }
 
 /// Keeps as much of each pixel as the matte is opaque.
 pub fn within(target: &mut [Pixel], matte: &[Pixel]) {
-    for (pixel, matte) in target.iter_mut().zip(matte) {
-        *pixel = faded(*pixel, u32::from_le_bytes(*matte) >> 24);
-    }
+    keep(target, matte, |alpha| alpha);
 }
 
 /// Keeps what [`within`] does not.
 pub fn outside(target: &mut [Pixel], matte: &[Pixel]) {
-    target.iter_mut().zip(matte).for_each(|(pixel, matte)| *pixel = faded(*pixel, u32::from(!matte[3])));
+    keep(target, matte, |alpha| 255 - alpha);
 }
 
 pub fn add(target: &mut [Pixel], other: &[Pixel]) {
@@ -70,27 +66,25 @@ pub fn add(target: &mut [Pixel], other: &[Pixel]) {
 
 /// Keeps the pixels where the matte is wholly opaque.
 pub fn well_within(target: &mut [Pixel], matte: &[Pixel]) {
-    for (pixel, matte) in target.iter_mut().zip(matte) {
-        *pixel = if u32::from_le_bytes(*matte) >> 24 == 255 { *pixel } else { [0; 4] };
-    }
+    keep(target, matte, |alpha| if alpha == 255 { alpha } else { 0 });
 }
 
 /// Keeps what [`within`] does, and [`well_within`] does not.
 pub fn on_rim(target: &mut [Pixel], matte: &[Pixel]) {
-    for (pixel, matte) in target.iter_mut().zip(matte) {
-        *pixel = faded(*pixel, (u32::from_le_bytes(*matte) >> 24) % 255);
-    }
+    keep(target, matte, |alpha| if alpha == 255 { 0 } else { alpha });
 }
 
-/// The share of white's light that an sRGB level of up to 255 gives.
-pub fn light(level: f32) -> f32 {
-    let level = level / 255.0;
-    if level <= 0.04045 { level / 12.92 } else { libm::powf((level + 0.055) / 1.055, 2.4) }
-}
+/// The share of white's light that each sRGB level gives.
+pub static LIGHTS: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    let light =
+        |level: f32| if level <= 0.04045 { level / 12.92 } else { libm::powf((level + 0.055) / 1.055, 2.4) };
+    std::array::from_fn(|level| light(level as f32 / 255.0))
+});
 
-/// Undoes [`light`].
+/// Undoes [`LIGHTS`]. From one level to the next, light grows so evenly that this is within a hundredth of a level.
 pub fn from_light(light: f32) -> f32 {
-    255.0 * if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
+    let below = LIGHTS[1..255].partition_point(|&known| known <= light);
+    below as f32 + (light - LIGHTS[below]) / (LIGHTS[below + 1] - LIGHTS[below])
 }
 
 /// The product of two fractions of 255, to the nearest.

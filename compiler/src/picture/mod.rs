@@ -15,6 +15,7 @@ pub mod trim;
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use deckle_runtime::Filter;
 use deckle_runtime::format::{MAX_SIDE, Rect};
@@ -23,7 +24,17 @@ use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 
 use crate::config::SpriteSettings;
+use crate::discover::hash::Hash;
 use crate::faults::Fault;
+
+/// Compiles a loop over pixels for each set of vector instructions, and runs it with the widest that the processor
+/// has. All give the same result. Only what is inlined into the loop gains.
+macro_rules! wide {
+    ($work:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _ => $work)
+    };
+}
+pub(crate) use wide;
 
 /// A picture of any origin.
 pub type Art = Box<dyn Picture>;
@@ -54,6 +65,8 @@ pub struct Layer<'a> {
     pub bitmap: Cow<'a, Bitmap>,
     /// Whether it has type, lines or flat colour, which is never stored with loss.
     pub is_crisp: bool,
+    /// That of the bitmap, once it is asked for. Pictures that share the one share the other.
+    pub hash: Cow<'a, OnceLock<Hash>>,
 }
 
 impl dyn Picture {
@@ -120,7 +133,7 @@ impl Bitmap {
             return Cow::Borrowed(self);
         }
         let mut result = Self::clear(self.size, Alpha::Premultiplied);
-        premultiply(&self.pixels, &mut result.pixels);
+        wide!(premultiply(&self.pixels, &mut result.pixels));
         Cow::Owned(result)
     }
 

@@ -2,7 +2,7 @@
 
 use deckle_runtime::format::Rect;
 
-use super::Bitmap;
+use super::{Bitmap, wide};
 
 /// The smallest rectangle that holds every pixel whose alpha is not 0.
 pub fn visible(bitmap: &Bitmap) -> Option<Rect> {
@@ -83,8 +83,8 @@ pub fn any_visible(pixels: &[[u8; 4]]) -> bool {
 /// Blackens the colour under alpha 0, which nobody sees but which would hide duplicates and
 /// cost bytes.
 pub fn clear_hidden_colour(pixels: &mut [u8]) {
-    for pixel in pixels.as_chunks_mut::<4>().0 {
+    wide!(for pixel in pixels.as_chunks_mut::<4>().0 {
         let word = u32::from_le_bytes(*pixel);
         *pixel = if word >> 24 == 0 { 0 } else { word }.to_le_bytes();
-    }
+    })
 }

@@ -1,6 +1,7 @@
 //! Straight and premultiplied alpha.
 
 /// Copies straight RGBA to `target`, multiplying colour by alpha and rounding to nearest.
+#[inline]
 pub fn premultiply(source: &[u8], target: &mut [u8]) {
     for (from, to) in source.as_chunks::<4>().0.iter().zip(target.as_chunks_mut::<4>().0) {
         // Two channels to a word, without branches, which the compiler turns into vector code.

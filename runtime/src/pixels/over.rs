@@ -7,6 +7,7 @@ pub type Pixel = [u8; 4];
 const BLOCK: usize = 16;
 
 /// Whether any of `block` is visible, and whether all of it is opaque.
+#[inline]
 fn coverage(block: &[Pixel; BLOCK]) -> (bool, bool) {
     let words = block.iter().map(|pixel| u32::from_le_bytes(*pixel));
     let (any, all) = words.fold((0, u32::MAX), |(any, all), word| (any | word, all & word));
@@ -14,14 +15,8 @@ fn coverage(block: &[Pixel; BLOCK]) -> (bool, bool) {
 }
 
 /// Lays `source` over `target`, which is as long.
+#[inline(always)]
 pub fn over(target: &mut [Pixel], source: &[Pixel]) {
-    let blend = |target: &mut [Pixel], source: &[Pixel]| {
-        for (under, top) in target.iter_mut().zip(source) {
-            *under = faded(*under, 255 - (u32::from_le_bytes(*top) >> 24));
-        }
-        let channels = target.as_flattened_mut().iter_mut().zip(source.as_flattened());
-        channels.for_each(|(under, top)| *under = under.saturating_add(*top));
-    };
     let ((blocks, rest), (tops, rest_of_top)) =
         (target.as_chunks_mut::<BLOCK>(), source.as_chunks::<BLOCK>());
     for (block, top) in blocks.iter_mut().zip(tops) {
@@ -32,6 +27,15 @@ pub fn over(target: &mut [Pixel], source: &[Pixel]) {
         }
     }
     blend(rest, rest_of_top);
+}
+
+#[inline(always)]
+fn blend(target: &mut [Pixel], source: &[Pixel]) {
+    for (under, top) in target.iter_mut().zip(source) {
+        *under = faded(*under, 255 - (u32::from_le_bytes(*top) >> 24));
+    }
+    let channels = target.as_flattened_mut().iter_mut().zip(source.as_flattened());
+    channels.for_each(|(under, top)| *under = under.saturating_add(*top));
 }
 
 /// `pixel` times `alpha` over 255, without branches, so that loops of it become vector code.

@@ -3,8 +3,18 @@
 use aseprite::BlendMode::{self, *};
 
 use crate::picture::blend::{Pixel, straight_over, times};
+use crate::picture::{trim, wide};
 
 pub fn row(target: &mut [Pixel], source: &[Pixel], mode: BlendMode, opacity: u8) {
+    let len = target.len().min(source.len());
+    // Nothing is under the lowest layer, in any mode, and this loop becomes vector code.
+    if !trim::any_visible(&target[..len]) {
+        return wide!(for (under, over) in target.iter_mut().zip(source) {
+            let [below, over] = [*under, *over].map(u32::from_le_bytes);
+            let faded = over & 0xff_ffff | u32::from(times((over >> 24) as u8, opacity)) << 24;
+            *under = if over >> 24 == 0 { below } else { faded }.to_le_bytes();
+        });
+    }
     for (under, &over) in target.iter_mut().zip(source).filter(|(_, over)| over[3] != 0) {
         let plain = straight_over(*under, over, opacity);
         *under = if mode == Normal || under[3] == 0 {

@@ -86,13 +86,11 @@ pub fn flat<'a>(
         match part {
             Painted::Layer(drawn) => match drawn.pixels() {
                 Drawn::Blending(drawing) => blend_in(&mut layers, drawing, size, settings)?,
-                _ => {
-                    layers.extend(
-                        drawn
-                            .patch(tier)
-                            .map(|layer| Layer { bitmap: Cow::Borrowed(&*layer.bitmap), ..*layer }),
-                    );
-                }
+                _ => layers.extend(drawn.patch(tier).map(|layer| Layer {
+                    bitmap: Cow::Borrowed(&*layer.bitmap),
+                    hash: Cow::Borrowed(&*layer.hash),
+                    ..*layer
+                })),
             },
             Painted::Group { matte, layers: inner } => {
                 if let Some(matte) = matte.patch(tier) {
@@ -171,7 +169,12 @@ fn through(matte: &Layer<'_>, layers: &[Layer<'_>], settings: &SpriteSettings<'_
 }
 
 fn clear(at: [u32; 2], size: [u32; 2], is_crisp: bool) -> Layer<'static> {
-    Layer { at, bitmap: Cow::Owned(Bitmap::clear(size, Alpha::Premultiplied)), is_crisp }
+    Layer {
+        at,
+        bitmap: Cow::Owned(Bitmap::clear(size, Alpha::Premultiplied)),
+        is_crisp,
+        hash: Cow::default(),
+    }
 }
 
 /// The corner and the size of what a drawing can touch on a card of `size`.
@@ -193,6 +196,8 @@ fn is_crisp(group: &Group) -> bool {
 fn sorted<'a>(mut layer: Layer<'a>, parts: &[&Layer<'_>], settings: &SpriteSettings<'_>) -> Vec<Layer<'a>> {
     const SIDE: usize = 4;
     const EDGE: u8 = 12;
+    /// Pixels that are compared at once, since most are as their neighbours.
+    const RUN: usize = 32;
     layer.is_crisp = parts.iter().all(|part| part.is_crisp);
     if layer.is_crisp || settings.compression != Compression::Lossy {
         return vec![layer];
@@ -203,24 +208,28 @@ fn sorted<'a>(mut layer: Layer<'a>, parts: &[&Layer<'_>], settings: &SpriteSetti
     for &part in parts.iter().filter(|part| part.is_crisp) {
         let alone = merged([part], layer.at, size).bitmap;
         let pixels = alone.pixels.as_chunks::<4>().0;
-        for (at, next) in (0..pixels.len()).flat_map(|at| [(at, at + 1), (at, at + width)]) {
-            let differs = |other: &[u8; 4]| other.iter().zip(pixels[at]).any(|(a, b)| a.abs_diff(b) > EDGE);
-            if pixels.get(next).is_some_and(differs) {
-                (has_edge[square(at)], has_edge[square(next)]) = (true, true);
+        for step in [1, width] {
+            let runs = pixels.chunks(RUN).zip(pixels[step..].chunks(RUN));
+            for (start, (run, next)) in (0..).step_by(RUN).zip(runs).filter(|(_, (run, next))| run != next) {
+                for (at, (pixel, other)) in (start..).zip(run.iter().zip(next)) {
+                    if pixel.iter().zip(other).any(|(a, b)| a.abs_diff(*b) > EDGE) {
+                        (has_edge[square(at)], has_edge[square(at + step)]) = (true, true);
+                    }
+                }
             }
         }
     }
+    if !has_edge.contains(&true) {
+        return vec![layer];
+    }
     let mut exact = clear(layer.at, size, true);
-    let pixels = layer
-        .bitmap
-        .to_mut()
-        .pixels
-        .chunks_exact_mut(4)
-        .zip(exact.bitmap.to_mut().pixels.chunks_exact_mut(4));
-    pixels
-        .enumerate()
-        .filter(|(at, _)| has_edge[square(*at)])
-        .for_each(|(_, (from, to))| from.swap_with_slice(to));
+    let [from, to] =
+        [&mut layer, &mut exact].map(|layer| layer.bitmap.to_mut().pixels.chunks_exact_mut(4 * width));
+    for (y, (from, to)) in from.zip(to).enumerate() {
+        let squares =
+            from.chunks_mut(4 * SIDE).zip(to.chunks_mut(4 * SIDE)).zip(&has_edge[square(y * width)..]);
+        squares.filter(|(_, has_edge)| **has_edge).for_each(|((from, to), _)| from.swap_with_slice(to));
+    }
     vec![layer, exact]
 }
 

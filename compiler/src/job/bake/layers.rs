@@ -45,13 +45,14 @@ impl Baker<'_> {
     }
 
     /// What shows of a layer, from its own corner. Only the first picture that has it codes it.
-    fn parts(&self, Layer { bitmap, is_crisp, .. }: &Layer<'_>) -> Result<Vec<BakedLayer>, Fault> {
+    fn parts(&self, Layer { bitmap, is_crisp, hash, .. }: &Layer<'_>) -> Result<Vec<BakedLayer>, Fault> {
         let leave = Leave { lossy: self.lossy.filter(|_| !is_crisp), is_alone: true };
         let part = |rect: Rect| {
             let (codec, bytes) = codecs::encode(bitmap.crop(rect), leave);
             Ok(BakedLayer { rect, codec, key: self.store.add_image(bytes, codec, Room::Layer)?.0 })
         };
-        let recipe = hash::of_value(&(hash::of_bytes(&bitmap.pixels), bitmap.size, leave));
+        let recipe =
+            hash::of_value(&(hash.get_or_init(|| hash::of_bytes(&bitmap.pixels)), bitmap.size, leave));
         self.store.layer(recipe, || trim::parts(bitmap).into_iter().map(part).collect())
     }
 }

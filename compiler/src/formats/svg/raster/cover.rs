@@ -6,7 +6,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, i32x8};
+
 use super::polygon::{Line, ONE};
+
+/// The pixels of a row that are swept, and then painted, in one step.
+pub const BLOCK: usize = 8;
 
 /// About how many cells are held at once, so that they stay in the processor's cache.
 const CELLS: usize = 1 << 16;
@@ -17,6 +23,9 @@ const MOST_OVERLAP: f32 = 0.4;
 
 /// So many thin lines are a texture, in which coarser samples do not show.
 const MANY_LINES: usize = 2000;
+
+/// How many places are taken from a word of bits in one step. Taking too many is quicker than a branch for each.
+const AT_ONCE: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -29,26 +38,36 @@ pub enum Kind {
     Doubled,
 }
 
-/// A pixel that the outline passes through. They come row by row, from the left.
-#[derive(Clone, Copy)]
+/// A block of pixels that the outline passes through. They come row by row, from the left.
+#[derive(Clone, Copy, Default)]
 pub struct Edge {
-    /// Up to the width itself, which is no pixel.
+    /// Of its first pixel.
     pub x: u32,
     pub y: u32,
-    pub level: u8,
+    /// Each is up to 255, and 0 past the area's side.
+    pub levels: [u32; BLOCK],
     /// The level of the pixels between it and the next. It is 0 at the end of a row.
-    pub after: u8,
+    pub after: u32,
+}
+
+/// For each pixel of a block: the height of the lines in it, and twice the area to their right.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Cells {
+    heights: [i32; BLOCK],
+    areas: [i32; BLOCK],
 }
 
 #[derive(Default)]
 pub struct Cover {
-    /// For each pixel of some rows: the height of the lines in it, and twice the area to their right.
-    /// All are 0 between shapes.
-    cells: Vec<[i32; 2]>,
-    /// A bit for each cell that a line has touched.
+    /// Those of some rows. All are 0 between shapes.
+    blocks: Vec<Cells>,
+    /// A bit for each block that a line has touched.
     touched: Vec<u64>,
-    /// The cells in a row: a multiple of 64.
+    /// The blocks in a row.
     stride: usize,
+    /// Room for the places of the touched blocks.
+    places: Vec<u32>,
     edges: Vec<Edge>,
 }
 
@@ -61,17 +80,18 @@ impl Cover {
         [width, height]: [u32; 2],
         mut paint: impl FnMut(&[Edge]),
     ) {
-        self.stride = (width as usize + 1).next_multiple_of(64);
-        let count = (CELLS / self.stride).max(64).min(height as usize);
-        if self.cells.len() < count * self.stride {
-            self.cells.resize(count * self.stride, [0; 2]);
-            self.touched.resize(count * self.stride / 64, 0);
+        self.stride = width as usize / BLOCK + 1;
+        let count = (CELLS / BLOCK / self.stride).max(64).min(height as usize);
+        if self.blocks.len() < count * self.stride {
+            self.blocks.resize(count * self.stride, Cells::default());
+            self.touched.resize(self.blocks.len().div_ceil(64), 0);
+            self.places.resize(self.blocks.len() + AT_ONCE, 0);
         }
         for top in (0..height as i32).step_by(count) {
             let rows = top..(top + count as i32).min(height as i32);
             let is_summed = is_smooth && kind != Kind::Doubled;
             if is_summed {
-                lines.iter().for_each(|line| self.line(line, &rows));
+                self.sum(lines, rows.clone());
             }
             if !is_summed || !self.sweep(&rows, kind) {
                 self.sample(lines, &rows, kind, is_smooth);
@@ -84,14 +104,20 @@ impl Cover {
     /// Adds a part of a line, of this signed `height`, that runs from one x to another in one cell of a `row`.
     #[inline(always)]
     fn add(&mut self, row: usize, height: i32, [left, right]: [i32; 2]) {
-        let at = row + (left >> 8) as usize;
-        let [sum, area] = &mut self.cells[at];
-        *sum = sum.wrapping_add(height);
-        *area = area.wrapping_add(height * (2 * ((left | (ONE - 1)) + 1) - left - right));
+        let (at, lane) = (row + (left >> 8) as usize / BLOCK, (left >> 8) as usize % BLOCK);
+        let Cells { heights, areas } = &mut self.blocks[at];
+        heights[lane] = heights[lane].wrapping_add(height);
+        areas[lane] = areas[lane].wrapping_add(height * (2 * ((left | (ONE - 1)) + 1) - left - right));
         self.touched[at / 64] |= 1 << (at % 64);
     }
 
-    #[inline]
+    /// Not inlined, so that its loop has the processor's registers to itself.
+    #[inline(never)]
+    fn sum(&mut self, lines: &[Line], rows: Range<i32>) {
+        lines.iter().for_each(|line| self.line(line, &rows));
+    }
+
+    #[inline(always)]
     fn line(&mut self, line: &Line, rows: &Range<i32>) {
         let (mut y, end) = (line.top[1].max(rows.start * ONE), line.bottom[1].min(rows.end * ONE));
         if y >= end {
@@ -139,40 +165,59 @@ impl Cover {
         }
     }
 
-    /// Turns the cells into edges, and says whether those show the shape as it is.
+    /// Moves the touched blocks of so many `rows` from the bits to the places, and counts them.
+    #[inline(always)]
+    fn list_touched(&mut self, rows: usize) -> usize {
+        let (mut len, places) = (0, &mut self.places[..]);
+        let words = (0u32..).step_by(64).zip(&mut self.touched[..(rows * self.stride).div_ceil(64)]);
+        for (start, word) in words.filter(|(_, word)| **word != 0) {
+            let (mut bits, mut at) = (std::mem::take(word), len);
+            len += bits.count_ones() as usize;
+            while at < len {
+                for place in &mut places[at..at + AT_ONCE] {
+                    (*place, bits) = (start + bits.trailing_zeros(), bits & bits.wrapping_sub(1));
+                }
+                at += AT_ONCE;
+            }
+        }
+        len
+    }
+
+    /// Turns the cells into edges. Gives how much of them is wound one way, the other way, and more than once.
+    #[inline(always)]
+    fn edges<S: Simd>(&mut self, simd: S, rows: &Range<i32>, step: i32) -> [f32; 3] {
+        let (len, stride) = (self.list_touched(rows.len()), self.stride as u64);
+        let (blocks, zero) = (&mut self.blocks[..], i32x8::splat(simd, 0));
+        // Each row sums to 0, so all are swept as one. Multiplying by `inverse` divides by the stride.
+        let (mut sum, mut next, inverse) = (zero, 0, (1u64 << 44).div_ceil(stride));
+        let mut wound = [f32x8::splat(simd, 0.0); 3];
+        self.edges.resize(len, Edge::default());
+        for (edge, &at) in self.edges.iter_mut().zip(&self.places) {
+            let Cells { heights, areas } = std::mem::take(&mut blocks[at as usize]);
+            let (heights, areas) = (i32x8::load_array(simd, heights), i32x8::load_array(simd, areas));
+            let mut sums = heights + zero.slide::<7>(heights);
+            sums += zero.slide::<6>(sums);
+            sums += zero.slide::<4>(sums);
+            let own = sum + sums - heights + ((areas + ((areas >> 31) & (2 * ONE - 1))) >> 9);
+            count(&mut wound, sum, (at - next) as f32);
+            count(&mut wound, own, 1.0);
+            (sum, next) = (sum + sums[BLOCK - 1], at + 1);
+            let row = (u64::from(at) * inverse) >> 44;
+            let (x, y) = ((at - (row * stride) as u32) * BLOCK as u32, row as u32 + rows.start as u32);
+            *edge = Edge { x, y, levels: levels(own, step), after: levels(sum, step)[0] };
+        }
+        // In this order on every processor.
+        wound.map(|lanes| lanes.iter().sum())
+    }
+
+    /// Makes the edges, and says whether those show the shape as it is.
     fn sweep(&mut self, rows: &Range<i32>, kind: Kind) -> bool {
         // Sixteen steps look the same as more, and make flat art a third smaller.
         let step = if kind == Kind::Hairline { 1 } else { 16 };
-        let level = |amount: i32| ((amount.abs() + step / 2) & -step).min(255) as u8;
-        let (mut signed, mut whole, mut overlap) = (0i64, 0i64, 0i64);
-        let mut count = |amount: i32, pixels: usize| {
-            let [amount, pixels] = [i64::from(amount), pixels as i64];
-            signed += amount * pixels;
-            whole += amount.abs() * pixels;
-            overlap += (amount.abs() - i64::from(ONE)).max(0) * pixels;
-        };
-        self.edges.clear();
-        let cells = self.cells.chunks_exact_mut(self.stride);
-        for ((y, cells), words) in
-            rows.clone().zip(cells).zip(self.touched.chunks_exact_mut(self.stride / 64))
-        {
-            let (mut sum, mut next) = (0i32, 0);
-            for (start, word) in (0..).step_by(64).zip(words) {
-                let mut bits = std::mem::take(word);
-                while bits != 0 {
-                    let x = start + bits.trailing_zeros() as usize;
-                    let [height, area] = std::mem::take(&mut cells[x]);
-                    let own = sum.wrapping_add(area / (2 * ONE));
-                    count(sum, x - next);
-                    count(own, 1);
-                    (sum, next, bits) = (sum.wrapping_add(height), x + 1, bits & (bits - 1));
-                    self.edges.push(Edge { x: x as u32, y: y as u32, level: level(own), after: level(sum) });
-                }
-            }
-        }
-        let is_slight = |amount: i64| amount <= i64::from(ONE / 4);
+        let [down, up, overlap] = dispatch!(Level::new(), simd => self.edges(simd, rows, step));
+        let is_slight = |amount: f32| amount <= (ONE / 4) as f32;
         let (is_one_way, may_overlap) =
-            (is_slight(whole - signed.abs()), (overlap as f32) < (whole - overlap) as f32 * MOST_OVERLAP);
+            (is_slight(2.0 * down.min(up)), overlap < (down + up - overlap) * MOST_OVERLAP);
         match kind {
             _ if is_one_way && is_slight(overlap) => true,
             Kind::Stroke | Kind::Hairline => may_overlap,
@@ -180,4 +225,18 @@ impl Cover {
             Kind::EvenOdd | Kind::Doubled => false,
         }
     }
+}
+
+/// Adds to each sum of [`Cover::edges`] its part of `amounts`, so many `times`.
+#[inline(always)]
+fn count<S: Simd>([down, up, overlap]: &mut [f32x8<S>; 3], amounts: i32x8<S>, times: f32) {
+    let amounts: f32x8<S> = amounts.to_float();
+    *down += amounts.max(0.0) * times;
+    *up -= amounts.min(0.0) * times;
+    *overlap += (amounts.abs() - ONE as f32).max(0.0) * times;
+}
+
+#[inline(always)]
+fn levels<S: Simd>(amounts: i32x8<S>, step: i32) -> [u32; BLOCK] {
+    ((amounts.abs() + step / 2) & -step).min(255).cast_unsigned().to_array()
 }

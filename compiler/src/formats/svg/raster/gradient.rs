@@ -5,6 +5,7 @@ use resvg::usvg::{BaseGradient, ColorInterpolation, LinearGradient, RadialGradie
 
 use crate::formats::svg::geometry;
 use crate::picture::blend::{self, Pixel};
+use crate::picture::wide;
 
 /// No premultiplied colour is this.
 const UNKNOWN: Pixel = [255, 0, 0, 0];
@@ -75,7 +76,21 @@ impl<'a> Gradient<'a> {
     }
 
     /// Fills `row` with the colours from this pixel on.
-    pub fn row(&mut self, [x, y]: [u32; 2], row: &mut [Pixel]) {
+    pub fn row(&mut self, at: [u32; 2], row: &mut [Pixel]) {
+        wide!(self.steps(at, row));
+        for pixel in row {
+            let step = u32::from_ne_bytes(*pixel);
+            let color = &mut self.colors[step as usize];
+            if *color == UNKNOWN {
+                *color = color_at(self.base, step as f32 / self.steps as f32, self.opacity);
+            }
+            *pixel = *color;
+        }
+    }
+
+    /// Puts in the place of each pixel the step of its colour.
+    #[inline(always)]
+    fn steps(&self, [x, y]: [u32; 2], row: &mut [Pixel]) {
         let (Transform { sx, ky, kx, sy, tx, ty }, y) = (self.back, y as f32 + 0.5);
         let start = Point::from_xy(kx * y + tx + sx / 2.0, sy * y + ty + ky / 2.0);
         let point = |x: i32| Point::from_xy(start.x + sx * x as f32, start.y + ky * x as f32);
@@ -91,7 +106,7 @@ impl<'a> Gradient<'a> {
         let (steps, spread) = (self.steps, self.base.spread_method());
         // Adding this much leaves the nearest whole number in the last bits.
         let step = |place: f32| (place * steps as f32 + 12_582_912.0).to_bits() & (2 * steps - 1);
-        for pixel in &mut *row {
+        for pixel in row {
             let place = f32::from_ne_bytes(*pixel);
             let step = match spread {
                 SpreadMethod::Pad => step(place.clamp(0.0, 1.0)),
@@ -99,14 +114,6 @@ impl<'a> Gradient<'a> {
                 SpreadMethod::Reflect => step(place).min(2 * steps - step(place)),
             };
             *pixel = if place.is_nan() { steps + 1 } else { step }.to_ne_bytes();
-        }
-        for pixel in row {
-            let step = u32::from_ne_bytes(*pixel);
-            let color = &mut self.colors[step as usize];
-            if *color == UNKNOWN {
-                *color = color_at(self.base, step as f32 / steps as f32, self.opacity);
-            }
-            *pixel = *color;
         }
     }
 }
@@ -136,7 +143,10 @@ fn color_at(gradient: &BaseGradient, place: f32, opacity: f32) -> Pixel {
     let mut color: [f32; 4] = std::array::from_fn(|channel| mix(from[channel], to[channel]));
     if gradient.color_interpolation() == ColorInterpolation::LinearRGB {
         for channel in 0..3 {
-            color[channel] = blend::from_light(mix(blend::light(from[channel]), blend::light(to[channel])));
+            color[channel] = blend::from_light(mix(
+                blend::LIGHTS[from[channel] as usize],
+                blend::LIGHTS[to[channel] as usize],
+            ));
         }
     }
     let [red, green, blue, alpha] = color;

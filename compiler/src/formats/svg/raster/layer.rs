@@ -118,7 +118,7 @@ impl Painter<'_> {
         let mut shown = clear(layer.size);
         self.children(mask.root(), transform, &mut shown)?;
         let is_linear = mask.color_interpolation() == ColorInterpolation::LinearRGB;
-        let lights = is_linear.then(|| std::array::from_fn::<_, 256, _>(|level| blend::light(level as f32)));
+        let lights = is_linear.then(|| &*blend::LIGHTS);
         for pixel in
             shown.pixels.as_chunks_mut::<4>().0.iter_mut().filter(|_| mask.kind() == MaskType::Luminance)
         {

@@ -105,7 +105,11 @@ impl<'a> Painter<'a> {
     ) -> Result<(), Fault> {
         let shares_edges = LazyCell::new(|| fill::shares_edges(path.data()));
         let mut coat = |shape: &tiny_skia::Path, place, kind, paint, own: Opacity| {
-            let kind = if matches!(kind, Kind::NonZero | Kind::Stroke) && *shares_edges { Kind::Doubled } else { kind };
+            let kind = if matches!(kind, Kind::NonZero | Kind::Stroke) && *shares_edges {
+                Kind::Doubled
+            } else {
+                kind
+            };
             if let Some(ink) = self.ink(paint, own * opacity, transform)? {
                 fill::shape(shape, (kind, is_smooth(path)), ink, place, target);
             }
@@ -116,7 +120,8 @@ impl<'a> Painter<'a> {
             if is_fill && let Some(own) = path.fill() {
                 coat(path.data(), transform, kind(own.rule()), own.paint(), own.opacity())?;
             } else if let Some(own) = path.stroke().filter(|_| !is_fill)
-                && let Some((outline, place, kind)) = fill::outline(path.data(), &own.to_tiny_skia(), transform)
+                && let Some((outline, place, kind)) =
+                    fill::outline(path.data(), &own.to_tiny_skia(), transform)
             {
                 coat(&outline, place, kind, own.paint(), own.opacity())?;
             }
