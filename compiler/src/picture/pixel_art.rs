@@ -2,29 +2,35 @@
 
 use super::{Bitmap, trim};
 
-/// How many visible pixels are looked at.
+/// About how many visible pixels are looked at.
 const SAMPLE: usize = 1024;
 const MOST_COLOURS: usize = 48;
 
 /// Whether a bitmap has hard edges and few colours, which change often.
 pub fn is_likely(bitmap: &Bitmap) -> bool {
     let blocks = bitmap.pixels.as_chunks::<4>().0.chunks(32).filter(|block| trim::any_visible(block));
-    let pixels = blocks.flatten().map(|pixel| u32::from_le_bytes(*pixel));
-    let (mut colours, mut count) = ([0; MOST_COLOURS], 0);
+    // Each colour that is known is at a hash of it, unless a later one has taken that place.
+    let (mut colours, mut recent) = (Vec::with_capacity(MOST_COLOURS), [0; 1024]);
     let (mut last, mut seen, mut changes) = (0, 0, 0);
-    for pixel in pixels.filter(|pixel| pixel >> 24 != 0).take(SAMPLE) {
-        seen += 1;
-        if std::mem::replace(&mut last, pixel) == pixel {
-            continue;
-        }
-        changes += 1;
-        if !colours.contains(&pixel) {
-            if pixel >> 24 != 255 || count == MOST_COLOURS {
-                return false;
+    for block in blocks {
+        for &pixel in block {
+            // What is clear counts as the colour before it, so that no branch has to guess which it is.
+            let (word, is_visible) = (u32::from_le_bytes(pixel), pixel[3] != 0);
+            let word = std::hint::select_unpredictable(is_visible, word, last);
+            (seen, changes, last) =
+                (seen + usize::from(is_visible), changes + usize::from(word != last), word);
+            let place = &mut recent[(word.wrapping_mul(0x9e37_79b1) >> 22) as usize];
+            if *place != word {
+                *place = word;
+                colours.extend((!colours.contains(&word)).then_some(word));
+                if word >> 24 != 255 || colours.len() > MOST_COLOURS {
+                    return false;
+                }
             }
-            colours[count] = pixel;
-            count += 1;
+        }
+        if seen >= SAMPLE {
+            break;
         }
     }
-    count >= 3 && seen >= 64.max(4 * count) && changes * 10 >= seen
+    colours.len() >= 3 && seen >= 64.max(4 * colours.len()) && changes * 10 >= seen
 }

@@ -29,15 +29,19 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use spool::{Spool, Spooled};
 pub use tables::{Tables, blob_of};
-use zstd::zstd_safe::{self, CCtx};
+use zstd::zstd_safe::CParameter::{self, CompressionLevel, HashLog, MinMatch, Strategy};
+use zstd::zstd_safe::Strategy::ZSTD_fast;
+use zstd::zstd_safe::{self, CCtx, ResetDirective};
 
 use crate::discover::hash::{self, Hash};
 use crate::faults::Fault;
 
-/// Level 3 takes a quarter longer, for 3% fewer bytes.
-const ZSTD_LEVEL: i32 = 2;
-const STREAMED_LEVEL: i32 = 5;
-const THOROUGH_LEVEL: i32 = 8;
+/// How hard zstd looks for repeats. Level 3 takes a quarter longer than this, for 3% fewer bytes.
+const QUICK: &[CParameter] = &[CompressionLevel(2), Strategy(ZSTD_fast), HashLog(15), MinMatch(6)];
+const STREAMED: &[CParameter] = &[CompressionLevel(5)];
+const THOROUGH: &[CParameter] = &[CompressionLevel(8)];
+/// Differences seldom repeat, and looking for more than long, near repeats only finds worse ones.
+const RUNS_ONLY: &[CParameter] = &[CompressionLevel(1), HashLog(6), MinMatch(7)];
 
 /// Identifies the stored bytes of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -130,14 +134,13 @@ impl Store {
             return Ok((Key { hash: hash::of_bytes(&bytes), len, alone: false }, Some(bytes)));
         }
         // Equal pixels compress to equal bytes, and there are far fewer of those to hash.
-        let level = match (codec, room) {
-            // Differences seldom repeat, and looking harder for repeats only finds worse ones.
-            (Codec::Gradient, _) => 1,
-            (Codec::Jpeg, _) | (_, Room::Layer) => THOROUGH_LEVEL,
-            (_, Room::Streamed) => STREAMED_LEVEL,
-            (_, Room::Own | Room::Shared) => ZSTD_LEVEL,
+        let effort = match (codec, room) {
+            (Codec::Gradient, _) => RUNS_ONLY,
+            (Codec::Jpeg, _) | (_, Room::Layer) => THOROUGH,
+            (_, Room::Streamed) => STREAMED,
+            (_, Room::Own | Room::Shared) => QUICK,
         };
-        let compressed = compress(&[&bytes], level);
+        let compressed = compress(&[&bytes], effort);
         let key = Key { hash: hash::of_bytes(&compressed), len, alone: true };
         let held = self.hold(vec![key], compressed)?;
         lock(&self.made).push(held);
@@ -172,7 +175,7 @@ impl Store {
             keys.retain(|key| pending.contains_key(key));
             if !keys.is_empty() {
                 let parts: Vec<&[u8]> = keys.iter().map(|key| pending[key].as_slice()).collect();
-                let held = self.hold(keys, compress(&parts, ZSTD_LEVEL))?;
+                let held = self.hold(keys, compress(&parts, QUICK))?;
                 lock(&self.made).push(held);
             }
             Ok(())
@@ -204,7 +207,7 @@ impl Store {
                 }
                 bytes.extend_from_slice(&opened[&home][at as usize..][..key.len as usize]);
             }
-            self.hold(keys, compress(&[&bytes], ZSTD_LEVEL))
+            self.hold(keys, compress(&[&bytes], QUICK))
         };
         runs.into_par_iter().map(settle).collect()
     }
@@ -255,7 +258,7 @@ pub fn homes(chunks: &[Held]) -> FxHashMap<Key, (Id, u32)> {
 }
 
 /// One zstd frame of `parts`, end to end.
-fn compress(parts: &[&[u8]], level: i32) -> Vec<u8> {
+fn compress(parts: &[&[u8]], effort: &[CParameter]) -> Vec<u8> {
     thread_local! {
         /// A context, a run's joined images, and room for the worst result.
         static SCRATCH: RefCell<(CCtx<'static>, Vec<u8>, Vec<u8>)> = RefCell::default();
@@ -270,7 +273,11 @@ fn compress(parts: &[&[u8]], level: i32) -> Vec<u8> {
         };
         compressed.clear();
         compressed.reserve(zstd_safe::compress_bound(bytes.len()));
-        context.compress(compressed, bytes, level).expect("there is room for the worst result");
+        context.reset(ResetDirective::SessionAndParameters).expect("a context can always start again");
+        effort
+            .iter()
+            .for_each(|&setting| _ = context.set_parameter(setting).expect("it is within zstd's bounds"));
+        context.compress2(compressed, bytes).expect("there is room for the worst result");
         compressed.clone()
     })
 }

@@ -1,8 +1,10 @@
 //! Converts a picture from the colour space that it states to sRGB.
 
+use std::sync::LazyLock;
+
 use image::DynamicImage;
 use moxcms::{
-    CmsError, ColorProfile, DataColorSpace, Layout, ToneReprCurve, TransferCharacteristics,
+    CmsError, ColorProfile, DataColorSpace, Layout, Matrix3d, ToneReprCurve, TransferCharacteristics,
     TransformExecutor, TransformOptions,
 };
 
@@ -63,17 +65,23 @@ fn convert(image: DynamicImage, profile: &ColorProfile) -> Result<DynamicImage, 
 
 /// Whether a profile is one of the many descriptions of sRGB, or has the gamma of 2.2 that stands for it.
 fn is_srgb(profile: &ColorProfile) -> bool {
-    let primaries = |profile: &ColorProfile| profile.colorant_matrix().v.into_iter().flatten();
-    let has_primaries =
-        primaries(profile).zip(primaries(&ColorProfile::new_srgb())).all(|(a, b)| (a - b).abs() < 0.005);
-    let standard = |value: f32| TransferCharacteristics::Srgb.linearize(value.into()) as f32;
+    /// The primaries of sRGB, and some values of each of the two curves.
+    static USUAL: LazyLock<(Matrix3d, [[f32; 17]; 2])> = LazyLock::new(|| {
+        let standard = samples(|value| TransferCharacteristics::Srgb.linearize(value.into()) as f32);
+        (ColorProfile::new_srgb().colorant_matrix(), [standard, samples(|value| libm::powf(value, 2.2))])
+    });
+    let primaries = profile.colorant_matrix().v.into_iter().flatten();
+    let has_primaries = primaries.zip(USUAL.0.v.as_flattened()).all(|(a, b)| (a - b).abs() < 0.005);
     let is_usual = |curve: &Option<ToneReprCurve>| {
         let Some(Ok(curve)) = curve.as_ref().map(ToneReprCurve::make_linear_evaluator) else { return false };
-        let follows = |other: &dyn Fn(f32) -> f32| {
-            let mut values = (0..=16u8).map(|step| f32::from(step) / 16.0);
-            values.all(|value| (curve.evaluate_value(value) - other(value)).abs() < 0.005)
-        };
-        follows(&standard) || follows(&|value| libm::powf(value, 2.2))
+        let own = samples(|value| curve.evaluate_value(value));
+        USUAL.1.iter().any(|usual| own.iter().zip(usual).all(|(a, b)| (a - b).abs() < 0.005))
     };
-    has_primaries && [&profile.red_trc, &profile.green_trc, &profile.blue_trc].into_iter().all(is_usual)
+    let mut others =
+        [&profile.green_trc, &profile.blue_trc].into_iter().filter(|&curve| *curve != profile.red_trc);
+    has_primaries && is_usual(&profile.red_trc) && others.all(is_usual)
+}
+
+fn samples(curve: impl Fn(f32) -> f32) -> [f32; 17] {
+    std::array::from_fn(|step| curve(step as f32 / 16.0))
 }

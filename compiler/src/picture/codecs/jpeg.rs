@@ -3,6 +3,8 @@
 //! With even quantisation a JPEG is within a tenth of WebP's size at the same error, and decodes several
 //! times faster.
 
+use std::borrow::Cow;
+
 use jpeg_encoder::{ChromaSubsamplingMethod, ColorType, Encoder, QuantizationTableType, SamplingFactor};
 
 use super::Pixel;
@@ -39,7 +41,7 @@ pub fn colour(bitmap: &Bitmap, quality: u8) -> Vec<u8> {
     encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
     encoder.set_optimized_huffman_tables(true);
     let colours = colours(pixels, [width, height].map(|side| side as usize));
-    let encoded = encoder.encode(colours.as_flattened(), width as u16, height as u16, ColorType::Rgb);
+    let encoded = encoder.encode(colours.as_flattened(), width as u16, height as u16, ColorType::Rgba);
     encoded.expect("an image fits a sheet, and so a JPEG");
     bytes
 }
@@ -64,33 +66,60 @@ fn alphas(pixels: &[Pixel], width: usize, step: u16) -> Vec<u8> {
 
 /// Straight colours. Where little or nothing shows they go on as those nearby, so that an outline is no edge
 /// for the JPEG to ring at.
-fn colours(pixels: &[Pixel], size: [usize; 2]) -> Vec<[u8; 3]> {
+fn colours(pixels: &[Pixel], size: [usize; 2]) -> Cow<'_, [Pixel]> {
     if pixels.iter().all(|pixel| pixel[3] == u8::MAX) {
-        return pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        return pixels.into();
     }
-    let sums: Vec<[f32; 4]> = pixels.iter().map(|pixel| pixel.map(f32::from)).collect();
-    // Under a quarter of full alpha, a premultiplied colour is too coarse to be worth its bits.
-    spread(&sums, size, 64.0).into_iter().map(|colour| colour.map(|value| (value + 0.5) as u8)).collect()
+    // Adding this much leaves the nearest whole number in the last bits.
+    let levels = |colour: Colour| colour.map(|value| (value + 12_582_912.0).to_bits() as u8);
+    let squares: Vec<_> = squares(pixels, size).into_iter().map(|colour| (colour, levels(colour))).collect();
+    let colours = with_squares(pixels, size[0], &squares, |pixel, (around, plain)| match pixel[3] {
+        0 => *plain,
+        u8::MAX => pixel,
+        // Under a quarter of full alpha, a premultiplied colour is too coarse to be worth its bits.
+        _ => levels(made_up(pixel.map(f32::from), *around, 64.0)),
+    });
+    colours.into()
 }
 
-/// The colour of each of these premultiplied `sums`. One with less alpha than `enough` makes that up from
-/// the square of four that it is in.
-fn spread(sums: &[[f32; 4]], [width, height]: [usize; 2], enough: f32) -> Vec<[f32; 3]> {
+/// Its fourth channel is alpha if it is premultiplied, and otherwise means nothing.
+type Colour = [f32; 4];
+
+/// The straight colour of a premultiplied `sum`. If that has less alpha than `enough`, the colour `around` it
+/// makes up the rest.
+#[inline]
+fn made_up(sum: Colour, around: Colour, enough: f32) -> Colour {
+    let weight = if sum[3] > enough { sum[3] } else { enough };
+    std::array::from_fn(|channel| (sum[channel] * 255.0 + around[channel] * (weight - sum[3])) / weight)
+}
+
+/// The straight colour of each square of four premultiplied `sums`, made up from ever larger squares.
+fn squares<S: Copy + Into<f32>>(sums: &[[S; 4]], [width, height]: [usize; 2]) -> Vec<Colour> {
+    if sums.len() == 1 {
+        return vec![[0.0; 4]];
+    }
     let half = [width.div_ceil(2), height.div_ceil(2)];
-    let mut squares = vec![[0.0; 4]; half[0] * half[1]];
+    let mut own = vec![[0.0; 4]; half[0] * half[1]];
     for (y, row) in sums.chunks_exact(width).enumerate() {
+        let own = &mut own[y / 2 * half[0]..];
         for (x, sum) in row.iter().enumerate() {
-            let square = &mut squares[y / 2 * half[0] + x / 2];
-            *square = std::array::from_fn(|channel| square[channel] + sum[channel]);
+            own[x / 2].iter_mut().zip(sum).for_each(|(square, &sum)| *square += sum.into());
         }
     }
-    let coarse = if sums.len() > 1 { spread(&squares, half, 255.0) } else { vec![[0.0; 3]] };
-    let mut colours = Vec::with_capacity(sums.len());
-    for (y, row) in sums.chunks_exact(width).enumerate() {
-        colours.extend(row.iter().enumerate().map(|(x, sum)| {
-            let (around, weight) = (coarse[y / 2 * half[0] + x / 2], sum[3].max(enough));
-            [0, 1, 2].map(|channel| (sum[channel] * 255.0 + around[channel] * (weight - sum[3])) / weight)
-        }));
+    with_squares(&own, half[0], &squares::<f32>(&own, half), |sum, around| made_up(sum, *around, 255.0))
+}
+
+/// What `make` makes of each of the `cells`, in rows of `width`, and of the square of four that it is in.
+fn with_squares<C: Copy, S, T>(
+    cells: &[C],
+    width: usize,
+    squares: &[S],
+    make: impl Fn(C, &S) -> T,
+) -> Vec<T> {
+    let mut made = Vec::with_capacity(cells.len());
+    for (y, row) in cells.chunks_exact(width).enumerate() {
+        let squares = &squares[y / 2 * width.div_ceil(2)..];
+        made.extend(row.iter().enumerate().map(|(x, &cell)| make(cell, &squares[x / 2])));
     }
-    colours
+    made
 }

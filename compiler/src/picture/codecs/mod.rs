@@ -7,8 +7,8 @@ use deckle_runtime::format::Codec;
 use serde::Serialize;
 pub use survey::is_painted;
 
-use super::Bitmap;
 use super::blend::Pixel;
+use super::{Bitmap, wide};
 
 /// What may be done to an image.
 #[derive(Clone, Copy, Serialize)]
@@ -29,15 +29,16 @@ const SMOOTH_BITS: usize = 2;
 pub fn encode(bitmap: Bitmap, leave: Leave) -> (Codec, Vec<u8>) {
     let pixels = bitmap.pixels.as_chunks::<4>().0;
     if !is_painted(&bitmap) {
-        return match leave.is_alone.then(|| palette(pixels)).flatten() {
+        return match leave.is_alone.then(|| wide!(palette(pixels))).flatten() {
             Some(bytes) => (Codec::Palette, bytes),
             None => (Codec::Plain, bitmap.pixels),
         };
     }
-    let planes = gradient(pixels, bitmap.size[0] as usize);
+    let planes = wide!(gradient(pixels, bitmap.size[0] as usize));
     let is_costly = || {
         let most = LEAST_LOSSY.max(pixels.iter().filter(|pixel| pixel[3] != 0).count() * SMOOTH_BITS / 8);
-        zstd::bulk::compress(&planes, 1).is_ok_and(|exact| exact.len() > most)
+        // It stops as soon as it has run out of room.
+        zstd::bulk::compress_to_buffer(&planes, &mut vec![0; most], 1).is_err()
     };
     match leave.lossy.filter(|_| is_costly()) {
         Some(quality) => (Codec::Jpeg, jpeg::encode(&bitmap, quality)),
@@ -46,26 +47,37 @@ pub fn encode(bitmap: Bitmap, leave: Leave) -> (Codec, Vec<u8>) {
 }
 
 /// What is left of a pixel when its neighbours have foretold it, with green taken from red and blue.
+#[inline(always)]
 fn surprise(pixel: Pixel, left: Pixel, above: Pixel, corner: Pixel) -> Pixel {
-    let [red, green, blue, alpha]: Pixel = std::array::from_fn(|at| {
-        pixel[at].wrapping_sub(left[at]).wrapping_sub(above[at]).wrapping_add(corner[at])
-    });
+    without_green(std::array::from_fn(|at| step(pixel[at], left[at], above[at], corner[at])))
+}
+
+#[inline(always)]
+fn step(level: u8, left: u8, above: u8, corner: u8) -> u8 {
+    level.wrapping_sub(left).wrapping_sub(above).wrapping_add(corner)
+}
+
+#[inline(always)]
+fn without_green([red, green, blue, alpha]: Pixel) -> Pixel {
     [red.wrapping_sub(green), green, blue.wrapping_sub(green), alpha]
 }
 
+#[inline(always)]
 fn gradient(pixels: &[Pixel], width: usize) -> Vec<u8> {
-    let (mut planes, clear) = (vec![0; pixels.len() * 4], vec![[0; 4]; width]);
-    let (mut steps, mut above) = (vec![0u32; width], &clear[..]);
-    for (y, row) in pixels.chunks_exact(width).enumerate() {
-        steps[0] = u32::from_le_bytes(surprise(row[0], [0; 4], above[0], [0; 4]));
-        for ((step, pair), over) in steps[1..].iter_mut().zip(row.windows(2)).zip(above.windows(2)) {
-            *step = u32::from_le_bytes(surprise(pair[1], pair[0], over[1], over[0]));
+    let (mut planes, clear) = (vec![0; pixels.len() * 4], vec![0; width * 4]);
+    let (mut steps, mut above) = (clear.clone(), &clear[..]);
+    for (y, row) in pixels.as_flattened().chunks_exact(width * 4).enumerate() {
+        (0..4).for_each(|at| steps[at] = step(row[at], 0, above[at], 0));
+        let (own, over) = (row[4..].iter().zip(row), above[4..].iter().zip(above));
+        for (byte, ((&level, &left), (&above, &corner))) in steps[4..].iter_mut().zip(own.zip(over)) {
+            *byte = step(level, left, above, corner);
         }
-        for (channel, plane) in planes.chunks_exact_mut(pixels.len()).enumerate() {
-            plane[y * width..]
-                .iter_mut()
-                .zip(&steps)
-                .for_each(|(byte, step)| *byte = (step >> (8 * channel)) as u8);
+        let (red, rest) = planes[y * width..].split_at_mut(pixels.len());
+        let (green, rest) = rest.split_at_mut(pixels.len());
+        let (blue, alpha) = rest.split_at_mut(pixels.len());
+        let places = red.iter_mut().zip(green).zip(blue.iter_mut().zip(alpha));
+        for (((red, green), (blue, alpha)), &steps) in places.zip(steps.as_chunks().0) {
+            [*red, *green, *blue, *alpha] = without_green(u32::from_le_bytes(steps).to_le_bytes());
         }
         above = row;
     }
@@ -73,33 +85,51 @@ fn gradient(pixels: &[Pixel], width: usize) -> Vec<u8> {
 }
 
 /// An index for each pixel and then the colours, if there are at most 256.
+#[inline(always)]
 fn palette(pixels: &[Pixel]) -> Option<Vec<u8>> {
     const BLOCK: usize = 16;
-    let (mut bytes, mut colours) = (Vec::with_capacity(pixels.len() + 1024), vec![pixels[0]]);
-    // A guess at each colour's index, by a hash of it.
-    let mut guesses = [0u8; 4096];
-    let mut index_of = |pixel: Pixel| {
-        let guess = &mut guesses[(u32::from_le_bytes(pixel).wrapping_mul(0x9e37_79b1) >> 20) as usize];
-        if colours[usize::from(*guess)] != pixel {
-            let known = colours.iter().position(|&colour| colour == pixel);
-            *guess = u8::try_from(known.unwrap_or(colours.len())).ok()?;
-            colours.extend(known.is_none().then_some(pixel));
-        }
-        Some(*guess)
-    };
+    let mut bytes = Vec::with_capacity(pixels.len() + 1024);
+    let mut palette = Palette { colours: [pixels[0]; 256], len: 1, guesses: [0; 4096] };
     let (blocks, rest) = pixels.as_chunks::<BLOCK>();
     for block in blocks {
-        let (words, mut indices) = (block.map(u32::from_le_bytes), [index_of(block[0])?; BLOCK]);
-        if words.iter().fold(0, |differences, word| differences | (word ^ words[0])) != 0 {
+        let (first, mut indices) = (u32::from_le_bytes(block[0]), [palette.index_of(block[0])?; BLOCK]);
+        if block.iter().fold(0, |differences, pixel| differences | (u32::from_le_bytes(*pixel) ^ first)) != 0
+        {
             for (index, &pixel) in indices.iter_mut().zip(block) {
-                *index = index_of(pixel)?;
+                *index = palette.index_of(pixel)?;
             }
         }
         bytes.extend_from_slice(&indices);
     }
     for &pixel in rest {
-        bytes.push(index_of(pixel)?);
+        bytes.push(palette.index_of(pixel)?);
     }
-    bytes.extend(colours.as_flattened());
+    bytes.extend(palette.colours[..palette.len].as_flattened());
     Some(bytes)
+}
+
+struct Palette {
+    colours: [Pixel; 256],
+    len: usize,
+    /// At each colour's index, by a hash of it.
+    guesses: [u8; 4096],
+}
+
+impl Palette {
+    #[inline(always)]
+    fn index_of(&mut self, pixel: Pixel) -> Option<u8> {
+        let slot = (u32::from_le_bytes(pixel).wrapping_mul(0x9e37_79b1) >> 20) as usize;
+        if self.colours[usize::from(self.guesses[slot])] != pixel {
+            self.guesses[slot] = self.find(pixel)?;
+        }
+        Some(self.guesses[slot])
+    }
+
+    #[cold]
+    fn find(&mut self, pixel: Pixel) -> Option<u8> {
+        let index = self.colours[..self.len].iter().position(|&colour| colour == pixel).unwrap_or(self.len);
+        *self.colours.get_mut(index)? = pixel;
+        self.len = self.len.max(index + 1);
+        Some(index as u8)
+    }
 }

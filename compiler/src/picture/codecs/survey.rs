@@ -1,5 +1,7 @@
 //! Tells a painting from flat art, by a few short lines of it.
 
+use std::sync::LazyLock;
+
 use super::{Pixel, surprise};
 use crate::picture::Bitmap;
 
@@ -28,11 +30,8 @@ pub fn is_painted(bitmap: &Bitmap) -> bool {
             let word = u32::from_le_bytes(pair[1]);
             let known =
                 std::mem::replace(&mut seen[(word.wrapping_mul(0x9e37_79b1) >> 24) as usize], word) == word;
-            as_it_is += match (pair[1] == pair[0] || pair[1] == over[1], known) {
-                (true, _) => REPEATED,
-                (false, true) => KNOWN,
-                (false, false) => NEW,
-            };
+            let is_repeated = (pair[1] == pair[0]) | (pair[1] == over[1]);
+            as_it_is += [NEW, KNOWN, REPEATED, REPEATED][2 * usize::from(is_repeated) + usize::from(known)];
             as_steps += bits(surprise(pair[1], pair[0], over[1], over[0]));
         }
     }
@@ -41,9 +40,10 @@ pub fn is_painted(bitmap: &Bitmap) -> bool {
 
 /// About the bits that zstd spends on these differences.
 fn bits(steps: Pixel) -> u32 {
-    let bits = |step: u8| match (step as i8).unsigned_abs() {
-        0 => 0,
-        size => 4 + 3 * size.ilog2() / 2,
-    };
-    1 + steps.into_iter().map(bits).sum::<u32>()
+    static BITS: LazyLock<[u8; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|step| {
+            (step as i8).unsigned_abs().checked_ilog2().map_or(0, |log| 4 + 3 * log as u8 / 2)
+        })
+    });
+    1 + steps.into_iter().map(|step| u32::from(BITS[usize::from(step)])).sum::<u32>()
 }
