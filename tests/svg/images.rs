@@ -178,7 +178,8 @@ fn an_image_whose_side_is_no_length_is_left_out_with_a_warning() {
         let body = format!("<rect width='8' height='8' fill='red'/><image id='logo' href='b.png' {sides}/>");
         (draw_in(project.png("b.png", &solid(4, 4, BLUE)), svg(8, 8, &body)), crate::notes(&project))
     };
-    for (sides, named) in [("width='8' height='auto'", "height=\"auto\""), ("width='wide'", "width=\"wide\"")] {
+    for (sides, named) in [("width='8' height='auto'", "height=\"auto\""), ("width='wide'", "width=\"wide\"")]
+    {
         let (picture, notes) = shown(sides);
         assert_eq!(picture, solid(8, 8, RED));
         assert_says(&notes, &["Warning", "`logo`", named, "remove"]);

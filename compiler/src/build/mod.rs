@@ -254,19 +254,15 @@ impl<'a> Build<'a> {
 
         let mut report = Report::new(&done, &assets, &packing, notes, unused);
         report.draft = self.is_draft();
-        let head = write::head(
-            &content.config.atlas,
-            self.edition(&content.config, &plan),
-            &done,
-            &assets,
-            packing,
-            &chunks,
-        )
-        .ok_or_else(|| {
+        let edition = self.edition(&content.config, &plan);
+        let (head, shares) = rayon::join(
+            || write::head(&content.config.atlas, edition, &done, &assets, packing, &chunks),
+            || shares::Shares::new(&assets, &chunks),
+        );
+        let head = head.ok_or_else(|| {
             Fault::new(self.output.display(), "would have a table of over 4 GiB").help("split the content")
         })?;
         report.bytes = head.len() as u64 + chunks.iter().map(|held| u64::from(held.len)).sum::<u64>();
-        let shares = shares::Shares::new(&assets, &chunks);
         if shares.paintings > (report.bytes / 2).max(report::WEIGHTY) {
             let message = "most of the blob is paintings; `compression = \"lossy\"` stores those in about a fifth of the room";
             report.notes.push(Note {
@@ -278,11 +274,12 @@ impl<'a> Build<'a> {
         report.pixel_bytes = shares.by_folder;
         report.written = !(chunks.iter().all(Held::is_reused)
             && store.last().is_some_and(|last| last.blob.as_bytes().starts_with(&head)));
-        let replacement =
-            report.written.then(|| write(output, report.bytes, &head, &chunks, store)).transpose()?;
         drop(assets);
-        plan.runner.close();
-        Ok((report, replacement))
+        let (replacement, ()) = rayon::join(
+            || report.written.then(|| write(output, report.bytes, &head, &chunks, store)),
+            || plan.runner.close(),
+        );
+        Ok((report, replacement.transpose()?))
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use deckle_runtime::output::patiently;
+use memchr::memchr;
 
 use crate::discover::hash::{self, Hash};
 use crate::faults::Fault;
@@ -85,7 +86,7 @@ impl File {
                 .help("run `git lfs pull`"));
         }
         // As for Git, text is what has no NUL. Its line endings are the checkout's, and no part of the art.
-        if bytes.contains(&b'\r') && !bytes.contains(&0) {
+        if memchr(b'\r', &bytes).is_some() && memchr(0, &bytes).is_none() {
             bytes.dedup_by(|next, last| {
                 let is_pair = [*last, *next] == *b"\r\n";
                 if is_pair {

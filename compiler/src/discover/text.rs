@@ -19,7 +19,7 @@ pub fn text_in<'b>(
     bytes: &'b [u8],
 ) -> Result<Cow<'b, str>, Fault> {
     let (text, encoding, malformed) = encoding.decode(bytes);
-    if !malformed && !text.contains('\0') {
+    if !malformed && memchr::memchr(0, text.as_bytes()).is_none() {
         return Ok(text);
     }
     let sound = text.split(['\0', char::REPLACEMENT_CHARACTER]).next().unwrap_or_default();

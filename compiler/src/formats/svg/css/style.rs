@@ -54,7 +54,7 @@ impl<'s> Style<'s> {
             document,
             node,
             tag: markup::tag(node),
-            others: Vec::new(),
+            others: Vec::with_capacity(node.attributes().len()),
             top,
             own: Vec::new(),
             variables: variables.map(|found| (found.name, found.value)).collect(),

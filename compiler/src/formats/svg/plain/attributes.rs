@@ -56,7 +56,11 @@ impl Writer<'_> {
         {
             tag = self.keep_stroke(style, tag, &mut matrix);
         }
-        let mut start = String::with_capacity(192 + style.own("d").map_or(0, str::len));
+        // What the attributes refer to is written elsewhere meanwhile.
+        let mut start = std::mem::take(&mut self.plain.text);
+        let before = start.len();
+        start.push('<');
+        start.push_str(tag);
         let own_id = || style.others.iter().find(|(name, _)| *name == "id").map(|(_, id)| *id);
         for (name, value) in [("id", id.or_else(own_id)), ("href", link)] {
             value.into_iter().for_each(|value| markup::attribute(&mut start, name, value));
@@ -92,8 +96,8 @@ impl Writer<'_> {
         if !is_measured {
             start += &self.effects(style, matrix, None)?;
         }
-        let before = self.plain.text.len();
-        self.plain.text.extend(["<", tag, &start, ">"]);
+        start.push('>');
+        self.plain.text = start;
         Ok(Open { tag, matrix, start: before, end: self.plain.text.len(), is_measured })
     }
 
@@ -311,7 +315,9 @@ fn resolved(style: &Style<'_>, name: &str, value: &str) -> Option<String> {
     if value.bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'.' | b'-')) {
         return None;
     }
-    let substituted = value.contains("var(").then(|| style.substitute(value)).flatten();
+    let substituted = (value.as_bytes().contains(&b'(') && value.contains("var("))
+        .then(|| style.substitute(value))
+        .flatten();
     let text = substituted.as_deref().unwrap_or(value);
     let axis = match name {
         "x" | "x1" | "x2" | "cx" | "fx" | "dx" | "width" => 0,

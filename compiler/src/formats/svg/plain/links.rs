@@ -196,7 +196,8 @@ impl<'w> Writer<'w> {
             // While it is written it costs nothing, as usvg drops a reference that leads back to itself.
             let id = self.links.new_id();
             self.links.defined.insert(key, (id.clone(), Cost::default(), Vec::new()));
-            let (text, outer) = (std::mem::take(&mut self.plain.text), self.plain.cost);
+            let (text, outer) =
+                (std::mem::replace(&mut self.plain.text, String::with_capacity(1024)), self.plain.cost);
             let (was_copy, before, level) =
                 (std::mem::replace(&mut self.is_copy, true), self.unmarked.len(), self.level);
             (self.plain.cost.depth, self.level) = (level, level + node.ancestors().count() + 2);

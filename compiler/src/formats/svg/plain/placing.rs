@@ -152,7 +152,7 @@ impl Writer<'_> {
                 style.set(side, None);
             } else if let Some(text) = node.attribute(side)
                 && style.own(side).is_none_or(|length| length == "auto")
-                && style.document.styles.own(node, side).is_none()
+                && style.document.styles.declared(node, None).iter().all(|found| found.name != side)
             {
                 let warning = format!(
                     "{} has `{side}=\"{text:.40}\"`, for which a browser draws nothing; remove that, and it takes the picture's",
@@ -164,7 +164,10 @@ impl Writer<'_> {
         }
         // A linked drawing fits itself to the element, unless that stretches all that it shows.
         let drawing = self.plain.pictures.art.get(link?.parse::<usize>().ok()?)?.as_a::<Drawing>()?;
-        drawing.fit.clone().filter(|_| !node.attribute("preserveAspectRatio").is_some_and(|own| own.contains("none")))
+        drawing
+            .fit
+            .clone()
+            .filter(|_| !node.attribute("preserveAspectRatio").is_some_and(|own| own.contains("none")))
     }
 
     /// What usvg makes of some plain `markup` alone, in the view of `style`.
