@@ -20,7 +20,7 @@ use deckle_runtime::stored::SkinRecord;
 use deckle_runtime::{Sequence, Sprite};
 use rustc_hash::FxHashSet;
 
-pub use cards::{Press, Proof, StoredDeck};
+pub use cards::{PrintRun, Proof, StoredDeck};
 pub use made::{Assets, Made};
 
 use crate::config::Rule;
@@ -66,7 +66,7 @@ pub struct Plan<'a> {
     pub notes: Vec<Note>,
     pub faults: Vec<Fault>,
     /// What takes the cards in the place of a blob, if they are to be printed.
-    press: Option<&'a Press>,
+    print_run: Option<&'a PrintRun>,
 }
 
 impl<'a> Plan<'a> {
@@ -75,7 +75,7 @@ impl<'a> Plan<'a> {
     pub fn run(
         content: &'a Content,
         mut runner: Runner<'a>,
-        press: Option<&'a Press>,
+        print_run: Option<&'a PrintRun>,
     ) -> Result<Self, Fault> {
         runner.know(FONTS, |_| Library::state(content));
         runner.know(FILTERS, |path| own_filter(content, path));
@@ -87,10 +87,10 @@ impl<'a> Plan<'a> {
             decks: Vec::new(),
             notes: Vec::new(),
             faults: Vec::new(),
-            press,
+            print_run,
         };
         let rigs = rigs::plan(content, &mut plan)?;
-        let is_whole = content.only.is_none() && press.is_none();
+        let is_whole = content.only.is_none() && print_run.is_none();
         plan.jobs.retain(|_| is_whole);
         cards::plan(content, &rigs, &mut plan);
         if is_whole {

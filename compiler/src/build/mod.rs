@@ -16,14 +16,14 @@ use deckle_runtime::format::{self, Language};
 use deckle_runtime::output::{self, Draft, Mark, Output};
 pub use report::Report;
 
-use crate::assets::{Assets, Plan, Press};
+use crate::assets::{Assets, Plan, PrintRun};
 use crate::config::{Config, Globs, Patterns};
 use crate::discover::Folder;
 use crate::faults::{Fault, Faults, Level, Note};
 use crate::formats;
 use crate::job::{Content, Done, Progress, Runner};
 use crate::pack::Packing;
-use crate::store::{Held, Last, Store, Tables};
+use crate::store::{Last, Store, StoredChunk, Tables};
 use crate::write;
 
 /// A build of one content folder into one blob. It runs on the current rayon thread pool.
@@ -154,7 +154,7 @@ impl<'a> Build<'a> {
     fn discover(&self, faults: &mut Vec<Fault>) -> Result<Content, Fault> {
         let config = Config::load(&self.dir, self.config.as_deref(), faults)?;
         let folder = Folder::list(&self.dir, &config.linked_folders, faults)?;
-        faults.extend(config.check_sprite_rules(&folder, formats::matter));
+        faults.extend(config.check_sprite_rules(&folder, formats::source_kind));
         let only = (!self.only.is_empty()).then(|| Globs::try_from(Patterns::Many(self.only.clone())));
         let only = only.transpose().map_err(|cause| Fault::new("--only", cause))?;
         Ok(Content::new(folder, config, self.draft, only))
@@ -180,13 +180,13 @@ impl<'a> Build<'a> {
     }
 
     /// Draws the cards alone, for `press`, and writes nothing.
-    pub(crate) fn proofs(&self, press: &Press) -> Result<Report, Faults> {
+    pub(crate) fn proofs(&self, print_run: &PrintRun) -> Result<Report, Faults> {
         self.check_strictness()?;
         let mut faults = Vec::new();
         let content =
             self.discover(&mut faults).map_err(|fault| Faults([faults.as_slice(), &[fault]].concat()))?;
         let known: Vec<String> = Self::languages(&content.config).into_iter().cloned().collect();
-        if let Some(language) = press.language.as_ref().filter(|language| !known.contains(language)) {
+        if let Some(language) = print_run.language.as_ref().filter(|language| !known.contains(language)) {
             let fault = Fault::new(
                 &content.config.file,
                 format!("no [[cards]] rule has `{language}` among its `languages`"),
@@ -201,7 +201,7 @@ impl<'a> Build<'a> {
         }
         let store = Store::new(None, &std::env::temp_dir());
         let mut plan =
-            Plan::run(&content, Runner::new(&content, &store, &*self.progress, &|| false), Some(press))?;
+            Plan::run(&content, Runner::new(&content, &store, &*self.progress, &|| false), Some(print_run))?;
         faults.append(&mut plan.faults);
         let done: Vec<_> = plan.runner.done().collect();
         self.gather(&done, &mut plan.notes, &mut faults);
@@ -272,7 +272,7 @@ impl<'a> Build<'a> {
             });
         }
         report.pixel_bytes = shares.by_folder;
-        report.written = !(chunks.iter().all(Held::is_reused)
+        report.written = !(chunks.iter().all(StoredChunk::is_reused)
             && store.last().is_some_and(|last| last.blob.as_bytes().starts_with(&head)));
         drop(assets);
         let (replacement, ()) = rayon::join(
@@ -289,7 +289,13 @@ fn is_blob(path: &Path) -> bool {
         || Mark::BLOB.is_on(path)
 }
 
-fn write(output: &Output, len: u64, head: &[u8], chunks: &[Held], store: &Store) -> Result<Draft, Fault> {
+fn write(
+    output: &Output,
+    len: u64,
+    head: &[u8],
+    chunks: &[StoredChunk],
+    store: &Store,
+) -> Result<Draft, Fault> {
     let mut file = output.begin(len)?;
     file.write(head)?;
     for held in chunks {

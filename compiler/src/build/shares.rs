@@ -7,7 +7,7 @@ use deckle_runtime::format::{Codec, Encoding, LIVE_PREFIX};
 use rustc_hash::FxHashMap;
 
 use crate::assets::Assets;
-use crate::store::Held;
+use crate::store::StoredChunk;
 
 #[derive(Default)]
 pub struct Shares {
@@ -19,7 +19,7 @@ pub struct Shares {
 
 impl Shares {
     /// Pixels that several sprites share count for the first.
-    pub fn new(assets: &Assets<'_>, chunks: &[Held]) -> Self {
+    pub fn new(assets: &Assets<'_>, chunks: &[StoredChunk]) -> Self {
         let mut lengths = FxHashMap::default();
         for held in chunks {
             let whole: u64 = held.keys.iter().map(|key| u64::from(key.len)).sum();

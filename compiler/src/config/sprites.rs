@@ -93,7 +93,7 @@ fn yes() -> bool {
 
 /// What a file is to a `[[sprites]]` rule.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Matter {
+pub enum SourceKind {
     Drawing,
     Pixels,
     Rig,
@@ -241,7 +241,7 @@ impl Config {
     }
 
     /// The faults of the `[[sprites]]` rules that their keys alone don't show.
-    pub fn check_sprite_rules(&self, folder: &Folder, matter: fn(&File) -> Matter) -> Vec<Fault> {
+    pub fn check_sprite_rules(&self, folder: &Folder, source_kind: fn(&File) -> SourceKind) -> Vec<Fault> {
         let mut faults = Vec::new();
         let cuts_elements = self.sprites.iter().any(|rule| rule.elements.is_some());
         for rule in &self.sprites {
@@ -259,11 +259,11 @@ impl Config {
                 let mut files = rule.files.files(folder).peekable();
                 files.peek().is_some() && files.all(kind)
             };
-            if rule.elements.is_some() && only(&|file| matter(file) != Matter::Drawing) {
+            if rule.elements.is_some() && only(&|file| source_kind(file) != SourceKind::Drawing) {
                 faults.push(self.fault(rule, "`elements` cuts SVG files, and this rule matches none"));
             }
             if (rule.grid.is_some() || rule.animations.is_some())
-                && only(&|file| matter(file) != Matter::Pixels)
+                && only(&|file| source_kind(file) != SourceKind::Pixels)
             {
                 let fault =
                     self.fault(rule, "`grid` and `animations` are for bitmaps, and this rule matches none");
@@ -278,7 +278,9 @@ impl Config {
             if rule.animations.iter().flatten().any(|(name, _)| name.trim().is_empty()) {
                 faults.push(self.fault(rule, "one of the `animations` has no name"));
             }
-            if rule.ignore.is_none() && only(&|file| matches!(matter(file), Matter::Level | Matter::Other)) {
+            if rule.ignore.is_none()
+                && only(&|file| matches!(source_kind(file), SourceKind::Level | SourceKind::Other))
+            {
                 let is_table = |file: &File| {
                     self.cards.iter().any(|cards| {
                         folder.find("", &cards.table, |_| ()).is_ok_and(|table| table.path == file.path)
@@ -286,7 +288,7 @@ impl Config {
                 };
                 let help = match rule.files.files(folder).next() {
                     Some(file) if is_table(file) => "cards take their settings from their [[cards]] rule",
-                    Some(file) if matter(file) == Matter::Level => {
+                    Some(file) if source_kind(file) == SourceKind::Level => {
                         "a level takes its settings from a [[materials]] rule"
                     }
                     _ => "match pictures or rigs with it, or remove it",

@@ -17,6 +17,6 @@ pub mod table;
 pub mod template;
 
 pub use readers::{
-    Format, gives_way, is_of_a_rig, is_picture, mask, matter, picture, pictures, precedence, reel, size,
+    Format, gives_way, is_of_a_rig, is_picture, mask, picture, pictures, precedence, reel, size, source_kind,
     sources, still,
 };

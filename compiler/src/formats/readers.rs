@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::reel::Reel;
 use super::{aseprite, bitmap, dragonbones, svg};
 use crate::config::Reading;
-use crate::config::sprites::Matter;
+use crate::config::sprites::SourceKind;
 use crate::discover::File;
 use crate::faults::Fault;
 use crate::job::Context;
@@ -114,7 +114,7 @@ impl Format {
 
 /// Whether a file is a drawing or has pixels.
 pub fn is_picture(file: &File) -> bool {
-    matches!(matter(file), Matter::Drawing | Matter::Pixels)
+    matches!(source_kind(file), SourceKind::Drawing | SourceKind::Pixels)
 }
 
 /// Whether a picture gets only the names that others leave free. Such files often lie beside their exports.
@@ -143,13 +143,13 @@ pub fn sources() -> impl Iterator<Item = &'static str> {
 }
 
 /// What a `[[sprites]]` rule can do with a file.
-pub fn matter(file: &File) -> Matter {
+pub fn source_kind(file: &File) -> SourceKind {
     match reader(file.extension()) {
-        Some(Reader { pixels: Some(_), .. }) => Matter::Pixels,
-        Some(Reader { format: Format::Svg, .. }) => Matter::Drawing,
-        Some(Reader { format: Format::Json | Format::BinaryRig, .. }) => Matter::Rig,
-        Some(Reader { format: Format::Dungeondraft, .. }) => Matter::Level,
-        _ => Matter::Other,
+        Some(Reader { pixels: Some(_), .. }) => SourceKind::Pixels,
+        Some(Reader { format: Format::Svg, .. }) => SourceKind::Drawing,
+        Some(Reader { format: Format::Json | Format::BinaryRig, .. }) => SourceKind::Rig,
+        Some(Reader { format: Format::Dungeondraft, .. }) => SourceKind::Level,
+        _ => SourceKind::Other,
     }
 }
 

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use zstd::zstd_safe::get_frame_content_size;
 
 use super::{
-    BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier, Encoded, Held, Input, Key, Product, Remark,
+    BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier, Encoded, Input, Key, Product, Remark,
+    StoredChunk,
 };
 use crate::discover::hash::{self, Hash};
 use crate::faults::Note;
@@ -64,7 +65,7 @@ pub struct Source {
 
 impl Cache {
     /// Each id is stored as the step from the last in its section, so a new asset changes few.
-    pub fn new(items: Vec<Item>, chunks: &[Held]) -> Self {
+    pub fn new(items: Vec<Item>, chunks: &[StoredChunk]) -> Self {
         let mut cache = Self { items, chunks: chunks.iter().map(|held| held.keys.clone()).collect() };
         cache.each_id(|id, last| *id = id.wrapping_sub(std::mem::replace(last, *id)));
         cache

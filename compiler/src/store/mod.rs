@@ -60,9 +60,9 @@ impl Key {
     }
 }
 
-/// The company that an image's bytes keep.
+/// Which chunk an image's bytes go in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Room {
+pub enum Chunking {
     /// A run, if it is small.
     Shared,
     /// A chunk of its own.
@@ -73,7 +73,7 @@ pub enum Room {
     Layer,
 }
 
-impl Room {
+impl Chunking {
     /// Whether so many bytes are a chunk by themselves.
     pub fn is_alone(self, len: usize) -> bool {
         self != Self::Shared || len >= runs::MEAN_LEN as usize
@@ -84,7 +84,7 @@ type Parts = Result<Vec<BakedLayer>, Fault>;
 
 /// A compressed chunk, and the images in it.
 #[derive(Clone, Debug)]
-pub struct Held {
+pub struct StoredChunk {
     pub keys: Vec<Key>,
     pub len: u32,
     pub checksum: u64,
@@ -100,7 +100,7 @@ enum Place {
 pub struct Store {
     last: Option<Last>,
     spool: Spool,
-    made: Mutex<Vec<Held>>,
+    made: Mutex<Vec<StoredChunk>>,
     /// The first segment of jobs that is known so far to hold each small image.
     claims: Mutex<FxHashMap<Key, usize>>,
     layers: Mutex<FxHashMap<Hash, Arc<OnceLock<Parts>>>>,
@@ -127,18 +127,18 @@ impl Store {
         &self,
         bytes: Vec<u8>,
         codec: Codec,
-        room: Room,
+        chunking: Chunking,
     ) -> Result<(Key, Option<Vec<u8>>), Fault> {
         let len = bytes.len() as u32;
-        if !room.is_alone(bytes.len()) {
+        if !chunking.is_alone(bytes.len()) {
             return Ok((Key { hash: hash::of_bytes(&bytes), len, alone: false }, Some(bytes)));
         }
         // Equal pixels compress to equal bytes, and there are far fewer of those to hash.
-        let effort = match (codec, room) {
+        let effort = match (codec, chunking) {
             (Codec::Gradient, _) => RUNS_ONLY,
-            (Codec::Jpeg, _) | (_, Room::Layer) => THOROUGH,
-            (_, Room::Streamed) => STREAMED,
-            (_, Room::Own | Room::Shared) => QUICK,
+            (Codec::Jpeg, _) | (_, Chunking::Layer) => THOROUGH,
+            (_, Chunking::Streamed) => STREAMED,
+            (_, Chunking::Own | Chunking::Shared) => QUICK,
         };
         let compressed = compress(&[&bytes], effort);
         let key = Key { hash: hash::of_bytes(&compressed), len, alone: true };
@@ -184,15 +184,16 @@ impl Store {
 
     /// One chunk for each of the final `runs`: one that exists if possible, or else a new one
     /// gathered from the chunks that hold its images.
-    pub fn settle(&self, runs: Vec<Vec<Key>>) -> Result<Vec<Held>, Fault> {
+    pub fn settle(&self, runs: Vec<Vec<Key>>) -> Result<Vec<StoredChunk>, Fault> {
         let mut known = std::mem::take(&mut *lock(&self.made));
-        known.extend(self.last.iter().flat_map(Last::checked_chunks).map(|(chunk, keys)| Held {
+        known.extend(self.last.iter().flat_map(Last::checked_chunks).map(|(chunk, keys)| StoredChunk {
             keys: keys.to_vec(),
             len: chunk.len,
             checksum: chunk.checksum,
             place: Place::Last(chunk),
         }));
-        let whole: FxHashMap<&[Key], &Held> = known.iter().map(|held| (held.keys.as_slice(), held)).collect();
+        let whole: FxHashMap<&[Key], &StoredChunk> =
+            known.iter().map(|held| (held.keys.as_slice(), held)).collect();
         let homes = homes(&known);
         let settle = |keys: Vec<Key>| {
             if let Some(&held) = whole.get(keys.as_slice()) {
@@ -213,7 +214,7 @@ impl Store {
     }
 
     /// A chunk's compressed bytes.
-    pub fn bytes<'a>(&'a self, held: &'a Held) -> Result<Cow<'a, [u8]>, Fault> {
+    pub fn bytes<'a>(&'a self, held: &'a StoredChunk) -> Result<Cow<'a, [u8]>, Fault> {
         match (&held.place, &self.last) {
             (Place::New(spooled), _) => self.spool.read(spooled),
             (Place::Last(chunk), last) => {
@@ -231,20 +232,20 @@ impl Store {
         rayon::spawn(move || drop(rest));
     }
 
-    fn hold(&self, keys: Vec<Key>, compressed: Vec<u8>) -> Result<Held, Fault> {
+    fn hold(&self, keys: Vec<Key>, compressed: Vec<u8>) -> Result<StoredChunk, Fault> {
         let (len, checksum) = (compressed.len() as u32, checksum(&compressed));
-        Ok(Held { keys, len, checksum, place: Place::New(self.spool.add(compressed)?) })
+        Ok(StoredChunk { keys, len, checksum, place: Place::New(self.spool.add(compressed)?) })
     }
 }
 
-impl Held {
+impl StoredChunk {
     pub fn is_reused(&self) -> bool {
         matches!(self.place, Place::Last(_))
     }
 }
 
 /// Which of `chunks` holds each image, and where in it the image starts.
-pub fn homes(chunks: &[Held]) -> FxHashMap<Key, (Id, u32)> {
+pub fn homes(chunks: &[StoredChunk]) -> FxHashMap<Key, (Id, u32)> {
     let mut homes = FxHashMap::default();
     homes.reserve(chunks.iter().map(|held| held.keys.len()).sum());
     for (id, held) in chunks.iter().enumerate() {

@@ -8,7 +8,7 @@ use crate::assets::{Assets, sequences};
 use crate::config::{Atlas, StoredAtlas};
 use crate::job::Done;
 use crate::pack::Packing;
-use crate::store::{BakedImage, BakedLayer, BakedTier, Cache, Held, Item, Tables, homes};
+use crate::store::{BakedImage, BakedLayer, BakedTier, Cache, Item, StoredChunk, Tables, homes};
 
 /// All of a blob that comes before its pixels: the header and the tables. `None` if a table
 /// outgrows the format.
@@ -18,7 +18,7 @@ pub fn head<'a>(
     done: &[&Done<'_>],
     assets: &Assets<'a>,
     packing: Packing<'a>,
-    chunks: &[Held],
+    chunks: &[StoredChunk],
 ) -> Option<Vec<u8>> {
     let (mut tables, (others, items)) = rayon::join(
         || sprite_tables(assets, packing, chunks),
@@ -39,7 +39,7 @@ pub fn head<'a>(
 }
 
 /// Sprites, with the images that their pieces turn out to be and the sheets that those are on.
-fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[Held]) -> Tables {
+fn sprite_tables<'a>(assets: &Assets<'a>, mut packing: Packing<'a>, chunks: &[StoredChunk]) -> Tables {
     let (mut tables, homes, mut image_ids) = (Tables::default(), homes(chunks), FxHashMap::default());
     image_ids.reserve(homes.len());
     for &(sprite, _) in &assets.sprites {

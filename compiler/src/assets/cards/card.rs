@@ -16,7 +16,7 @@ use crate::formats::svg;
 use crate::formats::table::{Row, Table};
 use crate::formats::template::page::Page;
 use crate::formats::template::paint::{self, Painted};
-use crate::formats::template::{Filler, Painting, Slip, Template};
+use crate::formats::template::{CellFault, Filler, Painting, Template};
 use crate::job::{Context, Shared, bake};
 use crate::picture::pdf::PIXELS_PER_MM;
 use crate::picture::{Bitmap, Layer, Picture};
@@ -84,14 +84,16 @@ impl Deck<'_> {
     }
 
     /// Fails the job with the `slips` of the row at `index`.
-    pub fn report(&self, cx: &Context<'_>, index: usize, slips: Vec<Slip>) {
-        slips.into_iter().for_each(|slip| cx.fault(self.fault(&self.table.rows[index], slip)));
+    pub fn report(&self, cx: &Context<'_>, index: usize, cell_faults: Vec<CellFault>) {
+        cell_faults
+            .into_iter()
+            .for_each(|cell_fault| cx.fault(self.fault(&self.table.rows[index], cell_fault)));
     }
 
     /// Adds the card of the row at `index`, whose template is `file`.
     pub fn card(&self, cx: &Context<'_>, name: &str, index: usize, file: &File) -> Result<(), Fault> {
         let (row, filler) = (&self.table.rows[index], self.front(cx, index, file)?);
-        let (template, report) = (filler.template, |slips| self.report(cx, index, slips));
+        let (template, report) = (filler.template, |cell_faults| self.report(cx, index, cell_faults));
 
         let Ok(outline) = template.outline(&filler).map_err(report) else { return Ok(()) };
         let (size, tiers) = bake::sizes(outline.size, &self.settings).map_err(|cause| {
@@ -104,8 +106,10 @@ impl Deck<'_> {
         let needs = live::needs(&slots, &self.name, &file.path, [x, y], &self.settings);
         if let Some(character) = needs.iter().find_map(live::Need::unshaped) {
             let column = row.cells.iter().position(|cell| cell.contains(character));
-            return Err(self
-                .fault(row, Slip { column, fault: unshaped(file.fault(""), character), is_misfit: false }));
+            return Err(self.fault(
+                row,
+                CellFault { column, fault: unshaped(file.fault(""), character), is_misfit: false },
+            ));
         }
         if !needs.is_empty() {
             cx.memo(&needs);
@@ -149,7 +153,7 @@ impl Deck<'_> {
         Ok(())
     }
 
-    fn fault(&self, row: &Row, Slip { column, fault, .. }: Slip) -> Fault {
+    fn fault(&self, row: &Row, CellFault { column, fault, .. }: CellFault) -> Fault {
         let Some(column) = column else { return fault };
         let cause = Fault { help: None, ..fault.clone() };
         Fault { help: fault.help, ..self.table.fault(row, column, cause) }

@@ -19,8 +19,9 @@ pub fn tables<'a>(
     surveys: &[&Survey],
     plan: &mut Plan<'_>,
 ) -> Vec<(Option<Language<'a>>, Table<'a>)> {
-    let press = plan.press;
-    let is_wanted = |language: &&String| press.is_none_or(|press| press.language.as_ref() == Some(language));
+    let print_run = plan.print_run;
+    let is_wanted =
+        |language: &&String| print_run.is_none_or(|print_run| print_run.language.as_ref() == Some(language));
     let languages: Vec<&String> = rule.languages.iter().filter(is_wanted).collect();
     if languages.is_empty() {
         return vec![(None, table)];
@@ -62,7 +63,7 @@ pub fn tables<'a>(
     let keep: Vec<usize> = (0..is_kept.len()).filter(|&column| is_kept[column]).collect();
     let is_printed = |column: &str| surveys.iter().any(|survey| survey.prints(column));
     all.into_iter()
-        .skip(press.is_some().into())
+        .skip(print_run.is_some().into())
         .map(|(language, translations)| (language, table.translated(&translations, &keep, is_printed)))
         .collect()
 }

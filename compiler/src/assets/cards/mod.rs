@@ -21,7 +21,7 @@ use self::audit::Audit;
 use self::back::Backs;
 use self::card::Deck;
 use self::links::Pictures;
-pub use self::proof::{Press, Proof};
+pub use self::proof::{PrintRun, Proof};
 use super::rigs::Rigs;
 use super::{Plan, named_file, no_picture};
 use crate::config::{CardRule, Globs, Rule};
@@ -132,7 +132,7 @@ fn plan_rule<'a>(
             table,
             templates,
             links: links.clone(),
-            page: Page { bleed: rule.bleed, front: None, dpi: plan.press.map(|press| press.dpi) },
+            page: Page { bleed: rule.bleed, front: None, dpi: plan.print_run.map(|print_run| print_run.dpi) },
             backs: Backs { deck: plan.jobs.len(), ..backs.clone() },
             copies: copies.clone(),
         });
@@ -149,9 +149,9 @@ fn plan_rule<'a>(
             let Some(template) = chosen[index] else { continue };
             let name = language.map_or_else(|| names[index].clone(), |language| language.of(&names[index]));
             let (shared, own_name) = (deck.clone(), name.clone());
-            let (press, order) = (plan.press, plan.jobs.len());
-            let work = move |cx: &Context<'_>| match press {
-                Some(press) => shared.proof(cx, press, order, index, template),
+            let (print_run, order) = (plan.print_run, plan.jobs.len());
+            let work = move |cx: &Context<'_>| match print_run {
+                Some(print_run) => shared.proof(cx, print_run, order, index, template),
                 None => shared.card(cx, &own_name, index, template),
             };
             let physical = (

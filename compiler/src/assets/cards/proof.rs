@@ -23,7 +23,7 @@ const MAX_EXTENDED: f32 = 2048.0;
 const LARGE: f32 = 160.0 * PIXELS_PER_MM;
 
 /// Says how cards are to be printed, and gathers them.
-pub struct Press {
+pub struct PrintRun {
     pub dpi: f32,
     /// That of the rules that have it.
     pub language: Option<String>,
@@ -43,7 +43,7 @@ pub struct Proof {
     pub back: Option<Arc<Object>>,
 }
 
-impl Press {
+impl PrintRun {
     pub fn new(dpi: f32, language: Option<String>, needs_bleed: bool, needs_backs: bool) -> Self {
         Self { dpi, language, needs_bleed, needs_backs, proofs: Mutex::default() }
     }
@@ -61,7 +61,7 @@ impl Deck<'_> {
     pub fn proof(
         &self,
         cx: &Context<'_>,
-        press: &Press,
+        print_run: &PrintRun,
         order: usize,
         index: usize,
         file: &File,
@@ -71,7 +71,8 @@ impl Deck<'_> {
             return Ok(());
         }
         let filler = self.front(cx, index, file)?;
-        let Ok(outline) = filler.template.outline(&filler).map_err(|slips| self.report(cx, index, slips))
+        let Ok(outline) =
+            filler.template.outline(&filler).map_err(|cell_faults| self.report(cx, index, cell_faults))
         else {
             return Ok(());
         };
@@ -81,17 +82,17 @@ impl Deck<'_> {
                            for a playing card, give it `width=\"63mm\" height=\"88mm\"`";
             cx.note(Level::Warning, &file.path, message);
         }
-        let bleed = match (press.needs_bleed, self.page.bleed > 0.0) {
+        let bleed = match (print_run.needs_bleed, self.page.bleed > 0.0) {
             (false, _) => 0.0,
             (true, true) => self.page.bleed,
             (true, false) => USUAL_BLEED,
         };
-        let side = |filler: &Filler<'_>| self.side(filler, index, size, bleed, press.dpi);
+        let side = |filler: &Filler<'_>| self.side(filler, index, size, bleed, print_run.dpi);
         let Some(front) = side(&filler)? else { return Ok(()) };
         let back =
-            if press.needs_backs { self.with_back(&filler, index, size, side)?.flatten() } else { None };
+            if print_run.needs_backs { self.with_back(&filler, index, size, side)?.flatten() } else { None };
         let proof = Proof { template: file.path.clone(), size, bleed, copies, front, back };
-        press.proofs.lock().unwrap_or_else(PoisonError::into_inner).push((order, proof));
+        print_run.proofs.lock().unwrap_or_else(PoisonError::into_inner).push((order, proof));
         Ok(())
     }
 
@@ -104,7 +105,7 @@ impl Deck<'_> {
         bleed: f32,
         dpi: f32,
     ) -> Result<Option<Arc<Object>>, Fault> {
-        let (template, report) = (filler.template, |slips| self.report(filler.cx, index, slips));
+        let (template, report) = (filler.template, |cell_faults| self.report(filler.cx, index, cell_faults));
         let Ok(card) = template.outline(filler).map(|outline| outline.frame).map_err(report) else {
             return Ok(None);
         };

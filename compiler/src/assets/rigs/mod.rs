@@ -38,7 +38,7 @@ pub struct Rigs {
 }
 
 /// The armatures by name, while the settings are applied to them.
-struct Cast<'a> {
+struct Armatures<'a> {
     content: &'a Content,
     models: BTreeMap<String, (&'a File, Model)>,
     /// What the names start with of armatures whose files are at fault.
@@ -48,26 +48,27 @@ struct Cast<'a> {
 
 pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) -> Result<Arc<Rigs>, Fault> {
     let mut exports = read(content, plan)?;
-    let mut cast = Cast { content, models: BTreeMap::new(), broken: Vec::new(), faults: Vec::new() };
+    let mut armatures =
+        Armatures { content, models: BTreeMap::new(), broken: Vec::new(), faults: Vec::new() };
     for (file, export) in &mut exports {
-        cast.broken.extend(export.models.is_empty().then(|| format!("{}/", export.name)));
+        armatures.broken.extend(export.models.is_empty().then(|| format!("{}/", export.name)));
         for model in export.models.drain(..) {
             let name = model.armature.name.clone();
-            if let Some((other, _)) = cast.models.insert(name.clone(), (file, model)) {
-                cast.faults.push(
+            if let Some((other, _)) = armatures.models.insert(name.clone(), (file, model)) {
+                armatures.faults.push(
                     file.fault(format!("makes `{name}`, and so does {}", other.path)).help("rename one"),
                 );
             }
         }
     }
-    let own_skins = cast.models.values().map(|(_, model)| model.armature.skins.len()).collect();
+    let own_skins = armatures.models.values().map(|(_, model)| model.armature.skins.len()).collect();
     let mut sources = Sources::of(content, &exports);
-    let mut declared = skins::declared(&mut cast);
-    let wanted = poses::wanted(&mut cast, &mut declared);
+    let mut declared = skins::declared(&mut armatures);
+    let wanted = poses::wanted(&mut armatures, &mut declared);
 
     // An armature lists the declared skins too, so its record is made only now.
     let mut by_file = BTreeMap::<&str, Vec<Encoded>>::new();
-    for (file, model) in cast.models.values() {
+    for (file, model) in armatures.models.values() {
         by_file.entry(&file.path).or_default().push(Encoded::new(&model.armature));
     }
     let blob_with = |plan: &Plan<'_>, more: &[Encoded], has_clips: bool| {
@@ -77,16 +78,16 @@ pub fn plan<'a>(content: &'a Content, plan: &mut Plan<'a>) -> Result<Arc<Rigs>, 
     };
     let unfinished: Vec<Encoded> = declared.iter().map(|skin| Encoded::new(&skin.record)).collect();
     let blob = blob_with(plan, &unfinished, !wanted.is_empty());
-    parts::plan(&cast, own_skins, &exports, &blob, plan);
-    let mut records = skins::plan(&mut cast, declared, &blob, &mut sources, plan);
-    records.extend(poses::plan(&mut cast, &wanted, &blob, plan));
+    parts::plan(&armatures, own_skins, &exports, &blob, plan);
+    let mut records = skins::plan(&mut armatures, declared, &blob, &mut sources, plan);
+    records.extend(poses::plan(&mut armatures, &wanted, &blob, plan));
 
     let rigs =
         Arc::new(Rigs { blob: blob_with(plan, &records, false), sources, pose_names: OnceLock::new() });
     rigs.teach(&mut plan.runner);
-    plan.jobs.extend(wanted.iter().filter_map(|pose| poses::flatten(&cast, pose, &rigs)));
+    plan.jobs.extend(wanted.iter().filter_map(|pose| poses::flatten(&armatures, pose, &rigs)));
     plan.jobs.extend(by_file.into_iter().map(|(path, records)| records_job(path, path, records)));
-    plan.faults.append(&mut cast.faults);
+    plan.faults.append(&mut armatures.faults);
     Ok(rigs)
 }
 
@@ -126,7 +127,7 @@ fn records_job<'a>(name: &str, origin: &'a str, records: Vec<Encoded>) -> Job<'a
     })
 }
 
-impl Cast<'_> {
+impl Armatures<'_> {
     /// The armature that line `line` of the settings names. If there is none, that has been reported.
     fn armature(&mut self, line: usize, name: &str) -> Option<&mut Armature> {
         let name = nfc(name);

@@ -10,7 +10,7 @@ use deckle_runtime::{Blob, Filter};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Cast;
+use super::Armatures;
 use crate::assets::Plan;
 use crate::config::{Reading, Resize, SpriteSettings};
 use crate::discover::File;
@@ -115,14 +115,14 @@ pub fn filter(content: &Content, rig: &File, picture: &str) -> Filter {
 /// Plans a job for each atlas. A region is grouped with the first skin that shows it. `own_skins` says how
 /// many skins each armature has from its file.
 pub fn plan<'a>(
-    cast: &Cast<'a>,
+    armatures: &Armatures<'a>,
     own_skins: Vec<usize>,
     exports: &[(&'a File, Export)],
     blob: &Blob,
     plan: &mut Plan<'a>,
 ) {
     let mut skins = Vec::new();
-    for ((name, (_, model)), count) in cast.models.iter().zip(own_skins) {
+    for ((name, (_, model)), count) in armatures.models.iter().zip(own_skins) {
         for own in &model.armature.skins[..count] {
             let Ok(record) = blob.require::<SkinRecord>(&member_name(name, own)) else { continue };
             let mut sprites = Vec::new();
@@ -159,11 +159,14 @@ pub fn plan<'a>(
     }
     for (rig, atlas) in atlases.into_values() {
         let [file, picture] =
-            [&atlas.file, &atlas.picture].map(|path| cast.content.folder.get(path).expect(LISTED));
-        let (settings, size) = (settings(cast.content, rig), atlas.size);
+            [&atlas.file, &atlas.picture].map(|path| armatures.content.folder.get(path).expect(LISTED));
+        let (settings, size) = (settings(armatures.content, rig), atlas.size);
         // A bitmap has no more detail to give to a denser tier.
-        let settings =
-            SpriteSettings { density: 1.0, filter: filter(cast.content, rig, &atlas.picture), ..settings };
+        let settings = SpriteSettings {
+            density: 1.0,
+            filter: filter(armatures.content, rig, &atlas.picture),
+            ..settings
+        };
         let regions: Vec<_> = (atlas.regions.iter())
             .map(|region| {
                 (

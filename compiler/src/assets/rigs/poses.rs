@@ -8,7 +8,7 @@ use deckle_runtime::stored::{self, Clock, Local, Pose, nests};
 use deckle_runtime::{Blob, Result};
 
 use super::skins::{self, Declared};
-use super::{Cast, Rigs, records_job};
+use super::{Armatures, Rigs, records_job};
 use crate::assets::Plan;
 use crate::config::{PoseRule, Rule, SpriteSettings};
 use crate::discover::nfc;
@@ -25,19 +25,19 @@ pub struct Wanted<'a> {
 }
 
 /// Checks the rules, and declares the skins that they make up from a `swap` or a folder.
-pub fn wanted<'a>(cast: &mut Cast<'a>, declared: &mut Vec<Declared>) -> Vec<Wanted<'a>> {
-    let content = cast.content;
-    content.config.poses.iter().filter_map(|rule| check(cast, rule, declared)).collect()
+pub fn wanted<'a>(armatures: &mut Armatures<'a>, declared: &mut Vec<Declared>) -> Vec<Wanted<'a>> {
+    let content = armatures.content;
+    content.config.poses.iter().filter_map(|rule| check(armatures, rule, declared)).collect()
 }
 
 fn check<'a>(
-    cast: &mut Cast<'a>,
+    armatures: &mut Armatures<'a>,
     rule: &'a Rule<PoseRule>,
     declared: &mut Vec<Declared>,
 ) -> Option<Wanted<'a>> {
     let (line, name) = (rule.line, nfc(&rule.name).into_owned());
     let for_sprite = rule.baking().is_given() || rule.group.is_some();
-    let slips = [
+    let checks = [
         (name.is_empty() || name.contains('#'), "a pose needs a `name` without `#`", "rename it"),
         (rule.clip.is_none() && rule.frame != 0.0, "this pose has a `frame`, but no `clip`", "name the clip"),
         (
@@ -46,35 +46,35 @@ fn check<'a>(
             "add `flatten = true`",
         ),
     ];
-    for (_, cause, help) in slips.into_iter().filter(|slip| slip.0) {
-        cast.faults.push(cast.fault(line, cause).help(help));
+    for (_, cause, help) in checks.into_iter().filter(|check| check.0) {
+        armatures.faults.push(armatures.fault(line, cause).help(help));
     }
-    let armature = cast.armature(line, &rule.armature)?;
+    let armature = armatures.armature(line, &rule.armature)?;
     // In a rig, a clip or a skin with an empty name is called `default`.
     let named = |name: &str| if name.is_empty() { DEFAULT_SKIN.into() } else { nfc(name).into_owned() };
     let clip = rule.clip.as_deref().map(named);
     if let Some(clip) = clip.as_ref().filter(|clip| !armature.clips.contains(clip)) {
         let (clips, armature) = (armature.clips.clone(), armature.name.clone());
-        cast.lacks(line, &armature, "clip", clip, &clips);
+        armatures.lacks(line, &armature, "clip", clip, &clips);
         return None;
     }
     let (skins, armature) = (armature.skins.clone(), armature.name.clone());
     let mut skin = rule.skin.as_deref().map_or(skins[0].clone(), named);
     if skin != DEFAULT_SKIN && !skins.contains(&skin) {
         let folder = skin.trim_end_matches('/');
-        let Some(file) = cast
+        let Some(file) = armatures
             .content
             .folder
             .files_under(folder)
             .first()
             .filter(|file| !folder.is_empty() && file.path.starts_with(folder))
         else {
-            cast.lacks(line, &armature, "skin", &skin, &skins);
+            armatures.lacks(line, &armature, "skin", &skin, &skins);
             return None;
         };
         let folder = Some(file.path[..folder.len()].into());
         declared.push(skins::declare(
-            cast,
+            armatures,
             Declared { line, name: skin.clone(), folder, ..Declared::default() },
             &armature,
             None,
@@ -90,7 +90,7 @@ fn check<'a>(
         };
         if !declared.iter().any(|other| same(&other)) {
             let new = Declared { line, name: name.clone(), ..Declared::default() };
-            declared.push(skins::declare(cast, new, &armature, Some(&skin), &rule.swap)?);
+            declared.push(skins::declare(armatures, new, &armature, Some(&skin), &rule.swap)?);
         }
         skin = declared.iter().find(same)?.name.clone();
     }
@@ -99,24 +99,24 @@ fn check<'a>(
 
 /// Plans a job for each pose, and gives their records.
 pub fn plan<'a>(
-    cast: &mut Cast<'a>,
+    armatures: &mut Armatures<'a>,
     wanted: &[Wanted<'a>],
     blob: &Blob,
     plan: &mut Plan<'a>,
 ) -> Vec<Encoded> {
-    let config = &cast.content.config;
+    let config = &armatures.content.config;
     let (mut loaded, mut records) = (BTreeMap::new(), Vec::new());
     for pose in wanted {
-        let (rig, skins) = loaded
-            .entry(&pose.armature)
-            .or_insert_with(|| (Rig::load(blob, &pose.armature), nesting_skins(cast, blob, &pose.armature)));
+        let (rig, skins) = loaded.entry(&pose.armature).or_insert_with(|| {
+            (Rig::load(blob, &pose.armature), nesting_skins(armatures, blob, &pose.armature))
+        });
         let record = rig.as_ref().map_err(ToString::to_string);
         let record = match record
-            .and_then(|rig| snapshot(cast, rig, pose, skins).map_err(|error| error.to_string()))
+            .and_then(|rig| snapshot(armatures, rig, pose, skins).map_err(|error| error.to_string()))
         {
             Ok(record) => record,
             Err(error) => {
-                cast.faults.push(cast.fault(pose.rule.line, error));
+                armatures.faults.push(armatures.fault(pose.rule.line, error));
                 continue;
             }
         };
@@ -129,8 +129,8 @@ pub fn plan<'a>(
 }
 
 /// The skins of an armature that nest other armatures, which a pose must have clocks for.
-fn nesting_skins(cast: &Cast<'_>, blob: &Blob, armature: &str) -> Vec<Skin> {
-    cast.models[armature]
+fn nesting_skins(armatures: &Armatures<'_>, blob: &Blob, armature: &str) -> Vec<Skin> {
+    armatures.models[armature]
         .1
         .armature
         .skins
@@ -140,13 +140,13 @@ fn nesting_skins(cast: &Cast<'_>, blob: &Blob, armature: &str) -> Vec<Skin> {
         .collect()
 }
 
-fn snapshot(cast: &Cast<'_>, rig: &Rig, pose: &Wanted<'_>, skins: &[Skin]) -> Result<Encoded> {
+fn snapshot(armatures: &Armatures<'_>, rig: &Rig, pose: &Wanted<'_>, skins: &[Skin]) -> Result<Encoded> {
     let play = match &pose.clip {
         Some(clip) => rig.clip(clip)?.at_frame(pose.rule.frame),
         None => Play::SETUP,
     };
     let solve = |rig: &Rig, clock: &Clock<'_>, locals: &mut [Local]| {
-        cast.models[&rig.armature().name].1.solver.refine(&rig.armature().bones, clock, locals);
+        armatures.models[&rig.armature().name].1.solver.refine(&rig.armature().bones, clock, locals);
     };
     let frame = stored::snapshot(rig, skins, play, &solve)?;
     Ok(Encoded::new(&Pose {
@@ -158,12 +158,12 @@ fn snapshot(cast: &Cast<'_>, rig: &Rig, pose: &Wanted<'_>, skins: &[Skin]) -> Re
 }
 
 /// The job that makes a pose's sprite, if it has one.
-pub fn flatten<'a>(cast: &Cast<'a>, pose: &Wanted<'a>, rigs: &Arc<Rigs>) -> Option<Job<'a>> {
+pub fn flatten<'a>(armatures: &Armatures<'a>, pose: &Wanted<'a>, rigs: &Arc<Rigs>) -> Option<Job<'a>> {
     let rigs = pose.rule.flatten.then(|| rigs.clone())?;
-    let (config, rule, name) = (&cast.content.config, pose.rule, pose.name.clone());
+    let (config, rule, name) = (&armatures.content.config, pose.rule, pose.name.clone());
     let settings = rule.baking().over(SpriteSettings {
         group: rule.group.as_deref().filter(|group| !group.is_empty()).map(|group| nfc(group).into()),
-        filter: config.settings(cast.models[&pose.armature].0).filter,
+        filter: config.settings(armatures.models[&pose.armature].0).filter,
         ..config.default_settings()
     });
     let mut job = Job::new(&pose.name, &config.file, &settings.clone(), move |cx: &Context<'_>| {

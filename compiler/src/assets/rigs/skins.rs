@@ -8,7 +8,7 @@ use deckle_runtime::{Blob, Filter};
 use rayon::prelude::*;
 
 use super::parts::{self, Source, Sources};
-use super::{Cast, records_job};
+use super::{Armatures, records_job};
 use crate::assets::{Plan, is_picture};
 use crate::config::{Globs, Patterns, Resize, SpriteSettings, plain_start, tidy};
 use crate::discover::{File, nfc};
@@ -38,26 +38,26 @@ pub struct Declared {
 }
 
 /// The skins of all `[[skins]]` rules, which their armatures now list.
-pub fn declared(cast: &mut Cast<'_>) -> Vec<Declared> {
+pub fn declared(armatures: &mut Armatures<'_>) -> Vec<Declared> {
     let mut all = Vec::new();
-    for rule in &cast.content.config.skins {
+    for rule in &armatures.content.config.skins {
         let folders = match &rule.folder {
-            Some(pattern) => folders(cast, rule.line, pattern).into_iter().map(Some).collect(),
+            Some(pattern) => folders(armatures, rule.line, pattern).into_iter().map(Some).collect(),
             None => vec![None],
         };
         if rule.name.is_some() && folders.len() > 1 {
-            let fault = cast.fault(
+            let fault = armatures.fault(
                 rule.line,
                 format!("`folder` matches {} folders, which cannot share one `name`", folders.len()),
             );
-            cast.faults.push(fault.help("leave `name` out, and each skin is named as its folder is"));
+            armatures.faults.push(fault.help("leave `name` out, and each skin is named as its folder is"));
             continue;
         }
         for folder in folders {
             let Some(name) =
                 rule.name.as_deref().or(folder.as_deref().and_then(|folder| folder.rsplit('/').next()))
             else {
-                cast.faults.push(cast.fault(rule.line, "`skins` needs the key `name` or `folder`"));
+                armatures.faults.push(armatures.fault(rule.line, "`skins` needs the key `name` or `folder`"));
                 continue;
             };
             let skin = Declared {
@@ -69,7 +69,7 @@ pub fn declared(cast: &mut Cast<'_>) -> Vec<Declared> {
                 allow_unsupported: rule.allow_unsupported,
                 ..Declared::default()
             };
-            all.extend(declare(cast, skin, &rule.armature, rule.base.as_deref(), &rule.swap));
+            all.extend(declare(armatures, skin, &rule.armature, rule.base.as_deref(), &rule.swap));
         }
     }
     all
@@ -77,46 +77,46 @@ pub fn declared(cast: &mut Cast<'_>) -> Vec<Declared> {
 
 /// Completes `skin` and lists it in its armature, if all that it names is there.
 pub fn declare(
-    cast: &mut Cast<'_>,
+    armatures: &mut Armatures<'_>,
     mut skin: Declared,
     armature: &str,
     base: Option<&str>,
     swaps: &[Swap],
 ) -> Option<Declared> {
     let line = skin.line;
-    let wearer = cast.armature(line, armature)?;
+    let wearer = armatures.armature(line, armature)?;
     let (armature, skins, slots) =
         (wearer.name.clone(), wearer.skins.clone(), wearer.slots.iter().map(|slot| slot.name.clone()));
     let slots: Vec<String> = slots.collect();
-    let (base, reported) = (nfc(base.unwrap_or(DEFAULT_SKIN)).into_owned(), cast.faults.len());
+    let (base, reported) = (nfc(base.unwrap_or(DEFAULT_SKIN)).into_owned(), armatures.faults.len());
     if base != DEFAULT_SKIN && !skins.contains(&base) {
-        cast.lacks(line, &armature, "skin", &base, &skins);
+        armatures.lacks(line, &armature, "skin", &base, &skins);
     }
     if skin.name == DEFAULT_SKIN || skins.contains(&skin.name) {
-        let fault = cast.fault(line, format!("`{armature}` already has a skin `{}`", skin.name));
-        cast.faults.push(fault.help("give this one another `name`"));
+        let fault = armatures.fault(line, format!("`{armature}` already has a skin `{}`", skin.name));
+        armatures.faults.push(fault.help("give this one another `name`"));
     }
     let mut fittings = Vec::new();
     for swap in swaps {
-        cast.armature(line, &swap.armature)?;
-        let [giver, wearer] = [&swap.armature, &armature].map(|name| &cast.models[name].1.armature);
+        armatures.armature(line, &swap.armature)?;
+        let [giver, wearer] = [&swap.armature, &armature].map(|name| &armatures.models[name].1.armature);
         fittings.push(Fitting::new(swap, giver, wearer));
         if swap.exclude.is_empty() && fittings.last()?.is_empty() {
-            let fault = cast.fault(
+            let fault = armatures.fault(
                 line,
                 format!("`{}` has no slot of the same name as any of `{armature}`", swap.armature),
             );
-            cast.faults.push(fault.help("swap in an armature that was made for this one"));
+            armatures.faults.push(fault.help("swap in an armature that was made for this one"));
         }
         swap.exclude
             .iter()
             .filter(|slot| !slots.contains(slot))
-            .for_each(|slot| cast.lacks(line, &armature, "slot", slot, &slots));
+            .for_each(|slot| armatures.lacks(line, &armature, "slot", slot, &slots));
     }
-    if cast.faults.len() > reported {
+    if armatures.faults.len() > reported {
         return None;
     }
-    cast.armature(line, &armature)?.skins.push(skin.name.clone());
+    armatures.armature(line, &armature)?.skins.push(skin.name.clone());
     skin.record = SkinRecord {
         name: member_name(&armature, &skin.name),
         base: Some(base),
@@ -127,10 +127,10 @@ pub fn declare(
 }
 
 /// The folders with pictures in them or below that match `pattern`, less those inside another that does.
-fn folders(cast: &mut Cast<'_>, line: usize, pattern: &str) -> Vec<String> {
+fn folders(armatures: &mut Armatures<'_>, line: usize, pattern: &str) -> Vec<String> {
     let tidy = tidy(pattern);
     let tidy = tidy.trim_end_matches('/');
-    let folder = &cast.content.folder;
+    let folder = &armatures.content.folder;
     let holding_pictures = |start: &str| -> BTreeSet<&str> {
         let pictures = folder.files_starting(start).iter().filter(|file| is_picture(file));
         pictures.flat_map(|file| file.path.match_indices('/').map(|(at, _)| &file.path[..at])).collect()
@@ -145,18 +145,18 @@ fn folders(cast: &mut Cast<'_>, line: usize, pattern: &str) -> Vec<String> {
         .map(|folder| folder.to_string())
         .collect();
     if found.is_empty() {
-        let fault = cast
+        let fault = armatures
             .fault(line, format!("`{pattern}` matches no folder of pictures"))
             .help("paths start at the content folder");
-        let near = (cast.faults.len() < limits::SUGGESTIONS).then(|| holding_pictures(""));
-        cast.faults.push(fault.suggest(tidy, near.into_iter().flatten()));
+        let near = (armatures.faults.len() < limits::SUGGESTIONS).then(|| holding_pictures(""));
+        armatures.faults.push(fault.suggest(tidy, near.into_iter().flatten()));
     }
     found
 }
 
 /// Plans the jobs of the `declared` skins, which `blob` has without their folders, and gives their records.
 pub fn plan<'a>(
-    cast: &mut Cast<'a>,
+    armatures: &mut Armatures<'a>,
     declared: Vec<Declared>,
     blob: &Blob,
     sources: &mut Sources,
@@ -166,16 +166,16 @@ pub fn plan<'a>(
     for mut skin in declared {
         match (Skin::load(blob, &skin.armature, &skin.name), skin.folder.take()) {
             (Ok(_), None) => {}
-            (Ok(loaded), Some(folder)) => match dress(cast, &skin, &loaded, &folder, sources, plan) {
+            (Ok(loaded), Some(folder)) => match dress(armatures, &skin, &loaded, &folder, sources, plan) {
                 Ok(folder) => skin.record.folder = Some(folder),
-                Err(fault) => cast.faults.push(fault),
+                Err(fault) => armatures.faults.push(fault),
             },
-            (Err(error), _) => cast.faults.push(
-                cast.fault(skin.line, error).help("leave that slot out with `exclude`, or add the bone"),
+            (Err(error), _) => armatures.faults.push(
+                armatures.fault(skin.line, error).help("leave that slot out with `exclude`, or add the bone"),
             ),
         }
         let record = Encoded::new(&skin.record);
-        let mut job = records_job(&record.name, &cast.content.config.file, vec![record.clone()]);
+        let mut job = records_job(&record.name, &armatures.content.config.file, vec![record.clone()]);
         job.place = Some(format!("line {}", skin.line));
         plan.jobs.push(job);
         records.push(record);
@@ -185,14 +185,14 @@ pub fn plan<'a>(
 
 /// Matches the files of `folder` to the regions of `loaded`, and plans their sprites.
 fn dress<'a>(
-    cast: &Cast<'a>,
+    armatures: &Armatures<'a>,
     skin: &Declared,
     loaded: &Skin,
     folder: &str,
     sources: &mut Sources,
     plan: &mut Plan<'a>,
 ) -> Result<Folder, Fault> {
-    let content = cast.content;
+    let content = armatures.content;
     let mut files = BTreeMap::<&str, &File>::new();
     let wanted =
         content.folder.files_under(folder).iter().filter(|file| !content.config.settings(file).ignore);
@@ -203,7 +203,7 @@ fn dress<'a>(
                 .help("keep one of them"));
         }
     }
-    let mut settings = parts::settings(content, cast.models[&skin.armature].0);
+    let mut settings = parts::settings(content, armatures.models[&skin.armature].0);
     settings.tiers = skin.tiers.unwrap_or(settings.tiers);
     settings.density = skin.density.unwrap_or(settings.density);
     settings.allow_unsupported = skin.allow_unsupported.unwrap_or(settings.allow_unsupported);

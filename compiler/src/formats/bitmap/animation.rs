@@ -14,7 +14,7 @@ use crate::formats::reel::check_frames;
 const USUAL_DURATION: f32 = 100.0;
 
 /// An animation as its file stores it.
-pub struct Film {
+pub struct StoredFrames {
     /// Each with its milliseconds.
     pub frames: Vec<(RgbaImage, f32)>,
     /// 0 is for ever.
@@ -23,7 +23,7 @@ pub struct Film {
     pub profile: Option<ColorProfile>,
 }
 
-impl Film {
+impl StoredFrames {
     pub fn push(&mut self, image: RgbaImage, duration: f32) {
         self.frames.push((image, if duration > 0.0 { duration } else { USUAL_DURATION }));
     }
@@ -59,15 +59,15 @@ pub fn is_animated(bytes: &[u8]) -> bool {
 }
 
 /// Reads a bitmap that [`is_animated`].
-pub fn read(bytes: &[u8]) -> Result<Film, Refusal> {
+pub fn read(bytes: &[u8]) -> Result<StoredFrames, Refusal> {
     match image::guess_format(bytes)? {
-        ImageFormat::Png => png::film(bytes),
+        ImageFormat::Png => png::stored_frames(bytes),
         ImageFormat::Gif => gif(bytes),
         _ => webp(bytes),
     }
 }
 
-fn gif(bytes: &[u8]) -> Result<Film, Refusal> {
+fn gif(bytes: &[u8]) -> Result<StoredFrames, Refusal> {
     // A file that lacks only its end marker has all of its frames.
     let ended = [bytes, b";"].concat();
     let mut options = gif::DecodeOptions::new();
@@ -90,7 +90,7 @@ fn gif(bytes: &[u8]) -> Result<Film, Refusal> {
     blank(&mut decoder, plays)?.play(decoder, 20.0)
 }
 
-fn webp(bytes: &[u8]) -> Result<Film, Refusal> {
+fn webp(bytes: &[u8]) -> Result<StoredFrames, Refusal> {
     let mut decoder = WebPDecoder::new(Cursor::new(bytes))?;
     let count = image_webp::WebPDecoder::new(Cursor::new(bytes))?.num_frames();
     check_frames(count as usize, decoder.dimensions().into()).map_err(Refusal::TooLarge)?;
@@ -101,9 +101,9 @@ fn webp(bytes: &[u8]) -> Result<Film, Refusal> {
     blank(&mut decoder, plays)?.play(decoder, 0.0)
 }
 
-fn blank(decoder: &mut impl ImageDecoder, plays: u32) -> Result<Film, Refusal> {
+fn blank(decoder: &mut impl ImageDecoder, plays: u32) -> Result<StoredFrames, Refusal> {
     allow(decoder.dimensions().into())?;
     decoder.set_limits(super::limits())?;
     let profile = decoder.icc_profile().ok().flatten().and_then(|icc| color::icc(&icc));
-    Ok(Film { frames: Vec::new(), plays, orientation: decoder.orientation()?, profile })
+    Ok(StoredFrames { frames: Vec::new(), plays, orientation: decoder.orientation()?, profile })
 }

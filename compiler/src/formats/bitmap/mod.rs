@@ -54,13 +54,14 @@ pub fn reel(cx: &Context<'_>, file: &str, bytes: &[u8], is_color: bool) -> Resul
         let bitmap = shown(cx, file, read(file, bytes, is_color)?, is_color)?;
         return Ok(Reel { frames: vec![Frame::new(bitmap, 1.0)], ..Reel::default() });
     }
-    let film = animation::read(bytes).map_err(|refusal| refusal.fault(file))?;
-    if film.frames.is_empty() {
+    let stored_frames = animation::read(bytes).map_err(|refusal| refusal.fault(file))?;
+    if stored_frames.frames.is_empty() {
         return Err(Refusal::Broken("it has no frame".into()).fault(file));
     }
-    let plays = film.plays;
-    let frames =
-        film.stills().map(|(stored, duration)| Ok(Frame::new(shown(cx, file, stored, is_color)?, duration)));
+    let plays = stored_frames.plays;
+    let frames = stored_frames
+        .stills()
+        .map(|(stored, duration)| Ok(Frame::new(shown(cx, file, stored, is_color)?, duration)));
     Ok(Reel { frames: frames.collect::<Result<_, Fault>>()?, plays, tags: Vec::new() })
 }
 

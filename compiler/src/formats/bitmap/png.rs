@@ -6,7 +6,7 @@ use image::{DynamicImage, ImageBuffer, RgbaImage, imageops};
 use moxcms::{Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, MatrixCoefficients, ToneReprCurve};
 use png::{BitDepth, BlendOp, ColorType, DisposeOp, Info, OutputInfo, ScaledFloat};
 
-use super::animation::Film;
+use super::animation::StoredFrames;
 use super::{MEMORY, Refusal, Stored, allow, color, orientation};
 use crate::formats::reel::check_frames;
 use crate::picture::blend::straight_over;
@@ -61,14 +61,14 @@ pub fn is_animated(bytes: &[u8]) -> bool {
     false
 }
 
-pub fn film(bytes: &[u8]) -> Result<Film, Refusal> {
+pub fn stored_frames(bytes: &[u8]) -> Result<StoredFrames, Refusal> {
     let mut reader = open(bytes)?;
     let info = reader.info();
     let (count, plays) = info.animation_control.map_or((1, 0), |it| (it.num_frames, it.num_plays));
     check_frames(count as usize, info.size().into()).map_err(Refusal::TooLarge)?;
     let mut canvas = RgbaImage::new(info.width, info.height);
     let orientation = orientation(info.exif_metadata.as_deref());
-    let mut film = Film { frames: Vec::new(), plays, orientation, profile: profile(info) };
+    let mut stored_frames = StoredFrames { frames: Vec::new(), plays, orientation, profile: profile(info) };
     for _ in 0..count {
         let part = next(&mut reader)?.into_rgba8();
         let control = reader.info().frame_control.unwrap_or_default();
@@ -88,9 +88,9 @@ pub fn film(bytes: &[u8]) -> Result<Film, Refusal> {
             }
         }
         let parts = if control.delay_den == 0 { 100 } else { control.delay_den };
-        film.push(frame, 1000.0 * f32::from(control.delay_num) / f32::from(parts));
+        stored_frames.push(frame, 1000.0 * f32::from(control.delay_num) / f32::from(parts));
     }
-    Ok(film)
+    Ok(stored_frames)
 }
 
 fn image(frame: &OutputInfo, mut bytes: Vec<u8>) -> Option<DynamicImage> {

@@ -38,7 +38,7 @@ pub type Special<'a> = dyn Fn(&Context<'_>, &str) -> Option<Result<Arc<dyn Pictu
 
 /// A fault in a drawing, with the link, family or character that it is about.
 #[derive(Clone)]
-pub struct Trouble {
+pub struct DrawingFault {
     pub fault: Fault,
     pub about: String,
 }
@@ -82,7 +82,7 @@ impl<'a> Loader<'a> {
     }
 
     /// The last of the troubles is returned, and the job is told of the rest.
-    pub(super) fn report(&self, document: &Document<'_>, troubles: Vec<Trouble>) -> Fault {
+    pub(super) fn report(&self, document: &Document<'_>, troubles: Vec<DrawingFault>) -> Fault {
         let mut faults = troubles.into_iter().take(FAULTS_OF_A_KIND).map(|trouble| trouble.fault);
         let mut last = faults.next().unwrap_or_else(|| Fault::new(document.path, "cannot be drawn"));
         faults.for_each(|fault| self.cx.fault(std::mem::replace(&mut last, fault)));
@@ -90,12 +90,12 @@ impl<'a> Loader<'a> {
     }
 
     /// Loads SVG text that was made from `file`.
-    pub fn excerpt(&self, file: &File, text: &str) -> Result<Drawing, Vec<Trouble>> {
+    pub fn excerpt(&self, file: &File, text: &str) -> Result<Drawing, Vec<DrawingFault>> {
         self.made(&file.path, text)
     }
 
     /// Loads SVG text that was made from what is at `path`.
-    pub fn made(&self, path: &str, text: &str) -> Result<Drawing, Vec<Trouble>> {
+    pub fn made(&self, path: &str, text: &str) -> Result<Drawing, Vec<DrawingFault>> {
         let mut document = Document::parse(self.cx, path, text).map_err(trouble)?;
         document.has_places = false;
         self.drawing(&document, None)
@@ -106,7 +106,7 @@ impl<'a> Loader<'a> {
         &self,
         document: &Document<'_>,
         only: Option<Node<'_, '_>>,
-    ) -> Result<Drawing, Vec<Trouble>> {
+    ) -> Result<Drawing, Vec<DrawingFault>> {
         let (drawing, troubles) = self.attempt(document, only, None)?;
         if troubles.is_empty() {
             return Ok(drawing);
@@ -126,7 +126,7 @@ impl<'a> Loader<'a> {
         document: &Document<'_>,
         only: Option<Node<'_, '_>>,
         earlier: Option<&Drawing>,
-    ) -> Result<(Drawing, Vec<Trouble>), Vec<Trouble>> {
+    ) -> Result<(Drawing, Vec<DrawingFault>), Vec<DrawingFault>> {
         let Plain { mut text, pictures, fonts, cost, troubles, marks } =
             plain::write(self, document, only).map_err(trouble)?;
         if let Some(earlier) = earlier {
@@ -246,12 +246,12 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn trouble(fault: Fault) -> Vec<Trouble> {
-    vec![Trouble { fault, about: String::new() }]
+fn trouble(fault: Fault) -> Vec<DrawingFault> {
+    vec![DrawingFault { fault, about: String::new() }]
 }
 
 /// The troubles that are in a marked group on the page, or that matter wherever they are.
-fn shown(drawing: &Drawing, troubles: &[(Trouble, bool)], marks: &[Vec<usize>]) -> Vec<Trouble> {
+fn shown(drawing: &Drawing, troubles: &[(DrawingFault, bool)], marks: &[Vec<usize>]) -> Vec<DrawingFault> {
     let mut shown: std::collections::BTreeSet<usize> =
         marks.iter().flatten().copied().filter(|&index| !troubles[index].1).collect();
     if !troubles.is_empty() {

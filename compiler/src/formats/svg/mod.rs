@@ -36,7 +36,7 @@ pub use drawing::Drawing;
 pub use elements::cut;
 pub use fonts::{FONTS, Library};
 pub use image::{FILTERS, linked, own_filter};
-pub use loader::{AbsentFamily, Loader, Trouble};
+pub use loader::{AbsentFamily, DrawingFault, Loader};
 pub use places::Shapes;
 pub use plain::placing::with_style;
 

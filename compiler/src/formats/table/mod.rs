@@ -1,9 +1,9 @@
 //! The table of a `[[cards]]` rule: CSV, or a worksheet of a workbook.
 
+mod cell_format;
 mod csv;
 mod language;
 mod ods;
-mod shape;
 mod totals;
 mod workbook;
 mod xlsx;

@@ -7,7 +7,7 @@ use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 use ssfmt::{DateSystem, FormatOptions};
 
-use super::shape::Shape;
+use super::cell_format::CellFormat;
 use super::workbook::{Book, Outcome, Zip};
 use crate::limits::STYLE_TAGS;
 
@@ -83,7 +83,7 @@ fn weighed_tags(xml: impl BufRead) -> Outcome<usize> {
 fn cells(
     workbook: &mut Workbook<'_>,
     name: &str,
-    formats: &mut FxHashMap<usize, Shape>,
+    formats: &mut FxHashMap<usize, CellFormat>,
     book: &mut Book<'_>,
 ) -> Outcome<bool> {
     let date_system = if workbook.has_1904_epoch() { DateSystem::Date1904 } else { DateSystem::Date1900 };
@@ -105,7 +105,7 @@ fn cells(
         has_gaps |= *cell.get_value() == DataRef::Empty;
         let shape = formats
             .entry(style)
-            .or_insert_with(|| cells.styles().get(style).map_or(Shape::GENERAL, Shape::new));
+            .or_insert_with(|| cells.styles().get(style).map_or(CellFormat::GENERAL, CellFormat::new));
         let value = match *cell.get_value() {
             DataRef::Int(value) => Some(value as f64),
             DataRef::Float(value) => Some(value),

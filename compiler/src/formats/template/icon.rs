@@ -1,6 +1,6 @@
 //! The icons that rules text shows for `[name]`.
 
-use super::{Filler, Slip};
+use super::{CellFault, Filler};
 use crate::formats::svg::markup;
 
 /// Starts the link by which rules text shows a file of the `icons` folder.
@@ -22,7 +22,7 @@ impl Icon {
         own: &[(String, String)],
         name: &str,
         mut columns: impl Iterator<Item = usize>,
-    ) -> Result<Option<Self>, Slip> {
+    ) -> Result<Option<Self>, CellFault> {
         if let Some((_, id)) = own.iter().find(|(known, _)| known == name) {
             return Ok(Some(Self::Element(id.clone())));
         }
@@ -36,7 +36,7 @@ impl Icon {
         let column =
             columns.find(|&column| crate::formats::table::fold(&filler.cells[column]).contains(name));
         let help = format!("did you mean `[{meant}]`? To print it as it is, write `\\[{name}]`");
-        Err(filler.slip(column, format!("there is no icon `[{name}]`"), help))
+        Err(filler.cell_fault(column, format!("there is no icon `[{name}]`"), help))
     }
 
     /// Writes the markup that draws it at any size, with `color` for `currentColor`.

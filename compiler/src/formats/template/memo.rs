@@ -13,7 +13,7 @@ use crate::faults::Fault;
 use crate::formats::cell::Mark;
 use crate::formats::svg::Drawing;
 use crate::formats::table::Row;
-use crate::formats::template::Slip;
+use crate::formats::template::CellFault;
 use crate::job::Shared;
 
 /// A result that one row in this many shares is always kept.
@@ -22,7 +22,7 @@ const COMMON: usize = 16;
 /// The bytes that a template may keep of the others.
 const BUDGET: usize = 64 << 20;
 
-type Made<T> = Result<Arc<T>, Vec<Slip>>;
+type Made<T> = Result<Arc<T>, Vec<CellFault>>;
 
 pub struct Memo<T> {
     stencil: Stencil,
@@ -57,7 +57,9 @@ impl<T> Memo<T> {
     ) -> Made<T> {
         let make = |filler: &Filler<'_>| {
             let drawing = self.stencil.drawing(filler)?;
-            make(drawing).map(Arc::new).map_err(|fault| vec![Slip { column: None, fault, is_misfit: false }])
+            make(drawing)
+                .map(Arc::new)
+                .map_err(|fault| vec![CellFault { column: None, fault, is_misfit: false }])
         };
         let Some(entry) =
             self.shared.get(&self.stencil.needs.key(filler.cells, filler.values, &filler.template.marks))

@@ -58,7 +58,7 @@ pub trait Links: Sync {
 
 /// A fault that does not say which row it is in, so that rows with equal cells can share it.
 #[derive(Clone)]
-pub struct Slip {
+pub struct CellFault {
     /// The column at fault; `None` if it is the template alone.
     pub column: Option<usize>,
     pub fault: Fault,
@@ -160,18 +160,18 @@ impl Template {
         Err(last)
     }
 
-    pub fn outline(&self, filler: &Filler<'_>) -> Result<Arc<Outline>, Vec<Slip>> {
+    pub fn outline(&self, filler: &Filler<'_>) -> Result<Arc<Outline>, Vec<CellFault>> {
         self.outline.get(filler, |_| 0, |drawing| Ok(outline(&drawing, &self.span_boxes)))
     }
 
     /// The layers of a row's card, drawn at each of its `tiers`.
-    pub fn layers(&self, filler: &Filler<'_>, tiers: &[[u32; 2]]) -> Result<Painting, Vec<Slip>> {
-        let mut slips = Vec::new();
-        let mut painted = paint(&self.layers, filler, tiers, &mut slips);
+    pub fn layers(&self, filler: &Filler<'_>, tiers: &[[u32; 2]]) -> Result<Painting, Vec<CellFault>> {
+        let mut cell_faults = Vec::new();
+        let mut painted = paint(&self.layers, filler, tiers, &mut cell_faults);
         for slot in painted.slots.iter_mut().filter(|_| self.has_font_faces) {
             slot.lettering.faces_from = Some(filler.file.path.clone());
         }
-        if slips.is_empty() { Ok(painted) } else { Err(slips) }
+        if cell_faults.is_empty() { Ok(painted) } else { Err(cell_faults) }
     }
 }
 
@@ -190,19 +190,24 @@ fn layers<'a, 't>(reader: &Reader<'a, 't>, parts: Vec<Part<'a, 't>>, rows: &[&Ro
     parts.into_iter().map(layer).collect()
 }
 
-fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut Vec<Slip>) -> Painting {
+fn paint(
+    layers: &[Layer],
+    filler: &Filler<'_>,
+    tiers: &[[u32; 2]],
+    cell_faults: &mut Vec<CellFault>,
+) -> Painting {
     let page = filler.template.page;
     let draw = |drawing: Drawing, is_lowest: bool, is_matte: bool| -> Result<Drawn, Fault> {
-        let plate = page.plate(filler, &drawing, is_matte)?;
+        let pdf_layer = page.pdf_layer(filler, &drawing, is_matte)?;
         let drawn = Drawn::new(drawing, tiers, is_lowest, filler.settings)?;
-        Ok(plate.into_iter().fold(drawn, |drawn, plate| Drawn::Printed(Box::new(drawn), plate)))
+        Ok(pdf_layer.into_iter().fold(drawn, |drawn, pdf_layer| Drawn::Printed(Box::new(drawn), pdf_layer)))
     };
     let mut all = Painting::default();
     for (index, layer) in layers.iter().enumerate() {
         match layer {
             Layer::Plain(memo, blank) => {
                 let shown = memo.get(filler, Drawn::bytes, |drawing| draw(drawing, index == 0, false));
-                let Ok(shown) = shown.map_err(|found| slips.extend(found)) else { continue };
+                let Ok(shown) = shown.map_err(|found| cell_faults.extend(found)) else { continue };
                 let make = |drawing| {
                     let slots = live::slots(&drawing, &filler.file.path)?;
                     Ok((Arc::new(Drawn::new(drawing, tiers, index == 0, filler.settings)?), slots))
@@ -210,19 +215,19 @@ fn paint(layers: &[Layer], filler: &Filler<'_>, tiers: &[[u32; 2]], slips: &mut 
                 let hiding = Filler { hides_live: true, ..*filler };
                 let blank = blank.as_ref().filter(|_| page.has_live_text());
                 let blank = blank.map(|memo| memo.get(&hiding, |made| made.0.bytes(), make));
-                let blank = blank.and_then(|blank| blank.map_err(|found| slips.extend(found)).ok());
+                let blank = blank.and_then(|blank| blank.map_err(|found| cell_faults.extend(found)).ok());
                 all.slots.extend(blank.iter().flat_map(|blank| &blank.1).cloned());
                 all.blank.push(Painted::Layer(blank.map_or(shown.clone(), |blank| blank.0.clone())));
                 all.shown.push(Painted::Layer(shown));
             }
             Layer::Group { matte, layers } => {
-                let Painting { shown, blank, slots } = paint(layers, filler, tiers, slips);
+                let Painting { shown, blank, slots } = paint(layers, filler, tiers, cell_faults);
                 let make = |drawing: Drawing| {
                     let opacity = live::opacity(drawing.tree().root());
                     Ok((Arc::new(draw(drawing, true, true)?), opacity))
                 };
                 let made = matte.get(filler, |made| made.0.bytes(), make);
-                let Ok(made) = made.map_err(|found| slips.extend(found)) else { continue };
+                let Ok(made) = made.map_err(|found| cell_faults.extend(found)) else { continue };
                 let (matte, opacity) = (made.0.clone(), made.1);
                 all.slots.extend(slots.into_iter().map(|slot| slot.faded(opacity)));
                 all.blank.push(Painted::Group { matte: matte.clone(), layers: blank });

@@ -26,7 +26,7 @@ pub struct Page {
 }
 
 /// A layer for a PDF.
-pub enum Plate {
+pub enum PdfLayer {
     Form(Arc<Object>),
     Matte(Effects),
 }
@@ -90,12 +90,12 @@ impl Page {
     }
 
     /// What a layer or a matte is on paper, if it is to be printed.
-    pub fn plate(
+    pub fn pdf_layer(
         &self,
         filler: &Filler<'_>,
         drawing: &Drawing,
         is_matte: bool,
-    ) -> Result<Option<Plate>, Fault> {
+    ) -> Result<Option<PdfLayer>, Fault> {
         let Some(dpi) = self.dpi else { return Ok(None) };
         let (area, scale) =
             (self.printed(drawing.frame()), dpi / PIXELS_PER_INCH / self.scale(drawing.frame()));
@@ -105,9 +105,9 @@ impl Page {
         })?;
         let sketch = || print::form(filler.cx, drawing, area, scale, filler.settings);
         if !is_matte {
-            return Ok(Some(Plate::Form(sketch()?.form(area))));
+            return Ok(Some(PdfLayer::Form(sketch()?.form(area))));
         }
-        Ok(Some(Plate::Matte(
+        Ok(Some(PdfLayer::Matte(
             match print::effects_on_one_shape(drawing.tree().root(), Transform::identity()) {
                 Some(effects) => effects,
                 None => Effects { mask: Some(sketch()?.group(area)), ..Effects::default() },
@@ -122,8 +122,8 @@ pub fn sketch(painted: &[Painted], area: Rect) -> Sketch {
     for part in painted {
         let (Painted::Layer(drawn) | Painted::Group { matte: drawn, .. }) = part;
         match (&**drawn, part) {
-            (Drawn::Printed(_, Plate::Form(form)), _) => all.add(form),
-            (Drawn::Printed(_, Plate::Matte(effects)), Painted::Group { layers, .. }) => {
+            (Drawn::Printed(_, PdfLayer::Form(form)), _) => all.add(form),
+            (Drawn::Printed(_, PdfLayer::Matte(effects)), Painted::Group { layers, .. }) => {
                 all.apart(sketch(layers, area), area, effects)
             }
             _ => {}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use resvg::tiny_skia::Transform;
 use resvg::usvg::{Group, Node};
 
-use super::page::Plate;
+use super::page::PdfLayer;
 use crate::config::{Compression, SpriteSettings};
 use crate::faults::Fault;
 use crate::formats::svg::{Drawing, geometry, raster};
@@ -19,7 +19,7 @@ pub enum Drawn {
     /// It blends with what is under it, so it is drawn on each card.
     Blending(Box<Drawing>),
     /// One of those, with what it is on paper.
-    Printed(Box<Drawn>, Plate),
+    Printed(Box<Drawn>, PdfLayer),
 }
 
 /// The layers of one card.

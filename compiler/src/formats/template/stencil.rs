@@ -11,9 +11,9 @@ use crate::config::SpriteSettings;
 use crate::discover::File;
 use crate::formats;
 use crate::formats::cell::{self, Mark};
-use crate::formats::svg::{AbsentFamily, Drawing, Loader, Trouble, markup, placeholder};
+use crate::formats::svg::{AbsentFamily, Drawing, DrawingFault, Loader, markup, placeholder};
+use crate::formats::template::CellFault;
 use crate::formats::template::Links;
-use crate::formats::template::Slip;
 use crate::formats::template::condition::Condition;
 use crate::formats::template::live::Source;
 use crate::formats::template::pattern::Pattern;
@@ -113,13 +113,13 @@ pub struct Filled {
 }
 
 impl Filler<'_> {
-    pub fn slip(&self, column: Option<usize>, cause: impl Display, help: impl Display) -> Slip {
-        Slip { column, fault: self.file.fault(cause).help(help), is_misfit: false }
+    pub fn cell_fault(&self, column: Option<usize>, cause: impl Display, help: impl Display) -> CellFault {
+        CellFault { column, fault: self.file.fault(cause).help(help), is_misfit: false }
     }
 
     /// The fault of text that does not fit.
-    pub fn misfit(&self, column: Option<usize>, cause: impl Display, help: &str) -> Vec<Slip> {
-        vec![Slip { is_misfit: true, ..self.slip(column, cause, help) }]
+    pub fn misfit(&self, column: Option<usize>, cause: impl Display, help: &str) -> Vec<CellFault> {
+        vec![CellFault { is_misfit: true, ..self.cell_fault(column, cause, help) }]
     }
 
     /// Says that a text is set at this part of its size, if it has the cell of a `column`.
@@ -147,28 +147,28 @@ impl Filler<'_> {
     }
 
     /// A cell that is to be printed.
-    pub fn printed(&self, column: usize, out: &mut Filled) -> Result<&str, Slip> {
+    pub fn printed(&self, column: usize, out: &mut Filled) -> Result<&str, CellFault> {
         if self.muted == Some(column) {
             return Ok("");
         }
         let cell = &self.cells[column];
         if cell.chars().nth(PRINTED).is_some() {
             let cause = format!("a card cannot print more than {PRINTED} characters of a cell");
-            return Err(self.slip(Some(column), cause, "shorten the text"));
+            return Err(self.cell_fault(Some(column), cause, "shorten the text"));
         }
         out.origins.push((cell.clone(), column));
         Ok(cell)
     }
 
     /// Whether the row meets all of `conditions`.
-    pub fn meets<'c>(&self, conditions: impl IntoIterator<Item = &'c Condition>) -> Result<bool, Slip> {
+    pub fn meets<'c>(&self, conditions: impl IntoIterator<Item = &'c Condition>) -> Result<bool, CellFault> {
         let marks = &self.template.marks;
         let mut answers =
             conditions.into_iter().map(|condition| condition.holds(self.cells, self.values, marks));
         answers.find(|answer| *answer != Ok(true)).unwrap_or(Ok(true)).map_err(|column| {
             let cell = &self.cells[column];
             if cell::is_error(cell) {
-                return self.slip(
+                return self.cell_fault(
                     Some(column),
                     format!("a `data-if` tests `{cell:.80}`"),
                     "correct its formula",
@@ -176,12 +176,16 @@ impl Filler<'_> {
             }
             let guard = "correct the cell, or rule it out first, as in `cost != X and cost > 2`";
             let cause = format!("a `data-if` compares `{cell:.80}`, which is not plainly a number");
-            self.slip(Some(column), cause, if cell::has_mark(cell) { marks[column].help() } else { guard })
+            self.cell_fault(
+                Some(column),
+                cause,
+                if cell::has_mark(cell) { marks[column].help() } else { guard },
+            )
         })
     }
 
     /// A cell for a place where SVG takes numbers. If `takes_two`, `1,5` could be a pair of them there.
-    pub fn numeric(&self, column: usize, takes_two: bool) -> Result<Cow<'_, str>, Slip> {
+    pub fn numeric(&self, column: usize, takes_two: bool) -> Result<Cow<'_, str>, CellFault> {
         let (cell, mark) = (&self.cells[column], self.template.marks[column]);
         let plain = match (cell::has_decimal_comma(cell), mark == Mark::Point, takes_two) {
             (true, true, true) => Some(cell.into()),
@@ -190,15 +194,15 @@ impl Filler<'_> {
         };
         let cause = || format!("`{cell}` is not a number that can be read in only one way");
         plain.ok_or_else(|| {
-            self.slip(Some(column), cause(), if takes_two { Mark::Point } else { mark }.help())
+            self.cell_fault(Some(column), cause(), if takes_two { Mark::Point } else { mark }.help())
         })
     }
 
     /// A cell that is to be one value in CSS.
-    pub fn css_value(&self, column: usize) -> Result<&str, Slip> {
+    pub fn css_value(&self, column: usize) -> Result<&str, CellFault> {
         let cell = &self.cells[column];
         match cell.contains([';', '{', '}']) || cell.contains("/*") {
-            true => Err(self.slip(
+            true => Err(self.cell_fault(
                 Some(column),
                 format!("`{cell}` is not one value of a style"),
                 "correct the cell",
@@ -208,23 +212,23 @@ impl Filler<'_> {
     }
 
     /// As [`Self::load_with`], without the page's bleed.
-    fn card(&self, filled: &Filled, draws_placeholders: bool) -> Result<Drawing, Vec<Slip>> {
+    fn card(&self, filled: &Filled, draws_placeholders: bool) -> Result<Drawing, Vec<CellFault>> {
         let mut drawing = self.load_with(filled, draws_placeholders)?;
         drawing.reframe(
             self.template
                 .page
                 .card(drawing.size())
-                .map_err(|(cause, help)| vec![self.slip(None, cause, help)])?,
+                .map_err(|(cause, help)| vec![self.cell_fault(None, cause, help)])?,
         );
         Ok(drawing)
     }
 
     /// Loads what is to be measured.
-    pub fn load(&self, filled: &Filled) -> Result<Drawing, Vec<Slip>> {
+    pub fn load(&self, filled: &Filled) -> Result<Drawing, Vec<CellFault>> {
         self.load_with(filled, false)
     }
 
-    fn load_with(&self, filled: &Filled, draws_placeholders: bool) -> Result<Drawing, Vec<Slip>> {
+    fn load_with(&self, filled: &Filled, draws_placeholders: bool) -> Result<Drawing, Vec<CellFault>> {
         let special = |cx: &Context<'_>, link: &str| {
             let stray = |cx: &Context<'_>| {
                 let file = cx.link(&self.file.path, self.file.folder(), link)?;
@@ -239,25 +243,25 @@ impl Filler<'_> {
         loader.special = Some(&special);
         loader.hides_live = self.hides_live;
         loader.draws_placeholders = draws_placeholders;
-        let slip = |Trouble { fault, about }| {
+        let cell_fault = |DrawingFault { fault, about }| {
             let exact = filled.origins.iter().find(|(value, _)| *value == about);
             let origin = exact.or_else(|| filled.origins.iter().find(|(value, _)| value.contains(&about)));
-            Slip {
+            CellFault {
                 column: origin.filter(|_| !about.is_empty()).map(|(_, column)| *column),
                 fault,
                 is_misfit: false,
             }
         };
         let loaded = loader.excerpt(self.file, &filled.text);
-        loaded.map_err(|troubles| troubles.into_iter().map(slip).collect())
+        loaded.map_err(|troubles| troubles.into_iter().map(cell_fault).collect())
     }
 }
 
 impl Stencil {
     /// Fills it in, with `hole` in the place of [`Op::Hole`].
-    pub fn fill(&self, filler: &Filler<'_>, hole: &Filled) -> Result<Filled, Vec<Slip>> {
+    pub fn fill(&self, filler: &Filler<'_>, hole: &Filled) -> Result<Filled, Vec<CellFault>> {
         let mut out = Filled { origins: hole.origins.clone(), ..Filled::default() };
-        let (mut at, mut slips) = (0, Vec::new());
+        let (mut at, mut cell_faults) = (0, Vec::new());
         let unmuted = Filler { muted: None, ..*filler };
         let printer = |may_spill: bool| if may_spill { unmuted } else { *filler };
         while let Some(op) = self.ops.get(at) {
@@ -265,7 +269,7 @@ impl Stencil {
             match op {
                 Op::Raw(text) => out.text.push_str(text),
                 Op::Hole => out.text.push_str(&hole.text),
-                Op::Tag(tag) => slips.extend(tag.write(filler, "", &mut out).err()),
+                Op::Tag(tag) => cell_faults.extend(tag.write(filler, "", &mut out).err()),
                 Op::Cell { column, x, spacing, may_spill } => {
                     match printer(*may_spill).printed(*column, &mut out) {
                         Ok(cell) => {
@@ -275,7 +279,7 @@ impl Stencil {
                                 lines(&mut out.text, cell, &x.fill(filler.cells).replace(',', "."), *spacing)
                             });
                         }
-                        Err(slip) => slips.push(slip),
+                        Err(cell_fault) => cell_faults.push(cell_fault),
                     }
                 }
                 Op::Live(source) => source.open(source.filled(filler.cells), None, &mut out.text),
@@ -286,12 +290,14 @@ impl Stencil {
                         Ok(cell) => {
                             markup::escape(&mut out.text, if cell.is_empty() { "inherit" } else { &cell })
                         }
-                        Err(slip) => slips.push(slip),
+                        Err(cell_fault) => cell_faults.push(cell_fault),
                     }
                 }
-                Op::Check(declaration) => slips.extend(declaration.style(filler, &mut out).err()),
+                Op::Check(declaration) => cell_faults.extend(declaration.style(filler, &mut out).err()),
                 Op::Unless(condition, end) => {
-                    if filler.meets([condition]).map_err(|slip| slips.push(slip)) != Ok(true) {
+                    if filler.meets([condition]).map_err(|cell_fault| cell_faults.push(cell_fault))
+                        != Ok(true)
+                    {
                         at = *end;
                     }
                 }
@@ -299,21 +305,25 @@ impl Stencil {
                     let is_misfit = filler.misfits.contains(&flow.longest(filler.cells));
                     let written =
                         filler.flag("g", is_misfit, &mut out, |out| flow.write(&printer(*may_spill), out));
-                    slips.extend(written.err().into_iter().flatten())
+                    cell_faults.extend(written.err().into_iter().flatten())
                 }
-                Op::Fit(fit) => slips.extend(fit.write(&unmuted, &mut out).err().into_iter().flatten()),
+                Op::Fit(fit) => cell_faults.extend(fit.write(&unmuted, &mut out).err().into_iter().flatten()),
             }
         }
-        if slips.is_empty() { Ok(out) } else { Err(slips) }
+        if cell_faults.is_empty() { Ok(out) } else { Err(cell_faults) }
     }
 
-    pub fn drawing(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<Slip>> {
-        let is_new_misfit = |slip: &Slip| slip.is_misfit && !filler.misfits.contains(&slip.column);
+    pub fn drawing(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<CellFault>> {
+        let is_new_misfit =
+            |cell_fault: &CellFault| cell_fault.is_misfit && !filler.misfits.contains(&cell_fault.column);
         match self.checked(filler) {
-            Err(slips) if slips.iter().all(is_new_misfit) && filler.cx.is_draft() => {
-                slips.iter().for_each(|slip| filler.cx.placeholder(&slip.fault));
-                let misfits: Vec<_> =
-                    slips.iter().map(|slip| slip.column).chain(filler.misfits.iter().copied()).collect();
+            Err(cell_faults) if cell_faults.iter().all(is_new_misfit) && filler.cx.is_draft() => {
+                cell_faults.iter().for_each(|cell_fault| filler.cx.placeholder(&cell_fault.fault));
+                let misfits: Vec<_> = cell_faults
+                    .iter()
+                    .map(|cell_fault| cell_fault.column)
+                    .chain(filler.misfits.iter().copied())
+                    .collect();
                 self.drawing(&Filler { misfits: &misfits, ..*filler })
             }
             drawing => drawing,
@@ -321,7 +331,7 @@ impl Stencil {
     }
 
     /// The drawing, if all of its text shows whole.
-    fn checked(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<Slip>> {
+    fn checked(&self, filler: &Filler<'_>) -> Result<Drawing, Vec<CellFault>> {
         let load = |filler: &Filler<'_>| filler.card(&self.fill(filler, &Filled::default())?, false);
         let filled = self.fill(filler, &Filled::default())?;
         let drawing = filler.card(&filled, true)?;

@@ -13,7 +13,7 @@ use crate::discover::join;
 use crate::faults::nearby;
 use crate::formats::svg::css::{syntax, values};
 use crate::formats::svg::markup;
-use crate::formats::template::Slip;
+use crate::formats::template::CellFault;
 use crate::formats::template::pattern::{Part, Pattern, with_braces};
 
 /// What to do about a cell that would name the file of an element.
@@ -92,7 +92,7 @@ impl Tag {
     }
 
     /// Writes the tag, with `transform` applied before its own.
-    pub fn write(&self, filler: &Filler<'_>, transform: &str, out: &mut Filled) -> Result<(), Slip> {
+    pub fn write(&self, filler: &Filler<'_>, transform: &str, out: &mut Filled) -> Result<(), CellFault> {
         let mut attributes = Vec::with_capacity(self.attributes.len() + 2);
         for (name, pattern) in &self.attributes {
             attributes.extend(self.value(filler, name, pattern, out)?.map(|value| (name.as_str(), value)));
@@ -110,7 +110,7 @@ impl Tag {
     }
 
     /// Its declarations, filled in and checked.
-    pub fn style(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<String, Slip> {
+    pub fn style(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<String, CellFault> {
         let mut style = String::new();
         for (index, (name, pattern)) in self.style.iter().enumerate() {
             pattern.columns().try_for_each(|column| filler.css_value(column).map(drop))?;
@@ -121,7 +121,7 @@ impl Tag {
                     && let Some(column) = pattern.columns().next()
                 {
                     let cause = format!("`{value}` lacks the units that a `transform` in a style needs");
-                    return Err(filler.slip(
+                    return Err(filler.cell_fault(
                         Some(column),
                         cause,
                         "write `deg` or `px`, or use the attribute",
@@ -145,7 +145,7 @@ impl Tag {
         name: &str,
         pattern: &Pattern,
         out: &mut Filled,
-    ) -> Result<Option<String>, Slip> {
+    ) -> Result<Option<String>, CellFault> {
         let cells = cells(filler, name, pattern)?;
         let value = pattern.fill_with(|column| &cells[&column]);
         let Some(column) = pattern.columns().find(|&column| !filler.cells[column].is_empty()) else {
@@ -161,7 +161,7 @@ impl Tag {
             let cause = format!(
                 "`{link:.80}` is outside the template, and a cell cannot choose the file of an element"
             );
-            return Err(filler.slip(Some(column), cause, CELL_HELP));
+            return Err(filler.cell_fault(Some(column), cause, CELL_HELP));
         }
         if let Err(kind) = check(name, &value) {
             // A cell is at fault if the value is still wrong with a sound number for each of the others.
@@ -171,11 +171,11 @@ impl Tag {
             let wrong = wrong.or(pattern.columns().find(|column| cells[column].is_empty())).unwrap_or(column);
             let cause = format!("`{value}` is not {kind}, which the `{name}` of a `<{}>` must be", self.name);
             let help = if cells[&wrong].is_empty() { "fill in the cell" } else { "correct the cell" };
-            return Err(filler.slip(Some(wrong), cause, help));
+            return Err(filler.cell_fault(Some(wrong), cause, help));
         }
         if let Some(empty) = gap(pattern, filler.cells).filter(|_| name.ends_with("ransform")) {
             let cause = format!("the cell is empty, so the next number would take its place in `{value}`");
-            return Err(filler.slip(Some(empty), cause, "fill in the cell"));
+            return Err(filler.cell_fault(Some(empty), cause, "fill in the cell"));
         }
         let ids = || markup::targets(name, &value).filter_map(|target| target.strip_prefix('#'));
         if ids().next().is_some()
@@ -183,7 +183,7 @@ impl Tag {
         {
             let help =
                 "put the id alone in the cell, and `#{{column}}` or `url(#{{column}})` in the template";
-            return Err(filler.slip(
+            return Err(filler.cell_fault(
                 Some(column),
                 format!("`{value}` is a reference, and cells are text"),
                 help,
@@ -191,9 +191,10 @@ impl Tag {
         }
         let known = &filler.template.ids;
         if let Some(id) = ids().find(|id| known.binary_search_by(|known| known.as_str().cmp(id)).is_err()) {
-            let slip = filler.slip(Some(column), format!("no element has the id `{id}`"), "correct the cell");
+            let cell_fault =
+                filler.cell_fault(Some(column), format!("no element has the id `{id}`"), "correct the cell");
             let nearby = nearby(known, |known| **known < *id).iter().map(String::as_str);
-            return Err(Slip { fault: slip.fault.suggest(id, nearby), ..slip });
+            return Err(CellFault { fault: cell_fault.fault.suggest(id, nearby), ..cell_fault });
         }
         if name == "href" && strays(filler, pattern, &value) {
             out.strays.push(value.clone());
@@ -210,7 +211,7 @@ fn cells<'a>(
     filler: &'a Filler<'_>,
     name: &str,
     pattern: &Pattern,
-) -> Result<BTreeMap<usize, Cow<'a, str>>, Slip> {
+) -> Result<BTreeMap<usize, Cow<'a, str>>, CellFault> {
     let text = |at: Option<usize>| match at.and_then(|at| pattern.0.get(at)) {
         Some(Part::Text(text)) => text.trim(),
         Some(Part::Cell(_)) => ",",

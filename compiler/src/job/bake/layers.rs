@@ -5,9 +5,9 @@ use deckle_runtime::format::{Codec, Encoding, MAX_LAYERS, Rect};
 use super::Baker;
 use crate::discover::hash;
 use crate::faults::Fault;
-use crate::picture::codecs::{self, Leave};
+use crate::picture::codecs::{self, CodecOptions};
 use crate::picture::{Layer, cut, trim};
-use crate::store::{BakedImage, BakedLayer, BakedPiece, BakedTier, Key, Room};
+use crate::store::{BakedImage, BakedLayer, BakedPiece, BakedTier, Chunking, Key};
 
 impl Baker<'_> {
     /// The tier of `size` that `layers` make; `None` if it has to be stored whole.
@@ -46,13 +46,13 @@ impl Baker<'_> {
 
     /// What shows of a layer, from its own corner. Only the first picture that has it codes it.
     fn parts(&self, Layer { bitmap, is_crisp, hash, .. }: &Layer<'_>) -> Result<Vec<BakedLayer>, Fault> {
-        let leave = Leave { lossy: self.lossy.filter(|_| !is_crisp), is_alone: true };
+        let options = CodecOptions { lossy: self.lossy.filter(|_| !is_crisp), is_alone: true };
         let part = |rect: Rect| {
-            let (codec, bytes) = codecs::encode(bitmap.crop(rect), leave);
-            Ok(BakedLayer { rect, codec, key: self.store.add_image(bytes, codec, Room::Layer)?.0 })
+            let (codec, bytes) = codecs::encode(bitmap.crop(rect), options);
+            Ok(BakedLayer { rect, codec, key: self.store.add_image(bytes, codec, Chunking::Layer)?.0 })
         };
         let recipe =
-            hash::of_value(&(hash.get_or_init(|| hash::of_bytes(&bitmap.pixels)), bitmap.size, leave));
+            hash::of_value(&(hash.get_or_init(|| hash::of_bytes(&bitmap.pixels)), bitmap.size, options));
         self.store.layer(recipe, || trim::parts(bitmap).into_iter().map(part).collect())
     }
 }

@@ -11,9 +11,9 @@ use deckle_runtime::format::{Codec, Encoding, Rect};
 use crate::config::{Atlas, Compression, Resize, SpriteSettings};
 use crate::faults::Fault;
 use crate::job::Job;
-use crate::picture::codecs::{self, Leave};
+use crate::picture::codecs::{self, CodecOptions};
 use crate::picture::{Alpha, Bitmap, Picture, bc7, check_size, cut, trim, whole_pixels};
-use crate::store::{BakedImage, BakedPiece, BakedSprite, BakedTier, Room, Store};
+use crate::store::{BakedImage, BakedPiece, BakedSprite, BakedTier, Chunking, Store};
 
 /// The longest side of a streamed sprite's stand-in: a few microseconds' decoding.
 const STAND_IN_SIDE: u32 = 40;
@@ -159,17 +159,21 @@ impl<'a> Baker<'a> {
             if encoding == Encoding::Straight {
                 trim::clear_hidden_colour(&mut part.pixels);
             }
-            let room = if self.settings.stream { Room::Streamed } else { Room::Shared };
-            let leave = Leave { lossy: self.lossy, is_alone: room.is_alone(part.pixels.len()) };
+            let chunking = if self.settings.stream { Chunking::Streamed } else { Chunking::Shared };
+            let options = CodecOptions { lossy: self.lossy, is_alone: chunking.is_alone(part.pixels.len()) };
             let (codec, bytes) = match encoding {
                 Encoding::Bc7 => {
                     (Codec::Plain, bc7::encode(&part, cut::border(rect.size(), encoding, self.atlas)))
                 }
-                _ => codecs::encode(part, leave),
+                _ => codecs::encode(part, options),
             };
-            let room = if leave.is_alone && codec != Codec::Plain { room.max(Room::Own) } else { room };
+            let chunking = if options.is_alone && codec != Codec::Plain {
+                chunking.max(Chunking::Own)
+            } else {
+                chunking
+            };
             let encoding = if codec == Codec::Jpeg { Encoding::Premultiplied } else { encoding };
-            let (key, pending) = self.store.add_image(bytes, codec, room)?;
+            let (key, pending) = self.store.add_image(bytes, codec, chunking)?;
             let image = BakedImage { key, size: rect.size(), encoding, codec };
             pieces.push(BakedPiece { image, layers: Vec::new(), offset: [rect.x, rect.y], joined, pending });
         }

@@ -10,9 +10,9 @@ pub use survey::is_painted;
 use super::blend::Pixel;
 use super::{Bitmap, wide};
 
-/// What may be done to an image.
+/// What decides the codec of an image, beside its pixels.
 #[derive(Clone, Copy, Serialize)]
-pub struct Leave {
+pub struct CodecOptions {
     /// The quality at which a painting may be stored with loss.
     pub lossy: Option<u8>,
     /// Whether it has a chunk to itself. In a run, palettes would hide what the images have in common.
@@ -26,10 +26,10 @@ const LEAST_LOSSY: usize = 1200;
 const SMOOTH_BITS: usize = 2;
 
 /// The codec that suits `bitmap`, and its bytes. Those of [`Codec::Jpeg`] come back premultiplied.
-pub fn encode(bitmap: Bitmap, leave: Leave) -> (Codec, Vec<u8>) {
+pub fn encode(bitmap: Bitmap, options: CodecOptions) -> (Codec, Vec<u8>) {
     let pixels = bitmap.pixels.as_chunks::<4>().0;
     if !is_painted(&bitmap) {
-        return match leave.is_alone.then(|| wide!(palette(pixels))).flatten() {
+        return match options.is_alone.then(|| wide!(palette(pixels))).flatten() {
             Some(bytes) => (Codec::Palette, bytes),
             None => (Codec::Plain, bitmap.pixels),
         };
@@ -40,7 +40,7 @@ pub fn encode(bitmap: Bitmap, leave: Leave) -> (Codec, Vec<u8>) {
         // It stops as soon as it has run out of room.
         zstd::bulk::compress_to_buffer(&planes, &mut vec![0; most], 1).is_err()
     };
-    match leave.lossy.filter(|_| is_costly()) {
+    match options.lossy.filter(|_| is_costly()) {
         Some(quality) => (Codec::Jpeg, jpeg::encode(&bitmap, quality)),
         None => (Codec::Gradient, planes),
     }

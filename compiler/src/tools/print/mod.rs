@@ -10,7 +10,7 @@ use indicatif::DecimalBytes;
 use resvg::tiny_skia::{Rect, Transform};
 
 use self::layout::Grid;
-use crate::assets::{Press, Proof};
+use crate::assets::{PrintRun, Proof};
 use crate::picture::pdf::{File, Object, PIXELS_PER_INCH, PIXELS_PER_MM, Sketch};
 use crate::{Build, Fault, Faults, Report};
 
@@ -75,14 +75,14 @@ pub struct Printed {
 pub fn print(build: &Build<'_>, printing: &Printing) -> Result<Printed, Faults> {
     let is_ours = |path: &std::path::Path| std::fs::read(path).is_ok_and(|bytes| File::is_one(&bytes));
     let output = Output::named(&build.output, build.force, is_ours)?;
-    let press = Press::new(
+    let print_run = PrintRun::new(
         printing.dpi.max(1) as f32,
         printing.language.clone(),
         printing.paper == Paper::Card,
         printing.duplex,
     );
-    let report = build.proofs(&press)?;
-    let proofs = press.finish();
+    let report = build.proofs(&print_run)?;
+    let proofs = print_run.finish();
     let fault = |cause: &str, help: &str| Err(Fault::new(build.dir.display(), cause).help(help).into());
     if proofs.is_empty() {
         let help = "cards come from a [[cards]] rule in the deckle.toml at the top of this folder, and their rows need copies";

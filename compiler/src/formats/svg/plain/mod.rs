@@ -21,7 +21,7 @@ pub use self::links::Pictures;
 use super::css::Style;
 use super::html::{self, Conic};
 use super::text::{Fonts, Typesetter};
-use super::{Document, Loader, Trouble, filters, markup, placeholder};
+use super::{Document, DrawingFault, Loader, filters, markup, placeholder};
 use crate::faults::Fault;
 use crate::limits::{LINE_CHARACTERS, LINE_SPANS, SVG_DEPTH, SVG_ELEMENTS, SVG_LEN};
 
@@ -43,7 +43,7 @@ pub struct Plain {
     pub fonts: Fonts,
     pub cost: Cost,
     /// What is wrong, and whether that matters only where it shows.
-    pub troubles: Vec<(Trouble, bool)>,
+    pub troubles: Vec<(DrawingFault, bool)>,
     /// For each marked group, its places in `troubles`.
     pub marks: Vec<Vec<usize>>,
 }
@@ -336,7 +336,7 @@ impl Writer<'_> {
         let is_here = fault.file == style.document.path && fault.place.is_none();
         let fault = if is_here { style.document.at(style.node, fault) } else { fault };
         self.unmarked.push(self.plain.troubles.len());
-        self.plain.troubles.push((Trouble { fault, about: about.into() }, has_area));
+        self.plain.troubles.push((DrawingFault { fault, about: about.into() }, has_area));
     }
 }
 

@@ -8,7 +8,7 @@ use roxmltree::Node;
 use super::{DRAFT_SCALE, MIDDLE, least_scale, measure};
 use crate::formats::svg::text::SCALE;
 use crate::formats::svg::{Drawing, geometry, markup};
-use crate::formats::template::Slip;
+use crate::formats::template::CellFault;
 use crate::formats::template::live::Source;
 use crate::formats::template::{Filled, Filler, Mode, Reader, Stencil, Tag};
 
@@ -39,7 +39,7 @@ impl Fit {
     }
 
     /// Writes the text's start tag.
-    pub fn write(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<(), Vec<Slip>> {
+    pub fn write(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<(), Vec<CellFault>> {
         let written = match if self.is_live && filler.hides_live { None } else { self.shrink(filler)? } {
             None => self.tag.write(filler, "", out),
             // The path stays as it is, so only the letters shrink.
@@ -52,11 +52,11 @@ impl Fit {
                 self.tag.write(filler, &transform, out)
             }
         };
-        written.map_err(|slip| vec![slip])
+        written.map_err(|cell_fault| vec![cell_fault])
     }
 
     /// How far it has to shrink, and about which point.
-    fn shrink(&self, filler: &Filler<'_>) -> Result<Option<(f32, [f32; 2])>, Vec<Slip>> {
+    fn shrink(&self, filler: &Filler<'_>) -> Result<Option<(f32, [f32; 2])>, Vec<CellFault>> {
         let load = |stencil: &Stencil| filler.load(&stencil.fill(filler, &Filled::default())?);
         let (drawing, on_path) = (load(&self.measure)?, self.path.as_ref().map(load).transpose()?);
         let Some(text) = measure::first_text(drawing.tree().root()) else { return Ok(None) };

@@ -5,7 +5,7 @@ use roxmltree::Node;
 use unicode_bidi::Level;
 
 use super::emphasis::{self, Letter, Live, Look};
-use super::lines::{Align, Setter};
+use super::lines::{Align, LineBreaker};
 use super::measure::Metrics;
 use super::pieces::Paragraph;
 use super::region::Region;
@@ -13,7 +13,7 @@ use super::write::Block;
 use super::{DRAFT_SCALE, LineHeight, least_scale};
 use crate::formats::svg::markup;
 use crate::formats::table::fold;
-use crate::formats::template::Slip;
+use crate::formats::template::CellFault;
 use crate::formats::template::condition::Condition;
 use crate::formats::template::icon::Icon;
 use crate::formats::template::live::{STAND_IN, Source};
@@ -239,23 +239,23 @@ impl Flow {
     }
 
     /// Writes the text of one row, laid out.
-    pub fn write(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<(), Vec<Slip>> {
+    pub fn write(&self, filler: &Filler<'_>, out: &mut Filled) -> Result<(), Vec<CellFault>> {
         let mut hole = Filled::default();
-        let text = self.characters(filler, &mut hole).map_err(|slip| vec![slip])?;
+        let text = self.characters(filler, &mut hole).map_err(|cell_fault| vec![cell_fault])?;
         if text.is_empty() {
             return Ok(());
         }
-        let (mut icons, mut slips) = (Vec::new(), Vec::new());
+        let (mut icons, mut cell_faults) = (Vec::new(), Vec::new());
         let letters = emphasis::parse(&text, &mut |name| {
             let icon = Icon::find(filler, &self.icons, &fold(name), self.printed());
-            let icon = icon.map_err(|slip| slips.push(slip)).ok()??;
+            let icon = icon.map_err(|cell_fault| cell_faults.push(cell_fault)).ok()??;
             icons.iter().position(|known| *known == icon).or_else(|| {
                 icons.push(icon);
                 Some(icons.len() - 1)
             })
         });
-        if !slips.is_empty() {
-            return Err(slips);
+        if !cell_faults.is_empty() {
+            return Err(cell_faults);
         }
         let direction = match &*fold(&self.direction.fill(filler.cells)) {
             "rtl" => Some(Level::rtl()),
@@ -270,7 +270,7 @@ impl Flow {
         let is_misfit = filler.misfits.contains(&column);
         let least = if is_misfit { DRAFT_SCALE } else { least_scale(self.min_size, metrics.size()) };
         let region = self.region(&metrics, &paragraphs[0], direction.is_some_and(|level| level.is_rtl()));
-        let setter = |region| Setter {
+        let line_breaker = |region| LineBreaker {
             paragraphs: &paragraphs,
             metrics: &metrics,
             region,
@@ -289,7 +289,7 @@ impl Flow {
                 return Err(vec![no_value(filler, source, column)]);
             }
         }
-        let Some((scale, placed)) = region.as_ref().and_then(|region| setter(region).fit(least)) else {
+        let Some((scale, placed)) = region.as_ref().and_then(|region| line_breaker(region).fit(least)) else {
             if is_misfit {
                 return Ok(());
             }
@@ -303,11 +303,11 @@ impl Flow {
         filler.shrunk(column, scale);
         Block { placed: &placed, metrics: &metrics, icons: &icons, scale }
             .write(self, filler, out)
-            .map_err(|slip| vec![slip])
+            .map_err(|cell_fault| vec![cell_fault])
     }
 
     /// The row's text, with the style of each character, and with no white space around it.
-    fn characters(&self, filler: &Filler<'_>, hole: &mut Filled) -> Result<Vec<(char, Look)>, Slip> {
+    fn characters(&self, filler: &Filler<'_>, hole: &mut Filled) -> Result<Vec<(char, Look)>, CellFault> {
         let mut text: Vec<(char, Look)> = Vec::new();
         let (mut after_empty_cell, mut idle) = (false, None);
         for (place, segment) in self.segments.iter().enumerate() {
@@ -370,7 +370,7 @@ impl Flow {
         place: usize,
         filler: &'a Filler<'_>,
         hole: &mut Filled,
-    ) -> Result<Vec<Run<'a>>, Slip> {
+    ) -> Result<Vec<Run<'a>>, CellFault> {
         let (segment, mut runs) = (&self.segments[place], Vec::new());
         let value = |column: Option<usize>, words: &'a str| {
             let live = Live { segment: place, column, is_stand_in: words.is_empty() };
@@ -394,17 +394,17 @@ impl Flow {
                     for range in placeholders(cell).filter(|_| segment.live.is_some()) {
                         let name = fold(&cell[range.start + 2..range.end - 2]);
                         let Some(named) = self.columns.iter().position(|known| *known == name) else {
-                            let slip = filler.slip(
+                            let cell_fault = filler.cell_fault(
                                 Some(column),
                                 format!("the table has no column `{name:.80}`"),
                                 "",
                             );
-                            let fault = slip
+                            let fault = cell_fault
                                 .fault
                                 .help("a `{{column}}` in live rules text shows that cell of the row");
-                            return Err(Slip {
+                            return Err(CellFault {
                                 fault: fault.suggest(&name, self.columns.iter().map(String::as_str)),
-                                ..slip
+                                ..cell_fault
                             });
                         };
                         runs.extend([
@@ -439,11 +439,12 @@ impl Flow {
 }
 
 /// The fault of a live box in which a row leaves a game nothing to set.
-fn no_value(filler: &Filler<'_>, source: &Source, column: Option<usize>) -> Slip {
+fn no_value(filler: &Filler<'_>, source: &Source, column: Option<usize>) -> CellFault {
     let help = "name a value in the cell, as in `Deal {{damage}} damage`; or put the placeholder in a \
                 `<tspan data-live=\"\">`, which makes its whole cell a value on one line";
-    let slip = filler.slip(column, "this live box has only prose, and no value that a game could set", help);
-    Slip { fault: source.at(slip.fault), ..slip }
+    let cell_fault =
+        filler.cell_fault(column, "this live box has only prose, and no value that a game could set", help);
+    CellFault { fault: source.at(cell_fault.fault), ..cell_fault }
 }
 
 fn area<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Area {

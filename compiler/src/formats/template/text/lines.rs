@@ -28,7 +28,7 @@ pub struct Placed<'a> {
     pub line: Option<(deckle_runtime::Align, f32)>,
 }
 
-pub struct Setter<'a> {
+pub struct LineBreaker<'a> {
     pub paragraphs: &'a [Paragraph],
     pub metrics: &'a Metrics<'a>,
     pub region: &'a Region,
@@ -43,7 +43,7 @@ struct Layout<'a> {
     bottom: f32,
 }
 
-impl<'a> Setter<'a> {
+impl<'a> LineBreaker<'a> {
     /// The largest scale, down to `least`, at which the text fits, and its pieces at that scale.
     pub fn fit(&self, least: f32) -> Option<(f32, Vec<Placed<'a>>)> {
         let scales =

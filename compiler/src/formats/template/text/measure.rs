@@ -10,7 +10,7 @@ use super::emphasis::Look;
 use super::pieces::{Kind, Paragraph, Piece};
 use super::{Flow, write};
 use crate::formats::svg::{self, geometry};
-use crate::formats::template::Slip;
+use crate::formats::template::CellFault;
 use crate::formats::template::icon::Icon;
 use crate::formats::template::{Filled, Filler};
 
@@ -51,7 +51,7 @@ impl<'a> Metrics<'a> {
         paragraphs: &'a [Paragraph],
         icons: &[Icon],
         mut hole: Filled,
-    ) -> Result<Option<Self>, Vec<Slip>> {
+    ) -> Result<Option<Self>, Vec<CellFault>> {
         let mut distinct = vec![("x", Look::default())];
         let mut places = FxHashMap::from_iter([(distinct[0], 0)]);
         for key in
@@ -62,7 +62,7 @@ impl<'a> Metrics<'a> {
                 distinct.len() - 1
             });
         }
-        Self::ask(flow, filler, &distinct, icons, &mut hole).map_err(|slip| vec![slip])?;
+        Self::ask(flow, filler, &distinct, icons, &mut hole).map_err(|cell_fault| vec![cell_fault])?;
         let drawing = filler.load(&flow.measure.fill(filler, &hole)?)?;
         let group = |id: &str| match drawing.tree().node_by_id(id) {
             Some(Node::Group(group)) => Some(&**group),
@@ -99,7 +99,7 @@ impl<'a> Metrics<'a> {
         pieces: &[(&str, Look)],
         icons: &[Icon],
         out: &mut Filled,
-    ) -> Result<(), Slip> {
+    ) -> Result<(), CellFault> {
         out.text.push_str("<g id='deckle text'>");
         flow.tag.write(filler, "", out)?;
         for (index, &(text, look)) in pieces.iter().enumerate() {

@@ -10,7 +10,7 @@ use super::measure::{ICON_MARGIN, Metrics};
 use super::pieces::Kind;
 use super::{Flow, MIDDLE};
 use crate::formats::svg::markup;
-use crate::formats::template::Slip;
+use crate::formats::template::CellFault;
 use crate::formats::template::icon::Icon;
 use crate::formats::template::{Filled, Filler};
 
@@ -31,7 +31,7 @@ pub fn span(
     is_left: bool,
     line: Option<(Align, f32)>,
     out: &mut Filled,
-) -> Result<(), Slip> {
+) -> Result<(), CellFault> {
     let spans = &flow.styles[look.style].spans;
     spans.iter().try_for_each(|span| span.write(filler, "", out))?;
     let bold = if look.bold { ";font-weight:bold" } else { "" };
@@ -56,7 +56,7 @@ pub fn span(
 }
 
 impl Block<'_> {
-    pub fn write(&self, flow: &Flow, filler: &Filler<'_>, out: &mut Filled) -> Result<(), Slip> {
+    pub fn write(&self, flow: &Flow, filler: &Filler<'_>, out: &mut Filled) -> Result<(), CellFault> {
         self.words(flow, filler, out)?;
         for placed in self.placed {
             let Kind::Icon(index) = placed.piece.kind else { continue };
@@ -72,7 +72,7 @@ impl Block<'_> {
         Ok(())
     }
 
-    fn words(&self, flow: &Flow, filler: &Filler<'_>, out: &mut Filled) -> Result<(), Slip> {
+    fn words(&self, flow: &Flow, filler: &Filler<'_>, out: &mut Filled) -> Result<(), CellFault> {
         let mut words =
             self.placed.iter().filter(|placed| !matches!(placed.piece.kind, Kind::Icon(_))).peekable();
         // The text is scaled about its own start, so that a gradient across it stays near where it was.

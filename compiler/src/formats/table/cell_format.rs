@@ -15,9 +15,9 @@ const NOTHING: char = '\u{2}';
 const SLASH: &str = "\u{3}";
 
 /// A style's number format, unless that is General.
-pub struct Shape(Option<NumberFormat>);
+pub struct CellFormat(Option<NumberFormat>);
 
-impl Shape {
+impl CellFormat {
     pub const GENERAL: Self = Self(None);
 
     pub fn new(style: &Style) -> Self {
