@@ -1,7 +1,6 @@
 //! `--draft` and `--only`.
 
 use deckle_runtime::{Card, Error, Sprite};
-use deckle_tests::Project;
 use deckle_tests::svg::{RED, assert_says, svg};
 use image::RgbaImage;
 
