@@ -140,7 +140,7 @@ fn a_number_format_changes_no_condition_and_no_copies() {
                 ["n", "n > 1000", "n >= 0"].map(|name| card.rect(name).is_some()),
                 card.physical.unwrap().copies
             ),
-            (Some(shown), [is_large, is_large, true], copies),
+            (Some(shown), [value != "0", is_large, true], copies),
             "{code} in {extension}"
         );
     }

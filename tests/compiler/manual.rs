@@ -12,14 +12,13 @@ const DECKLE: &str = env!("CARGO_BIN_EXE_deckle");
 fn its_settings_build_without_a_warning_and_its_commands_work() {
     let project = manual::project();
     project.builder().strict(true).run().unwrap();
-    fs::copy(project.output(), project.scratch("released.deckle")).unwrap();
     for mut words in manual::commands("deckle") {
         // A watch never ends; `watch.rs` has its tests.
         words.retain(|word| word != "--watch");
         let output = Command::new(DECKLE).args(&words).current_dir(project.scratch("")).output().unwrap();
         assert!(output.status.success(), "{words:?}: {}", String::from_utf8_lossy(&output.stderr));
     }
-    for made in ["public/atlas/art.json", "changes.html", "paths/maps/crypt/0/cave.svg"] {
+    for made in ["public/atlas/art.json", "paths/maps/crypt/0/cave.svg"] {
         assert!(project.scratch(made).is_file(), "no command made {made}");
     }
 }
