@@ -1,6 +1,7 @@
 //! The one way that the compiler reports things: faults, which fail a build, and notes, which don't.
 
 use std::fmt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use deckle_runtime::output;
 use serde::{Deserialize, Serialize};
@@ -149,4 +150,9 @@ pub struct Note {
     pub message: String,
     /// The file, by its path from the content folder.
     pub file: String,
+}
+
+/// Locks also after a panic, which is reported as the fault of its own job.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

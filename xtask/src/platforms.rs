@@ -22,7 +22,7 @@ enum Part {
     Types,
     /// The compiler's and the reader's tests, the sample game's blob, and a screenshot
     Windows,
-    /// Small builds: every kind of asset, and art that processors could round differently
+    /// Small builds, also on older x86-64 processors: every kind of asset, and art that could be rounded differently
     Arm64,
     /// The Bevy plugin's formatting, lints and screenshot tests
     Bevy,
@@ -42,8 +42,16 @@ pub fn check(Arguments { parts }: &Arguments) -> Result<()> {
     if is_wanted(Part::Arm64) {
         ARM64.add()?;
         run(&mut ARM64.cargo("build --package deckle"))?;
-        build_alike(&ARM64, "tests/miniature", &work.join("miniature.deckle"))?;
-        build_alike(&ARM64, "tests/rounding", &work.join("rounding.deckle"))?;
+        for content in ["miniature", "rounding"] {
+            let (folder, blob) = (format!("tests/{content}"), work.join(content).with_extension("deckle"));
+            build_alike(ARM64.triple, ARM64.start(&[], "deckle")?, &folder, &blob)?;
+            // Only SSE2, then SSE4.2, then AVX2.
+            for processor in ["qemu64", "Nehalem", "max,-avx512f"] {
+                let mut older = Command::new("qemu-x86_64");
+                older.args(["-cpu", processor]).arg(local("deckle")?.get_program()).current_dir(root());
+                build_alike(processor, older, &folder, &blob)?;
+            }
+        }
     }
     if is_wanted(Part::Bevy) {
         check_bevy()?;
@@ -89,7 +97,7 @@ fn check_windows(work: &Path) -> Result<()> {
     // Wine takes minutes to make the first one's files, as it looks through the folder for each. It has no Cargo for the second.
     run(tests.args(["--", "--skip", "each_file_may_have_a_rule", "--skip", "the_xtask_of_init"]))?;
     let blob = work.join("windows.deckle");
-    build_alike(&WINDOWS, "content", &blob)?;
+    build_alike(WINDOWS.triple, WINDOWS.start(&[], "deckle")?, "content", &blob)?;
 
     run(&mut WINDOWS.cargo("build --package deckle-play"))?;
     let shot = |mut player: Command, name: &str| {
@@ -104,10 +112,10 @@ fn check_windows(work: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Builds `content` there, into `blob`, and here.
-fn build_alike(platform: &Platform, content: &str, blob: &Path) -> Result<()> {
+/// Builds `content` into `blob` with the compiler of another `platform`, and then here.
+fn build_alike(platform: &str, compiler: Command, content: &str, blob: &Path) -> Result<()> {
     let own = blob.with_extension("here.deckle");
-    for (mut deckle, blob) in [(platform.start(&[], "deckle")?, blob), (local("deckle")?, &own)] {
+    for (mut deckle, blob) in [(compiler, blob), (local("deckle")?, &own)] {
         run(deckle.args(["build", content, "--output"]).arg(blob))?;
     }
     // It lists the assets that differ.
@@ -116,7 +124,7 @@ fn build_alike(platform: &Platform, content: &str, blob: &Path) -> Result<()> {
     let digests = [digest(&own)?, digest(blob)?];
     ensure!(!digests[0].is_empty() && digests[0] == digests[1], "{} has another digest", blob.display());
     let bytes = if fs::read(&own)? == fs::read(blob)? { "and the same bytes" } else { "in other bytes" };
-    println!("{}: {content} has the same digest, {bytes}", platform.triple);
+    println!("{platform}: {content} has the same digest, {bytes}");
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Content, DRAFT, Job, OnFault, bake};
 use crate::config::SpriteSettings;
 use crate::discover::{File, hash};
-use crate::faults::{Fault, Level, Note};
+use crate::faults::{Fault, Level, Note, lock};
 use crate::picture::Picture;
 use crate::store::{BakedSprite, Encoded, Input, Product, Remark, Store};
 
@@ -95,7 +95,7 @@ impl<'a> Context<'a> {
         make: impl FnOnce(&Context<'a>) -> Result<T, Fault>,
     ) -> Result<Arc<T>, Fault> {
         let cell = {
-            let mut common = self.content.common.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut common = lock(&self.content.common);
             common.entry((TypeId::of::<T>(), key.into())).or_default().clone()
         };
         let value = self.shared(&cell, |cx| Ok(Arc::new(make(cx)?)))?;
@@ -205,6 +205,6 @@ impl<'a> Context<'a> {
     }
 
     fn product(&self) -> MutexGuard<'_, Product> {
-        self.product.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.product)
     }
 }

@@ -1,8 +1,8 @@
 //! Runs jobs on all cores, or takes their results from the last blob.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Content, Context, DRAFT, Job, OnFault};
 use crate::discover::hash::{self, Hash};
-use crate::faults::{Fault, Level, Note};
+use crate::faults::{Fault, Level, Note, lock};
 use crate::store::{Input, Key, Product, Store, runs};
 
 /// How far a build has come, in jobs: a file, a card, a rig. The total can grow on the way.
@@ -57,7 +57,7 @@ struct Topic<'a> {
 
 impl Topic<'_> {
     fn answer(&self, question: &str) -> Hash {
-        let answered = || self.answered.lock().unwrap_or_else(PoisonError::into_inner);
+        let answered = || lock(&self.answered);
         let known = answered().get(question).copied();
         known.unwrap_or_else(|| {
             let answer = (self.answer)(question);

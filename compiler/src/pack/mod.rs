@@ -3,8 +3,8 @@
 mod estimate;
 mod fill;
 mod groups;
+pub mod pages;
 mod placer;
-pub mod plain;
 mod search;
 
 use deckle_runtime::format::wire::Sheet;

@@ -36,6 +36,22 @@ macro_rules! wide {
 }
 pub(crate) use wide;
 
+/// Adding this pushes the fraction out of a float, and leaves the nearest whole number in its last 22 bits.
+/// Unlike `round`, that needs no call on any processor.
+pub const ROUNDER: f32 = 12_582_912.0;
+
+/// The byte that is nearest to `level`, which is not negative.
+#[inline(always)]
+pub fn nearest_byte(level: f32) -> u8 {
+    (if level < 255.0 { level } else { 255.0 } + ROUNDER).to_bits() as u8
+}
+
+/// The place of a `pixel` in a table of two to the power of `bits`.
+#[inline(always)]
+pub fn slot(pixel: u32, bits: u32) -> usize {
+    (pixel.wrapping_mul(0x9e37_79b1) >> (32 - bits)) as usize
+}
+
 /// A picture of any origin.
 pub type Art = Box<dyn Picture>;
 

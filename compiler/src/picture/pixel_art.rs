@@ -19,7 +19,7 @@ pub fn is_likely(bitmap: &Bitmap) -> bool {
             let word = std::hint::select_unpredictable(is_visible, word, last);
             (seen, changes, last) =
                 (seen + usize::from(is_visible), changes + usize::from(word != last), word);
-            let place = &mut recent[(word.wrapping_mul(0x9e37_79b1) >> 22) as usize];
+            let place = &mut recent[super::slot(word, 10)];
             if *place != word {
                 *place = word;
                 colours.extend((!colours.contains(&word)).then_some(word));

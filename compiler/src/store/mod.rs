@@ -17,7 +17,7 @@ mod tables;
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use baked::{BakedImage, BakedLayer, BakedPiece, BakedSprite, BakedTier};
 use deckle_runtime::format::{Chunk, Codec, Id, Layout, checksum};
@@ -34,7 +34,7 @@ use zstd::zstd_safe::Strategy::ZSTD_fast;
 use zstd::zstd_safe::{self, CCtx, ResetDirective};
 
 use crate::discover::hash::{self, Hash};
-use crate::faults::Fault;
+use crate::faults::{Fault, lock};
 
 /// How hard zstd looks for repeats. Level 3 takes a quarter longer than this, for 3% fewer bytes.
 const QUICK: &[CParameter] = &[CompressionLevel(2), Strategy(ZSTD_fast), HashLog(15), MinMatch(6)];
@@ -281,8 +281,4 @@ fn compress(parts: &[&[u8]], effort: &[CParameter]) -> Vec<u8> {
         context.compress2(compressed, bytes).expect("there is room for the worst result");
         compressed.clone()
     })
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,7 @@ use resvg::tiny_skia::{Rect, Transform};
 
 use super::card::Deck;
 use crate::discover::File;
-use crate::faults::{Fault, Level};
+use crate::faults::{Fault, Level, lock};
 use crate::formats::svg::print::shared_image;
 use crate::formats::template::{Filler, page, paint};
 use crate::job::Context;
@@ -92,7 +92,7 @@ impl Deck<'_> {
         let back =
             if print_run.needs_backs { self.with_back(&filler, index, size, side)?.flatten() } else { None };
         let proof = Proof { template: file.path.clone(), size, bleed, copies, front, back };
-        print_run.proofs.lock().unwrap_or_else(PoisonError::into_inner).push((order, proof));
+        lock(&print_run.proofs).push((order, proof));
         Ok(())
     }
 

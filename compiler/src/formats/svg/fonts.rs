@@ -1,6 +1,6 @@
 //! The fonts that text may use: the content folder's and the bundled DejaVu, never the system's.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use resvg::usvg::FontData;
 use resvg::usvg::fontdb::{Database, FaceInfo, Source};
@@ -12,7 +12,7 @@ use super::css::syntax;
 use super::text::Face;
 use crate::discover::File;
 use crate::discover::hash::{self, Hash};
-use crate::faults::Fault;
+use crate::faults::{Fault, lock};
 use crate::formats::Format;
 use crate::job::{Content, Context};
 use crate::limits::{self, WOFF_LEN};
@@ -137,7 +137,7 @@ impl Library {
     }
 
     pub(super) fn choose(&self, wanted: &Wanted) -> Arc<Choice> {
-        let mut choices = self.choices.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut choices = lock(&self.choices);
         if !choices.contains_key(wanted) {
             choices.insert(wanted.clone(), Arc::new(self.choice(wanted)));
         }

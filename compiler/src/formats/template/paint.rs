@@ -138,7 +138,7 @@ fn blend_in(
     if settings.compression == Compression::Lossy {
         draw(&mut alone, drawing, size, settings)?;
     }
-    let made = sorted(patch, &layers.iter().chain([&alone]).collect::<Vec<_>>(), settings);
+    let made = split_crisp(patch, &layers.iter().chain([&alone]).collect::<Vec<_>>(), settings);
     layers.splice(if takes_all { 0 } else { layers.len() }.., made);
     Ok(())
 }
@@ -159,7 +159,7 @@ fn through(matte: &Layer<'_>, layers: &[Layer<'_>], settings: &SpriteSettings<'_
         }
         let mut layer = merged(layers, [left, top], [right - left, bottom - top]);
         combine(&mut layer, matte, rows);
-        sorted(layer, &Vec::from_iter(layers), settings)
+        split_crisp(layer, &Vec::from_iter(layers), settings)
     };
     if layers.len() == 1 {
         return cut(layers, blend::within);
@@ -193,7 +193,11 @@ fn is_crisp(group: &Group) -> bool {
 
 /// Parts a `layer` that was merged from `parts` in two that do not overlap: the squares in which a crisp part
 /// has an edge, which must stay exact, and the rest.
-fn sorted<'a>(mut layer: Layer<'a>, parts: &[&Layer<'_>], settings: &SpriteSettings<'_>) -> Vec<Layer<'a>> {
+fn split_crisp<'a>(
+    mut layer: Layer<'a>,
+    parts: &[&Layer<'_>],
+    settings: &SpriteSettings<'_>,
+) -> Vec<Layer<'a>> {
     const SIDE: usize = 4;
     const EDGE: u8 = 12;
     /// Pixels that are compared at once, since most are as their neighbours.

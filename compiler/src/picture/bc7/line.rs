@@ -251,7 +251,5 @@ fn clamp(value: f32, most: f32) -> f32 {
 /// To the nearest whole number, with no call.
 #[inline(always)]
 fn round(value: f32) -> f32 {
-    /// Adding this pushes the fraction out of a float.
-    const SHIFT: f32 = 12_582_912.0;
-    value + SHIFT - SHIFT
+    value + crate::picture::ROUNDER - crate::picture::ROUNDER
 }

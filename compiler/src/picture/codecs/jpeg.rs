@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use jpeg_encoder::{ChromaSubsamplingMethod, ColorType, Encoder, QuantizationTableType, SamplingFactor};
 
 use super::Pixel;
-use crate::picture::Bitmap;
+use crate::picture::{Bitmap, nearest_byte};
 
 /// From this quality on, colour has as many samples as lightness.
 const FULL_COLOUR: u8 = 93;
@@ -70,14 +70,13 @@ fn colours(pixels: &[Pixel], size: [usize; 2]) -> Cow<'_, [Pixel]> {
     if pixels.iter().all(|pixel| pixel[3] == u8::MAX) {
         return pixels.into();
     }
-    // Adding this much leaves the nearest whole number in the last bits.
-    let levels = |colour: Colour| colour.map(|value| (value + 12_582_912.0).to_bits() as u8);
+    let levels = |colour: Colour| colour.map(nearest_byte);
     let squares: Vec<_> = squares(pixels, size).into_iter().map(|colour| (colour, levels(colour))).collect();
     let colours = with_squares(pixels, size[0], &squares, |pixel, (around, plain)| match pixel[3] {
         0 => *plain,
         u8::MAX => pixel,
         // Under a quarter of full alpha, a premultiplied colour is too coarse to be worth its bits.
-        _ => levels(made_up(pixel.map(f32::from), *around, 64.0)),
+        _ => levels(filled_in(pixel.map(f32::from), *around, 64.0)),
     });
     colours.into()
 }
@@ -88,12 +87,12 @@ type Colour = [f32; 4];
 /// The straight colour of a premultiplied `sum`. If that has less alpha than `enough`, the colour `around` it
 /// makes up the rest.
 #[inline]
-fn made_up(sum: Colour, around: Colour, enough: f32) -> Colour {
+fn filled_in(sum: Colour, around: Colour, enough: f32) -> Colour {
     let weight = if sum[3] > enough { sum[3] } else { enough };
     std::array::from_fn(|channel| (sum[channel] * 255.0 + around[channel] * (weight - sum[3])) / weight)
 }
 
-/// The straight colour of each square of four premultiplied `sums`, made up from ever larger squares.
+/// The straight colour of each square of four premultiplied `sums`, filled in from ever larger squares.
 fn squares<S: Copy + Into<f32>>(sums: &[[S; 4]], [width, height]: [usize; 2]) -> Vec<Colour> {
     if sums.len() == 1 {
         return vec![[0.0; 4]];
@@ -106,7 +105,7 @@ fn squares<S: Copy + Into<f32>>(sums: &[[S; 4]], [width, height]: [usize; 2]) ->
             own[x / 2].iter_mut().zip(sum).for_each(|(square, &sum)| *square += sum.into());
         }
     }
-    with_squares(&own, half[0], &squares::<f32>(&own, half), |sum, around| made_up(sum, *around, 255.0))
+    with_squares(&own, half[0], &squares::<f32>(&own, half), |sum, around| filled_in(sum, *around, 255.0))
 }
 
 /// What `make` makes of each of the `cells`, in rows of `width`, and of the square of four that it is in.

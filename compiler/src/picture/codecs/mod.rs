@@ -48,7 +48,7 @@ pub fn encode(bitmap: Bitmap, options: CodecOptions) -> (Codec, Vec<u8>) {
 
 /// What is left of a pixel when its neighbours have foretold it, with green taken from red and blue.
 #[inline(always)]
-fn surprise(pixel: Pixel, left: Pixel, above: Pixel, corner: Pixel) -> Pixel {
+fn residual(pixel: Pixel, left: Pixel, above: Pixel, corner: Pixel) -> Pixel {
     without_green(std::array::from_fn(|at| step(pixel[at], left[at], above[at], corner[at])))
 }
 
@@ -118,7 +118,7 @@ struct Palette {
 impl Palette {
     #[inline(always)]
     fn index_of(&mut self, pixel: Pixel) -> Option<u8> {
-        let slot = (u32::from_le_bytes(pixel).wrapping_mul(0x9e37_79b1) >> 20) as usize;
+        let slot = super::slot(u32::from_le_bytes(pixel), 12);
         if self.colours[usize::from(self.guesses[slot])] != pixel {
             self.guesses[slot] = self.find(pixel)?;
         }

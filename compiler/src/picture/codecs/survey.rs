@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Pixel, surprise};
+use super::{Pixel, residual};
 use crate::picture::Bitmap;
 
 /// The most lines that are looked at, and the most pixels in each.
@@ -28,11 +28,10 @@ pub fn is_painted(bitmap: &Bitmap) -> bool {
         let [row, above] = [y, y - 1].map(|y| &pixels[y * width + x..][..len]);
         for (pair, over) in row.windows(2).zip(above.windows(2)).filter(|(pair, _)| pair[1] != [0; 4]) {
             let word = u32::from_le_bytes(pair[1]);
-            let known =
-                std::mem::replace(&mut seen[(word.wrapping_mul(0x9e37_79b1) >> 24) as usize], word) == word;
+            let known = std::mem::replace(&mut seen[crate::picture::slot(word, 8)], word) == word;
             let is_repeated = (pair[1] == pair[0]) | (pair[1] == over[1]);
             as_it_is += [NEW, KNOWN, REPEATED, REPEATED][2 * usize::from(is_repeated) + usize::from(known)];
-            as_steps += bits(surprise(pair[1], pair[0], over[1], over[0]));
+            as_steps += bits(residual(pair[1], pair[0], over[1], over[0]));
         }
     }
     as_steps < as_it_is

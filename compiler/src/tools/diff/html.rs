@@ -20,7 +20,7 @@ const TITLE: &str = "<title>Deckle: changes</title>";
 const MARK: Mark = Mark { text: TITLE.as_bytes(), after: 64 };
 
 /// The longest side of a picture in the page; larger ones are shrunk, after they are compared.
-const MAX_SIDE: u32 = 1024;
+const THUMBNAIL_SIDE: u32 = 1024;
 /// Smaller pictures are shown enlarged, to about this side.
 const SHOWN_SIDE: u32 = 192;
 /// Of a longer list, only the part that changed is shown.
@@ -145,11 +145,11 @@ fn difference(old: &RgbaImage, new: &RgbaImage) -> RgbaImage {
 fn figure(caption: &str, mut picture: RgbaImage) -> String {
     let (width, height) = picture.dimensions();
     let side = width.max(height);
-    if side > MAX_SIDE {
+    if side > THUMBNAIL_SIDE {
         picture = imageops::thumbnail(
             &picture,
-            (width * MAX_SIDE).div_ceil(side),
-            (height * MAX_SIDE).div_ceil(side),
+            (width * THUMBNAIL_SIDE).div_ceil(side),
+            (height * THUMBNAIL_SIDE).div_ceil(side),
         );
     }
     let (data, zoom) =

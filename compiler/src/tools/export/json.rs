@@ -11,7 +11,7 @@ use super::files::meta;
 use super::frames::Frame;
 use super::layout::Page;
 use crate::config::Atlas;
-use crate::pack::plain;
+use crate::pack::pages;
 use crate::tools::sprites::{durations, short};
 
 /// The pages of one scale.
@@ -141,7 +141,7 @@ impl Set<'_> {
     pub fn placed(&self, index: usize) -> impl Iterator<Item = (&Frame<'_>, [u32; 2])> {
         self.pages[index].cells.iter().flat_map(move |(corner, twins)| {
             twins.iter().map(move |&frame| {
-                let border = plain::border(self.frames[frame].crop.size(), self.atlas);
+                let border = pages::border(self.frames[frame].crop.size(), self.atlas);
                 (&self.frames[frame], [0, 1].map(|axis| corner[axis] + u32::from(border[axis])))
             })
         })

@@ -9,7 +9,7 @@ use super::frames::Frame;
 use super::{Format, SAFE_SIDE};
 use crate::Fault;
 use crate::config::Atlas;
-use crate::pack::plain::{self, Size};
+use crate::pack::pages::{self, Size};
 
 pub struct Page<'a> {
     pub size: Size,
@@ -30,10 +30,10 @@ pub fn pages<'a>(
     let (mut cell_of, mut cells) = (vec![0; frames.len()], Vec::new());
     for twins in by_key.values() {
         twins.iter().for_each(|&frame| cell_of[frame] = cells.len());
-        cells.push(plain::cell(frames[twins[0]].crop.size(), atlas));
+        cells.push(pages::cell(frames[twins[0]].crop.size(), atlas));
     }
     let cells_of = |frames: &[usize]| frames.iter().map(|&frame| cell_of[frame]).collect::<Vec<_>>();
-    let fits = |frames: &[usize], page: u32| plain::fits(&cells, cells_of(frames), page);
+    let fits = |frames: &[usize], page: u32| pages::fits(&cells, cells_of(frames), page);
 
     // Units of frames that must share a page. Each frame starts in its group's, or in its own.
     let (mut units, mut unit_of, mut groups) = (vec![Vec::new(); frames.len()], Vec::new(), BTreeMap::new());
@@ -84,7 +84,7 @@ pub fn pages<'a>(
 
     let (mut pages, mut page_of) = (Vec::new(), vec![0; frames.len()]);
     for (page, units) in batches.iter().filter(|(_, units)| !units.is_empty()) {
-        let packed = plain::pack(&cells, units.iter().map(|unit| cells_of(unit)).collect(), *page);
+        let packed = pages::pack(&cells, units.iter().map(|unit| cells_of(unit)).collect(), *page);
         let mut shown = vec![BTreeMap::<usize, Vec<usize>>::new(); packed.corners.len()];
         for (unit, &sheet) in units.iter().zip(&packed.unit_sheets) {
             for &frame in unit {

@@ -27,7 +27,7 @@ use self::page::Encoder;
 use super::{Error, Target, picture};
 use crate::Fault;
 use crate::config::{Atlas, StoredAtlas};
-pub use crate::pack::plain::SAFE_SIDE;
+pub use crate::pack::pages::SAFE_SIDE;
 use crate::picture::{Alpha, Bitmap};
 
 /// What an export is for.

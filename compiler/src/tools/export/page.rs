@@ -8,7 +8,7 @@ use super::layout::Page;
 use super::{PageImage, Source, webp};
 use crate::Fault;
 use crate::config::Compression;
-use crate::pack::plain;
+use crate::pack::pages;
 use crate::picture::{Alpha, Bitmap, edges};
 use crate::tools::{Error, png};
 
@@ -24,7 +24,7 @@ pub fn draw(source: &Source<'_>, frames: &[Frame<'_>], page: &Page<'_>) -> Resul
         if !is_raw {
             edges::bleed(&mut picture);
         }
-        let border = plain::border(picture.size, &source.atlas);
+        let border = pages::border(picture.size, &source.atlas);
         let cell = &mut sheet.pixels[corner[1] as usize * stride + corner[0] as usize * 4..];
         for (row, to) in
             picture.pixels.chunks_exact(picture.stride()).zip(cell.chunks_mut(stride).skip(border[1].into()))

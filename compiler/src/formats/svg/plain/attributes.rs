@@ -56,27 +56,27 @@ impl Writer<'_> {
         {
             tag = self.keep_stroke(style, tag, &mut matrix);
         }
-        // What the attributes refer to is written elsewhere meanwhile.
-        let mut start = std::mem::take(&mut self.plain.text);
-        let before = start.len();
-        start.push('<');
-        start.push_str(tag);
+        // What the attributes refer to is written elsewhere meanwhile. An error ends the writing, and may drop the text.
+        let mut text = std::mem::take(&mut self.plain.text);
+        let before = text.len();
+        text.push('<');
+        text.push_str(tag);
         let own_id = || style.others.iter().find(|(name, _)| *name == "id").map(|(_, id)| *id);
         for (name, value) in [("id", id.or_else(own_id)), ("href", link)] {
-            value.into_iter().for_each(|value| markup::attribute(&mut start, name, value));
+            value.into_iter().for_each(|value| markup::attribute(&mut text, name, value));
         }
         let fit = match style.tag {
             "foreignObject" => Some("none".into()),
             _ => (tag == "image").then(|| self.place_image(style, link)).flatten(),
         };
-        fit.iter().for_each(|fit| markup::attribute(&mut start, "preserveAspectRatio", fit));
+        fit.iter().for_each(|fit| markup::attribute(&mut text, "preserveAspectRatio", fit));
         // usvg cuts off an inner `<svg>` only if it states both sides, and hands those of a `<use>` too far down.
         let is_inner = tag == "svg" && style.parent.is_some();
         for side in ["width", "height"].into_iter().filter(|_| is_inner) {
             let stated =
                 placing::user(style).into_iter().chain([style.node]).find_map(|node| node.attribute(side));
             let value = stated.filter(|value| *value != "auto").unwrap_or("100%");
-            markup::attribute(&mut start, side, resolved(style, side, value).as_deref().unwrap_or(value));
+            markup::attribute(&mut text, side, resolved(style, side, value).as_deref().unwrap_or(value));
         }
         for &(name, value) in &style.others {
             let is_spent = match name {
@@ -89,15 +89,15 @@ impl Writer<'_> {
                 _ => false,
             };
             if !is_spent {
-                markup::attribute(&mut start, name, resolved(style, name, value).as_deref().unwrap_or(value));
+                markup::attribute(&mut text, name, resolved(style, name, value).as_deref().unwrap_or(value));
             }
         }
-        self.properties(style, tag, &mut start)?;
+        self.properties(style, tag, &mut text)?;
         if !is_measured {
-            start += &self.effects(style, matrix, None)?;
+            text += &self.effects(style, matrix, None)?;
         }
-        start.push('>');
-        self.plain.text = start;
+        text.push('>');
+        self.plain.text = text;
         Ok(Open { tag, matrix, start: before, end: self.plain.text.len(), is_measured })
     }
 

@@ -1,4 +1,4 @@
-//! Says how much of each pixel a polygon covers, in whole numbers, so that every processor agrees.
+//! Says how much of each pixel a polygon covers, in the same way on every processor.
 //!
 //! Each line adds the area to its right to the cells that it passes through, and a sweep along each row
 //! sums those. That is exact unless outlines wind both ways, or more than once, within a pixel: a shape that
@@ -227,7 +227,8 @@ impl Cover {
     }
 }
 
-/// Adds to each sum of [`Cover::edges`] its part of `amounts`, so many `times`.
+/// Adds to each sum of [`Cover::edges`] its part of `amounts`, so many `times`. The sums choose how a shape is drawn, so
+/// they have eight lanes and no fused multiply-add, whatever the processor offers.
 #[inline(always)]
 fn count<S: Simd>([down, up, overlap]: &mut [f32x8<S>; 3], amounts: i32x8<S>, times: f32) {
     let amounts: f32x8<S> = amounts.to_float();

@@ -82,7 +82,7 @@ pub fn shape(path: &Path, manner: (Kind, bool), mut ink: Ink<'_>, transform: Tra
     cover.shape(&mut polygon.lines, manner, size, |edges| {
         let shade: &mut dyn FnMut([u32; 2], &mut [Pixel]) = match &mut ink {
             Ink::Color(color) => {
-                return dispatch!(Level::new(), simd => plain(simd, edges, *color, pixels, width));
+                return dispatch!(Level::new(), simd => solid(simd, edges, *color, pixels, width));
             }
             Ink::Gradient(gradient) => &mut |at, row| gradient.row(at, row),
             Ink::Texture(texture) => &mut |at, row| texture.row(at, row),
@@ -95,7 +95,7 @@ pub fn shape(path: &Path, manner: (Kind, bool), mut ink: Ink<'_>, transform: Tra
 
 /// `pixels` are those of a target of this `width`, from the corner of the shape's area on.
 #[inline(always)]
-fn plain<S: Simd>(simd: S, edges: &[Edge], color: Pixel, pixels: &mut [Pixel], width: usize) {
+fn solid<S: Simd>(simd: S, edges: &[Edge], color: Pixel, pixels: &mut [Pixel], width: usize) {
     let colors = u32x8::splat(simd, u32::from_ne_bytes(color)).to_bytes();
     for (index, edge) in edges.iter().enumerate() {
         let pixels = &mut pixels[edge.y as usize * width + edge.x as usize..];

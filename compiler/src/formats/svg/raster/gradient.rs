@@ -6,6 +6,7 @@ use resvg::usvg::{BaseGradient, ColorInterpolation, LinearGradient, RadialGradie
 use crate::formats::svg::geometry;
 use crate::picture::blend::{self, Pixel};
 use crate::picture::wide;
+use crate::picture::{ROUNDER, nearest_byte};
 
 /// No premultiplied colour is this.
 const UNKNOWN: Pixel = [255, 0, 0, 0];
@@ -104,8 +105,7 @@ impl<'a> Gradient<'a> {
             }
         }
         let (steps, spread) = (self.steps, self.base.spread_method());
-        // Adding this much leaves the nearest whole number in the last bits.
-        let step = |place: f32| (place * steps as f32 + 12_582_912.0).to_bits() & (2 * steps - 1);
+        let step = |place: f32| (place * steps as f32 + ROUNDER).to_bits() & (2 * steps - 1);
         for pixel in row {
             let place = f32::from_ne_bytes(*pixel);
             let step = match spread {
@@ -150,5 +150,5 @@ fn color_at(gradient: &BaseGradient, place: f32, opacity: f32) -> Pixel {
         }
     }
     let [red, green, blue, alpha] = color;
-    [red, green, blue, 255.0].map(|level| (level * alpha + 12_582_912.0).to_bits() as u8)
+    [red, green, blue, 255.0].map(|level| nearest_byte(level * alpha))
 }

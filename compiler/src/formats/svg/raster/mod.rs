@@ -34,7 +34,7 @@ pub const FRINGE: f32 = 2.0;
 pub const FILTER_REACH: f32 = 5.0;
 
 /// The longest side of a pattern's tile.
-const MAX_SIDE: f32 = 65_000.0;
+const MAX_TILE_SIDE: f32 = 65_000.0;
 
 /// Draws over a premultiplied target.
 #[derive(Clone, Copy)]
@@ -153,8 +153,8 @@ impl<'a> Painter<'a> {
     fn tile(&self, pattern: &Pattern, transform: Transform) -> Result<Option<Texture<'static>>, Fault> {
         let (transform, area) = (transform.pre_concat(pattern.transform()), pattern.rect());
         let [across, down] = geometry::stretch(transform);
-        let size =
-            [area.width() * across, area.height() * down].map(|side| side.min(MAX_SIDE).round().max(1.0));
+        let size = [area.width() * across, area.height() * down]
+            .map(|side| side.min(MAX_TILE_SIDE).round().max(1.0));
         let [x, y] = [size[0] / area.width(), size[1] / area.height()];
         let mut tile = Bitmap::clear(size.map(|side| side as u32), Alpha::Premultiplied);
         let own = Rect::from_xywh(0.0, 0.0, size[0], size[1]);

@@ -1,6 +1,6 @@
 //! One face of a font file: its style, its characters, and its glyphs at any setting of its axes.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use harfrust::{Buffer, Feature, ShapeOptions, ShapePlan, ShapePlanKey, ShaperFont};
 use kurbo::BezPath;
@@ -14,6 +14,7 @@ use skrifa::raw::types::NameId;
 use skrifa::{DrawMemory, GlyphId, Tag};
 
 use super::Fonts;
+use crate::faults::lock;
 use crate::formats::svg::fonts::Wanted;
 use crate::formats::svg::markup;
 
@@ -36,10 +37,6 @@ pub struct Face {
 pub struct Instance {
     pub font: skrifa::Font,
     plans: Mutex<Vec<Arc<ShapePlan>>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Face {
