@@ -276,11 +276,14 @@ fn faults_say_what_to_do_and_leave_other_files_alone() {
         &printed(&project, &Printing::default()).unwrap_err(),
         &["no card to print", "top of this folder"],
     );
+    project.file("content/deckle.toml", "");
+    assert_says(&printed(&project, &Printing::default()).unwrap_err(), &["did you mean", "content`"]);
+    project.remove("content/deckle.toml");
     assert!(std::fs::read(&path).unwrap() == whole);
 
     project.config(RULE).file("frame.svg", deckle_tests::svg::svg(512, 716, ""));
     let notes = printed(&project, &Printing::default()).unwrap().report.notes_text().to_string();
-    assert_says(&notes, &["warning: frame.svg", "96 to an inch"]);
+    assert_says(&notes, &["warning: frame.svg", "96 to an inch", "viewBox=\"0 0 512 716\""]);
 }
 
 #[test]

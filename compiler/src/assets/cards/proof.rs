@@ -78,8 +78,11 @@ impl Deck<'_> {
         };
         let size = outline.size;
         if size.iter().any(|&side| side > LARGE) && filler.template.is_in_pixels {
-            let message = "its size is in pixels, which print at 96 to an inch; \
-                           for a playing card, give it `width=\"63mm\" height=\"88mm\"`";
+            let [width, height] = size.map(|side| side + 2.0 * self.page.bleed);
+            let message = format!(
+                "its size is in pixels, which print at 96 to an inch; for a playing card, give it \
+                 `width=\"63mm\" height=\"88mm\"`, and `viewBox=\"0 0 {width} {height}\"` if it has none"
+            );
             cx.note(Level::Warning, &file.path, message);
         }
         let bleed = match (print_run.needs_bleed, self.page.bleed > 0.0) {

@@ -237,7 +237,7 @@ impl Book<'_> {
         let fault =
             self.file.fault("the formula has no stored result").at(format!("row {number}, column {name}"));
         sheet.fault =
-            Some(fault.help("open the workbook in a spreadsheet, have it recalculate, and save the file"));
+            Some(fault.help("open the workbook in a spreadsheet, have it recalculate (Ctrl+Shift+F9 in LibreOffice), and save the file"));
     }
 
     /// Shows a merged cell in each of its `rows`, once all of those are in.

@@ -85,6 +85,10 @@ pub fn print(build: &Build<'_>, printing: &Printing) -> Result<Printed, Faults> 
     let proofs = print_run.finish();
     let fault = |cause: &str, help: &str| Err(Fault::new(build.dir.display(), cause).help(help).into());
     if proofs.is_empty() {
+        let inner = build.dir.join("content");
+        if inner.join("deckle.toml").is_file() {
+            return fault("has no card to print", &format!("did you mean `{}`?", inner.display()));
+        }
         let help = "cards come from a [[cards]] rule in the deckle.toml at the top of this folder, and their rows need copies";
         return fault("has no card to print", help);
     }
