@@ -11,7 +11,7 @@ stored_as! {
     /// One animation of one armature. Whatever has no track stays in the setup pose.
     #[derive(Clone, Debug, Default)]
     pub struct Clip {
-        /// Its armature's name, `#` and [its own](Self::short_name).
+        /// Its armature's name, `#` and its own.
         pub name: String,
         /// Where its own name starts in that.
         pub(crate) name_start: u32,

@@ -35,7 +35,7 @@ pub struct Binding {
     pub bone: u16,
     /// From the mesh's space to the bone's.
     pub bind: Matrix,
-    /// How many of [`Mesh::pulled`] are this bone's.
+    /// How many of the mesh's pulled vertices are this bone's.
     pub count: u32,
 }
 

@@ -16,7 +16,7 @@ pub enum Ease {
     Quad(f32),
     /// This much of the way from an even pace to half a cosine.
     Sine(f32),
-    /// Through the points of one of [`Clip::curves`].
+    /// Through the points of one of the clip's curves.
     Curve(u32),
 }
 

@@ -21,7 +21,7 @@ stored_as! {
         /// What it is on a table. A blob of format 1 does not say.
         #[serde(deserialize_with = "later", serialize_with = "bare", skip_serializing_if = "Option::is_none")]
         pub physical: Option<Physical>,
-        /// The texts that a game can change. Its sprite has the row's own values there, and its [blank](Self::blank) nothing.
+        /// The texts that a game can change. Its sprite has the row's own values there, and its blank nothing.
         #[serde(borrow, deserialize_with = "later_list", skip_serializing_if = "Vec::is_empty")]
         pub live: Vec<LiveText<'a>>,
     }
