@@ -199,3 +199,18 @@ fn a_shape_is_drawn_however_far_it_reaches_or_refused() {
         refuses(&with("a.svg", svg(8, 8, body)), &["a.svg", &format!("over {most} pixels across")]);
     }
 }
+
+#[test]
+fn a_vast_arc_is_refused_before_it_is_turned_into_curves() {
+    let many_digits = format!("M1{} 15A4 2 1 1 0 2 9z", "0".repeat(45));
+    for data in
+        ["M1e37 15A4 2 0 1 0 2 9z", "M1 1H1e50a4 2 1 1 0 -1e50 9z", "M0 0A1 1e37 1 0 0 8 0", &many_digits]
+    {
+        for path in [format!("<path d='{data}'/>"), format!("<path style='d:path(\"{data}\")'/>")] {
+            refuses(&with("a.svg", svg(8, 8, &path)), &["a.svg, line", "pixels across"]);
+        }
+    }
+    let project = with("a.svg", svg(8, 8, "<path d='M0 0A1e14 1e14 0 0 1 8 0V8H0z' fill='red'/>"));
+    accepts(&project);
+    assert_eq!(project.picture("a", 0)[(4, 4)].0, [255, 0, 0, 255]);
+}

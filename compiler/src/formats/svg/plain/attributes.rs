@@ -6,11 +6,12 @@ use resvg::tiny_skia::{Rect, Transform};
 use resvg::usvg::Group;
 use roxmltree::Node;
 
-use super::{Writer, placing};
+use super::{Writer, arcs, placing};
 use crate::faults::{Fault, Level};
 use crate::formats::svg::css::syntax::parts;
 use crate::formats::svg::css::{self, Style, transform, values};
 use crate::formats::svg::{filters, geometry, markup};
+use crate::limits::SHAPE_SIDE;
 
 /// What a shape inherits that may be a reference. It is written on the shape, so that only what is
 /// painted with counts.
@@ -35,6 +36,10 @@ impl Writer<'_> {
         id: Option<&str>,
         link: Option<&str>,
     ) -> Result<Open<'t>, Fault> {
+        if tag == "path" && style.own("d").is_some_and(arcs::is_vast) {
+            let cause = format!("{} is over {SHAPE_SIDE} pixels across", markup::describe(style.node));
+            return Err(style.document.fault(style.node, cause).help("remove its stray points"));
+        }
         let has_functions = style
             .own("filter")
             .is_some_and(|value| value != "none" && parts(value).iter().any(|part| part.link().is_none()));

@@ -4,6 +4,7 @@
 //! attributes with computed values, and each text element has all that it inherits. A `<use>` holds its own
 //! copy, references lead to ids that are made here, and the `href` of a picture is its number.
 
+mod arcs;
 mod attributes;
 mod lacks;
 mod links;

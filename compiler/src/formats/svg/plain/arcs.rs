@@ -1,0 +1,47 @@
+//! Finds arcs so large that turning them into curves would take minutes, or all memory.
+
+use svgtypes::{PathParser, PathSegment};
+
+/// Far beyond the size of any shape that can be drawn.
+const VAST: f64 = 1e12;
+
+/// Whether path `data` has an arc, and a point or an ellipse that could make it vast.
+pub fn is_vast(data: &str) -> bool {
+    let bytes = data.as_bytes();
+    // Most paths are spared a second parsing: a large number has an exponent, or many digits in a row.
+    let has_exponent = || memchr::memchr2_iter(b'e', b'E', bytes).any(|at| bytes.get(at + 1) != Some(&b'-'));
+    let has_digits = || bytes.as_chunks::<8>().0.iter().any(|run| run.iter().all(u8::is_ascii_digit));
+    if memchr::memchr2(b'a', b'A', bytes).is_none() || !has_exponent() && !has_digits() {
+        return false;
+    }
+    PathParser::from(data).map_while(Result::ok).any(|segment| {
+        let numbers = match segment {
+            PathSegment::EllipticalArc { rx, ry, large_arc, x, y, .. } => {
+                let (short, long) = (rx.abs().min(ry.abs()), rx.abs().max(ry.abs()));
+                // A short arc of a vast circle is how some programs write a straight line.
+                [
+                    x,
+                    y,
+                    if short == 0.0 {
+                        0.0
+                    } else if large_arc {
+                        long
+                    } else {
+                        long / short
+                    },
+                ]
+            }
+            PathSegment::MoveTo { x, y, .. }
+            | PathSegment::LineTo { x, y, .. }
+            | PathSegment::CurveTo { x, y, .. }
+            | PathSegment::SmoothCurveTo { x, y, .. }
+            | PathSegment::Quadratic { x, y, .. }
+            | PathSegment::SmoothQuadratic { x, y, .. } => [x, y, 0.0],
+            PathSegment::HorizontalLineTo { x: at, .. } | PathSegment::VerticalLineTo { y: at, .. } => {
+                [at; 3]
+            }
+            PathSegment::ClosePath { .. } => [0.0; 3],
+        };
+        numbers.iter().any(|number| number.abs() > VAST)
+    })
+}
