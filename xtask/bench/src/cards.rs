@@ -16,7 +16,7 @@ use deckle_runtime::LiveFile;
 use rayon::prelude::*;
 use resvg::{tiny_skia, usvg};
 
-use crate::harness::{Bench, Side, files, measure, peers, write};
+use crate::harness::{Bench, Side, copy_folder, files, measure, peers, write};
 
 const TEMPLATE: &str = include_str!("../peers/card.svg");
 const RULE: &str = "[[cards]]\ntable = 'core.csv'\ntemplate = 'frame.svg'\n";
@@ -37,7 +37,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 
 fn cold(bench: &mut Bench) -> Result<()> {
     let scratch = bench.scratch("cards")?;
-    let (content, finished) = (scratch.join("content"), scratch.join("entry/art{tps}"));
+    let (content, finished) = (scratch.join("content"), scratch.join("finished"));
     let rows = lay_out(&bench.set("emoji")?, &content, 400)?;
     for row in &rows {
         let art = fs::read(content.join("art").join(&row[7]))?;
@@ -50,9 +50,13 @@ fn cold(bench: &mut Bench) -> Result<()> {
     let peer = std::iter::once_with(|| {
         let mut peer = peers::node(bench, "assetpack.mjs", include_str!("../peers/assetpack.mjs"))?;
         peer.args(["entry", "output", "--tiers"]).current_dir(&scratch);
-        let caches = ["output", ".assetpack"].map(|cache| scratch.join(cache));
+        let (scratch, finished) = (&scratch, &finished);
         Ok(Side::timed("sharp, then AssetPack", move |_| {
-            caches.iter().for_each(|cache| _ = fs::remove_dir_all(cache));
+            // It keeps a cache, and rasterises in the folder that it is given.
+            ["entry", "output", ".assetpack"]
+                .iter()
+                .for_each(|made| _ = fs::remove_dir_all(scratch.join(made)));
+            copy_folder(finished, &scratch.join("entry/art{tps}"))?;
             Ok(measure::process(&peer)?.seconds)
         }))
     });
