@@ -115,6 +115,8 @@ fn check_windows(work: &Path) -> Result<()> {
 /// Builds `content` into `blob` with the compiler of another `platform`, and then here.
 fn build_alike(platform: &str, compiler: Command, content: &str, blob: &Path) -> Result<()> {
     let own = blob.with_extension("here.deckle");
+    // Another platform's blob would be the cache of this one.
+    _ = fs::remove_file(blob);
     for (mut deckle, blob) in [(compiler, blob), (local("deckle")?, &own)] {
         run(deckle.args(["build", content, "--output"]).arg(blob))?;
     }
