@@ -99,6 +99,43 @@ fn a_formula_with_no_stored_result_is_an_error_where_a_card_has_it() {
     assert_says(&with("xlsx", zipped(entries), "").faults(), &["row 2, column `cost`: the formula has no"]);
 }
 
+/// An `.xlsx` file with one card, whose cell `n` has this number format.
+fn formatted(value: &str, code: &str) -> Vec<u8> {
+    let mut entries = xlsx(&[("a", &format!("id,n\na,<c s='0'><v>{value}</v></c>"))]);
+    let formats = format!("<numFmts><numFmt numFmtId='164' formatCode='{code}'/></numFmts>");
+    let styles = format!("<styleSheet>{formats}<cellXfs><xf numFmtId='164'/></cellXfs></styleSheet>");
+    entries.push(("xl/styles.xml".into(), styles));
+    zipped(entries)
+}
+
+#[test]
+fn a_number_format_is_in_the_language_that_it_names() {
+    const MARCH_2: &str = "46448.25";
+    let cases = [
+        (MARCH_2, r"[$-407]d/\ mmmm\ yyyy;@", "2. März 2027"),
+        (MARCH_2, "[$-407]dd/mm/yyyy", "02.03.2027"),
+        (MARCH_2, r"[$-de-DE]dd.mm\/yy h:mm AM/PM", "02.03/27 6:00 AM"),
+        (MARCH_2, "[$-40C]dddd d mmmm", "mardi 2 mars"),
+        (MARCH_2, "[$-413]dd/mm/yyyy", "02-03-2027"),
+        (MARCH_2, "[$-415]d mmmm", "2 marca"),
+        (MARCH_2, "[$-415]mmmm yyyy", "marzec 2027"),
+        (MARCH_2, "[$-1010409]d/m/yyyy", "2/3/2027"),
+        (MARCH_2, r"[$-F800]dddd\,\ mmmm\ dd\,\ yyyy", "Tuesday, March 2, 2027"),
+        ("1234.5", "[$-407]#,##0.00", "1.234,50"),
+        ("1234.5", "[$-40C]#,##0.00", "1\u{a0}234,50"),
+        ("1.5", "[$-407]General", "1,5"),
+        ("1.5", "[$-407]# ?/?", "1 1/2"),
+    ];
+    for (value, code, shown) in cases {
+        let blob = with("xlsx", formatted(value, code), "").build();
+        assert_eq!(blob.require::<Card>("t/a").unwrap().field("n"), Some(shown), "{code}");
+    }
+    for code in ["[$-107041E]d mmmm yyyy", "[$-th-TH,107]yyyy", "[$-2000401]0", "[$-7777]mmmm"] {
+        let faults = with("xlsx", formatted(MARCH_2, code), "").faults();
+        assert_says(&faults, &["row 2, column `n`", "calendar, digits or a language", ".ods"]);
+    }
+}
+
 #[test]
 fn a_number_format_changes_no_condition_and_no_copies() {
     let cases = [
@@ -121,13 +158,7 @@ fn a_number_format_changes_no_condition_and_no_copies() {
             );
             workbook("ods", &[("a", &format!("id,n\na,{cell}"))])
         } else {
-            let mut entries = xlsx(&[("a", &format!("id,n\na,<c s='0'><v>{value}</v></c>"))]);
-            let formats = format!("<numFmts><numFmt numFmtId='164' formatCode='{code}'/></numFmts>");
-            entries.push((
-                "xl/styles.xml".into(),
-                format!("<styleSheet>{formats}<cellXfs><xf numFmtId='164'/></cellXfs></styleSheet>"),
-            ));
-            zipped(entries)
+            formatted(value, code)
         };
         let project = with(extension, bytes, "copies = 'n'");
         let boxes = ["n", "n > 1000", "n >= 0"]

@@ -1,6 +1,7 @@
 //! The table of a `[[cards]]` rule: CSV, or a worksheet of a workbook.
 
 mod cell_format;
+mod cell_locale;
 mod csv;
 mod language;
 mod ods;

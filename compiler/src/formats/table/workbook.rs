@@ -202,7 +202,8 @@ impl Book<'_> {
                 // A second copy is enough for its id to be at fault.
                 let copy = (rows.len() > 1).then(|| Row { number: number.saturating_add(1), ..row.clone() });
                 sheet.rows.extend([row].into_iter().chain(copy));
-                sheet.fault = check_size(self.file, number, sheet.rows.len(), sheet.places.len()).err();
+                let size = check_size(self.file, number, sheet.rows.len(), sheet.places.len());
+                sheet.fault = sheet.fault.take().or(size.err());
             }
         } else if cells.iter().any(|(_, text)| fold(text) == self.id) {
             let named =
@@ -227,6 +228,12 @@ impl Book<'_> {
 
     /// Takes note of a formula that has no stored result, once all the rows are in.
     pub fn unsaved(&mut self, row: usize, column: usize) {
+        let help = "open the workbook in a spreadsheet, have it recalculate (Ctrl+Shift+F9 in LibreOffice), and save the file";
+        self.refuse(row, column, "the formula has no stored result", help);
+    }
+
+    /// Takes note of a cell's fault, if the cell is a part of the table.
+    pub fn refuse(&mut self, row: usize, column: usize, cause: &str, help: &str) {
         let (sheet, number) = (&mut self.sheet, row.saturating_add(1));
         let Some(header) = sheet.header.as_ref().filter(|_| sheet.fault.is_none()) else { return };
         let name = match sheet.places.binary_search(&column) {
@@ -234,10 +241,7 @@ impl Book<'_> {
             _ if number == header.number => column.saturating_add(1).to_string(),
             _ => return,
         };
-        let fault =
-            self.file.fault("the formula has no stored result").at(format!("row {number}, column {name}"));
-        sheet.fault =
-            Some(fault.help("open the workbook in a spreadsheet, have it recalculate (Ctrl+Shift+F9 in LibreOffice), and save the file"));
+        sheet.fault = Some(self.file.fault(cause).at(format!("row {number}, column {name}")).help(help));
     }
 
     /// Shows a merged cell in each of its `rows`, once all of those are in.

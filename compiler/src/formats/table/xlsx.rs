@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Cursor, read_to_string};
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
 use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
-use ssfmt::{DateSystem, FormatOptions};
+use ssfmt::DateSystem;
 
 use super::cell_format::CellFormat;
 use super::workbook::{Book, Outcome, Zip};
@@ -83,15 +83,15 @@ fn weighed_tags(xml: impl BufRead) -> Outcome<usize> {
 fn cells(
     workbook: &mut Workbook<'_>,
     name: &str,
-    formats: &mut FxHashMap<usize, CellFormat>,
+    formats: &mut FxHashMap<usize, Option<CellFormat>>,
     book: &mut Book<'_>,
 ) -> Outcome<bool> {
     let date_system = if workbook.has_1904_epoch() { DateSystem::Date1904 } else { DateSystem::Date1900 };
-    let options = FormatOptions { date_system, ..FormatOptions::default() };
     let mut cells = match workbook.worksheet_cells_reader(name) {
         Err(XlsxError::NotAWorksheet(_)) => return Ok(false),
         cells => cells?,
     };
+    let general = CellFormat::default();
     let (mut last, mut has_gaps) = (0, false);
     while let Some((cell, style)) = cells.next_cell_with_style_id()? {
         let (row, column) = (cell.get_position().0 as usize, cell.get_position().1 as usize);
@@ -103,15 +103,18 @@ fn cells(
             }
         }
         has_gaps |= *cell.get_value() == DataRef::Empty;
-        let shape = formats
-            .entry(style)
-            .or_insert_with(|| cells.styles().get(style).map_or(CellFormat::GENERAL, CellFormat::new));
+        let format =
+            formats.entry(style).or_insert_with(|| CellFormat::new(cells.styles().get(style), date_system));
         let value = match *cell.get_value() {
             DataRef::Int(value) => Some(value as f64),
             DataRef::Float(value) => Some(value),
             _ => None,
         };
-        book.cell(column..column + 1, &shape.show(cell.get_value(), &options), value)?;
+        if format.is_none() && (value.is_some() || matches!(cell.get_value(), DataRef::DateTime(_))) {
+            let cause = "the number format has a calendar, digits or a language that Deckle cannot write";
+            book.refuse(row, column, cause, "save the workbook as .ods, which stores what its cells show");
+        }
+        book.cell(column..column + 1, &format.as_ref().unwrap_or(&general).show(cell.get_value()), value)?;
     }
     book.row(last..last + 1);
     Ok(has_gaps)
