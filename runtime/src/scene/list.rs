@@ -5,8 +5,7 @@ use std::ops::{Bound, Range, RangeBounds};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::catalog::{Catalog, Entry, PatchSpec};
-use super::residency::Placement;
+use super::catalog::{Catalog, Entry, PatchSpec, WHITE_ROW};
 use super::{Affine, Blend, Bounds, Paint};
 use crate::Filter;
 
@@ -60,6 +59,42 @@ impl Item {
     pub(super) fn quad(quad: Affine, paint: &Paint, word: u32) -> Self {
         Self { shape: bytemuck::cast(quad.0), tint: paint.tint.0, word }
     }
+}
+
+/// Where the texels are that stand for one drawn piece. All zeros draws nothing.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Placement {
+    /// The [domain](Catalog::domain) of the piece that was drawn. The rest is about the one that shows.
+    pub domain: [[f32; 2]; 2],
+    /// The texels of the whole sprite, and the window on them.
+    pub texels: [f32; 2],
+    pub start: [i16; 2],
+    pub size: [u16; 2],
+    /// Where that window lies on its page.
+    pub at: [u16; 2],
+    pub page: u32,
+    pub page_size: [u16; 2],
+    pub flags: u32,
+}
+
+impl Placement {
+    /// The flags of `common.wgsl`. The last two start a row of them: one for each axis, or for each side.
+    pub(super) const IN_BLOCKS: u32 = 1;
+    const IS_WHITE: u32 = 2;
+    pub(super) const HALVED: u32 = 4;
+    pub(super) const UNPADDED: u32 = 16;
+
+    const WHITE: Self = Self {
+        domain: [Bounds::EVERYWHERE.min, Bounds::EVERYWHERE.max],
+        texels: [1.0; 2],
+        start: [0; 2],
+        size: [1; 2],
+        at: [0; 2],
+        page: 0,
+        page_size: [1; 2],
+        flags: Self::IS_WHITE,
+    };
 }
 
 /// A distinct piece that the frame shows.
@@ -120,10 +155,6 @@ pub struct List {
 }
 
 impl List {
-    /// The rows begin with a placement that shows nothing, whose first row is the size of the frame, and
-    /// go on with this one.
-    pub(super) const WHITE_ROW: u32 = 3;
-
     pub(super) fn new(room: usize) -> Self {
         let rows = bytemuck::cast_slice(&[Placement::zeroed(), Placement::WHITE]).to_vec();
         Self { rows, room, serial: 1, visible: Bounds::around([]), ..Self::default() }
@@ -152,7 +183,7 @@ impl List {
     pub(super) fn clear(&mut self, catalog: &mut Catalog) {
         self.pieces.drain(..).for_each(|drawn| catalog.lookup(drawn.asked).row = 0);
         self.items.clear();
-        self.rows.truncate(2 * Self::WHITE_ROW as usize);
+        self.rows.truncate(2 * WHITE_ROW as usize);
         self.batches.clear();
         (self.state, self.missing, self.scribbling) = (None, 0, false);
         self.serial += 1;

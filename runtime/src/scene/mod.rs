@@ -14,6 +14,7 @@ mod catalog;
 mod draw;
 mod geometry;
 mod handles;
+mod limits;
 mod list;
 #[cfg(feature = "maps")]
 mod map;
@@ -37,10 +38,11 @@ pub use draw::{Color, Draw, Paint, Vertex};
 pub use geometry::{Bounds, Camera};
 use handles::Followed;
 pub use handles::Handle;
+pub use limits::Limits;
 use list::List;
 pub use list::Mark;
+pub use residency::Progress;
 use residency::Residency;
-pub use residency::{Limits, Progress};
 #[cfg(feature = "scribbles")]
 pub use scribble::ScribbleId;
 pub use sequence::Animation;

@@ -64,6 +64,10 @@ pub(crate) struct Entry {
     pub filter: Filter,
 }
 
+/// A list's rows begin with a placement that shows nothing, whose first row is the size of the frame, and go on
+/// with that of the white piece.
+pub(super) const WHITE_ROW: u32 = 3;
+
 /// What is known of a [`PatchSpec`], so that it need not be worked out again. 0 stands for nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lookup {

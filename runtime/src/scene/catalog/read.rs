@@ -3,7 +3,6 @@
 use super::{BlobId, Catalog, Entry, Key, Piece, Tier};
 use crate::format::{self, Image, MAX_SIDE, Rect, Sheet};
 use crate::pixels::decoder::is_sound;
-use crate::scene::List;
 use crate::{Blob, Error, Filter, Id, Result, Sprite};
 
 /// One blob of a scene.
@@ -19,7 +18,7 @@ impl Catalog {
     pub(super) fn white(&mut self) -> Entry {
         self.tiers.push(Tier { size: [1; 2], first_piece: 0, piece_count: 1, finer: 0, coarser: 0 });
         self.pieces.push(Piece { size: [1; 2], ..Piece::default() });
-        self.lookups.push([super::Lookup { row: List::WHITE_ROW, patch: 0 }; _]);
+        self.lookups.push([super::Lookup { row: super::WHITE_ROW, patch: 0 }; _]);
         let (size, pivot, texels, filter) = ([1.0; 2], [0.5; 2], [1; 2], Filter::Nearest);
         Entry { size, pivot, first_tier: 0, first_piece: 0, texels, is_simple: true, tier_count: 1, filter }
     }

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::map::{Blend, Layer, Mist, Mode, Projection, View};
+use crate::scene::catalog::WHITE_ROW;
 use crate::scene::list::{Item, Shading};
 use crate::scene::{Backend, Bounds, Color, List, Scene};
 
@@ -52,7 +53,7 @@ impl Plane {
     pub(super) fn fill(&self, list: &mut List, rect: Bounds, tint: Color) {
         let plane = Self { area: self.area.intersect(&rect), tint, ..*self };
         if let Some(first) = plane.open(list, [1.0; 2], [1.0; 2]) {
-            plane.push_tile(list, [first, List::WHITE_ROW, 0, 0], plane.outline(), 0);
+            plane.push_tile(list, [first, WHITE_ROW, 0, 0], plane.outline(), 0);
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::{Changes, Fit, Placement, Residency, State};
+use super::{Changes, Fit, Residency, State};
 use crate::Error;
 use crate::scene::catalog::{Catalog, PatchSpec};
-use crate::scene::list::DrawnPiece;
+use crate::scene::list::{DrawnPiece, Placement};
 use crate::scene::{List, Stats};
 
 /// The share of the budget that a frame may count on; shelves waste some of the rest.
@@ -143,7 +143,7 @@ impl Residency {
         if !std::mem::replace(&mut self.plan.has_met_too_large, true) {
             let ([width, height], most) = (self.pages.patches[id as usize].size, self.pages.limits.max_side);
             self.error.get_or_insert(Error::Device(format!(
-                "an image of {width}x{height} is pieces blurred, since its textures end at {most}; \
+                "an image of {width}x{height} is drawn blurred, since its textures end at {most}; \
                  request a larger `max_texture_dimension_2d`, or build with a smaller `page`"
             )));
         }

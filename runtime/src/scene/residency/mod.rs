@@ -17,45 +17,13 @@ pub use self::array_size::ArraySize;
 use self::frame::Plan;
 use self::pages::{Fit, Pages, Patch, State};
 pub use self::pages::{Move, Place};
-pub(super) use self::placement::Placement;
+use super::Limits;
 use super::catalog::{Catalog, PatchSpec};
 use crate::pixels::job::Job;
 use crate::{Error, Id, Result};
 
 /// How many frames a [brief](Residency::prefetch_briefly) patch outlasts its last use.
 const GRACE: u64 = 30;
-
-/// What a back end can hold, and what it may. The default holds nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Limits {
-    /// The most bytes of pages.
-    pub budget: u64,
-    /// The [cost](Job::cost) of the background loading that one frame takes in.
-    pub upload_cap: u64,
-    /// The longest side of a page.
-    pub max_side: u32,
-    /// The fewest and the most pages of one format.
-    pub pages: [u32; 2],
-    /// Whether each [`SheetFormat`](crate::format::SheetFormat) can be sampled; one that cannot is decoded.
-    pub samples: [bool; 2],
-    /// Whether compressed blocks can be copied from page to page; if not, they are loaded again.
-    pub moves_blocks: bool,
-    /// The most rows in each of a [`List`](super::List)'s tables, up to 2^24.
-    pub table_len: usize,
-}
-
-impl Limits {
-    /// Those of a renderer with the default options, on a device with wgpu's default limits and every format.
-    pub const USUAL: Self = Self {
-        budget: crate::format::DEFAULT_BUDGET,
-        upload_cap: 16 << 20,
-        max_side: crate::format::MAX_SHEET_SIDE,
-        pages: [1, 256],
-        samples: [true; 2],
-        moves_blocks: true,
-        table_len: 1 << 24,
-    };
-}
 
 /// What a back end has to do for a frame, in this order.
 #[derive(Debug, Default)]
