@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::faults::Fault;
-use crate::faults::lock;
+use crate::faults::{Fault, lock};
 
 const MEMORY_LIMIT: u64 = 32 << 20;
 

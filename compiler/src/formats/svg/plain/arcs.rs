@@ -19,17 +19,8 @@ pub fn is_vast(data: &str) -> bool {
             PathSegment::EllipticalArc { rx, ry, large_arc, x, y, .. } => {
                 let (short, long) = (rx.abs().min(ry.abs()), rx.abs().max(ry.abs()));
                 // A short arc of a vast circle is how some programs write a straight line.
-                [
-                    x,
-                    y,
-                    if short == 0.0 {
-                        0.0
-                    } else if large_arc {
-                        long
-                    } else {
-                        long / short
-                    },
-                ]
+                let reach = if large_arc { long } else { long / short };
+                [x, y, if short == 0.0 { 0.0 } else { reach }]
             }
             PathSegment::MoveTo { x, y, .. }
             | PathSegment::LineTo { x, y, .. }

@@ -5,8 +5,7 @@ use resvg::usvg::{BaseGradient, ColorInterpolation, LinearGradient, RadialGradie
 
 use crate::formats::svg::geometry;
 use crate::picture::blend::{self, Pixel};
-use crate::picture::wide;
-use crate::picture::{ROUNDER, nearest_byte};
+use crate::picture::{ROUNDER, nearest_byte, wide};
 
 /// No premultiplied colour is this.
 const UNKNOWN: Pixel = [255, 0, 0, 0];
