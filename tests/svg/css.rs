@@ -71,6 +71,7 @@ fn a_symbol_can_be_hidden_and_one_radius_can_stand_for_the_other() {
     let symbol = "<symbol id='a' display='none'><rect SIZE fill='blue'/></symbol><use href='#a'/>";
     assert_red(&[&format!("<rect SIZE fill='red'/>{symbol}")]);
     let rounded = |radii: &str| draw(svg(16, 16, &format!("<rect width='16' height='16' {radii}/>")));
+    assert!(rounded("rx='6' ry=''") == rounded("") && rounded("rx='wide' ry='6'") == rounded(""));
     assert!(rounded("rx='auto' ry='6'") == rounded("rx='6' ry='6'"));
 }
 

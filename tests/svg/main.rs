@@ -5,6 +5,7 @@ mod css;
 mod effects;
 mod elements;
 mod files;
+mod flowed;
 mod images;
 mod shapes;
 mod text;

@@ -85,21 +85,3 @@ fn an_ignored_font_is_not_read() {
     project.config("[[sprites]]\nfiles = '**/*.ttf'\nignore = true").rebuild_equals_clean();
     assert_ne!(project.picture("a", 0), expected);
 }
-
-#[test]
-fn a_flowed_text_has_the_lines_that_were_saved_with_it() {
-    let flowed = |text: &str| {
-        svg(
-            200,
-            40,
-            &format!(
-                "<rect id='r' width='90' height='40' fill='none'/><text style='shape-inside:url(#r)'>{text}</text>"
-            ),
-        )
-    };
-    assert_eq!(
-        draw(flowed("<tspan x='2' y='30' font-size='24'>Gain</tspan>")),
-        draw(line("sans-serif", "Gain"))
-    );
-    assert_says(&faults(flowed("Gain")), &["a.svg, line 2", "has no lines", "allow_unsupported"]);
-}

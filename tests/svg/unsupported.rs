@@ -29,7 +29,8 @@ const CASES: &[(&str, &str)] = &[
         "holds HTML",
     ),
     (
-        "<flowRoot><flowRegion><rect width='8' height='8'/></flowRegion><flowPara>Hi</flowPara></flowRoot>",
+        "<flowRoot><flowRegion><rect width='8' height='8'/><rect width='8' height='8'/></flowRegion>
+         <flowPara font-size='4'>Hi</flowPara></flowRoot>",
         "Convert to Text",
     ),
     (

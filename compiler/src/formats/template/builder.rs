@@ -11,7 +11,7 @@ use crate::formats::svg::excerpt::{Role, Writer};
 use crate::formats::svg::markup;
 use crate::formats::svg::text::SCALE;
 use crate::formats::template::pattern::{Part, Pattern, placeholders, with_braces};
-use crate::formats::template::text::{Fit, Flow, LineHeight};
+use crate::formats::template::text::{Fit, Flow, line_height};
 
 /// What a stencil is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -194,7 +194,7 @@ impl<'r, 'a, 't> Builder<'r, 'a, 't> {
                         Some(self.reader.pattern(span, if x.contains("{{") { x } else { first_number(x)? }))
                     });
                     let x = x.unwrap_or_default();
-                    let (spacing, may_spill) = (LineHeight::of(self.reader, node), may_spill(node));
+                    let (spacing, may_spill) = (line_height(self.reader, node), may_spill(node));
                     self.prints(column, may_spill);
                     if !may_spill && self.is_displayed_on_a_path(node) {
                         self.push(Op::OnPath(column));

@@ -73,6 +73,8 @@ impl<'s> Style<'s> {
                     .own
                     .extend(value.parse::<svgtypes::Transform>().is_ok().then_some((property, value.into()))),
                 Some(property) if property.is_attribute && applies(&property) => {
+                    // A radius that cannot be read is 0, where one that is not given follows the other.
+                    all.extend(matches!(name, "rx" | "ry").then_some((property, "0".into())));
                     all.push((property, Cow::from(value.trim())))
                 }
                 Some(property) if !is_geometry(property) && property.kind != Kind::Transform => {}

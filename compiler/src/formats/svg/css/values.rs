@@ -106,7 +106,7 @@ const PROPERTIES: &[(&str, Kind, &str)] = {
         ("text-decoration", Phrase("none underline overline line-through blink solid auto | wavy dotted dashed double"), ""),
         ("*text-decoration-style", Words("solid | wavy dotted dashed double"), ""),
         ("baseline-shift alignment-baseline unicode-bidi *shape-inside *shape-subtract \
-          *shape-padding *inline-size", Any, ""),
+          *shape-padding *shape-margin *inline-size", Any, ""),
         ("*backdrop-filter *offset-path *mask-mode *outline *content-visibility *block-size", Undrawn(All), ""),
         ("*background-image *border *border-radius *box-shadow *margin *padding *inset", Undrawn(Root), ""),
         ("*text-shadow *text-orientation *text-decoration-thickness *-webkit-text-security", Undrawn(Letters), ""),

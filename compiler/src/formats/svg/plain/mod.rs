@@ -6,6 +6,7 @@
 
 mod arcs;
 mod attributes;
+mod flowed;
 mod lacks;
 mod links;
 pub mod placing;
@@ -124,11 +125,12 @@ fn is_chosen(node: Node<'_, '_>) -> bool {
 fn belongs(child: Node<'_, '_>, tag: &str) -> bool {
     match tag {
         _ if !child.is_element() => false,
-        "text" => matches!(markup::tag(child), "a" | "textPath" | "tref" | "tspan") && is_english(child),
-        "flowRoot" => markup::tag(child) == "flowRegion",
-        "a" | "clipPath" | "flowRegion" | "g" | "marker" | "mask" | "pattern" | "svg" | "symbol" => {
-            is_chosen(child)
+        "text" => {
+            matches!(markup::tag(child), "a" | "textPath" | "tref" | "tspan" | "flowPara" | "flowSpan")
+                && is_english(child)
         }
+        "flowRoot" | "flowDiv" => matches!(markup::tag(child), "flowDiv" | "flowPara"),
+        "a" | "clipPath" | "g" | "marker" | "mask" | "pattern" | "svg" | "symbol" => is_chosen(child),
         _ => {
             (tag == "filter" || tag.starts_with("fe"))
                 && markup::tag(child).starts_with("fe")
@@ -184,8 +186,8 @@ impl Writer<'_> {
             _ if is_on_way && !(is_wanted && markup::is_graphic(node)) => Some("g"),
             // usvg puts the clip and the filters of a `<use>` of a symbol in the wrong place.
             "symbol" => Some("svg"),
-            "switch" | "flowRegion" => Some("g"),
-            "tref" => Some("tspan"),
+            "switch" => Some("g"),
+            "tref" | "flowDiv" | "flowPara" | "flowSpan" => Some("tspan"),
             "foreignObject" if html::is_blank(node) => None,
             "foreignObject" if let Some(conic) = Conic::new(node, placing::size(style)) => {
                 return Ok(Some(("image", Some(self.plain.pictures.add(Arc::new(conic)).to_string()))));
@@ -196,16 +198,14 @@ impl Writer<'_> {
                 self.lack(style, "holds HTML", help).then_some("rect")
             }
             "flowRoot" if html::letters(node).is_empty() => None,
-            "flowRoot" => self
-                .lack(style, "is flowed text of Inkscape 0.92", "use Text > Convert to Text")
-                .then_some("g"),
-            "text" if has_long_line(node) => {
+            "text" | "flowRoot" if has_long_line(node) => {
                 let cause = format!(
                     "a line of text has more than {LINE_CHARACTERS} characters or {LINE_SPANS} spans"
                 );
                 let help = "break it into lines, or convert it to paths";
                 return Err(style.document.fault(node, cause).help(help));
             }
+            "flowRoot" => Some("text"),
             tag => Some(tag),
         };
         if node.has_attribute(placeholder::FLAG) && self.loader.cx.is_draft() {
@@ -256,7 +256,7 @@ impl Writer<'_> {
             }
             _ => None,
         };
-        let is_text = matches!(tag, "text" | "textPath" | "tspan")
+        let is_text = matches!(tag, "text" | "textPath" | "tspan" | "flowPara" | "flowSpan")
             || tag == "a" && node.ancestors().any(|node| markup::tag(node) == "text");
         for child in node.children().take(if only.is_some() { 0 } else { usize::MAX }).chain(only) {
             if is_text && child.is_text() {
@@ -268,6 +268,7 @@ impl Writer<'_> {
                 self.element(&mut Style::new(Some(style), style.document, child, None), None)?;
             }
         }
+        self.plain.text.extend((tag == "flowPara").then_some('\u{2029}'));
         Ok(())
     }
 
@@ -345,7 +346,7 @@ impl Writer<'_> {
 fn has_long_line(text: Node<'_, '_>) -> bool {
     let (mut characters, mut spans) = (0, 0);
     text.descendants().skip(1).any(|node| {
-        if node.has_attribute("x") || node.has_attribute("y") {
+        if node.has_attribute("x") || node.has_attribute("y") || markup::tag(node) == "flowPara" {
             (characters, spans) = (0, 0);
         }
         match node.text().filter(|_| node.is_text()) {

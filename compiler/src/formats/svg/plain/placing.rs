@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use resvg::tiny_skia::{PathSegment, Rect, Transform};
+use resvg::tiny_skia::{Path, PathSegment, Rect, Transform};
 use resvg::usvg::{self, Tree};
 use roxmltree::Node;
 use svgtypes::AspectRatio;
@@ -200,10 +200,10 @@ impl Writer<'_> {
             let names =
                 ["fill", "stroke", "clip-path", "mask", "filter", "marker-start", "marker-mid", "marker-end"];
             let is_plain = !names.iter().any(|name| style.get(name).is_some_and(|value| value.contains('(')));
-            if let Some((data, back)) =
+            if let Some((path, back)) =
                 self.outline(style, tag, stretch).filter(|_| is_plain).zip(stretch.invert())
             {
-                style.set("d", Some(data.into()));
+                style.set("d", Some(path_data(&path).into()));
                 *matrix = matrix.pre_concat(back);
                 return "path";
             }
@@ -220,8 +220,8 @@ impl Writer<'_> {
         tag
     }
 
-    /// The path data of a shape, after `transform`.
-    fn outline(&self, style: &Style<'_>, tag: &str, transform: Transform) -> Option<String> {
+    /// The outline of a shape, after `transform`.
+    pub(super) fn outline(&self, style: &Style<'_>, tag: &str, transform: Transform) -> Option<Path> {
         let mut shape = String::new();
         let own = style
             .own
@@ -233,18 +233,22 @@ impl Writer<'_> {
         own.chain(others).for_each(|(name, value)| markup::attribute(&mut shape, name, value));
         let tree = self.measure(style, &format!("<{tag}{shape}/>"))?;
         let usvg::Node::Path(path) = tree.root().children().first()? else { return None };
-        let mut data = String::new();
-        for segment in path.data().clone().transform(transform)?.segments() {
-            _ = match segment {
-                PathSegment::MoveTo(a) => write!(data, "M{} {}", a.x, a.y),
-                PathSegment::LineTo(a) => write!(data, "L{} {}", a.x, a.y),
-                PathSegment::QuadTo(a, b) => write!(data, "Q{} {} {} {}", a.x, a.y, b.x, b.y),
-                PathSegment::CubicTo(a, b, c) => {
-                    write!(data, "C{} {} {} {} {} {}", a.x, a.y, b.x, b.y, c.x, c.y)
-                }
-                PathSegment::Close => write!(data, "Z"),
-            };
-        }
-        Some(data)
+        path.data().clone().transform(transform)
     }
+}
+
+fn path_data(path: &Path) -> String {
+    let mut data = String::new();
+    for segment in path.segments() {
+        _ = match segment {
+            PathSegment::MoveTo(a) => write!(data, "M{} {}", a.x, a.y),
+            PathSegment::LineTo(a) => write!(data, "L{} {}", a.x, a.y),
+            PathSegment::QuadTo(a, b) => write!(data, "Q{} {} {} {}", a.x, a.y, b.x, b.y),
+            PathSegment::CubicTo(a, b, c) => {
+                write!(data, "C{} {} {} {} {} {}", a.x, a.y, b.x, b.y, c.x, c.y)
+            }
+            PathSegment::Close => write!(data, "Z"),
+        };
+    }
+    data
 }

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use roxmltree::Node;
-
-use super::{Writer, unsupported};
+use super::Writer;
+use super::flowed::is_unwrapped;
 use crate::faults::{Fault, Level};
 use crate::formats::svg::css::Style;
 use crate::formats::svg::fonts::DEFAULT_FAMILY;
@@ -19,19 +18,16 @@ impl Writer<'_> {
         let (cx, path) = (self.loader.cx, style.document.path);
         let written = self.plain.text.split_off(start) + "</text>";
         let xml = document::xml(&written).map_err(|error| style.document.fault(style.node, error))?;
-        if is_unwrapped(xml.root_element()) && !self.loader.reading.allow_unsupported {
-            let cause = format!("{} flows in a shape, but has no lines", markup::describe(style.node));
-            let help =
-                "save it from Inkscape with Preferences > SVG export > Insert SVG 1.1 fallback in text";
-            self.trouble(style, unsupported(Fault::new(path, cause), help), "", false);
-        }
+        let region = is_unwrapped(style, xml.root_element()).then(|| self.region(style)).transpose()?;
         let typesetter = match &mut self.typesetter {
             Some(typesetter) => typesetter,
             none => none
                 .insert(Typesetter::new(Library::of_document(cx, style.document)?, self.loader.hides_live)),
         };
         let is_card = self.loader.absent_family == AbsentFamily::Refuse;
-        for finding in typesetter.set(xml.root_element(), style.units.view, &mut self.plain.text) {
+        for finding in
+            typesetter.set(xml.root_element(), style.units.view, region.as_ref(), &mut self.plain.text)
+        {
             match finding {
                 Finding::AbsentFamily(family) => {
                     let cause = format!("the font family `{family}` is not in the content folder");
@@ -54,6 +50,12 @@ impl Writer<'_> {
                     let fault =
                         Fault::new(path, cause).help("copy a font that has it into the content folder");
                     self.trouble(style, fault, &character.to_string(), false);
+                }
+                Finding::Overflow => {
+                    let text = markup::describe(style.node);
+                    let warning =
+                        format!("{text} does not fit its shape, so its end is left out, as in Inkscape");
+                    cx.note(Level::Warning, path, warning);
                 }
                 Finding::Stray { letter, word, family } if is_card => {
                     let warning = format!(
@@ -85,14 +87,4 @@ pub fn for_language<'t>(style: &Style<'_>, words: &'t str) -> Cow<'t, str> {
         Some("lowercase") if has_dots() => words.replace('I', "ı").replace('İ', "i").into(),
         _ => words.into(),
     }
-}
-
-/// Whether it is a flowed text that nothing has put in lines: neither Inkscape nor a card, of which it is
-/// no template.
-fn is_unwrapped(text: Node<'_, '_>) -> bool {
-    let words = || markup::text_nodes(text).filter_map(|node| node.text());
-    text.attribute("shape-inside").is_some_and(|shape| shape.starts_with("url("))
-        && !text.descendants().any(|node| node.has_attribute("y"))
-        && words().any(|words| !words.trim().is_empty())
-        && !words().any(|words| words.contains("{{"))
 }

@@ -50,10 +50,12 @@ struct Reader<'a, 'l> {
     drops_space: bool,
     is_in_word: bool,
     starts_chunk: bool,
+    is_flowed: bool,
 }
 
 impl<'a> Text<'a> {
-    pub fn new(element: Node<'a, 'a>, view: [f32; 2], library: &Library) -> Self {
+    /// If it `is_flowed`, each of its paragraphs ends in a line feed.
+    pub fn new(element: Node<'a, 'a>, view: [f32; 2], library: &Library, is_flowed: bool) -> Self {
         let text = Self { string: String::new(), spans: Vec::new(), letters: Vec::new() };
         let lists = Default::default();
         let mut reader = Reader {
@@ -65,11 +67,37 @@ impl<'a> Text<'a> {
             drops_space: true,
             is_in_word: false,
             starts_chunk: true,
+            is_flowed,
         };
         reader.element(element, &[]);
         let mut text = reader.text;
         text.letters.pop_if(|last| reader.drops_space && &text.string[last.text.clone()] == " ");
         text
+    }
+
+    /// Leaves only the spans, for chunks that are in order and in place already.
+    pub fn clear(&mut self) {
+        self.string.clear();
+        self.letters.clear();
+        for span in &mut self.spans {
+            (span.letters, span.length) = (0..0, None);
+            (span.style.anchor, span.style.is_right_to_left) = ("start", false);
+        }
+    }
+
+    /// Adds such a chunk, and gives its first letter.
+    pub fn add_chunk(&mut self, words: &str, span: usize, place: [f32; 2]) -> usize {
+        let (first, start) = (self.letters.len(), self.string.len());
+        self.string.push_str(words);
+        self.letters.extend(words.grapheme_indices(true).map(|(at, letter)| Letter {
+            text: start + at..start + at + letter.len(),
+            span,
+            starts_chunk: at == 0,
+            place: place.map(|place| (at == 0).then_some(place)),
+            shift: [0.0; 2],
+            rotation: 0.0,
+        }));
+        first
     }
 
     pub fn style(&self, letter: usize) -> &Style<'a> {
@@ -134,6 +162,8 @@ impl<'a> Reader<'a, '_> {
         for character in words.chars() {
             let is_space = character.is_control() || matches!(character, ' ' | '\u{2028}' | '\u{2029}');
             match character {
+                '\u{2029}' if self.is_flowed => shown.push('\n'),
+                '\n' if self.is_flowed && keeps_space => shown.push('\n'),
                 _ if is_space => shown.extend((keeps_space || !self.drops_space).then_some(' ')),
                 _ if transform == "capitalize" && !self.is_in_word => shown.extend(character.to_uppercase()),
                 _ => shown.push(character),

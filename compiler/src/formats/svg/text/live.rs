@@ -160,7 +160,7 @@ impl Metrics {
             markup::escape(&mut svg, &letters.collect::<String>());
             svg += "</text>";
             if let Ok(xml) = document::xml(&svg) {
-                let text = Text::new(xml.root_element(), [100.0; 2], library);
+                let text = Text::new(xml.root_element(), [100.0; 2], library, false);
                 read(&text, &shape::clusters(&text, library, &mut BTreeSet::new()));
             }
         };

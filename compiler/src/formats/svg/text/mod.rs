@@ -6,6 +6,7 @@
 //! document, and usvg is given the text again as one character for each, from left to right (`write`).
 
 mod face;
+pub mod flow;
 mod font;
 mod letters;
 pub mod live;
@@ -20,6 +21,7 @@ use resvg::usvg::{self, FontData, FontFamily, FontKey, FontResolver};
 use rustc_hash::FxHashMap;
 
 pub use self::face::Face;
+use self::flow::Region;
 pub use self::font::is_blank;
 use self::font::{Font, Key};
 use self::letters::Text;
@@ -32,6 +34,8 @@ pub enum Finding {
     AbsentFamily(String),
     /// No font has it.
     Undrawable(char),
+    /// Its shape has no room for all of it.
+    Overflow,
     /// A bundled font draws one letter of a word that is otherwise in this family.
     Stray {
         letter: String,
@@ -56,15 +60,19 @@ impl Typesetter {
     }
 
     /// Writes a `<text>` again for the [`Self::fonts`], less its end tag. It and its spans have their computed styles as
-    /// attributes, and percentages are of `view`.
+    /// attributes, and percentages are of `view`. With a `region`, it is wrapped in that.
     pub fn set(
         &mut self,
         element: roxmltree::Node<'_, '_>,
         view: [f32; 2],
+        region: Option<&Region>,
         out: &mut String,
     ) -> BTreeSet<Finding> {
         let (library, mut findings) = (self.library.clone(), BTreeSet::new());
-        let text = Text::new(element, view, &library);
+        let mut text = Text::new(element, view, &library, region.is_some());
+        if region.is_some_and(|region| !flow::wrap(&mut text, region, &library)) {
+            findings.insert(Finding::Overflow);
+        }
         let mut clusters = shape::clusters(&text, &library, &mut findings);
         let marks = live::prepare(&text, &mut clusters, self.marks.as_mut());
         let is_hidden =
@@ -126,8 +134,11 @@ impl FontResolver for Fonts {
 
 /// The part of a font's height that is above the baseline, for a `font` of a text in `tree`.
 pub fn ascent(tree: &usvg::Tree, font: &usvg::Font) -> f32 {
-    let line =
-        tree.font(number(font)).and_then(|font| skrifa::Font::new(font.data.clone(), 0)?.metrics().h_line());
+    ascent_of(tree.font(number(font)).and_then(|font| skrifa::Font::new(font.data.clone(), 0)).as_ref())
+}
+
+fn ascent_of(font: Option<&skrifa::Font>) -> f32 {
+    let line = font.and_then(|font| font.metrics().h_line());
     let (above, below) =
         line.map_or((0.0, 0.0), |line| (line.ascender.to_f32(), line.descender.to_f32().abs()));
     if above > 0.0 { above / (above + below) } else { 0.8 }

@@ -15,10 +15,11 @@ use serde::{Deserialize, Serialize};
 pub use self::slots::{Slot, opacity, slots};
 use super::Reader;
 use super::pattern::{Part, Pattern};
-use super::text::{Flow, LineHeight};
+use super::text::{Flow, line_height};
 use crate::discover::hash;
 use crate::faults::Fault;
 use crate::formats::svg::markup;
+use crate::formats::svg::text::flow::LineHeight;
 use crate::formats::svg::text::live::{LIVE, Mark, ROOM};
 use crate::formats::{cell, table};
 
@@ -147,7 +148,7 @@ impl Source {
             };
         let characters =
             node.ancestors().find_map(|node| node.attribute("data-characters")).map(String::from);
-        let line_height = LineHeight::of(reader, node);
+        let line_height = line_height(reader, node);
         let (is_literal, place) = (columns.is_empty(), reader.document.fault(holder, "").place);
         Some(Self {
             is_singled_out: holder != text || name.is_some() && columns.len() == 1,

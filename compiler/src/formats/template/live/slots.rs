@@ -12,9 +12,10 @@ use resvg::usvg::{BlendMode, Group, Node, Opacity, Paint, PaintOrder, Text, Text
 use super::{Room, Value};
 use crate::faults::Fault;
 use crate::formats::lettering::Lettering;
+use crate::formats::svg::text::flow::LineHeight;
 use crate::formats::svg::text::live::Mark;
 use crate::formats::svg::{Drawing, geometry};
-use crate::formats::template::text::{LineHeight, MIDDLE};
+use crate::formats::template::text::MIDDLE;
 
 /// How much wider than its slot a value may be before it shrinks, in font sizes: letters have room at their sides.
 const SLACK: f32 = 0.25;

@@ -1,5 +1,7 @@
 //! `**bold**`, `*italic*` and `[icon]`, read so that ordinary text stays as it was typed.
 
+use crate::formats::svg::text::flow;
+
 /// The longest name of an icon, which bounds the search for a closing bracket.
 const MAX_ICON_NAME: usize = 100;
 
@@ -12,7 +14,6 @@ pub struct Look {
     pub style: usize,
     pub bold: bool,
     pub italic: bool,
-    pub is_right_to_left: bool,
     pub live: Option<Live>,
 }
 
@@ -27,13 +28,7 @@ pub struct Live {
     pub is_stand_in: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Letter {
-    pub character: char,
-    pub look: Look,
-    /// Which icon it is, if it is one.
-    pub icon: Option<usize>,
-}
+pub type Letter = flow::Letter<Look>;
 
 /// A letter or an unescaped star, with the emphasis that starts and ends at it.
 struct Token {

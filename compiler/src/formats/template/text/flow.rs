@@ -5,13 +5,11 @@ use roxmltree::Node;
 use unicode_bidi::Level;
 
 use super::emphasis::{self, Letter, Live, Look};
-use super::lines::{Align, LineBreaker};
 use super::measure::Metrics;
-use super::pieces::Paragraph;
-use super::region::Region;
 use super::write::Block;
-use super::{DRAFT_SCALE, LineHeight, least_scale};
+use super::{DRAFT_SCALE, least_scale, line_height};
 use crate::formats::svg::markup;
+use crate::formats::svg::text::flow::{Align, LineBreaker, LineHeight, Paragraph, Region, line_box};
 use crate::formats::table::fold;
 use crate::formats::template::CellFault;
 use crate::formats::template::condition::Condition;
@@ -128,14 +126,7 @@ impl Flow {
             styles: Vec::new(),
             segments: Vec::new(),
             padding: reader.length(node, "shape-padding").unwrap_or(0.0),
-            align: match alignment.or_else(|| reader.styles.inherited(first, "text-anchor")) {
-                Some("center" | "middle") => Align::Center,
-                Some("left") => Align::Left,
-                Some("right") => Align::Right,
-                Some("end") => Align::End,
-                Some("justify") => Align::Justify,
-                _ => Align::Start,
-            },
+            align: Align::parse(alignment.or_else(|| reader.styles.inherited(first, "text-anchor"))),
             drop: if matches!(area, Area::Shape(_)) { drop } else { 0.0 },
             obstacles: obstacles(reader, node),
             area,
@@ -174,7 +165,7 @@ impl Flow {
                 tag
             };
             let spans = around.iter().rev().map(span).filter(|tag| !tag.is_bare()).collect();
-            let style = Style { spans, line_height: LineHeight::of(reader, node) };
+            let style = Style { spans, line_height: line_height(reader, node) };
             let known = self.styles.iter().position(|known| *known == style);
             self.styles.extend(known.is_none().then_some(style));
             let preserves = |name, start| {
@@ -263,20 +254,17 @@ impl Flow {
             _ => None,
         };
         let paragraphs = letters.split(|letter: &Letter| letter.character == '\n');
-        let paragraphs: Vec<_> = paragraphs.map(|letters| Paragraph::new(letters, direction)).collect();
-        let Some(metrics) = Metrics::new(self, filler, &paragraphs, &icons, hole)? else { return Ok(()) };
+        let paragraph =
+            |letters| Paragraph::new(letters, direction, self.align, |look: Look| look.live.is_some());
+        let mut paragraphs = Vec::from_iter(paragraphs.map(paragraph));
+        let Some(metrics) = Metrics::new(self, filler, &mut paragraphs, &icons, hole)? else { return Ok(()) };
 
         let column = self.longest(filler.cells);
         let is_misfit = filler.misfits.contains(&column);
-        let least = if is_misfit { DRAFT_SCALE } else { least_scale(self.min_size, metrics.size()) };
+        let least = if is_misfit { DRAFT_SCALE } else { least_scale(self.min_size, metrics.blank.size) };
         let region = self.region(&metrics, &paragraphs[0], direction.is_some_and(|level| level.is_rtl()));
-        let line_breaker = |region| LineBreaker {
-            paragraphs: &paragraphs,
-            metrics: &metrics,
-            region,
-            align: self.align,
-            drop: self.drop,
-        };
+        let line_breaker =
+            |region| LineBreaker { paragraphs: &paragraphs, blank: metrics.blank, region, drop: self.drop };
         // Prose that names no value must not be squeezed into one line.
         if let ([piece], Some(region)) = (&paragraphs[0].pieces[..], &region)
             && let Some(live) =
@@ -284,8 +272,7 @@ impl Flow {
             && let Some((source, _)) = self.live(live).filter(|(source, _)| !source.is_singled_out)
         {
             let middle = region.top.midpoint(region.bottom);
-            if region.spans(middle, middle).iter().all(|[left, right]| right - left < metrics.of(piece).width)
-            {
+            if region.spans(middle, middle).iter().all(|[left, right]| right - left < piece.metric.width) {
                 return Err(vec![no_value(filler, source, column)]);
             }
         }
@@ -293,7 +280,8 @@ impl Flow {
             if is_misfit {
                 return Ok(());
             }
-            let cause = format!("the text does not fit its box, even at size {:.1}", least * metrics.size());
+            let cause =
+                format!("the text does not fit its box, even at size {:.1}", least * metrics.blank.size);
             return Err(filler.misfit(
                 column,
                 cause,
@@ -420,7 +408,7 @@ impl Flow {
         Ok(runs)
     }
 
-    fn region(&self, metrics: &Metrics<'_>, first: &Paragraph, starts_at_right: bool) -> Option<Region> {
+    fn region(&self, metrics: &Metrics, first: &Paragraph<Look>, starts_at_right: bool) -> Option<Region> {
         let Area::Column { anchor: [x, y], width } = self.area else {
             let mut region = Region::new(metrics.shape.as_ref()?, self.padding);
             for (path, obstacle) in metrics.obstacles.iter().zip(&self.obstacles) {
@@ -433,7 +421,12 @@ impl Flow {
             align if (align == Align::End) != starts_at_right => x - width,
             _ => x,
         };
-        let column = Rect::from_xywh(left, y - metrics.line(&first.pieces)[1], width, width * COLUMN_LENGTH)?;
+        let column = Rect::from_xywh(
+            left,
+            y - line_box(&first.pieces, metrics.blank)[1],
+            width,
+            width * COLUMN_LENGTH,
+        )?;
         Some(Region::new(&PathBuilder::from_rect(column), 0.0))
     }
 }

@@ -7,8 +7,8 @@ use resvg::usvg::{self, Group, Node, Paint};
 use rustc_hash::FxHashMap;
 
 use super::emphasis::Look;
-use super::pieces::{Kind, Paragraph, Piece};
 use super::{Flow, write};
+use crate::formats::svg::text::flow::{Kind, Metric, Paragraph, Piece};
 use crate::formats::svg::{self, geometry};
 use crate::formats::template::CellFault;
 use crate::formats::template::icon::Icon;
@@ -22,20 +22,24 @@ pub const ICON_MARGIN: f32 = 0.05;
 
 const BLACK: [u8; 4] = [0, 0, 0, 255];
 
-#[derive(Clone, Copy, Default)]
-pub struct Metric {
-    pub width: f32,
-    pub size: f32,
-    pub color: [u8; 4],
-    line_height: f32,
-    /// The part of `size` that is above the baseline.
-    ascent: f32,
+/// All that the width of a piece depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Words<'a> {
+    pub text: &'a str,
+    pub look: Look,
+    pub is_right_to_left: bool,
 }
 
-pub struct Metrics<'a> {
-    /// The place in `metrics` of each distinct piece. The first is a letter in the text's first style.
-    places: FxHashMap<(&'a str, Look), usize>,
-    metrics: Vec<Metric>,
+impl<'a> Words<'a> {
+    pub fn of(piece: &'a Piece<Look>) -> Self {
+        Self { text: &piece.text, look: piece.look, is_right_to_left: piece.level.is_rtl() }
+    }
+}
+
+pub struct Metrics {
+    /// That of a letter in the text's first style.
+    pub blank: Metric,
+    pub colors: FxHashMap<Look, [u8; 4]>,
     /// Where each icon lies as its markup draws it.
     pub icons: Vec<Option<Rect>>,
     pub shape: Option<Path>,
@@ -43,25 +47,25 @@ pub struct Metrics<'a> {
     pub obstacles: Vec<Option<Path>>,
 }
 
-impl<'a> Metrics<'a> {
-    /// `None` if the text is not displayed. `hole` has the cells.
+impl Metrics {
+    /// Gives each piece its metric. `None` if the text is not displayed. `hole` has the cells.
     pub fn new(
         flow: &Flow,
         filler: &Filler<'_>,
-        paragraphs: &'a [Paragraph],
+        paragraphs: &mut [Paragraph<Look>],
         icons: &[Icon],
         mut hole: Filled,
     ) -> Result<Option<Self>, Vec<CellFault>> {
-        let mut distinct = vec![("x", Look::default())];
-        let mut places = FxHashMap::from_iter([(distinct[0], 0)]);
-        for key in
-            paragraphs.iter().flat_map(|paragraph| &paragraph.pieces).map(|piece| (&*piece.text, piece.look))
-        {
-            places.entry(key).or_insert_with(|| {
-                distinct.push(key);
+        let mut distinct = vec![Words { text: "x", look: Look::default(), is_right_to_left: false }];
+        let mut known = FxHashMap::from_iter([(distinct[0], 0)]);
+        let place = |words| {
+            *known.entry(words).or_insert_with(|| {
+                distinct.push(words);
                 distinct.len() - 1
-            });
-        }
+            })
+        };
+        let pieces = paragraphs.iter().flat_map(|paragraph| &paragraph.pieces);
+        let places = Vec::from_iter(pieces.map(Words::of).map(place));
         Self::ask(flow, filler, &distinct, icons, &mut hole).map_err(|cell_fault| vec![cell_fault])?;
         let drawing = filler.load(&flow.measure.fill(filler, &hole)?)?;
         let group = |id: &str| match drawing.tree().node_by_id(id) {
@@ -83,27 +87,31 @@ impl<'a> Metrics<'a> {
             );
             shape
         };
-        Ok(Some(Self {
-            places,
-            metrics: read(flow, drawing.tree(), text, &distinct),
-            icons: (0..icons.len()).map(bounds).collect(),
-            shape: shape(0),
-            obstacles: (1..=flow.obstacles.len()).map(shape).collect(),
-        }))
+        let (metrics, colors) = read(flow, drawing.tree(), text, &distinct);
+        let icons = Vec::from_iter((0..icons.len()).map(bounds));
+        for (piece, place) in paragraphs.iter_mut().flat_map(|paragraph| &mut paragraph.pieces).zip(places) {
+            piece.metric = metrics[place];
+            if let Kind::Icon(index) = piece.kind {
+                let aspect = icons[index].map_or(0.0, |area| area.width() / area.height());
+                piece.metric.width = piece.metric.size * (aspect + 2.0 * ICON_MARGIN);
+            }
+        }
+        let obstacles = (1..=flow.obstacles.len()).map(shape).collect();
+        Ok(Some(Self { blank: metrics[0], colors, icons, shape: shape(0), obstacles }))
     }
 
     /// Writes each piece so that it ends at 0: then its first glyph starts at minus its width.
     fn ask(
         flow: &Flow,
         filler: &Filler<'_>,
-        pieces: &[(&str, Look)],
+        pieces: &[Words<'_>],
         icons: &[Icon],
         out: &mut Filled,
     ) -> Result<(), CellFault> {
         out.text.push_str("<g id='deckle text'>");
         flow.tag.write(filler, "", out)?;
-        for (index, &(text, look)) in pieces.iter().enumerate() {
-            write::span(flow, filler, (text, look), [0.0, index as f32 * PITCH], false, None, out)?;
+        for (index, &words) in pieces.iter().enumerate() {
+            write::span(flow, filler, words, [0.0, index as f32 * PITCH], false, None, out)?;
         }
         out.text.push_str("</text></g>");
         let obstacles = flow.obstacles.iter().map(|obstacle| (&obstacle.tag, &obstacle.conditions[..]));
@@ -123,30 +131,15 @@ impl<'a> Metrics<'a> {
         }
         Ok(())
     }
-
-    pub fn of(&self, piece: &Piece) -> Metric {
-        let metric = self.metrics[self.places[&(&*piece.text, piece.look)]];
-        let Kind::Icon(index) = piece.kind else { return metric };
-        let aspect = self.icons[index].map_or(0.0, |area| area.width() / area.height());
-        Metric { width: metric.size * (aspect + 2.0 * ICON_MARGIN), ..metric }
-    }
-
-    /// The size of the text's first style.
-    pub fn size(&self) -> f32 {
-        self.metrics[0].size
-    }
-
-    /// The height of a line of these pieces, and how far down it the baseline is.
-    pub fn line(&self, pieces: &[Piece]) -> [f32; 2] {
-        let tallest =
-            pieces.iter().map(|piece| self.of(piece)).max_by(|a, b| a.line_height.total_cmp(&b.line_height));
-        let Metric { line_height, size, ascent, .. } =
-            tallest.filter(|metric| metric.size > 0.0).unwrap_or(self.metrics[0]);
-        [line_height, (line_height - size) / 2.0 + ascent * size]
-    }
 }
 
-fn read(flow: &Flow, tree: &usvg::Tree, text: &usvg::Text, pieces: &[(&str, Look)]) -> Vec<Metric> {
+fn read(
+    flow: &Flow,
+    tree: &usvg::Tree,
+    text: &usvg::Text,
+    pieces: &[Words<'_>],
+) -> (Vec<Metric>, FxHashMap<Look, [u8; 4]>) {
+    let mut colors = FxHashMap::from_iter(pieces.iter().map(|words| (words.look, BLACK)));
     let mut metrics = vec![Metric::default(); pieces.len()];
     let place = |y: f32| ((y / PITCH).round() as usize).min(pieces.len() - 1);
     for glyph in text.layouted().iter().flat_map(|span| &span.positioned_glyphs) {
@@ -161,15 +154,15 @@ fn read(flow: &Flow, tree: &usvg::Tree, text: &usvg::Text, pieces: &[(&str, Look
         if ascent.0 != Some(span.font()) {
             ascent = (Some(span.font()), svg::text::ascent(tree, span.font()));
         }
+        colors.extend(color(span).map(|color| (pieces[index].look, color)));
         metrics[index] = Metric {
             width: metrics[index].width,
             size,
-            color: color(span).unwrap_or(BLACK),
-            line_height: flow.styles[pieces[index].1.style].line_height.at(size),
+            line_height: flow.styles[pieces[index].look.style].line_height.at(size),
             ascent: ascent.1,
         };
     }
-    metrics
+    (metrics, colors)
 }
 
 /// What a span is painted with: of a gradient, the middle stop.

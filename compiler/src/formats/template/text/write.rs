@@ -5,19 +5,18 @@ use std::fmt::Write;
 use deckle_runtime::Align;
 
 use super::emphasis::Look;
-use super::lines::Placed;
-use super::measure::{ICON_MARGIN, Metrics};
-use super::pieces::Kind;
+use super::measure::{ICON_MARGIN, Metrics, Words};
 use super::{Flow, MIDDLE};
 use crate::formats::svg::markup;
+use crate::formats::svg::text::flow::{Kind, Placed};
 use crate::formats::template::CellFault;
 use crate::formats::template::icon::Icon;
 use crate::formats::template::{Filled, Filler};
 
 /// A flowed text that is laid out.
 pub struct Block<'a> {
-    pub placed: &'a [Placed<'a>],
-    pub metrics: &'a Metrics<'a>,
+    pub placed: &'a [Placed<'a, Look>],
+    pub metrics: &'a Metrics,
     pub icons: &'a [Icon],
     pub scale: f32,
 }
@@ -26,7 +25,7 @@ pub struct Block<'a> {
 pub fn span(
     flow: &Flow,
     filler: &Filler<'_>,
-    (text, look): (&str, Look),
+    Words { text, look, is_right_to_left }: Words<'_>,
     [x, y]: [f32; 2],
     is_left: bool,
     line: Option<(Align, f32)>,
@@ -36,8 +35,8 @@ pub fn span(
     spans.iter().try_for_each(|span| span.write(filler, "", out))?;
     let bold = if look.bold { ";font-weight:bold" } else { "" };
     let italic = if look.italic { ";font-style:italic" } else { "" };
-    let direction = if look.is_right_to_left { "rtl;unicode-bidi:bidi-override" } else { "ltr" };
-    let anchor = if is_left == look.is_right_to_left { "end" } else { "start" };
+    let direction = if is_right_to_left { "rtl;unicode-bidi:bidi-override" } else { "ltr" };
+    let anchor = if is_left == is_right_to_left { "end" } else { "start" };
     let _ = write!(
         out.text,
         "<tspan x='{x}' y='{y}' style='white-space:pre;text-anchor:{anchor};direction:{direction}{bold}{italic}'>"
@@ -61,12 +60,12 @@ impl Block<'_> {
         for placed in self.placed {
             let Kind::Icon(index) = placed.piece.kind else { continue };
             let Some(area) = self.metrics.icons[index] else { continue };
-            let size = self.metrics.of(placed.piece).size * self.scale;
+            let size = placed.piece.metric.size * self.scale;
             let zoom = size / area.height();
             let x = placed.x + ICON_MARGIN * size - area.x() * zoom;
             let y = placed.y - (MIDDLE + 0.5) * size - area.y() * zoom;
             flow.icon_tag.write(filler, &format!("matrix({zoom} 0 0 {zoom} {x} {y})"), out)?;
-            self.icons[index].write(self.metrics.of(placed.piece).color, filler, &mut out.text);
+            self.icons[index].write(self.metrics.colors[&placed.piece.look], filler, &mut out.text);
             out.text.push_str("</g>");
         }
         Ok(())
@@ -82,7 +81,7 @@ impl Block<'_> {
         flow.tag.write(filler, &transform, out)?;
         for Placed { piece, x, y, line } in words {
             let place = [x0 + (x - x0) / scale, y0 + (y - y0) / scale];
-            span(flow, filler, (&piece.text, piece.look), place, true, *line, out)?;
+            span(flow, filler, Words::of(piece), place, true, *line, out)?;
         }
         markup::end_tag(&mut out.text, "text");
         Ok(())

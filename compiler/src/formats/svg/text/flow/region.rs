@@ -13,6 +13,8 @@ const SLACK: f32 = 0.01;
 
 type Edge = [Point; 2];
 
+/// The default has no room.
+#[derive(Default)]
 pub struct Region {
     edges: Vec<Edge>,
     padding: f32,

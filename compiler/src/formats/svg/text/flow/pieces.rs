@@ -4,8 +4,6 @@
 use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_joining_type::{JoiningType, get_joining_type};
 
-use super::emphasis::{Letter, Look};
-
 const SOFT_HYPHEN: char = '\u{ad}';
 
 /// Starts a piece that is the rest of a word, so that `text-transform` does not take it for a new one.
@@ -24,44 +22,93 @@ pub enum Kind {
     Icon(usize),
 }
 
+/// `L` tells apart the letters that are drawn in different ways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Letter<L> {
+    pub character: char,
+    pub look: L,
+    /// Which icon it is, if it is one.
+    pub icon: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Metric {
+    pub width: f32,
+    pub size: f32,
+    pub line_height: f32,
+    /// The part of `size` that is above the baseline.
+    pub ascent: f32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Align {
+    Start,
+    End,
+    Left,
+    Center,
+    Right,
+    Justify,
+}
+
+impl Align {
+    /// Reads a `text-align` or a `text-anchor`.
+    pub fn parse(value: Option<&str>) -> Self {
+        match value {
+            Some("center" | "middle") => Self::Center,
+            Some("left") => Self::Left,
+            Some("right") => Self::Right,
+            Some("end") => Self::End,
+            Some("justify") => Self::Justify,
+            _ => Self::Start,
+        }
+    }
+}
+
 #[derive(Debug)]
-pub struct Piece {
+pub struct Piece<L> {
     pub text: String,
-    pub look: Look,
+    pub look: L,
     pub kind: Kind,
     pub level: Level,
     pub may_end_line: bool,
+    /// All zero until it is measured.
+    pub metric: Metric,
 }
 
-pub struct Paragraph {
-    pub pieces: Vec<Piece>,
+pub struct Paragraph<L> {
+    pub pieces: Vec<Piece<L>>,
+    pub align: Align,
     pub is_right_to_left: bool,
 }
 
-impl Paragraph {
-    /// With no `direction`, its first strong letter gives it one.
-    pub fn new(letters: &[Letter], direction: Option<Level>) -> Self {
+impl<L: Copy + PartialEq> Paragraph<L> {
+    /// With no `direction`, its first strong letter gives it one. Letters that `is_live` holds for stay one piece.
+    pub fn new(
+        letters: &[Letter<L>],
+        direction: Option<Level>,
+        align: Align,
+        is_live: fn(L) -> bool,
+    ) -> Self {
         let text: String = letters.iter().map(|letter| letter.character).collect();
         let directions = ParagraphBidiInfo::new(&text, direction);
         let mut breaks = unicode_linebreak::linebreaks(&text).map(|(at, _)| at).peekable();
-        let mut pieces: Vec<Piece> = Vec::new();
+        let mut pieces: Vec<Piece<L>> = Vec::new();
         for ((at, character), letter) in text.char_indices().zip(letters) {
+            let (look, level, is_live) = (letter.look, directions.levels[at], is_live(letter.look));
             let kind = match character {
-                _ if letter.look.live.is_some() => Kind::Word,
+                _ if is_live => Kind::Word,
                 ' ' => Kind::Space,
                 SOFT_HYPHEN => Kind::Hyphen,
                 _ => letter.icon.map_or(Kind::Word, Kind::Icon),
             };
             // A game sets a live value from left to right, as one piece.
-            let (level, is_live) = (directions.levels[at], letter.look.live.is_some());
             let level = if is_live && level.is_rtl() {
                 level.new_explicit_next_ltr().unwrap_or(level)
             } else {
                 level
             };
-            let look = Look { is_right_to_left: level.is_rtl(), ..letter.look };
             let may_end_line = breaks.next_if_eq(&(at + character.len_utf8())).is_some();
-            let joins = |last: &&mut Piece| {
+            let joins = |last: &&mut Piece<L>| {
                 kind == Kind::Word
                     && (last.kind, last.look) == (kind, look)
                     && (is_live || !last.may_end_line && last.level == level)
@@ -84,10 +131,10 @@ impl Paragraph {
                     before.text.push_str(tie);
                 }
                 let text = format!("{}{tie}{shown}", if is_in_word { WORD_JOINER } else { "" });
-                pieces.push(Piece { text, look, kind, level, may_end_line });
+                pieces.push(Piece { text, look, kind, level, may_end_line, metric: Metric::default() });
             }
         }
-        Self { pieces, is_right_to_left: directions.paragraph_level.is_rtl() }
+        Self { pieces, align, is_right_to_left: directions.paragraph_level.is_rtl() }
     }
 }
 
