@@ -10,25 +10,12 @@ use anyhow::{Context, Result, ensure};
 use crate::{cargo, root, run, system, target};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// The most crates that the runtime may bring into a game that does not use `render`.
-const MAX_CRATES: usize = 25;
 
 pub fn check() -> Result<()> {
     system::prepare_for_drawing()?;
-    check_runtime_size()?;
     let scratch = tempfile::tempdir()?;
     from_packages(&scratch.path().join("packages"))?;
     from_git(&scratch.path().join("git"))
-}
-
-fn check_runtime_size() -> Result<()> {
-    let tree =
-        cargo("tree --package deckle-runtime --edges normal,build --prefix none --no-dedupe").output()?;
-    let text = String::from_utf8(tree.stdout)?;
-    let count = text.lines().skip(1).collect::<std::collections::HashSet<_>>().len();
-    println!("without `render`, the runtime depends on {count} crates, with those that only build it");
-    ensure!((1..=MAX_CRATES).contains(&count), "it may depend on {MAX_CRATES} at most");
-    Ok(())
 }
 
 fn from_packages(home: &Path) -> Result<()> {

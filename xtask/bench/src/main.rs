@@ -53,6 +53,7 @@ const AREAS: &[Area] = &[
     ("draft", cards::draft),
     ("print", print::run),
     ("storage", storage::run),
+    ("crates", runtime::crates),
     ("open", runtime::open),
     ("decode", runtime::decode),
     ("draw", runtime::draw),

@@ -1,7 +1,9 @@
-//! The runtime: opening a blob, decoding its pixels, and drawing.
+//! The runtime: its dependencies, opening a blob, decoding its pixels, and drawing.
 
+use std::collections::HashSet;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use deckle_runtime::format::Chunk;
@@ -17,6 +19,15 @@ use rayon::prelude::*;
 use crate::harness::{self, Bench, measure, sets};
 
 pub const SCREEN: [u32; 2] = [1920, 1080];
+
+/// What the runtime brings into a game that does not use `render`, with the crates that only build it.
+pub fn crates(bench: &mut Bench) -> Result<()> {
+    let words = "tree --package deckle-runtime --edges normal,build --prefix none --no-dedupe";
+    let tree = harness::run(Command::new(env!("CARGO")).args(words.split(' ')))?;
+    let count = HashSet::<&str>::from_iter(tree.lines().skip(1)).len();
+    bench.report.at_most("the runtime's dependencies, without `render`", count as f64, 25.0, "crates");
+    Ok(())
+}
 
 /// Opening a file and looking one name up.
 pub fn open(bench: &mut Bench) -> Result<()> {
