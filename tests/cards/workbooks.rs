@@ -114,7 +114,15 @@ fn a_number_format_is_in_the_language_that_it_names() {
     let cases = [
         (MARCH_2, r"[$-407]d/\ mmmm\ yyyy;@", "2. März 2027"),
         (MARCH_2, "[$-407]dd/mm/yyyy", "02.03.2027"),
-        (MARCH_2, r"[$-de-DE]dd.mm\/yy h:mm AM/PM", "02.03/27 6:00 AM"),
+        (MARCH_2, r"[$-de-DE]dd.mm\/yy h:mm", "02.03/27 6:00"),
+        (MARCH_2, r"[$-C07]d/\ mmmm", "2. März"),
+        (MARCH_2, "[$-41F]dd/mm/yyyy", "02.03.2027"),
+        (MARCH_2, "[$-x-sysdate]dddd, mmmm dd, yyyy", "Tuesday, March 2, 2027"),
+        ("46448.999999", "yyyy-mm-dd hh:mm:ss", "2027-03-03 00:00:00"),
+        ("1500", "[$-80A]#,##0", "1,500"),
+        ("7", "[$-1000]000", "007"),
+        ("1999", "0,&quot;k&quot;", "2k"),
+        ("2600000", "#,##0,,&quot;M&quot;", "3M"),
         (MARCH_2, "[$-40C]dddd d mmmm", "mardi 2 mars"),
         (MARCH_2, "[$-413]dd/mm/yyyy", "02-03-2027"),
         (MARCH_2, "[$-415]d mmmm", "2 marca"),
@@ -130,10 +138,27 @@ fn a_number_format_is_in_the_language_that_it_names() {
         let blob = with("xlsx", formatted(value, code), "").build();
         assert_eq!(blob.require::<Card>("t/a").unwrap().field("n"), Some(shown), "{code}");
     }
-    for code in ["[$-107041E]d mmmm yyyy", "[$-th-TH,107]yyyy", "[$-2000401]0", "[$-7777]mmmm"] {
+    let calendars = ["[$-1070409]yyyy", "[$-en-US,107]yyyy", "[$-411]ggge", "[$-407]QQ yyyy", "aaaa"];
+    let others = ["[$-2000409]0", "[DBNum1][$-411]0", "[$-7777]mmmm", "[$-40B]d mmmm", "[$-407]h AM/PM"];
+    for code in calendars.into_iter().chain(others) {
         let faults = with("xlsx", formatted(MARCH_2, code), "").faults();
-        assert_says(&faults, &["row 2, column `n`", "calendar, digits or a language", ".ods"]);
+        assert_says(&faults, &["row 2, column `n`", "calendar, digits or words", ".ods"]);
     }
+}
+
+#[test]
+fn a_german_number_in_an_attribute_is_never_read_as_an_english_one() {
+    let as_width = |value, code| {
+        let project = with("xlsx", formatted(value, code), "");
+        project.file(
+            "frame.svg",
+            deckle_tests::svg::svg(200, 100, "<rect data-box='b' width='{{n}}' height='5'/>"),
+        );
+        project
+    };
+    let blob = as_width("1.5", "[$-407]0.0").build();
+    assert_eq!(blob.require::<Card>("t/a").unwrap().boxes[0].rect[2], 1.5);
+    assert_says(&as_width("1500", "[$-407]#,##0").faults(), &["`1.500`"]);
 }
 
 #[test]

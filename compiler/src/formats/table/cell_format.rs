@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use calamine::{DataRef, Style};
+use ssfmt::ast::{DatePart, FormatPart};
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::cell_locale::CellLocale;
@@ -24,26 +25,31 @@ pub struct CellFormat {
 }
 
 impl CellFormat {
-    /// `None` if it names a calendar, digits or a language that cannot be written.
+    /// `None` if it has a calendar, digits or words that cannot be written.
     pub fn new(style: Option<&Style>, date_system: DateSystem) -> Option<Self> {
-        let code =
-            style.and_then(|style| style.number_format.as_ref()).map(|format| match format.format_id {
-                // These follow the reader's own system, which a file does not state.
-                Some(14) => "m/d/yyyy",
-                Some(22) => "m/d/yyyy h:mm",
-                _ if format.format_code.starts_with("[$-F800]") => "dddd, mmmm d, yyyy",
-                _ => &format.format_code,
-            });
+        let stated = style.and_then(|style| style.number_format.as_ref());
+        let locale = CellLocale::of(stated.map_or("", |format| &format.format_code))?;
+        let code = stated.map(|format| match format.format_id {
+            // These follow the reader's own system, which a file does not state.
+            Some(14) => "m/d/yyyy",
+            Some(22) => "m/d/yyyy h:mm",
+            _ if locale.is_long_date => "dddd, mmmm d, yyyy",
+            _ => &format.format_code,
+        });
         let is_own = |code: &&str| !matches!(*code, "" | "@" | "General") && code.chars().count() <= MAX_LEN;
         let code = code.filter(is_own);
-        let locale = CellLocale::of(code.unwrap_or_default())?;
         let parse = |slash| code.and_then(|code| NumberFormat::parse(&spelled_out(code, slash)).ok());
         let format = match (parse('/'), locale.date_separator()) {
             (Some(date), slash) if date.is_date_format() && slash != '/' => parse(slash),
             (format, _) => format,
         };
-        let locale = format.as_ref().map(|format| locale.words(format)).unwrap_or_default();
-        Some(Self { format, options: FormatOptions { date_system, locale } })
+        let locale = format.as_ref().map_or(Some(ssfmt::Locale::en_us()), |format| locale.words(format))?;
+        let is_known = !has_foreign_date(code.unwrap_or_default());
+        is_known.then_some(Self { format, options: FormatOptions { date_system, locale } })
+    }
+
+    pub fn has_decimal_comma(&self) -> bool {
+        self.options.locale.decimal_separator == ','
     }
 
     pub fn show<'v>(&self, value: &'v DataRef<'_>) -> Cow<'v, str> {
@@ -80,8 +86,22 @@ impl CellFormat {
         let Some(format) = self.format.as_ref().filter(|_| number.abs() < 1e15) else {
             return general(number);
         };
-        let nudged = if number.fract() == 0.0 { number } else { number * (1.0 + 2.0 * f64::EPSILON) };
-        let shown = format.format(nudged, options);
+        let parts = || format.sections().iter().flat_map(|section| &section.parts);
+        let has_seconds = parts().any(|part| *part == FormatPart::DatePart(DatePart::Second2));
+        let mut pairs = parts().zip(parts().skip(1).map(Some).chain([None]));
+        let is_scaled = pairs.any(|(part, next)| {
+            *part == FormatPart::ThousandsSeparator && !matches!(next, Some(FormatPart::Digit(_)))
+        });
+        let shown = format.format(
+            match number.fract() == 0.0 {
+                // ssfmt cuts a whole number short where it counts in thousands.
+                true if !is_scaled => number,
+                // It also rounds a time up to midnight, and keeps the day.
+                _ if has_seconds && (1.0 - number.fract()) * 86400.0 < 0.5 => number.ceil(),
+                _ => number * (1.0 + 2.0 * f64::EPSILON),
+            },
+            options,
+        );
         // Under `#`, what rounds to zero is meant to show nothing.
         if shown.is_empty() && number.round() != 0.0 {
             return general(number);
@@ -104,33 +124,44 @@ fn restored(shown: &str, general: &str) -> String {
     shown.replace(NOTHING, "").replace(SLASH, "/").replace(NUMBER, general)
 }
 
-/// `code` with the stand-ins, with `slash` for each bare one, and with its section for text in the fourth place.
-fn spelled_out(code: &str, slash: char) -> String {
-    let (mut sections, mut rest, mut is_for_text) = (vec![String::new()], code, false);
-    while let Some(first) = rest.chars().next() {
+/// The parts of a format's code, each after its first character. What is quoted, bracketed or escaped is one.
+fn tokens(mut rest: &str) -> impl Iterator<Item = (char, &str)> {
+    std::iter::from_fn(move || {
+        let first = rest.chars().next()?;
         let through = |end: char| rest[1..].find(end).map_or(rest.len(), |at| at + 2);
-        let starts = |word: &str| rest.get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word));
-        let is_general = starts("general");
-        let len = match first {
+        let starts = |word: &&str| rest.get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word));
+        let token;
+        (token, rest) = rest.split_at(match first {
             '"' => through('"'),
             '[' => through(']'),
             '\\' | '_' | '*' => rest.chars().take(2).map(char::len_utf8).sum(),
-            _ if is_general => 7,
-            _ if starts("am/pm") => 5,
-            _ if starts("a/p") => 3,
-            _ => first.len_utf8(),
-        };
-        is_for_text |= first == '@';
+            _ => ["general", "am/pm", "a/p"].into_iter().find(starts).map_or(first.len_utf8(), str::len),
+        });
+        Some((first, token))
+    })
+}
+
+/// Whether it is for a date with an era, a quarter, a week or a weekday in another way than ssfmt knows.
+fn has_foreign_date(code: &str) -> bool {
+    let has = |any: &str| {
+        tokens(code).any(|(first, token)| token.len() == 1 && any.contains(first.to_ascii_lowercase()))
+    };
+    has("aegnqrw") && !has("0#?")
+}
+
+/// `code` with the stand-ins, with `slash` for each bare one, and with its section for text in the fourth place.
+fn spelled_out(code: &str, slash: char) -> String {
+    let mut sections = vec![String::new()];
+    for (first, token) in tokens(code) {
         match sections.last_mut().filter(|_| first != ';') {
-            Some(last) if is_general => last.extend(['"', NUMBER, '"']),
-            Some(last) if matches!(first, '"' | '\\') => last.push_str(&rest[..len].replace('/', SLASH)),
+            Some(last) if token.eq_ignore_ascii_case("general") => last.extend(['"', NUMBER, '"']),
+            Some(last) if matches!(first, '"' | '\\') => last.push_str(&token.replace('/', SLASH)),
             Some(last) if first == '/' && slash != '/' => last.extend(['\\', slash]),
-            Some(last) => last.push_str(&rest[..len]),
+            Some(last) => last.push_str(token),
             None => sections.push(String::new()),
         }
-        rest = &rest[len..];
     }
-    if is_for_text && sections.len() < 4 {
+    if tokens(code).any(|(first, _)| first == '@') && sections.len() < 4 {
         let text = sections.pop().unwrap_or_default();
         let first = sections.first().cloned().unwrap_or(format!("\"{NUMBER}\""));
         let usual = [first.clone(), format!("-{first}"), first, text];

@@ -111,10 +111,15 @@ fn cells(
             _ => None,
         };
         if format.is_none() && (value.is_some() || matches!(cell.get_value(), DataRef::DateTime(_))) {
-            let cause = "the number format has a calendar, digits or a language that Deckle cannot write";
+            let cause =
+                "the number format has a calendar, digits or words of a language that Deckle cannot write";
             book.refuse(row, column, cause, "save the workbook as .ods, which stores what its cells show");
         }
-        book.cell(column..column + 1, &format.as_ref().unwrap_or(&general).show(cell.get_value()), value)?;
+        let format = format.as_ref().unwrap_or(&general);
+        if value.is_some() && format.has_decimal_comma() {
+            book.set_decimal_commas();
+        }
+        book.cell(column..column + 1, &format.show(cell.get_value()), value)?;
     }
     book.row(last..last + 1);
     Ok(has_gaps)
