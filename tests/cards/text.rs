@@ -2,11 +2,11 @@
 
 use deckle_runtime::Sprite;
 use deckle_tests::golden::{self, CPU};
-use deckle_tests::pictures::{max_difference, solid};
+use deckle_tests::pictures::{max_difference, psnr, solid};
 use deckle_tests::svg::{BLUE, HAND_FONT, RED, assert_says, ink, svg};
 use image::RgbaImage;
 
-use crate::{RULE, card, one_row, project};
+use crate::{RULE, card, one_row, plain, project};
 
 const SHAPE: &str = "<defs><rect id='box' x='20' y='20' width='160' height='60'/></defs>";
 const SENTENCE: &str = "Deal two damage to each enemy";
@@ -96,6 +96,29 @@ fn flowed_text_is_as_inkscape_saves_it() {
     assert_eq!(card(old, SENTENCE), expected);
     let moved = format!("<g transform='translate(-30 -5)'>{}</g>", flowed("transform='translate(30 5)'", ""));
     assert!(max_difference(&card(&moved, SENTENCE), &expected) <= 16);
+}
+
+#[test]
+fn a_flowed_box_that_fits_is_as_in_a_sprite() {
+    let region = "<flowRegion><use href='#box' transform='translate(10 -15)'/></flowRegion>";
+    let badge = "<flowRegionExclude><rect width='70' height='15'/></flowRegionExclude>";
+    for text in [
+        format!("<flowRoot>{region}{badge}<flowPara>Deal two damage<flowLine/>now</flowPara></flowRoot>"),
+        "<text style='shape-inside:url(#box)'><tspan font-size='24'>Deal</tspan> two damage to each enemy</text>".into(),
+        "<text style='shape-inside:url(#box)'><tspan font-size='9'>Deal two damage to each enemy and to each ally</tspan></text>".into(),
+    ] {
+        let body = format!("{SHAPE}<g font-size='15'>{text}</g>");
+        assert!(psnr(&card(&body, "x"), &plain(&body)) > 45.0, "{text}");
+    }
+}
+
+#[test]
+fn a_flowed_box_in_columns_or_in_several_shapes_is_an_error() {
+    for (style, cause) in
+        [("writing-mode:tb-rl", "in columns"), ("shape-inside:url(#box) url(#box)", "several shapes")]
+    {
+        assert_says(&project(&flowed("", style), one_row(SENTENCE)).faults(), &["frame.svg", cause]);
+    }
 }
 
 #[test]

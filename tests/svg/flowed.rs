@@ -2,7 +2,7 @@
 
 use deckle_tests::Project;
 use deckle_tests::pictures::psnr;
-use deckle_tests::svg::{assert_says, ink, svg};
+use deckle_tests::svg::{ink, svg};
 use image::RgbaImage;
 
 use crate::{draw, draw_in, notes};
@@ -83,9 +83,66 @@ fn that_of_an_old_inkscape_has_paragraphs() {
 }
 
 #[test]
-fn what_has_no_room_is_left_out_with_a_warning() {
+fn what_has_no_room_is_left_out_in_silence() {
     let project = Project::new();
     let picture = draw_in(&project, flowed("", "Gain one gold coin now"));
     assert_lines(&picture, "start", &[(10.0, FIRST, "Gain one"), (10.0, FIRST + 25.0, "gold coin")]);
-    assert_says(&notes(&project), &["Warning: a `<text>` does not fit its shape"]);
+    assert_eq!(notes(&project), "");
+}
+
+#[test]
+fn a_tenth_of_the_last_line_may_lie_outside() {
+    let [fits, is_cut] =
+        ["31px", "32px"].map(|height| draw(flowed(&format!("line-height:{height}"), "Gain one gold")));
+    assert_lines(&fits, "start", &[(10.0, FIRST + 3.0, "Gain one"), (10.0, FIRST + 34.0, "gold")]);
+    assert_lines(&is_cut, "start", &[(10.0, FIRST + 3.5, "Gain one")]);
+}
+
+#[test]
+fn a_word_that_is_wider_than_the_shape_is_broken() {
+    let picture = draw(flowed("", "nnnnnnnnnn no"));
+    assert_lines(&picture, "start", &[(10.0, FIRST, "nnnnnnn"), (10.0, FIRST + 25.0, "nnn no")]);
+}
+
+#[test]
+fn each_line_is_as_tall_as_its_own_words_and_as_the_text() {
+    let (large, small) = ("<tspan font-size='28'>Gain</tspan>", "<tspan font-size='10'>golden coins</tspan>");
+    let first = 10.0 + (FIRST - 10.0) * 1.4;
+    let picture = draw(flowed("", &format!("{large}<tspan font-size='10'>nnnn </tspan>{small}")));
+    let words = format!("{large}<tspan font-size='10'>nnnn</tspan>");
+    assert_lines(&picture, "start", &[(10.0, first, &words), (10.0, FIRST + 35.0, small)]);
+}
+
+#[test]
+fn it_fills_both_sides_of_a_gap_whatever_its_own_place() {
+    let shape = "<path id='u' d='M10 10H60V35H110V10H160V60H10Z' fill='none'/>";
+    let picture =
+        draw(page(&format!("{shape}<text x='70' y='70' style='shape-inside:url(#u)'>one two three</text>")));
+    assert_lines(
+        &picture,
+        "start",
+        &[(10.0, FIRST, "one"), (110.0, FIRST, "two"), (10.0, FIRST + 25.0, "three")],
+    );
+}
+
+#[test]
+fn an_inline_size_is_a_column_below_its_anchor() {
+    let picture =
+        draw(page("<text x='100' y='30' style='inline-size:100px;text-anchor:middle'>Gain one gold</text>"));
+    assert_lines(&picture, "middle", &[(100.0, 30.0, "Gain one"), (100.0, 55.0, "gold")]);
+}
+
+#[test]
+fn old_paragraphs_have_their_own_direction_and_empty_ones_take_no_line() {
+    let root = |words| {
+        draw(page(&format!("<flowRoot><flowRegion><use href='#r' x='9'/></flowRegion>{words}</flowRoot>")))
+    };
+    let picture = root("<flowPara/><flowDiv>a</flowDiv><flowPara/><flowPara direction='rtl'>b</flowPara>");
+    assert_lines(
+        &picture,
+        "start",
+        &[(10.0, FIRST, "a"), (0.0, FIRST + 25.0, "<tspan x='110' text-anchor='end'>b</tspan>")],
+    );
+    let picture = root("<flowPara xml:space='preserve'>a\nb<flowLine/>c</flowPara>");
+    assert_lines(&picture, "start", &[(10.0, FIRST, "a b"), (10.0, FIRST + 25.0, "c")]);
 }

@@ -103,6 +103,12 @@ pub fn text_nodes<'a, 't>(node: Node<'a, 't>) -> impl Iterator<Item = Node<'a, '
     node.descendants().filter(move |node| node.is_text() && node.parent().is_some_and(shown))
 }
 
+/// Whether it holds a line or a paragraph of a `<flowRoot>`.
+pub fn is_paragraph(node: Node<'_, '_>) -> bool {
+    matches!(tag(node), "flowPara" | "flowLine")
+        || tag(node) == "flowDiv" && node.children().all(|child| tag(child) != "flowPara")
+}
+
 /// Appends `text` so that it stays text, between tags or in double quotes.
 pub fn escape(out: &mut String, text: &str) {
     let is_special = |byte: u8| matches!(byte, b'&' | b'<' | b'>' | b'"' | 0..0x20);

@@ -6,27 +6,43 @@ use roxmltree::Node;
 use super::{Writer, placing};
 use crate::faults::Fault;
 use crate::formats::svg::css::Style;
-use crate::formats::svg::text::flow::Region;
+use crate::formats::svg::text::flow::{Align, Region, unsupported_way};
 use crate::formats::svg::{Document, markup};
-
-/// Whether the element, which is `written` so, flows and has no lines yet: neither Inkscape's nor a card's.
-pub fn is_unwrapped(style: &Style<'_>, written: Node<'_, '_>) -> bool {
-    style.tag == "flowRoot"
-        || written.attribute("shape-inside").is_some_and(|shape| shape.starts_with("url("))
-            && !written.descendants().any(|node| node.has_attribute("y"))
-}
 
 fn length(style: &Style<'_>, name: &str) -> Option<f32> {
     style.units.along(None).lengths(style.own(name)?).first().copied()
 }
 
 impl Writer<'_> {
-    pub(super) fn region(&mut self, text: &Style<'_>) -> Result<Region, Fault> {
+    /// `None` unless the text, which is `written` so, flows and has no lines yet: neither Inkscape's nor a card's.
+    pub(super) fn region(
+        &mut self,
+        text: &Style<'_>,
+        written: Node<'_, '_>,
+    ) -> Result<Option<Region>, Fault> {
+        let has_shape = text.tag == "flowRoot"
+            || written.attribute("shape-inside").is_some_and(|shape| shape.starts_with("url("));
+        let width = length(text, "inline-size").filter(|&width| width > 0.0 && !has_shape);
+        let has_lines = || written.descendants().skip(1).any(|node| node.has_attribute("y"));
+        if !has_shape && width.is_none() || text.tag != "flowRoot" && has_lines() {
+            return Ok(None);
+        }
         let shapes = self.shapes(text, "shape-inside", "flowRegion")?;
-        if shapes.len() > 1 {
-            self.lack(text, "flows through several shapes", "use Text > Convert to Text");
-        } else if text.get("writing-mode").is_some_and(|mode| mode.starts_with(['t', 'v'])) {
-            self.lack(text, "flows in columns", "use Text > Convert to Text");
+        let way = unsupported_way(shapes.len(), text.get("writing-mode"));
+        if way.is_some_and(|way| self.lack(text, way, "use Text > Convert to Text"))
+            && let Some(area) = shapes.first().map(|(path, _)| path.bounds())
+        {
+            // All of it is set, whether or not it fits, to tell whether it is on the page.
+            let width = area.width().max(8.0 * text.units.em);
+            return Ok(Some(Region::column([area.left(), area.bottom()], width, Align::Start, false)));
+        }
+        if let Some(width) = width {
+            let at = |name: &str| {
+                let list = written.attribute(name).unwrap_or_default();
+                text.units.along(Some((name == "y").into())).lengths(list).first().copied().unwrap_or(0.0)
+            };
+            let (anchor, direction) = (Align::parse(text.get("text-anchor")), text.get("direction"));
+            return Ok(Some(Region::column([at("x"), at("y")], width, anchor, direction == Some("rtl"))));
         }
         // With no shape, Inkscape shows none of it.
         let path = shapes.first().map(|(path, _)| path);
@@ -34,18 +50,13 @@ impl Writer<'_> {
             Region::new(path, length(text, "shape-padding").unwrap_or(0.0))
         });
         for (path, margin) in self.shapes(text, "shape-subtract", "flowRegionExclude")? {
-            region.subtract(&path, margin.or(length(text, "shape-margin")).unwrap_or(0.0));
+            region.subtract(&path, margin);
         }
-        Ok(region)
+        Ok(Some(region))
     }
 
-    /// The shapes that a text's `property` leads to, or that its child `holder` has, each with any margin of its own.
-    fn shapes(
-        &mut self,
-        text: &Style<'_>,
-        property: &str,
-        holder: &str,
-    ) -> Result<Vec<(Path, Option<f32>)>, Fault> {
+    /// The shapes that a text's `property` leads to, or that its child `holder` has, each with its margin.
+    fn shapes(&mut self, text: &Style<'_>, property: &str, holder: &str) -> Result<Vec<(Path, f32)>, Fault> {
         let holders = text.node.children().filter(|&child| markup::tag(child) == holder);
         let held = holders.flat_map(|holder| holder.children()).filter(Node::is_element);
         let mut shapes = Vec::from_iter(held.filter_map(|node| self.shape(text, text.document, node)));
@@ -61,22 +72,18 @@ impl Writer<'_> {
         Ok(shapes)
     }
 
-    /// A shape has its own transform, and that of a `<use>` which stands for it, but none of the groups around it.
-    fn shape(
-        &self,
-        text: &Style<'_>,
-        document: &Document<'_>,
-        node: Node<'_, '_>,
-    ) -> Option<(Path, Option<f32>)> {
+    /// A shape has its own transform, and that of a `<use>` which stands for it, but not the `x` and `y` of that.
+    fn shape(&self, text: &Style<'_>, document: &Document<'_>, node: Node<'_, '_>) -> Option<(Path, f32)> {
         let original = markup::href(node).and_then(|link| document.by_id(link.strip_prefix('#')?));
         let placed = |node| {
             let mut style = Style::new(Some(text), document, node, None);
+            style.tag = if style.tag == "use" { "g" } else { style.tag };
             (placing::enter(&mut style, markup::tag(node)), style)
         };
         let (mut matrix, mut style) = placed(node);
         if let Some((inner, copied)) = original.map(placed) {
             (matrix, style) = (matrix.pre_concat(inner), copied);
         }
-        Some((self.outline(&style, style.tag, matrix)?, length(&style, "shape-margin")))
+        Some((self.outline(&style, style.tag, matrix)?, length(&style, "shape-margin").unwrap_or(0.0)))
     }
 }

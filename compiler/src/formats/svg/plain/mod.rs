@@ -125,9 +125,9 @@ fn is_chosen(node: Node<'_, '_>) -> bool {
 fn belongs(child: Node<'_, '_>, tag: &str) -> bool {
     match tag {
         _ if !child.is_element() => false,
-        "text" => {
-            matches!(markup::tag(child), "a" | "textPath" | "tref" | "tspan" | "flowPara" | "flowSpan")
-                && is_english(child)
+        "text" => matches!(markup::tag(child), "a" | "textPath" | "tref" | "tspan") && is_english(child),
+        "flowPara" => {
+            matches!(markup::tag(child), "flowLine" | "flowPara" | "flowSpan") || belongs(child, "text")
         }
         "flowRoot" | "flowDiv" => matches!(markup::tag(child), "flowDiv" | "flowPara"),
         "a" | "clipPath" | "g" | "marker" | "mask" | "pattern" | "svg" | "symbol" => is_chosen(child),
@@ -187,7 +187,7 @@ impl Writer<'_> {
             // usvg puts the clip and the filters of a `<use>` of a symbol in the wrong place.
             "symbol" => Some("svg"),
             "switch" => Some("g"),
-            "tref" | "flowDiv" | "flowPara" | "flowSpan" => Some("tspan"),
+            "tref" | "flowDiv" | "flowLine" | "flowPara" | "flowSpan" => Some("tspan"),
             "foreignObject" if html::is_blank(node) => None,
             "foreignObject" if let Some(conic) = Conic::new(node, placing::size(style)) => {
                 return Ok(Some(("image", Some(self.plain.pictures.add(Arc::new(conic)).to_string()))));
@@ -256,19 +256,24 @@ impl Writer<'_> {
             }
             _ => None,
         };
-        let is_text = matches!(tag, "text" | "textPath" | "tspan" | "flowPara" | "flowSpan")
-            || tag == "a" && node.ancestors().any(|node| markup::tag(node) == "text");
+        let is_paragraph = tag.starts_with("flow") && markup::is_paragraph(node);
+        let tag = match tag {
+            _ if is_paragraph || tag == "flowSpan" => "flowPara",
+            "textPath" | "tspan" => "text",
+            "a" if node.ancestors().any(|node| markup::tag(node) == "text") => "text",
+            tag => tag,
+        };
         for child in node.children().take(if only.is_some() { 0 } else { usize::MAX }).chain(only) {
-            if is_text && child.is_text() {
+            if matches!(tag, "text" | "flowPara") && child.is_text() {
                 markup::escape(
                     &mut self.plain.text,
                     &text::for_language(style, child.text().unwrap_or_default()),
                 );
-            } else if only.is_some() || belongs(child, if is_text { "text" } else { tag }) {
+            } else if only.is_some() || belongs(child, tag) {
                 self.element(&mut Style::new(Some(style), style.document, child, None), None)?;
             }
         }
-        self.plain.text.extend((tag == "flowPara").then_some('\u{2029}'));
+        self.plain.text.extend(is_paragraph.then_some('\u{2029}'));
         Ok(())
     }
 
@@ -346,7 +351,7 @@ impl Writer<'_> {
 fn has_long_line(text: Node<'_, '_>) -> bool {
     let (mut characters, mut spans) = (0, 0);
     text.descendants().skip(1).any(|node| {
-        if node.has_attribute("x") || node.has_attribute("y") || markup::tag(node) == "flowPara" {
+        if node.has_attribute("x") || node.has_attribute("y") || markup::is_paragraph(node) {
             (characters, spans) = (0, 0);
         }
         match node.text().filter(|_| node.is_text()) {

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use super::Writer;
-use super::flowed::is_unwrapped;
 use crate::faults::{Fault, Level};
 use crate::formats::svg::css::Style;
 use crate::formats::svg::fonts::DEFAULT_FAMILY;
 use crate::formats::svg::text::{Finding, Fonts, Typesetter};
-use crate::formats::svg::{AbsentFamily, Library, document, markup};
+use crate::formats::svg::{AbsentFamily, Library, document};
 
 const COPY_IN: &str = "copy its .ttf, .otf, .woff or .woff2 files in";
 
@@ -18,7 +17,7 @@ impl Writer<'_> {
         let (cx, path) = (self.loader.cx, style.document.path);
         let written = self.plain.text.split_off(start) + "</text>";
         let xml = document::xml(&written).map_err(|error| style.document.fault(style.node, error))?;
-        let region = is_unwrapped(style, xml.root_element()).then(|| self.region(style)).transpose()?;
+        let region = self.region(style, xml.root_element())?;
         let typesetter = match &mut self.typesetter {
             Some(typesetter) => typesetter,
             none => none
@@ -50,12 +49,6 @@ impl Writer<'_> {
                     let fault =
                         Fault::new(path, cause).help("copy a font that has it into the content folder");
                     self.trouble(style, fault, &character.to_string(), false);
-                }
-                Finding::Overflow => {
-                    let text = markup::describe(style.node);
-                    let warning =
-                        format!("{text} does not fit its shape, so its end is left out, as in Inkscape");
-                    cx.note(Level::Warning, path, warning);
                 }
                 Finding::Stray { letter, word, family } if is_card => {
                     let warning = format!(

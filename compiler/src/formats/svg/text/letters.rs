@@ -153,6 +153,8 @@ impl<'a> Reader<'a, '_> {
 
     fn words(&mut self, words: &str, span: usize) {
         let Style { transform, keeps_space, .. } = self.text.spans[span].style;
+        let white_space = self.text.spans[span].node.attribute("white-space");
+        let keeps_lines = white_space.is_some_and(|value| !matches!(value, "normal" | "nowrap"));
         let words = match transform {
             "uppercase" => words.to_uppercase(),
             "lowercase" => words.to_lowercase(),
@@ -162,8 +164,12 @@ impl<'a> Reader<'a, '_> {
         for character in words.chars() {
             let is_space = character.is_control() || matches!(character, ' ' | '\u{2028}' | '\u{2029}');
             match character {
-                '\u{2029}' if self.is_flowed => shown.push('\n'),
-                '\n' if self.is_flowed && keeps_space => shown.push('\n'),
+                // In Inkscape a paragraph with nothing in it takes no line.
+                '\u{2029}' if self.is_flowed => {
+                    let last = shown.chars().next_back().or(self.text.string.chars().next_back());
+                    shown.extend(last.is_some_and(|last| last != '\n').then_some('\n'));
+                }
+                '\n' if self.is_flowed && keeps_lines => shown.push('\n'),
                 _ if is_space => shown.extend((keeps_space || !self.drops_space).then_some(' ')),
                 _ if transform == "capitalize" && !self.is_in_word => shown.extend(character.to_uppercase()),
                 _ => shown.push(character),

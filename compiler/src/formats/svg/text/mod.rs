@@ -34,8 +34,6 @@ pub enum Finding {
     AbsentFamily(String),
     /// No font has it.
     Undrawable(char),
-    /// Its shape has no room for all of it.
-    Overflow,
     /// A bundled font draws one letter of a word that is otherwise in this family.
     Stray {
         letter: String,
@@ -70,8 +68,8 @@ impl Typesetter {
     ) -> BTreeSet<Finding> {
         let (library, mut findings) = (self.library.clone(), BTreeSet::new());
         let mut text = Text::new(element, view, &library, region.is_some());
-        if region.is_some_and(|region| !flow::wrap(&mut text, region, &library)) {
-            findings.insert(Finding::Overflow);
+        if let Some(region) = region {
+            flow::wrap(&mut text, region, &library);
         }
         let mut clusters = shape::clusters(&text, &library, &mut findings);
         let marks = live::prepare(&text, &mut clusters, self.marks.as_mut());

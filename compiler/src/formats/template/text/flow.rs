@@ -1,15 +1,15 @@
 //! A flowed text of a template: `shape-inside`, `inline-size`, or the `<flowRoot>` of older Inkscapes.
 
-use resvg::tiny_skia::{PathBuilder, Rect};
 use roxmltree::Node;
 use unicode_bidi::Level;
 
+use super::area::{Area, Obstacle, Shape};
 use super::emphasis::{self, Letter, Live, Look};
 use super::measure::Metrics;
 use super::write::Block;
-use super::{DRAFT_SCALE, least_scale, line_height};
+use super::{DRAFT_SCALE, least_scale, line_height, stated_line_height};
 use crate::formats::svg::markup;
-use crate::formats::svg::text::flow::{Align, LineBreaker, LineHeight, Paragraph, Region, line_box};
+use crate::formats::svg::text::flow::{Align, LineBreaker, LineHeight, Paragraph, Region};
 use crate::formats::table::fold;
 use crate::formats::template::CellFault;
 use crate::formats::template::condition::Condition;
@@ -21,16 +21,11 @@ use crate::formats::template::{Filled, Filler, Mode, Reader, Stencil, Tag};
 /// Attributes that place letters. An editor saves them for programs that cannot wrap text.
 const PLACING: &[&str] = &["x", "y", "dx", "dy", "rotate", "textLength"];
 
-const GEOMETRY: &[&str] =
-    &["x", "y", "width", "height", "rx", "ry", "cx", "cy", "r", "d", "points", "transform"];
-
-/// How far down text with only an `inline-size` may go, in widths.
-const COLUMN_LENGTH: f32 = 64.0;
-
 pub struct Flow {
     pub(super) tag: Tag,
     /// A group with the text's transform and opacity.
     pub(super) icon_tag: Tag,
+    /// The last is the text's own.
     pub(super) styles: Vec<Style>,
     segments: Vec<Segment>,
     area: Area,
@@ -70,22 +65,6 @@ struct Segment {
 /// Some words, whether they keep their spaces, and the live value that they are.
 type Run<'a> = (&'a str, bool, Option<Live>);
 
-/// A shape of `shape-subtract`, which the text keeps clear of on the cards that have it.
-pub(super) struct Obstacle {
-    pub tag: Tag,
-    pub conditions: Vec<Condition>,
-    margin: f32,
-}
-
-enum Area {
-    Shape(Tag),
-    /// A width, with the text's anchor on its first baseline.
-    Column {
-        anchor: [f32; 2],
-        width: f32,
-    },
-}
-
 impl Flow {
     pub fn is_flowed(reader: &Reader<'_, '_>, node: Node<'_, '_>) -> bool {
         let is_set =
@@ -100,7 +79,7 @@ impl Flow {
             tag.name = name.into();
             tag
         };
-        let area = area(reader, node);
+        let area = Area::new(reader, node);
         let first = markup::text_nodes(node).next().unwrap_or(node);
         let alignment =
             reader.styles.inherited(first, "text-align").filter(|_| matches!(area, Area::Shape(_)));
@@ -128,7 +107,7 @@ impl Flow {
             padding: reader.length(node, "shape-padding").unwrap_or(0.0),
             align: Align::parse(alignment.or_else(|| reader.styles.inherited(first, "text-anchor"))),
             drop: if matches!(area, Area::Shape(_)) { drop } else { 0.0 },
-            obstacles: obstacles(reader, node),
+            obstacles: Obstacle::all(reader, node),
             area,
             min_size: reader.length(node, "data-min-size"),
             icons: reader.icon_ids(),
@@ -137,6 +116,7 @@ impl Flow {
             measure: reader.stencil(&[node], Mode::Flow(node.id())),
         };
         flow.read_segments(reader, node);
+        flow.styles.push(Style { spans: Vec::new(), line_height: stated_line_height(reader, node) });
         if flow.has_live() {
             flow.columns = reader.table.columns.clone();
             flow.is_rules =
@@ -147,13 +127,16 @@ impl Flow {
 
     fn read_segments(&mut self, reader: &Reader<'_, '_>, element: Node<'_, '_>) {
         let is_line = |node: &Node<'_, '_>| {
-            markup::tag(*node) == "flowPara"
+            markup::is_paragraph(*node)
                 || node.attributes().any(|found| (found.name(), found.value()) == ("role", "line"))
         };
         let mut line = None;
         for (node, pattern, is_inside) in reader.texts(element) {
             let around: Vec<_> = node.ancestors().skip(1).take_while(|&parent| parent != element).collect();
-            let own_line = around.iter().copied().find(is_line);
+            // What follows a `<flowLine>` is a line too.
+            let last_break = node.prev_siblings().find(|&before| markup::tag(before) == "flowLine");
+            let own_line =
+                last_break.and_then(|before| before.next_sibling()).or(around.iter().copied().find(is_line));
             if markup::tag(element) == "flowRoot" && own_line.is_none() {
                 continue;
             }
@@ -185,8 +168,8 @@ impl Flow {
         }
     }
 
-    pub(super) fn shape(&self) -> Option<&Tag> {
-        if let Area::Shape(tag) = &self.area { Some(tag) } else { None }
+    pub(super) fn shape(&self) -> Option<&Shape> {
+        if let Area::Shape(shape) = &self.area { Some(shape) } else { None }
     }
 
     /// The columns whose cells it prints.
@@ -214,11 +197,10 @@ impl Flow {
     /// The columns in its attributes, and those that a live cell could name.
     pub fn styled_by(&self) -> impl Iterator<Item = usize> {
         let spans = self.styles.iter().flat_map(|style| &style.spans);
-        let obstacles = self.obstacles.iter().map(|obstacle| &obstacle.tag);
+        let shapes = self.shape().into_iter().chain(self.obstacles.iter().map(|obstacle| &obstacle.shape));
         spans
             .chain([&self.tag])
-            .chain(self.shape())
-            .chain(obstacles)
+            .chain(shapes.flatten())
             .flat_map(Tag::columns)
             .chain(self.direction.columns())
             .chain(0..self.columns.len())
@@ -262,9 +244,10 @@ impl Flow {
         let column = self.longest(filler.cells);
         let is_misfit = filler.misfits.contains(&column);
         let least = if is_misfit { DRAFT_SCALE } else { least_scale(self.min_size, metrics.blank.size) };
-        let region = self.region(&metrics, &paragraphs[0], direction.is_some_and(|level| level.is_rtl()));
+        let region = self.region(&metrics, direction.is_some_and(|level| level.is_rtl()));
+        let Metrics { blank, strut, .. } = metrics;
         let line_breaker =
-            |region| LineBreaker { paragraphs: &paragraphs, blank: metrics.blank, region, drop: self.drop };
+            |region| LineBreaker { paragraphs: &paragraphs, blank, strut, region, drop: self.drop };
         // Prose that names no value must not be squeezed into one line.
         if let ([piece], Some(region)) = (&paragraphs[0].pieces[..], &region)
             && let Some(live) =
@@ -408,26 +391,15 @@ impl Flow {
         Ok(runs)
     }
 
-    fn region(&self, metrics: &Metrics, first: &Paragraph<Look>, starts_at_right: bool) -> Option<Region> {
-        let Area::Column { anchor: [x, y], width } = self.area else {
-            let mut region = Region::new(metrics.shape.as_ref()?, self.padding);
-            for (path, obstacle) in metrics.obstacles.iter().zip(&self.obstacles) {
-                path.iter().for_each(|path| region.subtract(path, obstacle.margin));
-            }
-            return Some(region);
-        };
-        let left = match self.align {
-            Align::Center => x - width / 2.0,
-            align if (align == Align::End) != starts_at_right => x - width,
-            _ => x,
-        };
-        let column = Rect::from_xywh(
-            left,
-            y - line_box(&first.pieces, metrics.blank)[1],
-            width,
-            width * COLUMN_LENGTH,
-        )?;
-        Some(Region::new(&PathBuilder::from_rect(column), 0.0))
+    fn region(&self, metrics: &Metrics, is_right_to_left: bool) -> Option<Region> {
+        if let Area::Column { anchor, width } = self.area {
+            return Some(Region::column(anchor, width, self.align, is_right_to_left));
+        }
+        let mut region = Region::new(metrics.shape.as_ref()?, self.padding);
+        for (path, obstacle) in metrics.obstacles.iter().zip(&self.obstacles) {
+            path.iter().for_each(|path| region.subtract(path, obstacle.margin));
+        }
+        Some(region)
     }
 }
 
@@ -438,56 +410,4 @@ fn no_value(filler: &Filler<'_>, source: &Source, column: Option<usize>) -> Cell
     let cell_fault =
         filler.cell_fault(column, "this live box has only prose, and no value that a game could set", help);
     CellFault { fault: source.at(cell_fault.fault), ..cell_fault }
-}
-
-fn area<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Area {
-    let link = reader.styles.own(node, "shape-inside").filter(|value| !matches!(*value, "auto" | "none"));
-    if link.is_none() && markup::tag(node) == "text" {
-        return Area::Column {
-            anchor: ["x", "y"].map(|name| reader.length(node, name).unwrap_or(0.0)),
-            width: reader.length(node, "inline-size").unwrap_or(1.0),
-        };
-    }
-    let region = node.children().find(|&child| markup::tag(child) == "flowRegion");
-    let target = region.and_then(|region| region.first_element_child());
-    let target = target.or_else(|| by_link(reader, markup::urls(link?).next()?));
-    Area::Shape(shape(reader, node, "shape-inside", target).unwrap_or_default())
-}
-
-fn obstacles<'a, 't>(reader: &Reader<'a, 't>, node: Node<'a, 't>) -> Vec<Obstacle> {
-    let obstacle = |link| {
-        let target = by_link(reader, link);
-        let (tag, target) = (shape(reader, node, "shape-subtract", target)?, target?);
-        let conditions = target.ancestors().filter_map(|holder| reader.condition(holder)).collect();
-        let margin = reader.length(target, "shape-margin").or_else(|| reader.length(node, "shape-margin"));
-        Some(Obstacle { tag, conditions, margin: margin.unwrap_or(0.0) })
-    };
-    markup::urls(reader.styles.own(node, "shape-subtract").unwrap_or_default()).filter_map(obstacle).collect()
-}
-
-fn by_link<'a, 't>(reader: &Reader<'a, 't>, link: &str) -> Option<Node<'a, 't>> {
-    reader.document.by_id(link.strip_prefix('#')?)
-}
-
-/// The outline of the `target` that a text's `property` names.
-fn shape<'a, 't>(
-    reader: &Reader<'a, 't>,
-    text: Node<'a, 't>,
-    property: &str,
-    target: Option<Node<'a, 't>>,
-) -> Option<Tag> {
-    let is_shape = |&shape: &Node<'_, '_>| {
-        matches!(markup::tag(shape), "rect" | "circle" | "ellipse" | "polygon" | "polyline" | "path")
-    };
-    let shape =
-        target.map(|shape| markup::href(shape).and_then(|link| by_link(reader, link)).unwrap_or(shape));
-    let Some(shape) = shape.filter(is_shape) else {
-        let way = if property == "shape-inside" { "in" } else { "round" };
-        let cause = format!("this text flows {way} a shape that the template does not have");
-        let help =
-            format!("write `{property}:url(#ID)`, with the id of a rect, circle, ellipse, polygon or path");
-        reader.fault(reader.document.fault(text, cause).help(help));
-        return None;
-    };
-    Some(Tag::new(reader, shape, |name, value| GEOMETRY.contains(&name).then_some(value)))
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::emphasis::Look;
 use super::{Flow, write};
 use crate::formats::svg::text::flow::{Kind, Metric, Paragraph, Piece};
-use crate::formats::svg::{self, geometry};
+use crate::formats::svg::{self, geometry, markup};
 use crate::formats::template::CellFault;
 use crate::formats::template::icon::Icon;
 use crate::formats::template::{Filled, Filler};
@@ -39,6 +39,8 @@ impl<'a> Words<'a> {
 pub struct Metrics {
     /// That of a letter in the text's first style.
     pub blank: Metric,
+    /// That of one in the text's own.
+    pub strut: Metric,
     pub colors: FxHashMap<Look, [u8; 4]>,
     /// Where each icon lies as its markup draws it.
     pub icons: Vec<Option<Rect>>,
@@ -56,7 +58,9 @@ impl Metrics {
         icons: &[Icon],
         mut hole: Filled,
     ) -> Result<Option<Self>, Vec<CellFault>> {
-        let mut distinct = vec![Words { text: "x", look: Look::default(), is_right_to_left: false }];
+        let letter =
+            |style| Words { text: "x", look: Look { style, ..Look::default() }, is_right_to_left: false };
+        let mut distinct = vec![letter(0), letter(flow.styles.len() - 1)];
         let mut known = FxHashMap::from_iter([(distinct[0], 0)]);
         let place = |words| {
             *known.entry(words).or_insert_with(|| {
@@ -97,7 +101,7 @@ impl Metrics {
             }
         }
         let obstacles = (1..=flow.obstacles.len()).map(shape).collect();
-        Ok(Some(Self { blank: metrics[0], colors, icons, shape: shape(0), obstacles }))
+        Ok(Some(Self { blank: metrics[0], strut: metrics[1], colors, icons, shape: shape(0), obstacles }))
     }
 
     /// Writes each piece so that it ends at 0: then its first glyph starts at minus its width.
@@ -114,14 +118,15 @@ impl Metrics {
             write::span(flow, filler, words, [0.0, index as f32 * PITCH], false, None, out)?;
         }
         out.text.push_str("</text></g>");
-        let obstacles = flow.obstacles.iter().map(|obstacle| (&obstacle.tag, &obstacle.conditions[..]));
+        let obstacles = flow.obstacles.iter().map(|obstacle| (&obstacle.shape, &obstacle.conditions[..]));
         for (index, (shape, conditions)) in
-            flow.shape().map(|tag| (tag, &[][..])).into_iter().chain(obstacles).enumerate()
+            flow.shape().map(|shape| (shape, &[][..])).into_iter().chain(obstacles).enumerate()
         {
             if filler.meets(conditions.iter().rev())? {
                 let _ = write!(out.text, "<g id='deckle shape {index}'>");
-                shape.write(filler, "", out)?;
-                let _ = write!(out.text, "</{}></g>", shape.name);
+                shape.iter().try_for_each(|tag| tag.write(filler, "", out))?;
+                shape.iter().rev().for_each(|tag| markup::end_tag(&mut out.text, &tag.name));
+                out.text.push_str("</g>");
             }
         }
         for (index, icon) in icons.iter().enumerate() {

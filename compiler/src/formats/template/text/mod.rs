@@ -3,6 +3,7 @@
 //! Both are set as any SVG's text is, so they have every style that a title has. A flowed text's `emphasis` and
 //! icons are read, its pieces are set to `measure` them, and once they are in lines each is written in place.
 
+mod area;
 mod emphasis;
 mod fit;
 mod flow;
@@ -34,6 +35,10 @@ fn least_scale(min_size: Option<f32>, size: f32) -> f32 {
 }
 
 pub fn line_height(reader: &Reader<'_, '_>, node: Node<'_, '_>) -> LineHeight {
+    stated_line_height(reader, node).spaced()
+}
+
+fn stated_line_height(reader: &Reader<'_, '_>, node: Node<'_, '_>) -> LineHeight {
     let given = node
         .ancestors()
         .filter(Node::is_element)

@@ -7,6 +7,12 @@ use super::{Align, Kind, Metric, Paragraph, Piece, Region};
 /// What each try shrinks the text by.
 const SHRINK: f32 = 0.985;
 
+/// Inkscape lets this part of a line's height lie outside the shape.
+const OVERHANG: f32 = 0.1;
+
+/// It breaks inside a word that has no room on a line which is so many times as wide as it is high.
+const BREAKING_WIDTH: f32 = 4.0;
+
 /// A piece at its place on a baseline, in the region's units.
 pub struct Placed<'a, L> {
     pub piece: &'a Piece<L>,
@@ -20,6 +26,8 @@ pub struct LineBreaker<'a, L> {
     pub paragraphs: &'a [Paragraph<L>],
     /// Gives an empty line its height.
     pub blank: Metric,
+    /// That of the text itself, which no line is lower than.
+    pub strut: Metric,
     pub region: &'a Region,
     /// The part of the spare height that goes above the text.
     pub drop: f32,
@@ -32,27 +40,36 @@ struct Layout<'a, L> {
     bottom: Option<f32>,
 }
 
-/// The height of a line of these pieces, and how far down it the baseline is.
-pub fn line_box<L>(pieces: &[Piece<L>], blank: Metric) -> [f32; 2] {
-    let tallest =
-        pieces.iter().map(|piece| piece.metric).max_by(|a, b| a.line_height.total_cmp(&b.line_height));
-    let Metric { line_height, size, ascent, .. } =
-        tallest.filter(|metric| metric.size > 0.0).unwrap_or(blank);
-    [line_height, (line_height - size) / 2.0 + ascent * size]
+struct Line {
+    /// For each stretch of room: how many pieces it takes, and its ends at full size.
+    runs: Vec<(usize, [f32; 2])>,
+    height: f32,
+    /// How far down it that is.
+    baseline: f32,
+}
+
+/// What becomes of text that has no room.
+#[derive(Clone, Copy, PartialEq)]
+enum Overflow {
+    /// It is set again, smaller, so each line lies wholly inside and each word is whole.
+    Shrinks,
+    /// It is left out, by Inkscape's rules: see [`OVERHANG`] and [`BREAKING_WIDTH`].
+    Hides,
 }
 
 impl<'a, L> LineBreaker<'a, L> {
-    /// The pieces that fit at full size, and whether that is all of them.
-    pub fn clip(&self) -> (Vec<Placed<'a, L>>, bool) {
-        let layout = self.set(1.0, self.region.top);
-        (layout.placed, layout.bottom.is_some())
+    /// The pieces that fit at full size.
+    pub fn clip(&self) -> Vec<Placed<'a, L>> {
+        self.set(1.0, self.region.top, Overflow::Hides).placed
     }
 
     /// The largest scale, down to `least`, at which the text fits, and its pieces at that scale.
     pub fn fit(&self, least: f32) -> Option<(f32, Vec<Placed<'a, L>>)> {
         let scales =
             std::iter::successors(Some(1.0), |&scale| (scale > least).then(|| least.max(scale * SHRINK)));
-        let whole = |scale, top| Some(self.set(scale, top)).filter(|layout| layout.bottom.is_some());
+        let whole = |scale, top| {
+            Some(self.set(scale, top, Overflow::Shrinks)).filter(|layout| layout.bottom.is_some())
+        };
         let (scale, mut layout) =
             scales.into_iter().find_map(|scale| Some((scale, whole(scale, self.region.top)?)))?;
         // In a shape that is no rectangle, lines that move down break anew, so it takes a few rounds.
@@ -64,65 +81,87 @@ impl<'a, L> LineBreaker<'a, L> {
         Some((scale, layout.placed))
     }
 
-    fn set(&self, scale: f32, mut y: f32) -> Layout<'a, L> {
-        let (mut placed, mut top) = (Vec::new(), None);
+    fn set(&self, scale: f32, mut y: f32, overflow: Overflow) -> Layout<'a, L> {
+        let (mut placed, mut top, mut rise) = (Vec::new(), None, None);
         for paragraph in self.paragraphs {
-            let [height, baseline] = line_box(&paragraph.pieces, self.blank).map(|length| length * scale);
             let mut rest = &paragraph.pieces[..];
-            y += if rest.is_empty() { height } else { 0.0 };
-            while !rest.is_empty() {
-                if y + height > self.region.bottom + 0.01 || height <= 0.0 {
+            loop {
+                let Some(Line { runs, height, baseline }) = self.line(paragraph, rest, y, scale, overflow)
+                else {
                     return Layout { placed, top: y, bottom: None };
-                }
-                let (mut spans, left) = (self.region.spans(y, y + height), rest.len());
-                if paragraph.is_right_to_left {
-                    spans.reverse();
-                }
-                for span in spans {
-                    let line;
-                    (line, rest) = rest.split_at(self.take(rest, (span[1] - span[0]) / scale));
-                    let (align, span) = (self.align_of(paragraph, rest.is_empty()), span.map(|x| x / scale));
+                };
+                let rise = *rise.get_or_insert(if self.region.is_column { baseline } else { 0.0 });
+                let left = rest.len();
+                for (count, span) in runs {
+                    let run;
+                    (run, rest) = rest.split_at(count);
+                    let align = self.align_of(paragraph, rest.is_empty());
                     let side = match align {
                         Align::Center => deckle_runtime::Align::Center,
                         Align::Right => deckle_runtime::Align::Right,
                         _ => deckle_runtime::Align::Left,
                     };
-                    let is_alone = line.iter().filter(|piece| piece.kind != Kind::Space).count() == 1;
-                    let pieces = self.place(line, align, span);
+                    let is_alone = run.iter().filter(|piece| piece.kind != Kind::Space).count() == 1;
                     let line = is_alone.then_some((side, span[1] - span[0]));
-                    placed.extend(pieces.map(|(piece, x)| Placed {
+                    let y = y + baseline - rise;
+                    placed.extend(self.place(run, align, span).map(|(piece, x)| Placed {
                         piece,
                         x: x * scale,
-                        y: y + baseline,
+                        y,
                         line,
                     }));
                 }
-                if rest.len() == left {
-                    // The shape may be wider further down.
-                    y += (height / 4.0).max((self.region.bottom - self.region.top) / 256.0);
-                } else {
-                    (top, y) = (top.or(Some(y)), y + height);
+                top = top.or((rest.len() < left).then_some(y));
+                // The shape may be wider further down.
+                let is_stuck = rest.len() == left && left > 0;
+                let step = if is_stuck && overflow == Overflow::Shrinks { height / 4.0 } else { height };
+                y += step.max(if is_stuck { (self.region.bottom - self.region.top) / 256.0 } else { 0.0 });
+                if rest.is_empty() {
+                    break;
                 }
             }
         }
         Layout { placed, top: top.unwrap_or(y), bottom: Some(y) }
     }
 
-    /// How many of `pieces` make a line that is no wider than `room`.
-    fn take(&self, pieces: &[Piece<L>], room: f32) -> usize {
-        let (mut count, mut advance, mut width) = (0, 0.0, 0.0);
-        for (index, piece) in pieces.iter().enumerate() {
-            let own = piece.metric.width;
-            advance += if piece.kind == Kind::Hyphen { 0.0 } else { own };
-            width = if matches!(piece.kind, Kind::Space | Kind::Hyphen) { width } else { advance };
-            if width > room + 0.01 {
-                break;
+    /// The line at `y` that the `rest` of a paragraph starts with, unless the region ends before it.
+    fn line(
+        &self,
+        paragraph: &Paragraph<L>,
+        rest: &[Piece<L>],
+        y: f32,
+        scale: f32,
+        overflow: Overflow,
+    ) -> Option<Line> {
+        let first = rest.first().map(|piece| piece.metric).filter(|metric| metric.size > 0.0);
+        let mut reach = tallest([first.unwrap_or(self.blank), self.strut]);
+        // A taller piece makes the line taller, and so perhaps narrower.
+        loop {
+            let height = (reach[0] + reach[1]) * scale;
+            let overhang = if overflow == Overflow::Hides { OVERHANG * height } else { 0.0 };
+            if !rest.is_empty() && (y + height - overhang > self.region.bottom + 0.01 || height <= 0.0) {
+                return None;
             }
-            if piece.may_end_line && (piece.kind != Kind::Hyphen || width + own <= room) {
-                count = index + 1;
+            let room = |spans: &Vec<[f32; 2]>| spans.iter().map(|[left, right]| right - left).sum::<f32>();
+            let mut spans = self.region.spans(y, y + height - overhang);
+            let lower = (overhang > 0.0).then(|| self.region.spans(y + overhang, y + height));
+            spans = lower.filter(|lower| room(lower) > room(&spans)).unwrap_or(spans);
+            if paragraph.is_right_to_left {
+                spans.reverse();
             }
+            let mut count = 0;
+            let runs = Vec::from_iter(spans.into_iter().map(|[left, right]| {
+                let breaks_words = overflow == Overflow::Hides && right - left >= BREAKING_WIDTH * height;
+                let own = take(&rest[count..], (right - left) / scale, breaks_words);
+                count += own;
+                (own, [left / scale, right / scale])
+            }));
+            let needed = tallest(rest[..count].iter().map(|piece| piece.metric));
+            if !(needed[0] > reach[0] || needed[1] > reach[1]) {
+                return Some(Line { runs, height, baseline: reach[0] * scale });
+            }
+            reach = [0, 1].map(|side| reach[side].max(needed[side]));
         }
-        count
     }
 
     fn align_of(&self, paragraph: &Paragraph<L>, is_last: bool) -> Align {
@@ -166,4 +205,29 @@ impl<'a, L> LineBreaker<'a, L> {
             (piece, at)
         })
     }
+}
+
+/// How far a line with these reaches above its baseline, and below it.
+fn tallest(metrics: impl IntoIterator<Item = Metric>) -> [f32; 2] {
+    metrics.into_iter().fold([f32::MIN; 2], |[above, below], Metric { line_height, size, ascent, .. }| {
+        let own = (line_height - size) / 2.0 + ascent * size;
+        [above.max(own), below.max(line_height - own)]
+    })
+}
+
+/// How many of `pieces` make a line that is no wider than `room`.
+fn take<L>(pieces: &[Piece<L>], room: f32, breaks_words: bool) -> usize {
+    let (mut count, mut advance, mut width) = (0, 0.0, 0.0);
+    for (index, piece) in pieces.iter().enumerate() {
+        let own = piece.metric.width;
+        advance += if piece.kind == Kind::Hyphen { 0.0 } else { own };
+        width = if matches!(piece.kind, Kind::Space | Kind::Hyphen) { width } else { advance };
+        if width > room + 0.01 {
+            return if count == 0 && breaks_words { index } else { count };
+        }
+        if piece.may_end_line && (piece.kind != Kind::Hyphen || width + own <= room) {
+            count = index + 1;
+        }
+    }
+    count
 }

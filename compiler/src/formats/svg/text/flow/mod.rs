@@ -11,10 +11,16 @@ mod wrap;
 use serde::{Deserialize, Serialize};
 use svgtypes::{Length, LengthUnit};
 
-pub use self::lines::{LineBreaker, Placed, line_box};
+pub use self::lines::{LineBreaker, Placed};
 pub use self::pieces::{Align, Kind, Letter, Metric, Paragraph, Piece};
 pub use self::region::Region;
 pub(super) use self::wrap::wrap;
+
+/// What a text with so many `shapes` to flow in and this `writing_mode` does that cannot be laid out.
+pub fn unsupported_way(shapes: usize, writing_mode: Option<&str>) -> Option<&'static str> {
+    let is_vertical = writing_mode.is_some_and(|mode| mode.starts_with(['t', 'v']));
+    (shapes > 1).then_some("flows through several shapes").or(is_vertical.then_some("flows in columns"))
+}
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum LineHeight {
@@ -37,7 +43,12 @@ impl LineHeight {
             Ok(Length { number, unit: LengthUnit::Percent }) => Some(Self::Factor(number as f32 / 100.0)),
             _ => pixels().map(Self::Fixed),
         };
-        height.filter(|height| height.at(1.0) > 0.0).unwrap_or(Self::NORMAL)
+        height.filter(|height| height.at(1.0) >= 0.0).unwrap_or(Self::NORMAL)
+    }
+
+    /// The same, unless it would put lines on top of each other.
+    pub fn spaced(self) -> Self {
+        if self.at(1.0) > 0.0 { self } else { Self::NORMAL }
     }
 
     /// In user units, for text of this `size`.

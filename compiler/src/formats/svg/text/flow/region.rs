@@ -1,8 +1,9 @@
 //! The shape that text flows in, and how wide it is at each height.
 
 use kurbo::{ParamCurve, PathSeg};
-use resvg::tiny_skia::{Path, Point, Transform};
+use resvg::tiny_skia::{Path, PathBuilder, Point, Rect, Transform};
 
+use super::Align;
 use crate::formats::svg::geometry;
 
 /// The straight edges that stand for one curve.
@@ -10,6 +11,9 @@ const CURVE_STEPS: u8 = 16;
 
 /// Keeps a line that ends on the shape's edge from being taken for one that crosses it.
 const SLACK: f32 = 0.01;
+
+/// How far down text with only an `inline-size` may go, in widths.
+const COLUMN_LENGTH: f32 = 64.0;
 
 type Edge = [Point; 2];
 
@@ -22,6 +26,8 @@ pub struct Region {
     obstacles: Vec<(Vec<Edge>, f32)>,
     pub top: f32,
     pub bottom: f32,
+    /// Whether the first baseline is at `top`.
+    pub is_column: bool,
 }
 
 /// The edges of a shape that are not level.
@@ -49,7 +55,24 @@ impl Region {
         let edges = edges(path);
         let heights = || edges.iter().flatten().map(|end| end.y);
         let (top, bottom) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
-        Self { edges, padding, obstacles: Vec::new(), top: top + padding, bottom: bottom - padding }
+        Self { edges, padding, top: top + padding, bottom: bottom - padding, ..Self::default() }
+    }
+
+    /// That of an `inline-size`, for a text that is anchored at `[x, y]`.
+    pub fn column([x, y]: [f32; 2], width: f32, anchor: Align, is_right_to_left: bool) -> Self {
+        let left = match anchor {
+            Align::Center => x - width / 2.0,
+            _ if (anchor == Align::End) != is_right_to_left => x - width,
+            _ => x,
+        };
+        let column = Rect::from_xywh(left, y, width, width * COLUMN_LENGTH).map(PathBuilder::from_rect);
+        column.map_or_else(Self::default, |path| Self { is_column: true, ..Self::new(&path, 0.0) })
+    }
+
+    /// The most room that any line could have.
+    pub fn width(&self) -> f32 {
+        let places = || self.edges.iter().flatten().map(|end| end.x);
+        places().fold(f32::MIN, f32::max) - places().fold(f32::MAX, f32::min) - 2.0 * self.padding
     }
 
     pub fn subtract(&mut self, path: &Path, margin: f32) {
@@ -59,7 +82,7 @@ impl Region {
     /// The left and right ends of each stretch of room for a line between two heights, from left to right.
     pub fn spans(&self, top: f32, bottom: f32) -> Vec<[f32; 2]> {
         let (top, bottom) = (top + SLACK, bottom - SLACK);
-        let mut spans = Vec::from_iter(self.inside(top, bottom));
+        let mut spans = self.inside(top, bottom);
         for (edges, margin) in &self.obstacles {
             let (top, bottom) = (top - margin, bottom + margin);
             let beside =
@@ -76,19 +99,21 @@ impl Region {
         spans
     }
 
-    fn inside(&self, top: f32, bottom: f32) -> Option<[f32; 2]> {
-        let mut span = [f32::MIN, f32::MAX];
+    fn inside(&self, top: f32, bottom: f32) -> Vec<[f32; 2]> {
+        let mut spans = Vec::from_iter((bottom <= self.bottom).then_some([f32::MIN, f32::MAX]));
         for step in 0..5u8 {
-            let [left, right] = self.widest(top + (bottom - top) * f32::from(step) / 4.0)?;
-            span = [span[0].max(left + self.padding), span[1].min(right - self.padding)];
+            let y = top + (bottom - top) * f32::from(step) / 4.0;
+            let crossing = self.edges.iter().filter(|[from, to]| (from.y <= y) != (to.y <= y));
+            let mut ends: Vec<f32> = crossing.map(|edge| x_at(edge, y)).collect();
+            ends.sort_by(f32::total_cmp);
+            let stretches = ends.as_chunks::<2>().0;
+            let shared = |[left, right]: [f32; 2]| {
+                let near = stretches[stretches.partition_point(|[_, to]| *to < left)..].iter();
+                near.take_while(move |[from, _]| *from < right)
+                    .map(move |[from, to]| [left.max(from + self.padding), right.min(to - self.padding)])
+            };
+            spans = spans.into_iter().flat_map(shared).filter(|[left, right]| left < right).collect();
         }
-        (span[0] < span[1] && bottom <= self.bottom).then_some(span)
-    }
-
-    fn widest(&self, y: f32) -> Option<[f32; 2]> {
-        let crossing = self.edges.iter().filter(|[from, to]| (from.y <= y) != (to.y <= y));
-        let mut ends: Vec<f32> = crossing.map(|edge| x_at(edge, y)).collect();
-        ends.sort_by(f32::total_cmp);
-        ends.as_chunks::<2>().0.iter().copied().max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))
+        spans
     }
 }
