@@ -76,21 +76,23 @@ fn classic_footprint(in: Tile, at: vec2f) -> vec4f {
     return vec4f(floor((vec2f(f32(column), line.x) + in.across.zw + 0.5) * in.scale_fade.xy) + 0.5, 0.25, 0.25);
 }
 
-fn tile_tap(in: Tile, texel: vec2f) -> vec4f {
-    let wrapped = texel - in.period.xy * floor(texel * in.period.zw);
-    return sampled(clamp(wrapped * in.to_page.xy + in.to_page.zw, in.limits.xy, in.limits.zw), in.page_flags.x, in.page_flags.y);
-}
-
 // The mean of the texels under a pixel of `size`. Four samples stand like rooks, one in each column and
-// row, and so far apart that a small shape keeps its weight wherever it lies.
-fn mean_under(in: Tile, middle: vec2f, size: vec2f) -> vec4f {
-    if CLASSIC {
-        return tile_tap(in, middle);
+// row, and so far apart that a small shape keeps its weight wherever it lies. Those that would coincide are one.
+fn mean_under(in: Tile, texel: vec2f, size: vec2f) -> vec4f {
+    let middle = (texel - in.period.xy * floor(texel * in.period.zw)) * in.to_page.xy + in.to_page.zw;
+    let apart = sqrt(max(size * size - 1.0, vec2f()) * (1.0 / 15.0)) * in.to_page.xy;
+    let is_one = CLASSIC || apart.x + apart.y == 0.0 || (in.page_flags.y & WHITE) != 0u;
+    let count = select(4.0, 1.0, is_one);
+    var way = select(vec2f(0.5, 1.5), vec2f(), CLASSIC);
+    var sum = vec4f();
+    var taken = 0.0;
+    loop {
+        sum += sampled(clamp(middle + apart * way, in.limits.xy, in.limits.zw), in.page_flags.x, in.page_flags.y);
+        taken += 1.0;
+        if taken >= count { break; }
+        way = vec2f(way.y, -way.x);
     }
-    let apart = sqrt(max(size * size - 1.0, vec2f()) * (1.0 / 15.0));
-    let steep = apart * vec2f(0.5, 1.5);
-    let shallow = apart * vec2f(1.5, -0.5);
-    return (tile_tap(in, middle + steep) + tile_tap(in, middle - steep) + tile_tap(in, middle + shallow) + tile_tap(in, middle - shallow)) * 0.25;
+    return sum / count;
 }
 
 @fragment
