@@ -3,7 +3,8 @@
 //! A software adapter's time is the CPU time of its threads, at 1280x720. A GPU's is the wall time of
 //! many frames in a row, at 1080p and at 4K.
 
-use std::process::Stdio;
+use std::path::Path;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use deckle_runtime::Blob;
@@ -15,15 +16,12 @@ use deckle_tests::gpu::{CLEAR, Gpu, OPTIONS, Target};
 use deckle_tests::{Project, pictures};
 use wait4::Wait4;
 
-use crate::harness::{Bench, measure};
+use crate::harness::{Bench, measure, peers};
 use crate::plain::Plain;
 
 /// The side of each sprite, and how many different ones there are.
 const SIDE: u32 = 256;
 const KINDS: u32 = 49;
-
-/// What the world scene cost in 0.1.0, in frames of the first plain load on the same adapter: 450 ms to 31.
-const FIRST_WORLD: f64 = 14.5;
 
 /// A target, and the plain pipeline beside which frames are drawn into it.
 struct Screen {
@@ -55,7 +53,6 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         println!("  {}x{}, on {} with {}", size[0], size[1], gpu.adapter.name, gpu.adapter.backend);
         let screen =
             Screen { gpu, size, target: Target::new(gpu, OPTIONS, size), plain: Plain::new(gpu, &art) };
-        let mut full_size = None;
         for (source, blob, kinds) in &sources {
             for (how, scale, turned) in [
                 ("at full size", 1.0, false),
@@ -65,7 +62,6 @@ pub fn run(bench: &mut Bench) -> Result<()> {
                 ("at an eighth", 0.12, false),
             ] {
                 let times = screen.sprites(blob, *kinds, scale, turned, false)?;
-                full_size.get_or_insert(times[1]);
                 judge(bench, &format!("{source}, {how}"), times, 1.25);
             }
         }
@@ -77,17 +73,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         if !is_software(gpu) {
             judge(bench, "BC7, at full size", screen.sprites(&compressed, KINDS, 1.0, false, false)?, 1.25);
         }
-        if is_software(gpu) {
-            let (ours, first) = (world_scene(bench, &game)?, FIRST_WORLD * full_size.unwrap_or(0.0));
-            bench.report.at_least(
-                &format!("the world scene at 1280x800: {ours:.1} ms, cheaper than in 0.1.0"),
-                first / ours,
-                4.0,
-                "x",
-            );
-        }
     }
-    Ok(())
+    if is_software(gpu) && bench.peers { world(bench, &game) } else { Ok(()) }
 }
 
 impl Screen {
@@ -227,18 +214,30 @@ fn judge(bench: &mut Bench, what: &str, [ours, plain]: [f64; 2], target: f64) {
     bench.report.at_most(&format!("{what}: {ours:.3} ms against {plain:.3}"), ours / plain, target, "x");
 }
 
-/// The player's CPU milliseconds for each further frame of the world scene, the adapter's included.
-fn world_scene(bench: &Bench, blob: &std::path::Path) -> Result<f64> {
+/// The world scene, beside the player of 0.1.0.
+fn world(bench: &mut Bench, game: &Path) -> Result<()> {
+    let (first_game, mut times) = (peers::released_game(bench)?, [Vec::new(), Vec::new()]);
+    // The median leaves out the first turn, which fills the adapter's cache of shaders.
+    for _ in 0..3 {
+        times[0].push(world_frame(|| Ok(bench.binary("deckle-play")), game)?);
+        times[1].push(world_frame(|| peers::released(bench, "deckle-play"), &first_game)?);
+    }
+    let [ours, first] = times.map(measure::median);
+    let what = format!("the world at 1280x800: {ours:.1} ms, cheaper than 0.1.0's {first:.1}");
+    bench.report.at_least(&what, first / ours, 4.0, "x");
+    Ok(())
+}
+
+/// A player's CPU milliseconds for each further frame of the world scene, the adapter's included.
+fn world_frame(player: impl Fn() -> Result<Command>, blob: &Path) -> Result<f64> {
     let seconds = |frames: u32| -> Result<f64> {
-        let mut player = bench.binary("deckle-play");
+        let mut player = player()?;
         player.arg(blob).args(["--scene", "world", "--bench", &frames.to_string()]).stdout(Stdio::null());
         let usage = player.spawn()?.wait4()?;
         ensure!(usage.status.success(), "the player ended with {}", usage.status);
         Ok((usage.rusage.utime + usage.rusage.stime).as_secs_f64())
     };
-    // The first run fills the adapter's cache of shaders.
-    seconds(1)?;
-    Ok((seconds(70)? - seconds(10)?) / 60.0 * 1e3)
+    Ok((seconds(50)? - seconds(10)?) / 40.0 * 1e3)
 }
 
 fn is_software(gpu: &Gpu) -> bool {

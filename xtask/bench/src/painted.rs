@@ -10,17 +10,11 @@ use crate::harness::{self, Bench, Side, peers};
 
 const RUNS: usize = 3;
 
-/// The commit of 0.1.0.
-const RELEASE: &str = "496fa69";
-
 pub fn run(bench: &mut Bench) -> Result<()> {
     let (dir, scratch) = (bench.set("painted")?, bench.scratch("painted")?);
     let blob = bench.out().join("painted.deckle");
     let release = iter::once_with(|| {
-        let repository = deckle_tests::sample_content().join("..").canonicalize()?;
-        let url = format!("file://{}", repository.display());
-        let mut release =
-            peers::installed(bench, "deckle", &["deckle", "--locked", "--git", &url, "--rev", RELEASE])?;
+        let mut release = peers::released(bench, "deckle")?;
         release.arg("build").arg(&dir).arg("-o").arg(&blob);
         Ok(Side::cold("0.1.0", release))
     });

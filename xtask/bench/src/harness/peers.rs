@@ -1,7 +1,7 @@
 //! Installs and runs the tools that Deckle is compared with, at pages of 2048, padding 2, trim on.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -10,6 +10,9 @@ use super::{Bench, Outcome, files, measure, megabytes, run, write};
 
 const NPM_PACKAGES: [&str; 4] =
     ["@assetpack/core@1.7.0", "@cocos/dragonbones-js@1.0.2", "free-tex-packer-core@0.3.9", "sharp@0.34"];
+
+/// The commit of 0.1.0.
+const RELEASE: &str = "496fa69";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Peer {
@@ -86,6 +89,29 @@ pub fn node(bench: &Bench, name: &str, script: &str) -> Result<Command> {
     let mut command = Command::new("node");
     command.arg(home.join(name));
     Ok(command)
+}
+
+/// A command that runs one of the programs of Deckle 0.1.0.
+pub fn released(bench: &Bench, program: &str) -> Result<Command> {
+    let url = format!("file://{}", repository()?.display());
+    installed(bench, program, &[program, "--locked", "--git", &url, "--rev", RELEASE])
+}
+
+/// The sample game of 0.1.0, as that built it.
+pub fn released_game(bench: &Bench) -> Result<PathBuf> {
+    let dir = bench.scratch("released")?;
+    let (archive, blob) = (dir.join("content.tar"), dir.join("content.deckle"));
+    run(Command::new("git")
+        .args(["archive", RELEASE, "content", "-o"])
+        .arg(&archive)
+        .current_dir(repository()?))?;
+    run(Command::new("tar").arg("xf").arg(archive).current_dir(&dir))?;
+    run(released(bench, "deckle")?.args(["build", "content", "-o"]).arg(&blob).current_dir(&dir))?;
+    Ok(blob)
+}
+
+fn repository() -> Result<PathBuf> {
+    Ok(deckle_tests::sample_content().join("..").canonicalize()?)
 }
 
 /// A command that runs `program`, which `cargo install` puts in the work folder, given these `words`.
