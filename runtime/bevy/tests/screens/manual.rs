@@ -76,14 +76,18 @@ fn all<C: Component + Clone>(game: &mut Game) -> Vec<C> {
 fn the_other_examples_run() {
     let (mut game, _) = Game::new(&[&SAMPLE]);
     game.add_systems(Update, on_clips).add_systems(Startup, |mut commands: Commands| {
-        commands.spawn((DeckleSequence::new("props/torch"), Transform::from_xyz(-120.0, 0.0, 1.0)));
+        let at = |x, y| Transform::from_xyz(x, y, 0.0);
+        commands.spawn((DeckleSequence::new("props/torch"), at(-450.0, 0.0)));
         commands.spawn((
             DeckleCard::new("cards/core/knight").with("health", 3),
             DeckleScribble::new("pencil", Origin::NorthWest),
         ));
-        commands
-            .spawn((DeckleText::new("hand", "Your turn"), DecklePaint::color(Color::srgb(1.0, 0.8, 0.2))));
-        commands.spawn(DeckleFigure::new("rigs/hero/body", "knight", "attack"));
+        commands.spawn((
+            DeckleText::new("hand", "Your turn"),
+            DecklePaint::color(Color::srgb(1.0, 0.8, 0.2)),
+            at(450.0, 260.0),
+        ));
+        commands.spawn((DeckleFigure::new("rigs/hero/body", "knight", "attack"), at(450.0, -150.0)));
 
         commands.spawn(DeckleCard::new("cards/core/orc")).observe(
             |click: On<PointerClick>, mut commands: Commands| {
@@ -97,7 +101,7 @@ fn the_other_examples_run() {
     });
     (0..7).for_each(|_| game.pass(250));
     game.shot();
-    assert!(game.stats().is_sharp() && game.stats().quads > 20);
+    assert!(game.stats().is_sharp() && game.stats().quads > 20 && game.stats().unbaked == 0);
     assert_eq!(all::<DeckleFigure>(&mut game)[0].playing.clip, "idle");
 
     let mut cards = game.world_mut().query::<(&DeckleCard, &mut Transform)>();
