@@ -159,6 +159,13 @@ fn a_german_number_in_an_attribute_is_never_read_as_an_english_one() {
     let blob = as_width("1.5", "[$-407]0.0").build();
     assert_eq!(blob.require::<Card>("t/a").unwrap().boxes[0].rect[2], 1.5);
     assert_says(&as_width("1500", "[$-407]#,##0").faults(), &["`1.500`"]);
+
+    // Another column's language makes no difference.
+    let mut entries = xlsx(&[("a", "id,n,m\na,<c s='0'><v>1500</v></c>,<c s='1'><v>1.5</v></c>")]);
+    let formats = "<numFmts><numFmt numFmtId='164' formatCode='[$-407]0.0'/></numFmts>";
+    let styles = "<cellXfs><xf numFmtId='3'/><xf numFmtId='164'/></cellXfs>";
+    entries.push(("xl/styles.xml".into(), format!("<styleSheet>{formats}{styles}</styleSheet>")));
+    assert_says(&as_width("1", "0").file("t.xlsx", zipped(entries)).faults(), &["`1,500`"]);
 }
 
 #[test]

@@ -43,7 +43,8 @@ impl CellFormat {
             (Some(date), slash) if date.is_date_format() && slash != '/' => parse(slash),
             (format, _) => format,
         };
-        let locale = format.as_ref().map_or(Some(ssfmt::Locale::en_us()), |format| locale.words(format))?;
+        let locale =
+            format.as_ref().map_or(Some(ssfmt::Locale::en_us()), |format| locale.words_and_marks(format))?;
         let is_known = !has_foreign_date(code.unwrap_or_default());
         is_known.then_some(Self { format, options: FormatOptions { date_system, locale } })
     }

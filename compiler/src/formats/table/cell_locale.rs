@@ -13,7 +13,11 @@ const SPACE: char = '\u{a0}';
 #[rustfmt::skip]
 const LANGUAGES: &[Language] = &[
     (&[0, 0x409], "en_US", ['/', '.', ','], ""),
-    (&[0x809, 0xc09, 0x1409, 0x1809], "en_GB", ['/', '.', ','], ""),
+    (&[0x809], "en_GB", ['/', '.', ','], ""),
+    (&[0xc09], "en_AU", ['/', '.', ','], ""),
+    (&[0x1409], "en_NZ", ['/', '.', ','], ""),
+    (&[0x1809], "en_IE", ['/', '.', ','], ""),
+    (&[0x1c09], "en_ZA", ['/', ',', SPACE], ""),
     (&[0x1009], "en_CA", ['-', '.', ','], ""),
     (&[0x402], "bg_BG", ['.', ',', SPACE], ""),
     (&[0x403], "ca_ES", ['/', ',', '.'], "mmm mmmm"),
@@ -23,7 +27,9 @@ const LANGUAGES: &[Language] = &[
     (&[0xc07], "de_AT", ['.', ',', '.'], ""),
     (&[0x807], "de_CH", ['.', '.', '\''], ""),
     (&[0x408], "el_GR", ['/', ',', '.'], "mmm mmmm"),
-    (&[0x40a, 0xc0a, 0x240a, 0x2c0a], "es_ES", ['/', ',', '.'], ""),
+    (&[0x40a, 0xc0a], "es_ES", ['/', ',', '.'], ""),
+    (&[0x2c0a], "es_AR", ['/', ',', '.'], ""),
+    (&[0x240a], "es_CO", ['/', ',', '.'], ""),
     (&[0x80a], "es_MX", ['/', '.', ','], ""),
     (&[0x40b], "fi_FI", ['.', ',', SPACE], "mmmm"),
     (&[0x40c], "fr_FR", ['/', ',', SPACE], "mmm"),
@@ -67,26 +73,27 @@ impl CellLocale {
         let tag =
             code.split_once("[$-").and_then(|(_, rest)| rest.split_once(']')).map_or("0", |(tag, _)| tag);
         // The calendar and the digits are two bytes above the language, or a number after its name.
-        let (tag, other) = tag.split_once(',').unwrap_or((tag, "0"));
+        let (tag, extras) = tag.split_once(',').unwrap_or((tag, "0"));
         let number = u32::from_str_radix(tag, 16).ok();
-        let other = number.map_or(u32::from_str_radix(other, 16).ok()?, |number| number >> 16);
+        let extras = number.map_or(u32::from_str_radix(extras, 16).ok()?, |number| number >> 16);
         let is_it = |(numbers, name, ..): &&Language| match number {
             Some(number) => numbers.contains(&if number & 0x3ff == 0 { 0 } else { number & 0xffff }),
             None => tag.starts_with("x-") || tag.starts_with(&name.to_ascii_lowercase().replace('_', "-")),
         };
         let is_plain =
-            other >> 8 <= 1 && other & 0xff <= 2 && !code.contains("[dbnum") && !code.contains("[natnum");
+            extras >> 8 <= 1 && extras & 0xff <= 2 && !code.contains("[dbnum") && !code.contains("[natnum");
         let language = LANGUAGES.iter().find(is_it).filter(|_| is_plain)?;
         Some(Self { language, is_long_date: matches!(tag, "f800" | "x-sysdate") })
     }
 
     /// What a bare `/` in a date stands for.
     pub fn date_separator(self) -> char {
-        self.language.2[0]
+        let &(_, _, [separator, ..], _) = self.language;
+        separator
     }
 
     /// The names and the marks that `format` is filled in with, if they are known.
-    pub fn words(self, format: &NumberFormat) -> Option<ssfmt::Locale> {
+    pub fn words_and_marks(self, format: &NumberFormat) -> Option<ssfmt::Locale> {
         let &(_, name, [_, decimal_separator, thousands_separator], unknown) = self.language;
         let parts = || format.sections().iter().flat_map(|section| &section.parts);
         let lacks = |code: &str| unknown.split(' ').any(|unknown| unknown == code);

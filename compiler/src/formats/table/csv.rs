@@ -34,7 +34,7 @@ pub fn read<'a>(file: &'a File, id: &str, faults: &mut Vec<Fault>) -> Result<Tab
         id,
         &header,
         rows(&text, separator).filter(|row| row.number > header.number),
-        separator,
+        |_| separator,
         faults,
     )
 }

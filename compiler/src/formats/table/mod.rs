@@ -86,14 +86,14 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// The `separator` tells which decimal mark to expect.
+    /// The `separator` of each column, by its name, tells which decimal mark to expect.
     fn new(
         file: &'a File,
         worksheet: Option<&'a str>,
         id: &str,
         header: &Row,
         rows: impl Iterator<Item = Row>,
-        separator: u8,
+        separator: impl Fn(&str) -> u8,
         faults: &mut Vec<Fault>,
     ) -> Result<Self, Fault> {
         if header.cells.len() > TABLE_COLUMNS {
@@ -133,8 +133,12 @@ impl<'a> Table<'a> {
             }
             check_size(file, number, table.rows.len() + refused.len(), table.columns.len())?;
         }
-        let mark =
-            |column: usize| Mark::of(separator, table.rows.iter().map(|row| row.cells[column].as_str()));
+        let mark = |column: usize| {
+            Mark::of(
+                separator(&table.columns[column]),
+                table.rows.iter().map(|row| row.cells[column].as_str()),
+            )
+        };
         table.marks = (0..table.columns.len()).map(mark).collect();
         let has_any = |&column: &usize| table.rows.iter().any(|row| row.cells[column].contains("{{"));
         table.with_placeholders =

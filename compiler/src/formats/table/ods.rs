@@ -56,7 +56,7 @@ fn sheet(xml: &mut Xml<'_>, book: &mut Book<'_>) -> Outcome {
                             .then(|| (rows.start..rows.start.saturating_add(cell.rows), columns.start)),
                     );
                     if cell.has_decimal_comma() {
-                        book.set_decimal_commas();
+                        book.set_decimal_commas(0..usize::MAX);
                     }
                     match cell.shown.or(cell.value) {
                         Some(text) => book.cell(columns.clone(), &text, cell.number)?,

@@ -5,6 +5,7 @@ use std::error::Error;
 use std::io::Cursor;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use zip::ZipArchive;
 
 use super::{MAX_TITLE_ROWS, Row, Table, check_size, fold, no_id, ods, xlsx};
@@ -46,7 +47,8 @@ struct Sheet {
     /// Where the header's cells are, in order. A row has the cells under those, and no others.
     places: Vec<usize>,
     rows: Vec<Row>,
-    has_decimal_commas: bool,
+    /// The columns that have been seen to have a decimal comma.
+    with_commas: FxHashSet<Range<usize>>,
     /// It counts only if this is the worksheet that is meant.
     fault: Option<Fault>,
 }
@@ -88,19 +90,15 @@ pub fn read<'a>(
             file.fault(format!("the worksheets `{:.400}` each have a column `{id}`", names.join("`, `")));
         return Err(fault.help(format!("name one in the rule, as in `worksheet = {:?}`", first.name)));
     }
-    let Some(Sheet { header: Some(header), rows, has_decimal_commas, fault, .. }) = found.pop() else {
+    let Some(Sheet { header: Some(header), rows, places, with_commas, fault, .. }) = found.pop() else {
         return Err(no_id(file, id, top.iter()));
     };
     fault.map_or(Ok(()), Err)?;
-    Table::new(
-        file,
-        wanted,
-        id,
-        &header,
-        rows.into_iter(),
-        if has_decimal_commas { b';' } else { b',' },
-        faults,
-    )
+    let has_commas = |place: &usize| with_commas.iter().any(|columns| columns.contains(place));
+    let named = places.iter().zip(&header.cells).filter(|(place, _)| has_commas(place));
+    let names = FxHashSet::from_iter(named.map(|(_, name)| fold(name)));
+    let separator = |name: &str| if names.contains(name) { b';' } else { b',' };
+    Table::new(file, wanted, id, &header, rows.into_iter(), separator, faults)
 }
 
 impl Sheet {
@@ -222,8 +220,8 @@ impl Book<'_> {
         }
     }
 
-    pub fn set_decimal_commas(&mut self) {
-        self.sheet.has_decimal_commas = true;
+    pub fn set_decimal_commas(&mut self, columns: Range<usize>) {
+        self.sheet.with_commas.insert(columns);
     }
 
     /// Takes note of a formula that has no stored result, once all the rows are in.

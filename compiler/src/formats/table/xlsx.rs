@@ -117,7 +117,7 @@ fn cells(
         }
         let format = format.as_ref().unwrap_or(&general);
         if value.is_some() && format.has_decimal_comma() {
-            book.set_decimal_commas();
+            book.set_decimal_commas(column..column + 1);
         }
         book.cell(column..column + 1, &format.show(cell.get_value()), value)?;
     }
