@@ -113,6 +113,15 @@ fn a_flowed_box_that_fits_is_as_in_a_sprite() {
 }
 
 #[test]
+fn a_flowed_box_needs_no_font_that_none_of_its_words_has() {
+    let body = |family| {
+        let span = "<tspan font-family='DejaVu Sans'>{{text}}</tspan>";
+        format!("{SHAPE}<text font-family='{family}' style='shape-inside:url(#box)'>{span}</text>")
+    };
+    assert!(card(&body("Gone"), SENTENCE) == card(&body("DejaVu Sans"), SENTENCE));
+}
+
+#[test]
 fn a_flowed_box_in_columns_or_in_several_shapes_is_an_error() {
     for (style, cause) in
         [("writing-mode:tb-rl", "in columns"), ("shape-inside:url(#box) url(#box)", "several shapes")]

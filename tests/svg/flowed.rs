@@ -133,6 +133,15 @@ fn an_inline_size_is_a_column_below_its_anchor() {
 }
 
 #[test]
+fn a_line_that_finds_no_room_and_cannot_move_down_ends_the_text() {
+    let far = page("<text y='1e9' style='inline-size:1px'>word</text>");
+    for text in [flowed("line-height:1e38", "word"), far] {
+        let picture = draw(text.replace("</g>", "<text y='20'>a</text></g>"));
+        assert_lines(&picture, "start", &[(0.0, 20.0, "a")]);
+    }
+}
+
+#[test]
 fn old_paragraphs_have_their_own_direction_and_empty_ones_take_no_line() {
     let root = |words| {
         draw(page(&format!("<flowRoot><flowRegion><use href='#r' x='9'/></flowRegion>{words}</flowRoot>")))

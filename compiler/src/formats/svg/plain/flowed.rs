@@ -6,7 +6,7 @@ use roxmltree::Node;
 use super::{Writer, placing};
 use crate::faults::Fault;
 use crate::formats::svg::css::Style;
-use crate::formats::svg::text::flow::{Align, Region, unsupported_way};
+use crate::formats::svg::text::flow::{Align, Region, refusal};
 use crate::formats::svg::{Document, markup};
 
 fn length(style: &Style<'_>, name: &str) -> Option<f32> {
@@ -28,7 +28,7 @@ impl Writer<'_> {
             return Ok(None);
         }
         let shapes = self.shapes(text, "shape-inside", "flowRegion")?;
-        let way = unsupported_way(shapes.len(), text.get("writing-mode"));
+        let way = refusal(shapes.len(), text.get("writing-mode"));
         if way.is_some_and(|way| self.lack(text, way, "use Text > Convert to Text"))
             && let Some(area) = shapes.first().map(|(path, _)| path.bounds())
         {

@@ -3,7 +3,7 @@
 use roxmltree::Node;
 
 use crate::formats::svg::markup;
-use crate::formats::svg::text::flow::unsupported_way;
+use crate::formats::svg::text::flow::refusal;
 use crate::formats::template::condition::Condition;
 use crate::formats::template::{Reader, Tag};
 
@@ -32,7 +32,7 @@ pub struct Obstacle {
 impl Area {
     pub fn new<'a, 't>(reader: &Reader<'a, 't>, text: Node<'a, 't>) -> Self {
         let targets = targets(reader, text, "shape-inside", "flowRegion");
-        if let Some(way) = unsupported_way(targets.len(), reader.styles.inherited(text, "writing-mode")) {
+        if let Some(way) = refusal(targets.len(), reader.styles.inherited(text, "writing-mode")) {
             let fault = reader.document.fault(text, format!("this text {way}, which a card's cannot"));
             reader.fault(fault.help("flow it from side to side in one shape, or use Text > Convert to Text"));
         }
@@ -54,9 +54,7 @@ impl Obstacle {
         let obstacle = |target| {
             let (shape, target) = (shape(reader, text, "shape-subtract", target)?, target?);
             let conditions = target.ancestors().filter_map(|holder| reader.condition(holder)).collect();
-            let margin =
-                reader.length(target, "shape-margin").or_else(|| reader.length(text, "shape-margin"));
-            Some(Self { shape, conditions, margin: margin.unwrap_or(0.0) })
+            Some(Self { shape, conditions, margin: reader.length(target, "shape-margin").unwrap_or(0.0) })
         };
         targets(reader, text, "shape-subtract", "flowRegionExclude")
             .into_iter()

@@ -39,7 +39,7 @@ impl<'a> Words<'a> {
 pub struct Metrics {
     /// That of a letter in the text's first style.
     pub blank: Metric,
-    /// That of one in the text's own.
+    /// That of a space in the text's own.
     pub strut: Metric,
     pub colors: FxHashMap<Look, [u8; 4]>,
     /// Where each icon lies as its markup draws it.
@@ -58,9 +58,10 @@ impl Metrics {
         icons: &[Icon],
         mut hole: Filled,
     ) -> Result<Option<Self>, Vec<CellFault>> {
+        // A space needs no font to be there.
         let letter =
-            |style| Words { text: "x", look: Look { style, ..Look::default() }, is_right_to_left: false };
-        let mut distinct = vec![letter(0), letter(flow.styles.len() - 1)];
+            |text, style| Words { text, look: Look { style, ..Look::default() }, is_right_to_left: false };
+        let mut distinct = vec![letter("x", 0), letter(" ", flow.styles.len() - 1)];
         let mut known = FxHashMap::from_iter([(distinct[0], 0)]);
         let place = |words| {
             *known.entry(words).or_insert_with(|| {

@@ -112,10 +112,17 @@ impl<'a, L> LineBreaker<'a, L> {
                     }));
                 }
                 top = top.or((rest.len() < left).then_some(y));
-                // The shape may be wider further down.
-                let is_stuck = rest.len() == left && left > 0;
-                let step = if is_stuck && overflow == Overflow::Shrinks { height / 4.0 } else { height };
-                y += step.max(if is_stuck { (self.region.bottom - self.region.top) / 256.0 } else { 0.0 });
+                if rest.len() < left || left == 0 {
+                    y += height;
+                } else {
+                    // The shape may be wider further down.
+                    let step = if overflow == Overflow::Shrinks { height / 4.0 } else { height };
+                    let lower = y + step.max((self.region.bottom - self.region.top) / 256.0);
+                    if !lower.is_finite() || lower == y {
+                        return Layout { placed, top: y, bottom: None };
+                    }
+                    y = lower;
+                }
                 if rest.is_empty() {
                     break;
                 }

@@ -17,7 +17,7 @@ pub use self::region::Region;
 pub(super) use self::wrap::wrap;
 
 /// What a text with so many `shapes` to flow in and this `writing_mode` does that cannot be laid out.
-pub fn unsupported_way(shapes: usize, writing_mode: Option<&str>) -> Option<&'static str> {
+pub fn refusal(shapes: usize, writing_mode: Option<&str>) -> Option<&'static str> {
     let is_vertical = writing_mode.is_some_and(|mode| mode.starts_with(['t', 'v']));
     (shapes > 1).then_some("flows through several shapes").or(is_vertical.then_some("flows in columns"))
 }
