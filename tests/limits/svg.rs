@@ -210,6 +210,16 @@ fn a_vast_arc_is_refused_before_it_is_turned_into_curves() {
             refuses(&with("a.svg", svg(8, 8, &path)), &["a.svg, line", "pixels across"]);
         }
     }
+    let flowed = "<defs><circle id='a' r='1e38'/></defs><text style='shape-inside:url(#a)'>a</text>";
+    for body in [
+        "<circle r='1e38'/>",
+        "<ellipse rx='4' ry='1e38%'/>",
+        "<rect width='1e38' height='1e38' rx='1e38'/>",
+        flowed,
+    ] {
+        refuses(&with("a.svg", svg(8, 8, body)), &["a.svg, line", "pixels across"]);
+    }
+    accepts(&with("a.svg", svg(8, 8, "<rect width='8' height='8' rx='1e38'/>")));
     let project = with("a.svg", svg(8, 8, "<path d='M0 0A1e14 1e14 0 0 1 8 0V8H0z' fill='red'/>"));
     accepts(&project);
     assert_eq!(project.picture("a", 0)[(4, 4)].0, [255, 0, 0, 255]);

@@ -2,11 +2,39 @@
 
 use svgtypes::{PathParser, PathSegment};
 
+use crate::faults::Fault;
+use crate::formats::svg::css::Style;
+use crate::formats::svg::markup;
+use crate::limits::SHAPE_SIDE;
+
 /// Far beyond the size of any shape that can be drawn.
 const VAST: f64 = 1e12;
 
+/// Refuses a shape that has such an arc.
+pub fn check(style: &Style<'_>, tag: &str) -> Result<(), Fault> {
+    let any_vast = |names: &[&str]| {
+        let mut lengths = names
+            .iter()
+            .filter_map(|name| style.own(name))
+            .flat_map(|own| style.units.along(None).lengths(own));
+        lengths.any(|length| f64::from(length.abs()) > VAST)
+    };
+    let is_refused = match tag {
+        "path" => style.own("d").is_some_and(is_vast),
+        "circle" => any_vast(&["cx", "cy", "r"]),
+        "ellipse" => any_vast(&["cx", "cy", "rx", "ry"]),
+        "rect" => style.own("rx").or(style.own("ry")).is_some() && any_vast(&["x", "y", "width", "height"]),
+        _ => false,
+    };
+    if !is_refused {
+        return Ok(());
+    }
+    let cause = format!("{} is over {SHAPE_SIDE} pixels across", markup::describe(style.node));
+    Err(style.document.fault(style.node, cause).help("remove its stray points"))
+}
+
 /// Whether path `data` has an arc, and a point or an ellipse that could make it vast.
-pub fn is_vast(data: &str) -> bool {
+fn is_vast(data: &str) -> bool {
     let bytes = data.as_bytes();
     // Most paths are spared a second parsing: a large number has an exponent, or many digits in a row.
     let has_exponent = || memchr::memchr2_iter(b'e', b'E', bytes).any(|at| bytes.get(at + 1) != Some(&b'-'));

@@ -11,7 +11,6 @@ use crate::faults::{Fault, Level};
 use crate::formats::svg::css::syntax::parts;
 use crate::formats::svg::css::{self, Style, transform, values};
 use crate::formats::svg::{filters, geometry, markup};
-use crate::limits::SHAPE_SIDE;
 
 /// What a shape inherits that may be a reference. It is written on the shape, so that only what is
 /// painted with counts.
@@ -36,10 +35,7 @@ impl Writer<'_> {
         id: Option<&str>,
         link: Option<&str>,
     ) -> Result<Open<'t>, Fault> {
-        if tag == "path" && style.own("d").is_some_and(arcs::is_vast) {
-            let cause = format!("{} is over {SHAPE_SIDE} pixels across", markup::describe(style.node));
-            return Err(style.document.fault(style.node, cause).help("remove its stray points"));
-        }
+        arcs::check(style, tag)?;
         let has_functions = style
             .own("filter")
             .is_some_and(|value| value != "none" && parts(value).iter().any(|part| part.link().is_none()));

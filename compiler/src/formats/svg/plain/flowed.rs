@@ -3,7 +3,7 @@
 use resvg::tiny_skia::Path;
 use roxmltree::Node;
 
-use super::{Writer, placing};
+use super::{Writer, arcs, placing};
 use crate::faults::Fault;
 use crate::formats::svg::css::Style;
 use crate::formats::svg::text::flow::{Align, Region, refusal};
@@ -59,21 +59,25 @@ impl Writer<'_> {
     fn shapes(&mut self, text: &Style<'_>, property: &str, holder: &str) -> Result<Vec<(Path, f32)>, Fault> {
         let holders = text.node.children().filter(|&child| markup::tag(child) == holder);
         let held = holders.flat_map(|holder| holder.children()).filter(Node::is_element);
-        let mut shapes = Vec::from_iter(held.filter_map(|node| self.shape(text, text.document, node)));
+        let mut shapes = Vec::new();
+        for node in held {
+            shapes.extend(self.shape(text, text.document, node)?);
+        }
         for link in markup::urls(text.own(property).unwrap_or_default()) {
             shapes.extend(
-                self.follow(
-                    text,
-                    link,
-                    &mut |writer, document, node| Ok(writer.shape(text, document, node)),
-                )?,
+                self.follow(text, link, &mut |writer, document, node| writer.shape(text, document, node))?,
             );
         }
         Ok(shapes)
     }
 
     /// A shape has its own transform, and that of a `<use>` which stands for it, but not the `x` and `y` of that.
-    fn shape(&self, text: &Style<'_>, document: &Document<'_>, node: Node<'_, '_>) -> Option<(Path, f32)> {
+    fn shape(
+        &self,
+        text: &Style<'_>,
+        document: &Document<'_>,
+        node: Node<'_, '_>,
+    ) -> Result<Option<(Path, f32)>, Fault> {
         let original = markup::href(node).and_then(|link| document.by_id(link.strip_prefix('#')?));
         let placed = |node| {
             let mut style = Style::new(Some(text), document, node, None);
@@ -84,6 +88,8 @@ impl Writer<'_> {
         if let Some((inner, copied)) = original.map(placed) {
             (matrix, style) = (matrix.pre_concat(inner), copied);
         }
-        Some((self.outline(&style, style.tag, matrix)?, length(&style, "shape-margin").unwrap_or(0.0)))
+        arcs::check(&style, style.tag)?;
+        let margin = length(&style, "shape-margin").unwrap_or(0.0);
+        Ok(self.outline(&style, style.tag, matrix).map(|path| (path, margin)))
     }
 }
