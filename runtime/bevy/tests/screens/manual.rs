@@ -74,7 +74,9 @@ fn all<C: Component + Clone>(game: &mut Game) -> Vec<C> {
 
 #[test]
 fn the_other_examples_run() {
-    let (mut game, _) = Game::new(&[&SAMPLE]);
+    let (mut game, camera) = Game::new(&[&SAMPLE]);
+    // It shows as much as a window does.
+    game.world_mut().entity_mut(camera).insert(Transform::from_scale(Vec3::new(4.0, 4.0, 1.0)));
     game.add_systems(Update, on_clips).add_systems(Startup, |mut commands: Commands| {
         let at = |x, y| Transform::from_xyz(x, y, 0.0);
         commands.spawn((DeckleSequence::new("props/torch"), at(-450.0, 0.0)));
@@ -110,7 +112,7 @@ fn the_other_examples_run() {
         .filter(|card| card.0.values.is_empty())
         .for_each(|mut orc| orc.1.translation.z = 2.0);
     game.update();
-    game.click([160.0, 60.0]);
+    game.click([160.0, 105.0]);
     assert_eq!(
         all::<DeckleCard>(&mut game).iter().map(|card| card.name).collect::<Vec<_>>(),
         ["cards/core/knight"]
