@@ -60,7 +60,6 @@ fn use_it(home: &Path, source: &str, runtime: &Path) -> Result<()> {
         .current_dir(&game))?;
     ensure!(fs::metadata(game.join("shot.png"))?.len() > 10_000, "the player's picture is empty");
 
-    fs::create_dir(game.join("src"))?;
     fs::copy(runtime.join("examples/first_sprite.rs"), game.join("src/main.rs"))?;
     let dependencies = format!(
         "deckle-runtime = {{ {source}, features = ['render'] }}\nanyhow = '1'\npollster = '0.4'\nwgpu = '30'\nwinit = '0.30'"
