@@ -22,6 +22,8 @@ pub struct CellFormat {
     /// `None` is General.
     format: Option<NumberFormat>,
     options: FormatOptions,
+    counts_thousands: bool,
+    has_seconds: bool,
 }
 
 impl CellFormat {
@@ -46,7 +48,13 @@ impl CellFormat {
         let locale =
             format.as_ref().map_or(Some(ssfmt::Locale::en_us()), |format| locale.words_and_marks(format))?;
         let is_known = !has_foreign_date(code.unwrap_or_default());
-        is_known.then_some(Self { format, options: FormatOptions { date_system, locale } })
+        let parts = || format.iter().flat_map(NumberFormat::sections).flat_map(|section| &section.parts);
+        let has_seconds = parts().any(|part| *part == FormatPart::DatePart(DatePart::Second2));
+        let counts_thousands = parts().zip(parts().skip(1).map(Some).chain([None])).any(|(part, next)| {
+            *part == FormatPart::ThousandsSeparator && !matches!(next, Some(FormatPart::Digit(_)))
+        });
+        let options = FormatOptions { date_system, locale };
+        is_known.then_some(Self { format, options, counts_thousands, has_seconds })
     }
 
     pub fn has_decimal_comma(&self) -> bool {
@@ -87,18 +95,12 @@ impl CellFormat {
         let Some(format) = self.format.as_ref().filter(|_| number.abs() < 1e15) else {
             return general(number);
         };
-        let parts = || format.sections().iter().flat_map(|section| &section.parts);
-        let has_seconds = parts().any(|part| *part == FormatPart::DatePart(DatePart::Second2));
-        let mut pairs = parts().zip(parts().skip(1).map(Some).chain([None]));
-        let is_scaled = pairs.any(|(part, next)| {
-            *part == FormatPart::ThousandsSeparator && !matches!(next, Some(FormatPart::Digit(_)))
-        });
         let shown = format.format(
             match number.fract() == 0.0 {
                 // ssfmt cuts a whole number short where it counts in thousands.
-                true if !is_scaled => number,
+                true if !self.counts_thousands => number,
                 // It also rounds a time up to midnight, and keeps the day.
-                _ if has_seconds && (1.0 - number.fract()) * 86400.0 < 0.5 => number.ceil(),
+                _ if self.has_seconds && (1.0 - number.fract()) * 86400.0 < 0.5 => number.ceil(),
                 _ => number * (1.0 + 2.0 * f64::EPSILON),
             },
             options,
