@@ -220,6 +220,11 @@ impl<'t> Document<'t> {
         self.xml.get_node(*self.ids().get(id)?)
     }
 
+    /// The element that a link of the form `#id` names.
+    pub fn by_link(&self, link: &str) -> Option<Node<'_, 't>> {
+        self.by_id(link.strip_prefix('#')?)
+    }
+
     pub fn ids(&self) -> &FxHashMap<String, NodeId> {
         self.ids.get_or_init(|| {
             let named = |node: Node<'_, '_>| Some((node.attribute("id")?.to_owned(), node.id()));

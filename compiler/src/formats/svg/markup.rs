@@ -103,6 +103,12 @@ pub fn text_nodes<'a, 't>(node: Node<'a, 't>) -> impl Iterator<Item = Node<'a, '
     node.descendants().filter(move |node| node.is_text() && node.parent().is_some_and(shown))
 }
 
+/// The elements in those children of `node` that have the tag `holder`.
+pub fn held<'a, 't>(node: Node<'a, 't>, holder: &str) -> impl Iterator<Item = Node<'a, 't>> {
+    let holders = node.children().filter(move |&child| tag(child) == holder);
+    holders.flat_map(|holder| holder.children()).filter(Node::is_element)
+}
+
 /// Whether it holds a line or a paragraph of a `<flowRoot>`.
 pub fn is_paragraph(node: Node<'_, '_>) -> bool {
     matches!(tag(node), "flowPara" | "flowLine")

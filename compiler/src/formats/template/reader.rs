@@ -91,7 +91,7 @@ impl<'a, 't> Reader<'a, 't> {
         let target = pattern::with_braces(target);
         let (first, last) = (pattern::placeholders(&target).next(), pattern::placeholders(&target).last());
         let Some((first, last)) = first.zip(last) else {
-            return target.strip_prefix('#').and_then(|id| self.document.by_id(id)).into_iter().collect();
+            return self.document.by_link(&target).into_iter().collect();
         };
         let Some(start) = target[..first.start].strip_prefix('#') else { return Vec::new() };
         // A group that holds a placeholder of this kind could be asked to draw itself.
@@ -169,7 +169,7 @@ impl<'a, 't> Reader<'a, 't> {
                 "data-min-size" => Units { whole: style.units.em, ..style.units },
                 _ => style.units.along(Some((name == "y").into())),
             };
-            units.lengths(&style.substitute(text)?).first().copied()
+            units.first_length(&style.substitute(text)?)
         })
     }
 

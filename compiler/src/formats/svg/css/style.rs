@@ -223,6 +223,11 @@ impl<'s> Style<'s> {
 
     /// The value of a property, inherited if it can be.
     #[inline]
+    /// In pixels, a length that it has of its own.
+    pub fn length(&self, name: &str) -> Option<f32> {
+        self.units.along(None).first_length(self.own(name)?)
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
         let around = self.chain().skip(1).flat_map(|holder| &holder.own);
         let mut inherited = around.filter(|(property, _)| property.initial.is_some());

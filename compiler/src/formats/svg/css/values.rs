@@ -355,6 +355,10 @@ impl Units {
         parts(list).iter().filter(|part| !part.is(",")).map_while(|part| self.number(part)).collect()
     }
 
+    pub fn first_length(self, list: &str) -> Option<f32> {
+        self.lengths(list).first().copied()
+    }
+
     /// In degrees.
     pub fn angle(self, part: &Part<'_>) -> Option<f32> {
         Self { whole: 360.0, ..self }.length(part, false)

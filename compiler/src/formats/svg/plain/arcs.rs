@@ -13,11 +13,7 @@ const VAST: f64 = 1e12;
 /// Refuses a shape that has such an arc.
 pub fn check(style: &Style<'_>, tag: &str) -> Result<(), Fault> {
     let any_vast = |names: &[&str]| {
-        let mut lengths = names
-            .iter()
-            .filter_map(|name| style.own(name))
-            .flat_map(|own| style.units.along(None).lengths(own));
-        lengths.any(|length| f64::from(length.abs()) > VAST)
+        names.iter().filter_map(|name| style.length(name)).any(|length| f64::from(length.abs()) > VAST)
     };
     let is_refused = match tag {
         "path" => style.own("d").is_some_and(is_vast),

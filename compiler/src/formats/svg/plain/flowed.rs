@@ -9,10 +9,6 @@ use crate::formats::svg::css::Style;
 use crate::formats::svg::text::flow::{Align, Region, refusal};
 use crate::formats::svg::{Document, markup};
 
-fn length(style: &Style<'_>, name: &str) -> Option<f32> {
-    style.units.along(None).lengths(style.own(name)?).first().copied()
-}
-
 impl Writer<'_> {
     /// `None` unless the text, which is `written` so, flows and has no lines yet: neither Inkscape's nor a card's.
     pub(super) fn region(
@@ -22,7 +18,7 @@ impl Writer<'_> {
     ) -> Result<Option<Region>, Fault> {
         let has_shape = text.tag == "flowRoot"
             || written.attribute("shape-inside").is_some_and(|shape| shape.starts_with("url("));
-        let width = length(text, "inline-size").filter(|&width| width > 0.0 && !has_shape);
+        let width = text.length("inline-size").filter(|&width| width > 0.0 && !has_shape);
         let has_lines = || written.descendants().skip(1).any(|node| node.has_attribute("y"));
         if !has_shape && width.is_none() || text.tag != "flowRoot" && has_lines() {
             return Ok(None);
@@ -39,7 +35,7 @@ impl Writer<'_> {
         if let Some(width) = width {
             let at = |name: &str| {
                 let list = written.attribute(name).unwrap_or_default();
-                text.units.along(Some((name == "y").into())).lengths(list).first().copied().unwrap_or(0.0)
+                text.units.along(Some((name == "y").into())).first_length(list).unwrap_or(0.0)
             };
             let (anchor, direction) = (Align::parse(text.get("text-anchor")), text.get("direction"));
             return Ok(Some(Region::column([at("x"), at("y")], width, anchor, direction == Some("rtl"))));
@@ -47,7 +43,7 @@ impl Writer<'_> {
         // With no shape, Inkscape shows none of it.
         let path = shapes.first().map(|(path, _)| path);
         let mut region = path.map_or_else(Region::default, |path| {
-            Region::new(path, length(text, "shape-padding").unwrap_or(0.0))
+            Region::new(path, text.length("shape-padding").unwrap_or(0.0))
         });
         for (path, margin) in self.shapes(text, "shape-subtract", "flowRegionExclude")? {
             region.subtract(&path, margin);
@@ -57,10 +53,8 @@ impl Writer<'_> {
 
     /// The shapes that a text's `property` leads to, or that its child `holder` has, each with its margin.
     fn shapes(&mut self, text: &Style<'_>, property: &str, holder: &str) -> Result<Vec<(Path, f32)>, Fault> {
-        let holders = text.node.children().filter(|&child| markup::tag(child) == holder);
-        let held = holders.flat_map(|holder| holder.children()).filter(Node::is_element);
         let mut shapes = Vec::new();
-        for node in held {
+        for node in markup::held(text.node, holder) {
             shapes.extend(self.shape(text, text.document, node)?);
         }
         for link in markup::urls(text.own(property).unwrap_or_default()) {
@@ -78,7 +72,7 @@ impl Writer<'_> {
         document: &Document<'_>,
         node: Node<'_, '_>,
     ) -> Result<Option<(Path, f32)>, Fault> {
-        let original = markup::href(node).and_then(|link| document.by_id(link.strip_prefix('#')?));
+        let original = markup::href(node).and_then(|link| document.by_link(link));
         let placed = |node| {
             let mut style = Style::new(Some(text), document, node, None);
             style.tag = if style.tag == "use" { "g" } else { style.tag };
@@ -89,7 +83,7 @@ impl Writer<'_> {
             (matrix, style) = (matrix.pre_concat(inner), copied);
         }
         arcs::check(&style, style.tag)?;
-        let margin = length(&style, "shape-margin").unwrap_or(0.0);
+        let margin = style.length("shape-margin").unwrap_or(0.0);
         Ok(self.outline(&style, style.tag, matrix).map(|path| (path, margin)))
     }
 }

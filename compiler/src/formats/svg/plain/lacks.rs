@@ -88,10 +88,7 @@ fn is_misplaced(style: &Style<'_>, name: &str, value: &str) -> bool {
         super::placing::enter(&mut root, "svg");
         geometry::stretch(root.stretch).iter().any(|scale| (scale - 1.0).abs() > 0.01)
     };
-    let leads = || {
-        markup::urls(value)
-            .any(|link| link.strip_prefix('#').and_then(|id| style.document.by_id(id)).is_some())
-    };
+    let leads = || markup::urls(value).any(|link| style.document.by_link(link).is_some());
     match (style.tag, name) {
         ("tspan" | "textPath" | "marker", "clip-path" | "filter" | "mask") => leads(),
         ("tspan" | "textPath", "mix-blend-mode") => value != "normal",

@@ -248,8 +248,7 @@ impl Writer<'_> {
             "linearGradient" | "radialGradient" => return self.stops(style),
             "switch" => self.choose(style),
             "tref" => {
-                let quoted =
-                    markup::href(style.node).and_then(|link| style.document.by_id(link.strip_prefix('#')?));
+                let quoted = markup::href(style.node).and_then(|link| style.document.by_link(link));
                 let words = quoted.into_iter().flat_map(markup::text_nodes).filter_map(|words| words.text());
                 words.for_each(|words| markup::escape(&mut self.plain.text, words));
                 None

@@ -70,14 +70,8 @@ fn targets<'a, 't>(
     property: &str,
     holder: &str,
 ) -> Vec<Option<Node<'a, 't>>> {
-    let held =
-        text.children().filter(|&child| markup::tag(child) == holder).flat_map(|holder| holder.children());
     let links = markup::urls(reader.styles.own(text, property).unwrap_or_default());
-    held.filter(Node::is_element).map(Some).chain(links.map(|link| by_link(reader, link))).collect()
-}
-
-fn by_link<'a, 't>(reader: &Reader<'a, 't>, link: &str) -> Option<Node<'a, 't>> {
-    reader.document.by_id(link.strip_prefix('#')?)
+    markup::held(text, holder).map(Some).chain(links.map(|link| reader.document.by_link(link))).collect()
 }
 
 /// The outline of the `target` that a text's `property` names.
@@ -90,7 +84,7 @@ fn shape<'a, 't>(
     let is_shape = |&shape: &Node<'_, '_>| {
         matches!(markup::tag(shape), "rect" | "circle" | "ellipse" | "polygon" | "polyline" | "path")
     };
-    let original = target.and_then(|target| by_link(reader, markup::href(target)?));
+    let original = target.and_then(|target| reader.document.by_link(markup::href(target)?));
     let Some(shape) = original.or(target).filter(is_shape) else {
         let way = if property == "shape-inside" { "in" } else { "round" };
         let cause = format!("this text flows {way} a shape that the template does not have");

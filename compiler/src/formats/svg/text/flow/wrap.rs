@@ -73,7 +73,7 @@ fn place<'p>(text: &mut Text<'_>, pieces: impl Iterator<Item = (&'p Piece<usize>
 
 fn metric(span: &Span<'_>, library: &Library, adjust: fn(LineHeight) -> LineHeight) -> Metric {
     let (size, given) = (span.style.look.size, span.node.attribute("line-height").unwrap_or_default());
-    let pixels = || Units { em: size, ..Units::new([size; 2]) }.lengths(given).first().copied();
+    let pixels = || Units { em: size, ..Units::new([size; 2]) }.first_length(given);
     let line_height = adjust(LineHeight::parse(given, pixels)).at(size);
     Metric { width: 0.0, size, line_height, ascent: ascent_of(Some(&library.faces[span.style.first].font)) }
 }
